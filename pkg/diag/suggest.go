@@ -1,0 +1,40 @@
+package diag
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// maxEdits is how far a name may be from one that is suggested for it.
+const maxEdits = 3
+
+// Suggest adds "did you mean" if one of the candidates is close to name.
+func (f Finding) Suggest(name string, candidates iter.Seq[string]) Finding {
+	if nearest, ok := Nearest(name, candidates); ok {
+		f.Hintf("did you mean %q?", nearest)
+	}
+	return f
+}
+
+// Nearest returns the candidate that name is most likely a slip for. The order
+// of the candidates does not matter.
+func Nearest(name string, candidates iter.Seq[string]) (string, bool) {
+	length := utf8.RuneCountInString(name)
+	limit := min(maxEdits, (length+2)/3)
+	folded := strings.ToLower(name)
+	best, found := "", false
+	for candidate := range candidates {
+		gap := utf8.RuneCountInString(candidate) - length
+		if candidate == name || gap > limit || -gap > limit {
+			continue
+		}
+		edits := levenshtein.ComputeDistance(folded, strings.ToLower(candidate))
+		if edits < limit || edits == limit && (!found || candidate < best) {
+			best, limit, found = candidate, edits, true
+		}
+	}
+	return best, found
+}

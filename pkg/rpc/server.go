@@ -1,0 +1,94 @@
+// Package rpc sets up gRPC servers and clients the same way for every service.
+package rpc
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"runtime/debug"
+	"time"
+
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/status"
+)
+
+const (
+	// MaxMessageSize bounds a template or model on the wire. Files go in chunks.
+	MaxMessageSize = 1 << 30
+	// pingInterval is how soon each side notices that a silent peer has gone.
+	pingInterval = 10 * time.Second
+	// drainTime is how long calls get to finish when a server stops.
+	drainTime = 2 * time.Second
+)
+
+// NewServer returns a server with logging, panic recovery, error codes, a
+// health check and reflection.
+func NewServer(log *slog.Logger) *grpc.Server {
+	logger := logging.LoggerFunc(func(ctx context.Context, level logging.Level, message string, fields ...any) {
+		log.Log(ctx, slog.Level(level), message, fields...)
+	})
+	logOptions := []logging.Option{logging.WithLogOnEvents(logging.FinishCall), logging.WithLevels(logLevel)}
+	onPanic := recovery.WithRecoveryHandler(func(cause any) error {
+		log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+		return status.Errorf(codes.Internal, "internal error: %v", cause)
+	})
+	server := grpc.NewServer(
+		grpc.ChainUnaryInterceptor(
+			logging.UnaryServerInterceptor(logger, logOptions...), encodeUnary, recovery.UnaryServerInterceptor(onPanic)),
+		grpc.ChainStreamInterceptor(
+			logging.StreamServerInterceptor(logger, logOptions...), encodeStream, recovery.StreamServerInterceptor(onPanic)),
+		grpc.MaxRecvMsgSize(MaxMessageSize),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2}),
+	)
+	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
+	reflection.Register(server)
+	return server
+}
+
+// logLevel keeps the callers' own mistakes out of an operator's way.
+func logLevel(code codes.Code) logging.Level {
+	switch code {
+	case codes.Unknown, codes.Internal, codes.DataLoss:
+		return logging.LevelError
+	case codes.Unavailable, codes.ResourceExhausted:
+		return logging.LevelWarn
+	default:
+		return logging.LevelDebug
+	}
+}
+
+// Listen opens a TCP address. Calls are neither encrypted nor authenticated, so
+// it refuses any address but loopback.
+func Listen(address string) (net.Listener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	if !resolved.IP.IsLoopback() {
+		return nil, fmt.Errorf("cannot listen on %s: calls are not authenticated, so the address must be loopback", address)
+	}
+	return net.ListenTCP("tcp", resolved)
+}
+
+// Serve answers calls until ctx ends, then gives them a moment to finish.
+func Serve(ctx context.Context, server *grpc.Server, listener net.Listener) error {
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	defer time.AfterFunc(drainTime, server.Stop).Stop()
+	server.GracefulStop()
+	return nil
+}

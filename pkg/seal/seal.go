@@ -1,0 +1,102 @@
+// Package seal encrypts and authenticates stored data with a key that is kept
+// apart from it.
+package seal
+
+import (
+	"crypto/cipher"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/crypto/chacha20poly1305"
+)
+
+// format leads every sealed message.
+const format = 1
+
+// ErrWrongKey means that data was sealed with another key or has been altered.
+var ErrWrongKey = errors.New("the data is damaged, or was sealed with another key")
+
+// Key seals and opens data. It is safe for concurrent use.
+type Key struct{ aead cipher.AEAD }
+
+// Load reads the key at path.
+func Load(path string) (*Key, error) {
+	secret, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	// XChaCha's nonces are long enough to be random for any number of records.
+	aead, err := chacha20poly1305.NewX(secret)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a key: it has %d bytes, not %d", path, len(secret), chacha20poly1305.KeySize)
+	}
+	return &Key{aead}, nil
+}
+
+// LoadOrCreate reads the key at path, and first makes one if there is none.
+// Processes that race to make it end up with the same key.
+func LoadOrCreate(path string) (*Key, error) {
+	key, err := Load(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return key, err
+	}
+	if err := create(path); err != nil {
+		return nil, fmt.Errorf("create key: %w", err)
+	}
+	return Load(path)
+}
+
+func create(path string) error {
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	draft, err := os.CreateTemp(dir.Name(), ".key-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+
+	secret := make([]byte, chacha20poly1305.KeySize)
+	rand.Read(secret)
+	_, err = draft.Write(secret)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	// A link, unlike a rename, does not replace a key that appeared meanwhile.
+	if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return dir.Sync()
+}
+
+// Seal encrypts data. The label says where it belongs: Open needs the same one,
+// so sealed data cannot be moved to another place.
+func (k *Key) Seal(data []byte, label string) []byte {
+	head := 1 + k.aead.NonceSize()
+	sealed := make([]byte, head, head+len(data)+k.aead.Overhead())
+	sealed[0] = format
+	rand.Read(sealed[1:])
+	return k.aead.Seal(sealed, sealed[1:], data, []byte(label))
+}
+
+// Open decrypts what Seal returned.
+func (k *Key) Open(sealed []byte, label string) ([]byte, error) {
+	head := 1 + k.aead.NonceSize()
+	if len(sealed) < head {
+		return nil, ErrWrongKey
+	}
+	if sealed[0] != format {
+		return nil, fmt.Errorf("the data is sealed in format %d, and this version of Tutti reads format %d", sealed[0], format)
+	}
+	data, err := k.aead.Open(nil, sealed[1:head], sealed[head:], []byte(label))
+	if err != nil {
+		return nil, ErrWrongKey
+	}
+	return data, nil
+}

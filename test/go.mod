@@ -1,0 +1,3 @@
+module github.com/tutti-tosca/tutti/test
+
+go 1.26.0
