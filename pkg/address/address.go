@@ -4,7 +4,9 @@ package address
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -57,6 +59,17 @@ func (d Deployment) Proto() *modelv1.DeploymentName {
 
 // Tokens returns two subject tokens: the project's and the name's.
 func (d Deployment) Tokens() string { return Token(d.Project) + "." + Token(d.Name) }
+
+// DeploymentIn reads the deployment whose Tokens end a subject.
+func DeploymentIn(subject string) (Deployment, error) {
+	tokens := strings.Split(strings.ReplaceAll(subject, "=", "%"), ".")
+	if len(tokens) < 2 {
+		return Deployment{}, fmt.Errorf("the subject %q names no deployment", subject)
+	}
+	project, projectErr := url.PathUnescape(tokens[len(tokens)-2])
+	name, nameErr := url.PathUnescape(tokens[len(tokens)-1])
+	return Deployment{project, name}, errors.Join(projectErr, nameErr)
+}
 
 func (d Deployment) String() string {
 	if d.Project == DefaultProject {

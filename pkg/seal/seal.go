@@ -4,7 +4,11 @@ package seal
 
 import (
 	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,7 +25,10 @@ const format = 1
 var ErrWrongKey = errors.New("the data is damaged, or was sealed with another key")
 
 // Key seals and opens data. It is safe for concurrent use.
-type Key struct{ aead cipher.AEAD }
+type Key struct {
+	aead   cipher.AEAD
+	naming []byte
+}
 
 // Load reads the key at path.
 func Load(path string) (*Key, error) {
@@ -34,7 +41,8 @@ func Load(path string) (*Key, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a key: it has %d bytes, not %d", path, len(secret), chacha20poly1305.KeySize)
 	}
-	return &Key{aead}, nil
+	naming, err := hkdf.Expand(sha256.New, secret, "names", sha256.Size)
+	return &Key{aead, naming}, err
 }
 
 // LoadOrCreate reads the key at path, and first makes one if there is none.
@@ -99,4 +107,12 @@ func (k *Key) Open(sealed []byte, label string) ([]byte, error) {
 		return nil, ErrWrongKey
 	}
 	return data, nil
+}
+
+// Name hides text behind a name that only this key gives it. A plain digest of
+// something that holds a password would let a reader test guesses.
+func (k *Key) Name(text string) string {
+	mac := hmac.New(sha256.New, k.naming)
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil))
 }

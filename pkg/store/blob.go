@@ -1,0 +1,142 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tutti-tosca/tutti/pkg/digest"
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
+)
+
+// Blobs do not use JetStream's object store: each of its readers is a consumer,
+// and it names an object before the content can be checked.
+const blobPrefix = "tutti.blob."
+
+// lagAllowance is how long a replica may take to learn of a blob.
+const lagAllowance = time.Second
+
+func (s *Store) headSubject(sum string) string { return blobPrefix + "head." + s.key.Name(sum) }
+
+func partSubject(upload string, part any) string {
+	return fmt.Sprintf("%spart.%s.%v", blobPrefix, upload, part)
+}
+
+// HasBlob reports whether a blob is stored.
+func (s *Store) HasBlob(ctx context.Context, sum string) (bool, error) {
+	head, err := last(ctx, s.blobs, s.headSubject(sum))
+	return head != nil, err
+}
+
+// PutBlob stores content under its digest, and refuses content with another.
+func (s *Store) PutBlob(ctx context.Context, sum string, content io.Reader) error {
+	head := &storev1.BlobHead{Upload: rand.Text()}
+	hasher := digest.NewHasher()
+	err := s.putParts(ctx, head, io.TeeReader(content, hasher))
+	if err == nil && hasher.Digest() != sum {
+		err = fault.Newf(fault.ErrInvalid, "the content has the digest %s, not %s", hasher.Digest(), sum)
+	}
+	if err != nil {
+		return errors.Join(err, s.dropParts(ctx, head))
+	}
+	subject := s.headSubject(sum)
+	data, err := s.encode(subject, head)
+	if err != nil {
+		return err
+	}
+	// After any other error the head may yet have been stored, and needs its parts.
+	if _, err = s.publishAfter(ctx, subject, 0, data); errors.Is(err, ErrConflict) {
+		return s.dropParts(ctx, head)
+	}
+	return err
+}
+
+func (s *Store) putParts(ctx context.Context, head *storev1.BlobHead, content io.Reader) (err error) {
+	if head.Data, err = io.ReadAll(io.LimitReader(content, inlineLimit)); err != nil {
+		return err
+	}
+	var part bytes.Buffer
+	for {
+		part.Reset()
+		if _, err := part.ReadFrom(io.LimitReader(content, inlineLimit)); err != nil || part.Len() == 0 {
+			return err
+		}
+		subject := partSubject(head.GetUpload(), head.GetParts())
+		head.Parts++
+		if _, err := s.publish(ctx, subject, s.seal(subject, part.Bytes())); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Store) dropParts(ctx context.Context, head *storev1.BlobHead) error {
+	if head.GetParts() == 0 {
+		return nil
+	}
+	err := s.blobs.Purge(context.WithoutCancel(ctx), jetstream.WithPurgeSubject(partSubject(head.GetUpload(), "*")))
+	return unavailable("remove an upload", err)
+}
+
+// CopyBlob writes a blob to w, at most 512 KiB at a time.
+func (s *Store) CopyBlob(ctx context.Context, sum string, w io.Writer) error {
+	var head storev1.BlobHead
+	data, err := s.blobMessage(ctx, sum, s.headSubject(sum))
+	if err != nil {
+		return err
+	}
+	if err := proto.Unmarshal(data, &head); err != nil {
+		return err
+	}
+	if _, err := w.Write(head.GetData()); err != nil {
+		return err
+	}
+	for part := range head.GetParts() {
+		data, err := s.blobMessage(ctx, sum, partSubject(head.GetUpload(), part))
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) blobMessage(ctx context.Context, sum, subject string) ([]byte, error) {
+	for deadline := time.Now().Add(lagAllowance); time.Now().Before(deadline); time.Sleep(lagAllowance / 20) {
+		message, err := last(ctx, s.blobs, subject)
+		if err != nil {
+			return nil, err
+		}
+		if message != nil {
+			return s.open(subject, message.Data)
+		}
+	}
+	return nil, fault.Newf(fault.ErrNotFound, "the store has no blob %s", sum)
+}
+
+// PutMessage stores a message as a blob, and returns its digest.
+func (s *Store) PutMessage(ctx context.Context, m proto.Message) (string, error) {
+	data, sum, err := digest.Marshal(m)
+	if err != nil {
+		return "", err
+	}
+	return sum, s.PutBlob(ctx, sum, bytes.NewReader(data))
+}
+
+// GetMessage reads what PutMessage stored.
+func (s *Store) GetMessage(ctx context.Context, sum string, m proto.Message) error {
+	var data bytes.Buffer
+	if err := s.CopyBlob(ctx, sum, &data); err != nil {
+		return err
+	}
+	return proto.Unmarshal(data.Bytes(), m)
+}

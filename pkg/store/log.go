@@ -1,0 +1,184 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
+)
+
+func logPrefix(shard int) string { return fmt.Sprintf("tutti.log.%d.", shard) }
+
+// Log is a position in one deployment's log, from which to read on or append.
+// It is not safe for concurrent use.
+type Log struct {
+	store   *Store
+	name    address.Deployment
+	stream  jetstream.Stream
+	subject string
+
+	// The stream sequence and the number of the last record passed.
+	sequence, number uint64
+	// The stream sequence of the last snapshot passed.
+	base uint64
+}
+
+// Entry is a record's content.
+type Entry struct {
+	Time time.Time
+	*storev1.Body
+}
+
+// Log returns the start of a deployment's log, which may be empty.
+func (s *Store) Log(name address.Deployment) *Log {
+	tokens := name.Tokens()
+	shard := int(crc32.ChecksumIEEE([]byte(tokens)) % shards)
+	return &Log{store: s, name: name, stream: s.logs[shard], subject: logPrefix(shard) + tokens}
+}
+
+// Summary returns the summary in a deployment's last record, or nil.
+func (s *Store) Summary(ctx context.Context, name address.Deployment) (*modelv1.Summary, error) {
+	record, _, err := s.Log(name).last(ctx)
+	return record.GetSummary(), err
+}
+
+// Summaries returns the last summary of each log in a project, ordered by name.
+func (s *Store) Summaries(ctx context.Context, project string) ([]*modelv1.Summary, error) {
+	var summaries []*modelv1.Summary
+	for shard, stream := range s.logs {
+		names, err := s.deploymentsIn(ctx, nameOf(stream), logPrefix(shard)+address.Token(project)+".*")
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			summary, err := s.Summary(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			summaries = append(summaries, summary)
+		}
+	}
+	slices.SortFunc(summaries, func(a, b *modelv1.Summary) int {
+		return strings.Compare(a.GetName().GetName(), b.GetName().GetName())
+	})
+	return summaries, nil
+}
+
+// Latest moves to the latest snapshot, and returns the entry that holds it, or
+// nil if the log is empty.
+func (l *Log) Latest(ctx context.Context) (*Entry, error) {
+	record, sequence, err := l.last(ctx)
+	if record == nil {
+		return nil, err
+	}
+	if base := record.GetBase(); base != 0 {
+		if record, sequence, err = l.read(next(ctx, l.stream, l.subject, base-1)); err != nil {
+			return nil, err
+		}
+		if sequence != base {
+			return nil, fmt.Errorf("the log of %s is damaged: its latest snapshot is missing", l.name)
+		}
+	}
+	return l.pass(ctx, record, sequence)
+}
+
+// Next moves on by one record, and returns nil at the end of the log.
+func (l *Log) Next(ctx context.Context) (*Entry, error) {
+	record, sequence, err := l.read(next(ctx, l.stream, l.subject, l.sequence))
+	if record == nil {
+		return nil, err
+	}
+	if record.GetNumber() != l.number+1 {
+		return nil, fmt.Errorf("the log of %s is damaged: record %d follows record %d", l.name, record.GetNumber(), l.number)
+	}
+	return l.pass(ctx, record, sequence)
+}
+
+// Verify returns ErrConflict unless the position is the end of the log.
+func (l *Log) Verify(ctx context.Context) error {
+	_, sequence, err := l.last(ctx)
+	if err == nil && sequence != l.sequence {
+		return ErrConflict
+	}
+	return err
+}
+
+// Append writes a record, and returns once that is on disk. The position is the
+// fence: it fails with ErrConflict if anybody else has appended since. After any
+// other error the record may or may not be in the log.
+func (l *Log) Append(ctx context.Context, entry Entry, summary *modelv1.Summary) error {
+	record := &storev1.Record{
+		Number: l.number + 1, Commit: rand.Text(), Time: timestamppb.New(entry.Time), Summary: summary,
+		Content: &storev1.Record_Body{Body: entry.Body},
+	}
+	if entry.GetSnapshot() == nil {
+		record.Base = l.base
+	}
+	if proto.Size(entry.Body) > inlineLimit {
+		sum, err := l.store.PutMessage(ctx, entry.Body)
+		if err != nil {
+			return err
+		}
+		record.Content = &storev1.Record_BodyDigest{BodyDigest: sum}
+	}
+	data, err := l.store.encode(l.subject, record)
+	if err != nil {
+		return err
+	}
+	sequence, err := l.store.publishAfter(ctx, l.subject, l.sequence, data)
+	if err != nil {
+		// The write may have landed, and only its acknowledgement been lost.
+		var stored *storev1.Record
+		stored, sequence, _ = l.read(next(ctx, l.stream, l.subject, l.sequence))
+		if stored.GetCommit() != record.GetCommit() {
+			return err
+		}
+	}
+	l.advance(record, sequence)
+	return nil
+}
+
+func (l *Log) last(ctx context.Context) (*storev1.Record, uint64, error) {
+	return l.read(last(ctx, l.stream, l.subject))
+}
+
+func (l *Log) read(message *jetstream.RawStreamMsg, err error) (*storev1.Record, uint64, error) {
+	if message == nil {
+		return nil, 0, err
+	}
+	record := &storev1.Record{}
+	if err := l.store.decode(l.subject, message.Data, record); err != nil {
+		return nil, 0, err
+	}
+	return record, message.Sequence, nil
+}
+
+func (l *Log) pass(ctx context.Context, record *storev1.Record, sequence uint64) (*Entry, error) {
+	body := record.GetBody()
+	if sum := record.GetBodyDigest(); sum != "" {
+		body = &storev1.Body{}
+		if err := l.store.GetMessage(ctx, sum, body); err != nil {
+			return nil, err
+		}
+	}
+	l.advance(record, sequence)
+	return &Entry{Time: record.GetTime().AsTime(), Body: body}, nil
+}
+
+func (l *Log) advance(record *storev1.Record, sequence uint64) {
+	l.sequence, l.number = sequence, record.GetNumber()
+	if l.base = record.GetBase(); l.base == 0 {
+		l.base = sequence
+	}
+}

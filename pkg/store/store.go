@@ -1,0 +1,151 @@
+// Package store keeps everything that the orchestrator knows in JetStream:
+// deployments' logs, blobs, script output, leases and the set of active
+// deployments. All content is sealed with a key that the store does not hold.
+//
+// It reads messages one by one and makes no consumers, of which a stream allows
+// only so many.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tutti-tosca/tutti/pkg/seal"
+)
+
+// shards is how many streams the logs are spread over. A deployment's name
+// decides its stream, so this is part of the stored format.
+const shards = 4
+
+// Store is safe for concurrent use.
+type Store struct {
+	conn *nats.Conn
+	js   jetstream.JetStream
+	key  *seal.Key
+
+	logs                          [shards]jetstream.Stream
+	blobs, output, active, leases jetstream.Stream
+}
+
+// Open makes the streams that are missing. It makes the key too, but only for a
+// store that has never had one.
+func Open(ctx context.Context, conn *nats.Conn, keyFile string) (*Store, error) {
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{conn: conn, js: js}
+	if err := s.openStreams(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.openKey(ctx, keyFile); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) openStreams(ctx context.Context) error {
+	var group errgroup.Group
+	open := func(stream *jetstream.Stream, config jetstream.StreamConfig) {
+		group.Go(func() (err error) {
+			*stream, err = s.js.Stream(ctx, config.Name)
+			if errors.Is(err, jetstream.ErrStreamNotFound) {
+				*stream, err = s.js.CreateStream(ctx, config)
+			}
+			return unavailable("open stream "+config.Name, err)
+		})
+	}
+	for shard := range s.logs {
+		open(&s.logs[shard], jetstream.StreamConfig{
+			Name: fmt.Sprintf("TUTTI_LOG_%d", shard), Subjects: []string{logPrefix(shard) + ">"},
+		})
+	}
+	open(&s.blobs, jetstream.StreamConfig{
+		// A blob never changes, so any replica may answer for it.
+		Name: "TUTTI_BLOBS", Subjects: []string{blobPrefix + ">"}, AllowDirect: true,
+	})
+	open(&s.output, jetstream.StreamConfig{
+		Name: "TUTTI_OUTPUT", Subjects: []string{outputPrefix + ">"},
+		MaxBytes: outputTotal, MaxAge: outputAge, PersistMode: jetstream.AsyncPersistMode,
+	})
+	open(&s.active, jetstream.StreamConfig{
+		Name: "TUTTI_ACTIVE", Subjects: []string{activePrefix + ">"}, MaxMsgsPerSubject: 1,
+	})
+	open(&s.leases, jetstream.StreamConfig{
+		// Leases only spare replicas from colliding; the log's fence keeps them
+		// correct. So they need not outlive the server.
+		Name: "TUTTI_LEASES", Subjects: []string{leasePrefix + ">"},
+		MaxMsgsPerSubject: 1, MaxAge: LeaseTime, Storage: jetstream.MemoryStorage,
+	})
+	return group.Wait()
+}
+
+// keySubject holds a message that only the store's key opens.
+const keySubject = blobPrefix + "key"
+
+func (s *Store) openKey(ctx context.Context, keyFile string) error {
+	proof, err := last(ctx, s.blobs, keySubject)
+	if err != nil {
+		return err
+	}
+	if proof == nil {
+		if s.key, err = seal.LoadOrCreate(keyFile); err != nil {
+			return err
+		}
+		_, err = s.publishAfter(ctx, keySubject, 0, s.seal(keySubject, nil))
+		if errors.Is(err, ErrConflict) {
+			return s.openKey(ctx, keyFile)
+		}
+		return err
+	}
+	s.key, err = seal.Load(keyFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the store is sealed, and its key %s is missing", keyFile)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := s.open(keySubject, proof.Data); err != nil {
+		return fmt.Errorf("cannot open the store with the key %s: %w", keyFile, err)
+	}
+	return nil
+}
+
+// Notify signals whenever something is published on one of the subjects, until
+// stop is called. Signals that come faster than they are taken are merged. It
+// also signals once a second, as NATS does not promise to deliver every message.
+func (s *Store) Notify(subjects ...string) (signals <-chan struct{}, stop func(), err error) {
+	signal := make(chan struct{}, 1)
+	raise := func() {
+		select {
+		case signal <- struct{}{}:
+		default:
+		}
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	for _, subject := range subjects {
+		subscription, err := s.conn.Subscribe(subject, func(*nats.Msg) { raise() })
+		if err != nil {
+			stop()
+			return nil, nil, unavailable("subscribe", err)
+		}
+		context.AfterFunc(ctx, func() { _ = subscription.Unsubscribe() })
+	}
+	go func() {
+		for ticks := time.Tick(time.Second); ; raise() {
+			select {
+			case <-ticks:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return signal, stop, nil
+}
