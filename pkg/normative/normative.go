@@ -1,0 +1,64 @@
+// Package normative holds the types that the TOSCA Simple Profile defines for
+// every template: their definitions, and the full names that stages rely on.
+package normative
+
+import _ "embed"
+
+// Profile is a TOSCA 1.3 file that defines the normative types.
+//
+//go:embed profile.yaml
+var Profile string
+
+// Node types.
+const (
+	RootNode             = "tosca.nodes.Root"
+	Compute              = "tosca.nodes.Compute"
+	SoftwareComponent    = "tosca.nodes.SoftwareComponent"
+	BlockStorage         = "tosca.nodes.Storage.BlockStorage"
+	ObjectStorage        = "tosca.nodes.Storage.ObjectStorage"
+	ContainerRuntime     = "tosca.nodes.Container.Runtime"
+	ContainerApplication = "tosca.nodes.Container.Application"
+	Network              = "tosca.nodes.network.Network"
+	Port                 = "tosca.nodes.network.Port"
+)
+
+// Relationship types.
+const (
+	RootRelationship = "tosca.relationships.Root"
+	DependsOn        = "tosca.relationships.DependsOn"
+	HostedOn         = "tosca.relationships.HostedOn"
+	ConnectsTo       = "tosca.relationships.ConnectsTo"
+	AttachesTo       = "tosca.relationships.AttachesTo"
+	LinksTo          = "tosca.relationships.network.LinksTo"
+	BindsTo          = "tosca.relationships.network.BindsTo"
+)
+
+// Capability types.
+const (
+	Container = "tosca.capabilities.Container"
+	Endpoint  = "tosca.capabilities.Endpoint"
+)
+
+// Interface types.
+const (
+	Standard  = "tosca.interfaces.node.lifecycle.Standard"
+	Configure = "tosca.interfaces.relationship.Configure"
+)
+
+// Artifact types.
+const (
+	File           = "tosca.artifacts.File"
+	Image          = "tosca.artifacts.Deployment.Image"
+	Implementation = "tosca.artifacts.Implementation"
+	Bash           = "tosca.artifacts.Implementation.Bash"
+	Python         = "tosca.artifacts.Implementation.Python"
+)
+
+// Data types.
+const (
+	Credential = "tosca.datatypes.Credential"
+	Size       = "scalar-unit.size"
+	Time       = "scalar-unit.time"
+	Frequency  = "scalar-unit.frequency"
+	Bitrate    = "scalar-unit.bitrate"
+)
