@@ -1,0 +1,165 @@
+package schema
+
+import (
+	"encoding/base64"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// single gives a value that has no parts the form of its type.
+func (c *Checker) single(v *modelv1.Value, t shape, where site) *modelv1.Value {
+	if c.fits(v, t) {
+		return v
+	}
+	if v.GetList() != nil || v.GetMap() != nil || value.IsNull(v) {
+		c.mismatch(v, t, where)
+		return nil
+	}
+	read, slip, err := c.read(v, t)
+	switch {
+	case err != nil:
+		c.mismatch(v, t, where).Hintf("%v", err)
+		return nil
+	case read == nil:
+		c.mismatch(v, t, where)
+		return nil
+	case slip != "" && c.Mode == Strict:
+		c.mismatch(v, t, where).Hintf("%s", slip)
+		return nil
+	case slip != "" && c.Mode == Lenient:
+		c.Diagnostics.Warnf(diag.ValueConverted, where.at, "%s is %s, and is read as %s", c.subject(), value.KindName(v), value.KindName(read)).
+			Hintf("%s", slip).Sensitive(c.secretNearby())
+	}
+	read.Range, read.Sensitive = v.GetRange(), v.GetSensitive()
+	return read
+}
+
+// fits reports whether v has the form of its type already.
+func (c *Checker) fits(v *modelv1.Value, t shape) bool {
+	switch kind := v.GetKind().(type) {
+	case nil:
+		return t.primitive == Nil
+	case *modelv1.Value_Boolean:
+		// TOSCA 2.0 section 9.1.1.4 allows only the lowercase spellings.
+		return t.primitive == Boolean && (c.Mode != Strict || v.GetLiteral() == "")
+	case *modelv1.Value_Integer:
+		return t.primitive == Integer
+	case *modelv1.Value_Float:
+		return t.primitive == Float
+	case *modelv1.Value_Text:
+		return t.primitive == String
+	case *modelv1.Value_Bytes:
+		return t.primitive == Bytes
+	case *modelv1.Value_Timestamp:
+		return t.primitive == Timestamp
+	case *modelv1.Value_Version:
+		return t.primitive == Version
+	case *modelv1.Value_Scalar:
+		return t.isScalar() && kind.Scalar.GetType() == c.unitsOwner(t)
+	}
+	return false
+}
+
+// unitsOwner names the first of a scalar type's ancestors to have units, so
+// that values of types derived from it can be compared.
+func (c *Checker) unitsOwner(t shape) string {
+	for _, name := range slices.Backward(t.data.GetAncestors()) {
+		if len(c.Types.GetData()[name].GetUnits().GetMultipliers()) > 0 {
+			return name
+		}
+	}
+	return t.schema.GetType()
+}
+
+const (
+	addQuotes    = "put it in quotes"
+	removeQuotes = "write it without quotes"
+)
+
+// read makes a new value of the type from what v says, or nil. Where v is not
+// written as the standard asks, slip says how to put that right.
+func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip string, err error) {
+	if t.primitive == String {
+		return value.Text(value.String(v)), addQuotes, nil
+	}
+	text := strings.TrimSpace(value.String(v))
+	switch t.primitive {
+	case Boolean:
+		return readBoolean(text), "write true or false, without quotes", nil
+	case Integer:
+		if value.IsText(v) {
+			return readInteger(text), removeQuotes, nil
+		}
+		if f, ok := value.Number(v); ok && f == math.Trunc(f) && math.Abs(f) < exactIntegers {
+			return value.Int(int64(f)), "write it without a fraction or an exponent", nil
+		}
+	case Float:
+		if value.IsInt(v) {
+			return floatAsTyped(float64(v.GetInteger()), text), "", nil
+		}
+		if f, err := strconv.ParseFloat(text, 64); err == nil && value.IsText(v) && decimal.MatchString(text) {
+			return floatAsTyped(f, text), removeQuotes, nil
+		}
+	case Bytes:
+		if data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")); err == nil && value.IsText(v) {
+			return value.Bytes(data), "", nil
+		}
+	case Timestamp:
+		timestamp, err := value.ParseTimestamp(text)
+		return value.Timestamp(timestamp), "", err
+	case Version:
+		if !strings.Contains(text, ".") {
+			slip = "give the minor version too, as in 6.0"
+		}
+		version, err := value.ParseVersion(text)
+		return value.Version(version), slip, err
+	case "":
+		scalar, err := value.ParseScalar(text, c.unitsOwner(t), t.data.GetUnits())
+		return value.Scalar(scalar), "", err
+	}
+	return nil, "", nil
+}
+
+// exactIntegers is where floats begin to skip integers, and so may not be the number that was typed.
+const exactIntegers = 1 << 53
+
+var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+
+func floatAsTyped(f float64, text string) *modelv1.Value {
+	v := value.Float(f)
+	if value.String(v) != text {
+		v.Literal = text
+	}
+	return v
+}
+
+// readBoolean also knows the words of YAML 1.1, which older templates use.
+func readBoolean(text string) *modelv1.Value {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return value.Bool(true)
+	case "false", "no", "off":
+		return value.Bool(false)
+	}
+	return nil
+}
+
+// readInteger follows YAML 1.2, in which a leading zero does not mean octal.
+func readInteger(text string) *modelv1.Value {
+	base := 10
+	if (strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0o")) && !strings.Contains(text, "_") {
+		base = 0
+	}
+	i, err := strconv.ParseInt(text, base, 64)
+	if err != nil {
+		return nil
+	}
+	return value.Int(i)
+}
