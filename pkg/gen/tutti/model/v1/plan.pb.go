@@ -78,8 +78,11 @@ const (
 	WaitRule_WAIT_RULE_LIFECYCLE WaitRule = 1
 	// A relationship's state_wait, or the place of its operations.
 	WaitRule_WAIT_RULE_RELATIONSHIP WaitRule = 2
-	// The step reads an attribute that the other sets.
+	// The step reads an attribute that the other sets. In a teardown, also the
+	// reverse: a node outlasts those that were built from its attributes.
 	WaitRule_WAIT_RULE_DATA WaitRule = 3
+	// A hosted node needs the storage that its host attaches.
+	WaitRule_WAIT_RULE_STORAGE WaitRule = 4
 )
 
 // Enum value maps for WaitRule.
@@ -89,12 +92,14 @@ var (
 		1: "WAIT_RULE_LIFECYCLE",
 		2: "WAIT_RULE_RELATIONSHIP",
 		3: "WAIT_RULE_DATA",
+		4: "WAIT_RULE_STORAGE",
 	}
 	WaitRule_value = map[string]int32{
 		"WAIT_RULE_UNSPECIFIED":  0,
 		"WAIT_RULE_LIFECYCLE":    1,
 		"WAIT_RULE_RELATIONSHIP": 2,
 		"WAIT_RULE_DATA":         3,
+		"WAIT_RULE_STORAGE":      4,
 	}
 )
 
@@ -184,6 +189,7 @@ type Plan struct {
 	// In an order in which they could run: a step waits only for earlier ones.
 	Steps []*Step `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
 	// Attributes that hold from the start, such as a Compute node's addresses.
+	// A teardown has none: it goes on from the values that the deployment has.
 	Attributes    []*Assignment `protobuf:"bytes,3,rep,name=attributes,proto3" json:"attributes,omitempty"`
 	Workspaces    []*Workspace  `protobuf:"bytes,4,rep,name=workspaces,proto3" json:"workspaces,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -250,6 +256,7 @@ func (x *Plan) GetWorkspaces() []*Workspace {
 
 // Step is an operation to run or, where it has none, a milestone: the moment at
 // which a node enters a state. A milestone passes as soon as its waits have.
+// One whose id ends in ":join" only gathers waits, and repeats the node's state.
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique in the plan, such as "web_0:Standard.create" or "web_0:started".
@@ -726,12 +733,13 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\bWorkflow\x12\x18\n" +
 	"\x14WORKFLOW_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fWORKFLOW_DEPLOY\x10\x01\x12\x15\n" +
-	"\x11WORKFLOW_UNDEPLOY\x10\x02*n\n" +
+	"\x11WORKFLOW_UNDEPLOY\x10\x02*\x85\x01\n" +
 	"\bWaitRule\x12\x19\n" +
 	"\x15WAIT_RULE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13WAIT_RULE_LIFECYCLE\x10\x01\x12\x1a\n" +
 	"\x16WAIT_RULE_RELATIONSHIP\x10\x02\x12\x12\n" +
-	"\x0eWAIT_RULE_DATA\x10\x03*\x90\x01\n" +
+	"\x0eWAIT_RULE_DATA\x10\x03\x12\x15\n" +
+	"\x11WAIT_RULE_STORAGE\x10\x04*\x90\x01\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +

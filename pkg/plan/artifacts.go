@@ -1,0 +1,167 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+)
+
+// ShellRunner is the name of the runner for shell scripts.
+const ShellRunner = "shell"
+
+// Runner names the runner for an implementation: by its type, or by its file's
+// extension where it has no type that says more than "a file".
+func Runner(types *modelv1.Types, artifact *modelv1.Artifact) (name string, ok bool) {
+	extension := strings.TrimPrefix(path.Ext(artifact.GetFile()), ".")
+	switch kind := artifact.GetType(); kind {
+	case "":
+		ok = extension == "" || isShellExtension(extension)
+	case normative.File, normative.Implementation:
+		ok = isShellExtension(extension)
+	default:
+		// A TOSCA 2.0 profile has a Bash type of its own, known by its file_ext.
+		ok = schema.Derives(types.GetArtifact(), kind, normative.Bash) ||
+			slices.ContainsFunc(types.GetArtifact()[kind].GetFileExtensions(), isShellExtension)
+	}
+	if !ok {
+		return "", false
+	}
+	return ShellRunner, true
+}
+
+func isShellExtension(extension string) bool { return extension == "sh" || extension == "bash" }
+
+func (p *planner) isImage(artifact *modelv1.Artifact) bool {
+	return schema.Derives(p.model.GetTypes().GetArtifact(), artifact.GetType(), normative.Image)
+}
+
+// checkArtifacts makes sure that each operation can run, and that each artifact can reach its host.
+func (p *planner) checkArtifacts() {
+	c := artifactChecker{planner: p, present: map[string]bool{}, suggestions: map[string]string{}}
+	for _, file := range p.pkg.GetFiles() {
+		c.present[file.GetPath()] = false
+		for folder := path.Dir(file.GetPath()); folder != "." && folder != "/"; folder = path.Dir(folder) {
+			c.present[folder] = true
+		}
+	}
+	for v := range p.operations() {
+		c.checkImplementation(v)
+		c.checkInputs(v)
+	}
+	for _, node := range p.model.GetNodes() {
+		for _, artifact := range node.GetArtifacts() {
+			switch at := cmp.Or(artifact.GetRange(), node.GetRange()); {
+			case !p.isImage(artifact):
+				c.checkFile(artifact, at)
+			case !p.isCompute(node):
+				p.diagnostics.Errorf(diag.Unsupported, at, "artifact %q is an image, and running images is not supported", artifact.GetName())
+			}
+		}
+	}
+}
+
+type artifactChecker struct {
+	*planner
+	present     map[string]bool   // the package's paths: true for a folder
+	suggestions map[string]string // for missing paths
+}
+
+func (c *artifactChecker) checkImplementation(v *vertex) {
+	implementation := v.action.operation.GetImplementation()
+	fallback := cmp.Or(v.action.at(), v.node.GetRange())
+	for _, dependency := range implementation.GetDependencies() {
+		c.checkFile(dependency, cmp.Or(dependency.GetRange(), fallback))
+	}
+	primary := implementation.GetPrimary()
+	at := cmp.Or(primary.GetRange(), fallback)
+	if primary == nil {
+		c.diagnostics.Errorf(diag.MissingArtifact, at, "the implementation of %s has no primary artifact to run", v.action)
+		return
+	}
+	c.checkFile(primary, at)
+	if c.present[primary.GetFile()] {
+		c.diagnostics.Errorf(diag.MissingArtifact, at, "%q is a folder, not a script", primary.GetFile())
+	}
+	if _, ok := Runner(c.model.GetTypes(), primary); !ok {
+		kind := "artifacts of type " + primary.GetType()
+		if primary.GetType() == "" {
+			kind = path.Ext(primary.GetFile()) + " files"
+		}
+		c.diagnostics.Errorf(diag.NoRunner, at, "cannot run %q: there is no runner for %s", primary.GetFile(), kind).
+			Hintf("Tutti runs shell scripts: files that end in .sh or .bash or have no extension, and artifacts of type %s", normative.Bash)
+	}
+}
+
+func (c *artifactChecker) checkFile(artifact *modelv1.Artifact, at *modelv1.Range) {
+	file := artifact.GetFile()
+	if artifact.GetDeployPath() != "" {
+		c.diagnostics.Errorf(diag.Unsupported, at, "artifact %q has a deploy_path, which is not supported", file).
+			Hintf("copy it in an operation: scripts run in a copy of the package")
+	}
+	if artifact.GetChecksum() != "" {
+		c.diagnostics.Errorf(diag.Unsupported, at, "artifact %q has a checksum, and verifying checksums is not supported", file)
+	}
+	_, present := c.present[file]
+	switch {
+	case artifact.GetRepository() != "":
+		c.diagnostics.Errorf(diag.Unsupported, at, "artifacts from a repository are not supported").Hintf("put the file in the package")
+	case strings.Contains(file, "://"):
+		// A URL may hold a password, so it is not repeated.
+		c.diagnostics.Errorf(diag.Unsupported, at, "artifacts from a URL are not supported").Hintf("put the file in the package").
+			Sensitive(strings.Contains(file, "@"))
+	case !present:
+		finding := c.diagnostics.Errorf(diag.MissingArtifact, at, "the package has no file %q", file)
+		if near := c.suggest(file); near != "" {
+			finding.Hintf("did you mean %q?", near)
+		}
+	}
+}
+
+// maxSuggestions bounds the searches of the package, each of which reads all its paths.
+const maxSuggestions = 100
+
+// suggest finds a path that is spelt much the same, or else the same name in another folder.
+func (c *artifactChecker) suggest(missing string) string {
+	near, searched := c.suggestions[missing]
+	if searched || len(c.suggestions) == maxSuggestions {
+		return near
+	}
+	near, found := diag.Nearest(missing, maps.Keys(c.present))
+	if !found {
+		sameName := func(file *modelv1.File) bool { return path.Base(file.GetPath()) == path.Base(missing) }
+		if i := slices.IndexFunc(c.pkg.GetFiles(), sameName); i >= 0 {
+			near = c.pkg.GetFiles()[i].GetPath()
+		}
+	}
+	c.suggestions[missing] = near
+	return near
+}
+
+func (c *artifactChecker) checkInputs(v *vertex) {
+	for name, input := range v.action.operation.GetInputs() {
+		if !isVariableName(name) {
+			c.diagnostics.Errorf(diag.InvalidVariable, cmp.Or(input.GetRange(), v.action.at()),
+				"input %q of %s cannot be an environment variable", name, v.action).
+				Hintf("use letters, digits and underscores, and do not start with a digit").
+				Sensitive(input.GetSensitive() || schema.SensitiveName(name))
+		}
+	}
+}
+
+// isVariableName reports whether a shell can read a variable of this name.
+func isVariableName(name string) bool {
+	for i, r := range name {
+		letter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '_'
+		if !letter && (i == 0 || r < '0' || r > '9') {
+			return false
+		}
+	}
+	return name != ""
+}

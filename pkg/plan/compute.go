@@ -1,0 +1,121 @@
+package plan
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// ComputeLocal is the compute option that backs Compute nodes with this machine.
+const ComputeLocal = "local"
+
+const (
+	localAddress = "127.0.0.1"
+	waysToBack   = "use --compute local to run its operations on this machine"
+)
+
+func addressAttributes() []string { return []string{"private_address", "public_address"} }
+
+func (p *planner) isCompute(node *modelv1.Node) bool { return p.topology.Is(node, normative.Compute) }
+
+// checkComputes makes sure that a machine stands behind each Compute node: its
+// scripts never fall back to the user's own.
+func (p *planner) checkComputes() {
+	option := p.options.GetCompute()
+	if option != "" && option != ComputeLocal {
+		p.diagnostics.Errorf(diag.UnknownCompute, nil, "unknown compute option %q", option).
+			Hintf("the only option is %q, which is this machine", ComputeLocal)
+		return
+	}
+	for _, node := range p.model.GetNodes() {
+		if !p.isCompute(node) {
+			continue
+		}
+		if create := p.nodeAction(node, "create"); makesMachine(create, node) {
+			p.diagnostics.Errorf(diag.Unsupported, cmp.Or(create.at(), node.GetRange()),
+				"Compute node %q creates its own machine, and reaching a machine by its address is not supported", node.GetTemplate())
+		} else if option == "" {
+			p.diagnostics.Errorf(diag.UnbackedCompute, node.GetRange(), "nothing backs Compute node %q", node.GetTemplate()).Hintf(waysToBack)
+		}
+	}
+}
+
+// makesMachine reports whether a Compute's create runs elsewhere and gives it an address.
+func makesMachine(create action, node *modelv1.Node) bool {
+	if create.operation.GetImplementation().GetOperationHost() != "ORCHESTRATOR" {
+		return false
+	}
+	for _, output := range create.operation.GetOutputs() {
+		if to := output.GetMapping().GetReference(); to.GetOwner() == node.GetId() && slices.Contains(addressAttributes(), to.GetName()) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *planner) computeAddresses() []*modelv1.Assignment {
+	var assignments []*modelv1.Assignment
+	for _, node := range p.model.GetNodes() {
+		if !p.isCompute(node) {
+			continue
+		}
+		for _, name := range addressAttributes() {
+			assignments = append(assignments, &modelv1.Assignment{
+				Target: &modelv1.Reference{Owner: node.GetId(), Name: name},
+				Value:  value.Text(localAddress),
+			})
+		}
+	}
+	return assignments
+}
+
+// warnOfMismatchedComputes says where a Compute node describes another machine than this one.
+func (p *planner) warnOfMismatchedComputes() {
+	for _, node := range p.model.GetNodes() {
+		if !p.isCompute(node) {
+			continue
+		}
+		expect := func(what string, asked *modelv1.Value, actual string) {
+			if asked.GetText() != "" && goName(asked.GetText()) != actual {
+				p.diagnostics.Warnf(diag.ComputeMismatch, cmp.Or(asked.GetRange(), node.GetRange()),
+					"Compute node %q has the %s %s, but this machine backs it, with %q", node.GetTemplate(), what, value.Describe(asked), actual).
+					Sensitive(asked.GetSensitive())
+			}
+		}
+		system := node.GetCapabilities()["os"].GetProperties()
+		expect("operating system", system["type"], runtime.GOOS)
+		expect("architecture", system["architecture"], runtime.GOARCH)
+		for _, name := range addressAttributes() {
+			expect(name, node.GetAttributes()[name], localAddress)
+		}
+		for _, artifact := range node.GetArtifacts() {
+			if p.isImage(artifact) {
+				p.diagnostics.Warnf(diag.ComputeMismatch, cmp.Or(artifact.GetRange(), node.GetRange()),
+					"the image %q is not used, because this machine backs Compute node %q", artifact.GetName(), node.GetTemplate())
+			}
+		}
+	}
+}
+
+// goName returns Go's name for an operating system, an architecture or this machine's address.
+func goName(name string) string {
+	switch name = strings.ToLower(name); name {
+	case "x86_64", "x86-64", "x64":
+		return "amd64"
+	case "x86_32", "x86", "i386", "i686":
+		return "386"
+	case "aarch64":
+		return "arm64"
+	case "mac", "macos", "mac os", "osx":
+		return "darwin"
+	case "localhost":
+		return localAddress
+	}
+	return name
+}

@@ -1,0 +1,75 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// checkDirectives refuses nodes that are not to be built by their own operations.
+func (p *planner) checkDirectives() {
+	for _, node := range p.model.GetNodes() {
+		for _, directive := range node.GetDirectives() {
+			switch directive {
+			case "select", "selectable", "substitute", "substitutable", "observe":
+				p.diagnostics.Errorf(diag.Unsupported, node.GetRange(),
+					"node %q has the directive %q, and deploying such a node is not supported", node.GetTemplate(), directive)
+			}
+		}
+	}
+}
+
+// warnOfUnrealizedNodes names the nodes that would count as started though nothing made them.
+func (p *planner) warnOfUnrealizedNodes() {
+	realized := map[*modelv1.Node]bool{}
+	for _, v := range p.deploy {
+		if v.action.exists() {
+			realized[v.node] = true
+		}
+	}
+	for _, node := range p.model.GetNodes() {
+		if !realized[node] && !p.isCompute(node) {
+			p.diagnostics.Warnf(diag.UnrealizedNode, node.GetRange(), "no operation makes node %q real", node.GetTemplate()).
+				Hintf("it will count as started though nothing ran; implement its create, configure or start")
+		}
+	}
+}
+
+func (p *planner) warnOfUncalledOperations() {
+	for _, v := range p.uncalledOperations() {
+		p.diagnostics.Warnf(diag.UncalledOperation, cmp.Or(v.action.at(), v.node.GetRange()), "no workflow calls %s", v.action)
+	}
+}
+
+// uncalledOperations returns the implementations that are in neither graph, in no order.
+func (p *planner) uncalledOperations() []*vertex {
+	type call struct {
+		owner string
+		action
+	}
+	called := map[call]bool{}
+	for v := range p.operations() {
+		called[call{v.owner(), v.action}] = true
+	}
+	var uncalled []*vertex
+	search := func(node *modelv1.Node, r *modelv1.Relationship, interfaces map[string]*modelv1.Interface) {
+		owner := cmp.Or(r.GetId(), node.GetId())
+		for iface, declared := range interfaces {
+			for _, operations := range []map[string]*modelv1.Operation{declared.GetOperations(), declared.GetNotifications()} {
+				for name, operation := range operations {
+					if a := (action{iface, name, operation}); operation.GetImplementation() != nil && !called[call{owner, a}] {
+						uncalled = append(uncalled, &vertex{node: node, relationship: r, action: a})
+					}
+				}
+			}
+		}
+	}
+	for _, node := range p.model.GetNodes() {
+		search(node, nil, node.GetInterfaces())
+	}
+	for _, r := range p.model.GetRelationships() {
+		search(p.topology.Node(r.GetSource()), r, r.GetInterfaces())
+	}
+	return uncalled
+}

@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+)
+
+// findBases follows each node's hosting chain to the first Compute or
+// container, or else to its end. It reports a chain that has no end.
+func (p *planner) findBases() bool {
+	onChain := map[*modelv1.Node]bool{}
+	for _, node := range p.model.GetNodes() {
+		var chain []*modelv1.Node
+		for p.bases[node.GetId()] == nil {
+			if onChain[node] {
+				p.diagnostics.Errorf(diag.Deadlock, node.GetRange(), "node %q is hosted on itself, by way of %q",
+					node.GetTemplate(), p.topology.Host(node.GetId()).GetTemplate())
+				return false
+			}
+			onChain[node] = true
+			chain = append(chain, node)
+			host := p.topology.Host(node.GetId())
+			if host == nil || p.isCompute(node) || p.topology.Is(node, normative.ContainerApplication) {
+				p.bases[node.GetId()] = node
+			} else {
+				node = host
+			}
+		}
+		for _, hosted := range chain {
+			p.bases[hosted.GetId()] = p.bases[node.GetId()]
+		}
+	}
+	return true
+}
+
+func (p *planner) placeOperations() {
+	for v := range p.operations() {
+		v.placement = p.place(v, &p.diagnostics)
+	}
+}
+
+// place says where an operation runs. The first rule that applies decides:
+// operation_host, the hosting chain, and the orchestrator's pool for no host.
+func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
+	at, keyword := cmp.Or(v.action.at(), v.node.GetRange()), v.action.operation.GetImplementation().GetOperationHost()
+	from := v.node
+	switch {
+	case keyword == "", keyword == "SELF", keyword == "ORCHESTRATOR":
+	case keyword == "HOST":
+		if !p.isCompute(from) {
+			from = cmp.Or(p.topology.Host(from.GetId()), from)
+		}
+	case keyword == "SOURCE" && v.relationship != nil:
+		from = p.topology.Node(v.relationship.GetSource())
+	case keyword == "TARGET" && v.relationship != nil:
+		from = p.topology.Node(v.relationship.GetTarget())
+	default:
+		diagnostics.Errorf(diag.InvalidOperationHost, at, "%s of %s cannot run on %s", v.action, v.subject(), keyword).
+			Hintf("operation_host is SELF, HOST or ORCHESTRATOR; a relationship also has SOURCE and TARGET")
+	}
+
+	base := p.bases[from.GetId()]
+	placement := &modelv1.Placement{Queue: p.queueOf(from).Proto(), Rule: modelv1.PlacementRule_PLACEMENT_RULE_OPERATION_HOST}
+	if p.isCompute(base) {
+		placement.Compute = base.GetId()
+	}
+	switch {
+	case keyword == "ORCHESTRATOR":
+		placement.Queue = address.OrchestratorPool.Proto()
+	case p.isCompute(base):
+		if keyword == "" {
+			placement.Rule = modelv1.PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN
+		}
+	case p.topology.Is(base, normative.ContainerApplication), p.topology.Is(base, normative.ContainerRuntime):
+		diagnostics.Errorf(diag.Unsupported, at, "%s of %s would run on %q, and containers and their runtimes are not supported as hosts",
+			v.action, v.subject(), base.GetTemplate()).Relatedf(base.GetRange(), "the hosting chain ends here")
+	case keyword == "HOST":
+		diagnostics.Errorf(diag.InvalidOperationHost, at, "%s of %s is to run on HOST, but no Compute node hosts %q",
+			v.action, v.subject(), v.node.GetTemplate()).Hintf("give it a host, or say operation_host: ORCHESTRATOR")
+	default:
+		placement.Rule = modelv1.PlacementRule_PLACEMENT_RULE_NO_HOST
+	}
+	return placement
+}
+
+// queueOf returns the queue at the end of a node's hosting chain.
+func (p *planner) queueOf(node *modelv1.Node) address.Queue {
+	if p.isCompute(p.bases[node.GetId()]) {
+		return address.LocalHost
+	}
+	return address.OrchestratorPool
+}

@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/topology"
+)
+
+// IsMilestone reports whether a step has nothing to run.
+func IsMilestone(step *modelv1.Step) bool { return step.GetOperation() == "" }
+
+// Operation returns what a step runs, or nil for a milestone.
+func Operation(g *topology.Graph, step *modelv1.Step) *modelv1.Operation {
+	interfaces := g.Node(step.GetNode()).GetInterfaces()
+	if step.GetRelationship() != "" {
+		interfaces = g.Relationship(step.GetRelationship()).GetInterfaces()
+	}
+	return interfaces[step.GetInterface()].GetOperations()[step.GetOperation()]
+}
+
+// StateName returns a state as templates spell it, such as "created".
+func StateName(state modelv1.NodeState) string {
+	return strings.ToLower(strings.TrimPrefix(state.String(), "NODE_STATE_"))
+}
+
+// After returns the nearest operations that a step waits for, looking through
+// milestones, in the plan's order. To ask about every step, use [AfterEach].
+func After(plan *modelv1.Plan, step int) []int {
+	var operations []int
+	seen := map[int]bool{}
+	for queue := []int{step}; len(queue) > 0; queue = queue[1:] {
+		for _, wait := range plan.GetSteps()[queue[0]].GetWaits() {
+			on := int(wait.GetStep())
+			switch {
+			case seen[on]:
+			case IsMilestone(plan.GetSteps()[on]):
+				queue = append(queue, on)
+			default:
+				operations = append(operations, on)
+			}
+			seen[on] = true
+		}
+	}
+	slices.Sort(operations)
+	return operations
+}
+
+// AfterEach returns [After] for every step, and looks through each milestone
+// only once. The slices share memory, and must not be changed.
+func AfterEach(plan *modelv1.Plan) [][]int {
+	steps := plan.GetSteps()
+	after := make([][]int, len(steps))
+	through := func(wait *modelv1.Wait) []int {
+		if IsMilestone(steps[wait.GetStep()]) {
+			return after[wait.GetStep()]
+		}
+		return []int{int(wait.GetStep())}
+	}
+	for i, step := range steps {
+		var parts [][]int
+		for _, wait := range step.GetWaits() {
+			if part := through(wait); len(part) > 0 {
+				parts = append(parts, part)
+			}
+		}
+		if len(parts) == 1 {
+			after[i] = parts[0]
+			continue
+		}
+		all := slices.Concat(parts...)
+		slices.Sort(all)
+		after[i] = slices.Compact(all)
+	}
+	return after
+}

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"slices"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// mirror returns the teardown of a deploy graph: the same vertices backwards,
+// with each edge reversed and each operation replaced by what undoes it.
+func mirror(deploy []*vertex) []*vertex {
+	teardown := make([]*vertex, len(deploy))
+	for i, v := range deploy {
+		teardown[i] = mirrorVertex(v)
+	}
+	for _, v := range slices.Backward(deploy) {
+		for _, wait := range v.waits {
+			why := wait.why
+			if why != nil {
+				reversed := *why
+				reversed.mirrored = true
+				why = &reversed
+			}
+			teardown[wait.on.rank].waitFor(teardown[v.rank], why)
+		}
+	}
+	slices.Reverse(teardown)
+	return teardown
+}
+
+func mirrorVertex(v *vertex) *vertex {
+	m := &vertex{node: v.node, relationship: v.relationship, phase: -v.phase, action: v.undo, undoes: v}
+	m.state, m.milestone = mirrorState(v)
+	switch {
+	case m.milestone:
+		m.id = milestoneID(m.node, m.state)
+	case m.action.exists():
+		m.id = stepID(m.owner(), m.action, action{})
+	default:
+		m.id = v.id + ":undone"
+	}
+	return m
+}
+
+// mirrorState returns the state that a node is in where its teardown passes v,
+// and whether it enters the state there. Nothing undoes configuring: a node
+// goes back through those states as a stopped one.
+func mirrorState(v *vertex) (state modelv1.NodeState, entered bool) {
+	switch {
+	case v.phase == phaseLink:
+		return started, false
+	case v.phase == phaseStart:
+		return stopping, false
+	case v.phase == phaseCreate:
+		return deleting, false
+	case !v.milestone:
+		return stopped, false
+	}
+	switch v.state {
+	case started:
+		return stopping, true
+	case starting:
+		return stopped, true
+	case created:
+		return deleting, true
+	case creating:
+		return deleted, true
+	case initial:
+		return deleted, false
+	default:
+		return stopped, false
+	}
+}
+
+// limitTo drops the operations that have nothing to undo. Their vertices stay,
+// so that the order still holds through them.
+func limitTo(progress Progress, teardown []*vertex) {
+	for _, v := range teardown {
+		if v.action.exists() && !mayHaveBegun(progress, v.undoes) {
+			v.action = action{}
+		}
+		if v.phase == -phaseLink {
+			v.state = max(initial, progress.State(v.node.GetId()))
+		}
+	}
+}
+
+// mayHaveBegun reports whether a deploy run came to a vertex.
+func mayHaveBegun(progress Progress, v *vertex) bool {
+	switch {
+	case v.phase != phaseLink && progress.State(v.node.GetId()) > v.state:
+		return true
+	case v.action.exists():
+		return progress.Attempted(v.id)
+	default:
+		return v.phase == phaseLink &&
+			progress.State(v.relationship.GetSource()) >= started && progress.State(v.relationship.GetTarget()) >= started
+	}
+}

@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// workspaces returns the working directory of each queue that either graph
+// uses: the package without its definitions and what is addressed only elsewhere.
+func (p *planner) workspaces() []*modelv1.Workspace {
+	addressed := addresses{}
+	used := map[address.Queue]bool{}
+	for v := range p.operations() {
+		queue := address.QueueOf(v.placement.GetQueue())
+		used[queue] = true
+		addressed.addOperation(v, queue)
+	}
+	for _, v := range p.uncalledOperations() {
+		// That it could not be placed does not matter to an operation that never runs.
+		addressed.addOperation(v, address.QueueOf(p.place(v, &diag.List{}).GetQueue()))
+	}
+	for _, node := range p.model.GetNodes() {
+		for _, artifact := range node.GetArtifacts() {
+			addressed.add(artifact, p.queueOf(node))
+		}
+	}
+
+	var workspaces []*modelv1.Workspace
+	for _, queue := range slices.SortedFunc(maps.Keys(used), func(a, b address.Queue) int { return cmp.Compare(a.String(), b.String()) }) {
+		manifest := &modelv1.Manifest{}
+		for _, file := range p.pkg.GetFiles() {
+			if !file.GetDefinition() && addressed.reaches(file.GetPath(), queue) {
+				manifest.Files = append(manifest.Files, &modelv1.File{
+					Path: file.GetPath(), Digest: file.GetDigest(), Size: file.GetSize(), Executable: file.GetExecutable(),
+				})
+			}
+		}
+		workspaces = append(workspaces, &modelv1.Workspace{Queue: queue.Proto(), Manifest: manifest})
+	}
+	return workspaces
+}
+
+// addresses has the queues that each artifact's file or folder is meant for.
+type addresses map[string]map[address.Queue]bool
+
+func (a addresses) add(artifact *modelv1.Artifact, queue address.Queue) {
+	if a[artifact.GetFile()] == nil {
+		a[artifact.GetFile()] = map[address.Queue]bool{}
+	}
+	a[artifact.GetFile()][queue] = true
+}
+
+// addOperation addresses an implementation, and the artifacts of its node,
+// whose paths the script is given.
+func (a addresses) addOperation(v *vertex, queue address.Queue) {
+	implementation := v.action.operation.GetImplementation()
+	a.add(implementation.GetPrimary(), queue)
+	for _, dependency := range implementation.GetDependencies() {
+		a.add(dependency, queue)
+	}
+	for _, artifact := range v.node.GetArtifacts() {
+		a.add(artifact, queue)
+	}
+}
+
+// reaches reports whether a file is addressed to a queue, or to none at all.
+func (a addresses) reaches(file string, queue address.Queue) bool {
+	elsewhere := false
+	for ; file != "." && file != "/"; file = path.Dir(file) {
+		if a[file][queue] {
+			return true
+		}
+		elsewhere = elsewhere || a[file] != nil
+	}
+	return !elsewhere
+}
