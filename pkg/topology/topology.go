@@ -1,0 +1,155 @@
+// Package topology indexes an instance model, so that each question about its
+// graph takes constant time.
+package topology
+
+import (
+	"strings"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+)
+
+// Graph is a read-only index over a model. Lookups give nil for what the model
+// does not have. The slices are in the model's order, and must not be changed.
+type Graph struct {
+	model         *modelv1.Model
+	nodes         map[string]*vertex
+	relationships map[string]*modelv1.Relationship
+	instances     map[string][]*modelv1.Node
+}
+
+type vertex struct {
+	node, host         *modelv1.Node
+	outgoing, incoming []*modelv1.Relationship
+}
+
+// New indexes a model.
+func New(model *modelv1.Model) *Graph {
+	g := &Graph{
+		model:         model,
+		nodes:         make(map[string]*vertex, len(model.GetNodes())),
+		relationships: make(map[string]*modelv1.Relationship, len(model.GetRelationships())),
+		instances:     make(map[string][]*modelv1.Node, len(model.GetNodes())),
+	}
+	for _, node := range model.GetNodes() {
+		g.nodes[node.GetId()] = &vertex{node: node}
+		g.instances[node.GetTemplate()] = append(g.instances[node.GetTemplate()], node)
+	}
+	for _, r := range model.GetRelationships() {
+		g.relationships[r.GetId()] = r
+		source, target := g.vertex(r.GetSource()), g.vertex(r.GetTarget())
+		source.outgoing = append(source.outgoing, r)
+		target.incoming = append(target.incoming, r)
+		if source.host == nil && schema.Derives(model.GetTypes().GetRelationship(), r.GetType(), normative.HostedOn) {
+			source.host = target.node
+		}
+	}
+	return g
+}
+
+func (g *Graph) vertex(id string) *vertex {
+	if v, ok := g.nodes[id]; ok {
+		return v
+	}
+	return &vertex{}
+}
+
+// Model returns the model that the graph indexes.
+func (g *Graph) Model() *modelv1.Model { return g.model }
+
+// Node returns the node with an id.
+func (g *Graph) Node(id string) *modelv1.Node { return g.vertex(id).node }
+
+// Relationship returns the relationship with an id.
+func (g *Graph) Relationship(id string) *modelv1.Relationship { return g.relationships[id] }
+
+// Instances returns the nodes made from a node template.
+func (g *Graph) Instances(template string) []*modelv1.Node { return g.instances[template] }
+
+// Outgoing returns the relationships whose source is the node with an id.
+func (g *Graph) Outgoing(id string) []*modelv1.Relationship { return g.vertex(id).outgoing }
+
+// Incoming returns the relationships whose target is the node with an id.
+func (g *Graph) Incoming(id string) []*modelv1.Relationship { return g.vertex(id).incoming }
+
+// Host returns the target of a node's first HostedOn relationship.
+func (g *Graph) Host(id string) *modelv1.Node { return g.vertex(id).host }
+
+// Is reports whether a node's type is nodeType or derives from it.
+func (g *Graph) Is(node *modelv1.Node, nodeType string) bool {
+	return node != nil && schema.Derives(g.model.GetTypes().GetNode(), node.GetType(), nodeType)
+}
+
+// Definition returns the definition of what a reference names: an operation's
+// output, an attribute, or else a property. It ignores the reference's path.
+func (g *Graph) Definition(reference *modelv1.Reference) *modelv1.Definition {
+	owner, ownerType := g.owner(reference.GetOwner())
+	if owner == nil {
+		return nil
+	}
+	name := reference.GetName()
+	switch {
+	case reference.GetOperation() != "":
+		return operation(owner.GetInterfaces(), reference.GetOperation()).GetOutputs()[name]
+	case reference.GetCapability() != "":
+		return attributeOrProperty(ownerType.GetCapabilities()[reference.GetCapability()], name)
+	default:
+		return attributeOrProperty(ownerType, name)
+	}
+}
+
+// Initial returns the value that a reference has until an operation sets it:
+// the model's attribute, or else its property. It may be a stub. It ignores the
+// reference's path.
+func (g *Graph) Initial(reference *modelv1.Reference) *modelv1.Value {
+	owner, _ := g.owner(reference.GetOwner())
+	switch {
+	case owner == nil, reference.GetOperation() != "":
+		return nil
+	case reference.GetCapability() != "":
+		capability := g.Node(reference.GetOwner()).GetCapabilities()[reference.GetCapability()]
+		return attributeOrProperty(capability, reference.GetName())
+	default:
+		return attributeOrProperty(owner, reference.GetName())
+	}
+}
+
+// holder has properties and attributes: their values, or their definitions.
+type holder[T any] interface {
+	GetProperties() map[string]*T
+	GetAttributes() map[string]*T
+}
+
+// instance is a node or a relationship.
+type instance interface {
+	holder[modelv1.Value]
+	GetInterfaces() map[string]*modelv1.Interface
+}
+
+func (g *Graph) owner(id string) (instance, *modelv1.Type) {
+	if node := g.Node(id); node != nil {
+		return node, g.model.GetTypes().GetNode()[node.GetType()]
+	}
+	if r := g.Relationship(id); r != nil {
+		return r, g.model.GetTypes().GetRelationship()[r.GetType()]
+	}
+	return nil, nil
+}
+
+func attributeOrProperty[T any](h holder[T], name string) *T {
+	if attribute, ok := h.GetAttributes()[name]; ok {
+		return attribute
+	}
+	return h.GetProperties()[name]
+}
+
+// operation finds "Interface.operation". Either name may itself contain a dot.
+func operation(interfaces map[string]*modelv1.Interface, qualified string) *modelv1.Operation {
+	for end := strings.LastIndexByte(qualified, '.'); end >= 0; end = strings.LastIndexByte(qualified[:end], '.') {
+		if found, ok := interfaces[qualified[:end]].GetOperations()[qualified[end+1:]]; ok {
+			return found
+		}
+	}
+	return nil
+}
