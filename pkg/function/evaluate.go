@@ -33,6 +33,8 @@ type Evaluator struct {
 	patterns map[string]*regexp.Regexp
 	// stack holds the arguments of the calls in progress.
 	stack []*modelv1.Value
+	// whole is the value that Evaluate was given.
+	whole *modelv1.Value
 	// tested is what value() gives during Test.
 	tested *modelv1.Value
 }
@@ -44,6 +46,14 @@ var errTooLarge = fmt.Errorf("the result is larger than the limit of %d MiB", va
 // its call, and is sensitive if any argument is. Evaluate returns v itself if
 // it is known, and nil after an error.
 func (e *Evaluator) Evaluate(v *modelv1.Value) *modelv1.Value {
+	outer := e.whole
+	e.whole = v
+	result := e.evaluate(v)
+	e.whole = outer
+	return result
+}
+
+func (e *Evaluator) evaluate(v *modelv1.Value) *modelv1.Value {
 	switch v.GetKind().(type) {
 	case *modelv1.Value_Call:
 		return e.evaluateCall(v)
@@ -64,8 +74,16 @@ func (e *Evaluator) Test(clause, v *modelv1.Value) *modelv1.Value {
 	return result
 }
 
+// evaluateWithin evaluates a part of parent. A call within a secret is secret.
+func (e *Evaluator) evaluateWithin(part, parent *modelv1.Value) *modelv1.Value {
+	if parent.GetSensitive() && unknown(part) {
+		part = value.Part(part, parent)
+	}
+	return e.evaluate(part)
+}
+
 func (e *Evaluator) evaluateParts(v *modelv1.Value) *modelv1.Value {
-	result := value.Rewrite(v, e.Evaluate)
+	result := value.Rewrite(v, func(part *modelv1.Value) *modelv1.Value { return e.evaluateWithin(part, v) })
 	if result == nil || result == v {
 		return result
 	}
@@ -75,7 +93,7 @@ func (e *Evaluator) evaluateParts(v *modelv1.Value) *modelv1.Value {
 // bounded returns result, which was built from v, unless it is too large.
 func (e *Evaluator) bounded(result, v *modelv1.Value) *modelv1.Value {
 	if value.Size(result) > value.MaxSize {
-		e.Diagnostics.Errorf(diag.LimitExceeded, v.GetRange(), "%v", errTooLarge).Sensitive(value.Sensitive(v))
+		e.errorf(diag.LimitExceeded, v, "%v", errTooLarge)
 		return nil
 	}
 	return result
@@ -86,12 +104,10 @@ func (e *Evaluator) evaluateCall(v *modelv1.Value) *modelv1.Value {
 	signature, ok := builtIn[name]
 	switch {
 	case !ok:
-		e.Diagnostics.Errorf(diag.UnknownFunction, v.GetRange(), "unknown function %q", name).
-			Suggest(name, Names()).Sensitive(value.Sensitive(v))
+		e.errorf(diag.UnknownFunction, v, "unknown function %q", name).Suggest(name, Names())
 		return nil
 	case !signature.Accepts(len(written)):
-		e.Diagnostics.Errorf(diag.InvalidArgument, v.GetRange(), "%s takes %s, not %d", name, signature.Arity(), len(written)).
-			Sensitive(value.Sensitive(v))
+		e.errorf(diag.InvalidArgument, v, "%s takes %s, not %d", name, signature.Arity(), len(written))
 		return nil
 	case signature.IsQuery():
 		return e.ask(v)
@@ -100,7 +116,7 @@ func (e *Evaluator) evaluateCall(v *modelv1.Value) *modelv1.Value {
 	base := len(e.stack)
 	defer func() { e.stack = e.stack[:base] }()
 	for _, argument := range written {
-		argument = e.Evaluate(argument)
+		argument = e.evaluateWithin(argument, v)
 		e.stack = append(e.stack, argument)
 		if decides(name, argument) && !slices.Contains(e.stack[base:], nil) {
 			return resultOf(argument, v, e.stack[base:])
@@ -137,7 +153,13 @@ func (e *Evaluator) report(c call, err error) {
 	case errors.Is(err, errUnsupportedPattern):
 		code = diag.Unsupported
 	}
-	e.Diagnostics.Errorf(code, c.source.GetRange(), "%s: %v", c.name(), err).Sensitive(c.sensitive())
+	e.errorf(code, c.source, "%s: %v", c.name(), err).Sensitive(c.sensitive())
+}
+
+// errorf withholds the source line if any part of the whole value is sensitive,
+// as one line can hold many parts.
+func (e *Evaluator) errorf(code diag.Code, at *modelv1.Value, format string, args ...any) diag.Finding {
+	return e.Diagnostics.Errorf(code, at.GetRange(), format, args...).Sensitive(value.Sensitive(e.whole))
 }
 
 // ask answers a query or a reference.

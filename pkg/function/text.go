@@ -62,7 +62,8 @@ func (c call) joined(parts []*modelv1.Value, delimiter, noun string) (*modelv1.V
 		}
 		if value.IsNull(part) {
 			c.evaluator.Diagnostics.Warnf(diag.NullArgument, c.source.GetRange(),
-				"%s: %s %d has no value, and counts as an empty string", c.name(), noun, i+1).Sensitive(c.sensitive())
+				"%s: %s %d has no value, and counts as an empty string", c.name(), noun, i+1).
+				Sensitive(c.sensitive() || value.Sensitive(c.evaluator.whole))
 		}
 		if i > 0 {
 			text.WriteString(delimiter)

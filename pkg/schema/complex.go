@@ -100,6 +100,8 @@ func (c *Checker) unknownField(key, item *modelv1.Value, t shape, where site) *m
 		}
 	}
 	where = where.of(key)
+	// Without a space after its colon, {token:abc} is one key that holds the secret.
+	where.sensitive = where.sensitive || value.IsNull(item) && c.secretNearby()
 	c.errorf(diag.UnknownField, where, "%s has the unknown field %s", c.subject(), where.describe(key)).
 		Suggest(value.String(key), maps.Keys(t.data.GetProperties())).
 		Relatedf(t.data.GetRange(), "%s is defined here", t.schema.GetType())
