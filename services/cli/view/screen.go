@@ -1,0 +1,188 @@
+// Package view presents plans, runs and their output to a person. All text that
+// a template, a name or a script supplies is made printable here.
+package view
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"golang.org/x/term"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/printable"
+)
+
+// tone is how a piece of text is set off. The colours are the terminal's own
+// sixteen, which suit its background without our asking what that is.
+type tone int
+
+const (
+	plain tone = iota
+	strong
+	faint
+	good
+	busy
+	caution
+	bad
+)
+
+func (t tone) style() lipgloss.Style {
+	style := lipgloss.NewStyle()
+	switch t {
+	case strong:
+		return style.Bold(true)
+	case faint:
+		return style.Faint(true)
+	case good:
+		return style.Foreground(lipgloss.Green)
+	case busy:
+		return style.Foreground(lipgloss.Cyan)
+	case caution:
+		return style.Foreground(lipgloss.Yellow)
+	case bad:
+		return style.Foreground(lipgloss.Red).Bold(true)
+	default:
+		return style
+	}
+}
+
+// Screen is standard output or standard error. It remembers a failure to write.
+type Screen struct {
+	// Locate turns a path within the package into one that the reader can open.
+	Locate func(file string) string
+
+	w      io.Writer
+	colour bool
+	// size is nil unless the screen is a terminal that can be redrawn.
+	size func() (width, height int)
+	err  error
+}
+
+// NewScreen returns a screen that uses colour and redraws only on a terminal.
+func NewScreen(w io.Writer) *Screen {
+	s := &Screen{w: w}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		s.colour = os.Getenv("NO_COLOR") == ""
+		s.size = func() (int, int) {
+			width, height, err := term.GetSize(int(file.Fd()))
+			if err != nil || width == 0 || height == 0 {
+				return 80, 24
+			}
+			return width, height
+		}
+	}
+	return s
+}
+
+// Write passes on text that is already fit to show.
+func (s *Screen) Write(data []byte) (int, error) {
+	written, err := s.w.Write(data)
+	if s.err == nil {
+		s.err = err
+	}
+	return written, err
+}
+
+// Err returns the first failure to write.
+func (s *Screen) Err() error { return s.err }
+
+func (s *Screen) printf(format string, args ...any) { fmt.Fprintf(s, format, args...) }
+
+// Sayf prints a message and a newline.
+func (s *Screen) Sayf(format string, args ...any) {
+	s.printf("%s\n", printable.Text(fmt.Sprintf(format, args...)))
+}
+
+// Error prints why a command failed.
+func (s *Screen) Error(err error) {
+	s.printf("%s %s\n", s.paint(bad, "error:"), printable.Text(err.Error()))
+}
+
+// Diagnostics prints findings about a template.
+func (s *Screen) Diagnostics(diagnostics []*modelv1.Diagnostic) {
+	for _, d := range diagnostics {
+		s.printf("%s\n", s.renderer().Text(d))
+	}
+}
+
+func (s *Screen) renderer() diag.Renderer {
+	tones := [...]tone{diag.RoleError: bad, diag.RoleWarning: caution, diag.RoleStrong: strong, diag.RoleFaint: faint}
+	return diag.Renderer{Locate: s.Locate, Paint: func(role diag.Role, text string) string { return s.paint(tones[role], text) }}
+}
+
+func (s *Screen) paint(t tone, text string) string {
+	if !s.colour || t == plain || text == "" {
+		return text
+	}
+	return t.style().Render(text)
+}
+
+// cell is an entry of a table. Its text is made printable when it is laid out.
+type cell struct {
+	tone tone
+	text string
+}
+
+func heading(titles ...string) []cell {
+	cells := make([]cell, len(titles))
+	for i, title := range titles {
+		cells[i] = cell{faint, title}
+	}
+	return cells
+}
+
+// maxColumn keeps one very long name from pushing every other row aside.
+const maxColumn = 60
+
+// align lays rows out in columns.
+func (s *Screen) align(rows [][]cell) []string {
+	var widths []int
+	for _, row := range rows {
+		for i := range row {
+			row[i].text = printable.Line(row[i].text)
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			if width := lipgloss.Width(row[i].text); width <= maxColumn {
+				widths[i] = max(widths[i], width)
+			}
+		}
+	}
+	lines := make([]string, len(rows))
+	for r, row := range rows {
+		var line strings.Builder
+		for i, c := range row {
+			line.WriteString(s.paint(c.tone, c.text) + strings.Repeat(" ", max(0, widths[i]-lipgloss.Width(c.text))+2))
+		}
+		lines[r] = strings.TrimRight(line.String(), " ")
+	}
+	return lines
+}
+
+func (s *Screen) table(rows [][]cell) { s.printf("%s\n", strings.Join(s.align(rows), "\n")) }
+
+// Count returns a number with its noun: "1 node", "2 nodes".
+func Count(number int, noun string) string {
+	if number != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", number, noun)
+}
+
+// span returns a duration to the precision that a person cares about.
+func span(d time.Duration) string {
+	switch d = max(d, 0); {
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	case d < time.Hour:
+		return d.Truncate(time.Second).String()
+	case d < 48*time.Hour:
+		return strings.TrimSuffix(d.Truncate(time.Minute).String(), "0s")
+	}
+	return Count(int(d/(24*time.Hour)), "day")
+}

@@ -1,0 +1,128 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/export"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/printable"
+)
+
+// Short names for the states of a step.
+const (
+	waiting   = modelv1.StepState_STEP_STATE_WAITING
+	ready     = modelv1.StepState_STEP_STATE_READY
+	running   = modelv1.StepState_STEP_STATE_RUNNING
+	succeeded = modelv1.StepState_STEP_STATE_SUCCEEDED
+	failed    = modelv1.StepState_STEP_STATE_FAILED
+	cancelled = modelv1.StepState_STEP_STATE_CANCELLED
+	unknown   = modelv1.StepState_STEP_STATE_UNKNOWN
+	skipped   = modelv1.StepState_STEP_STATE_SKIPPED
+)
+
+// Bounds on what is shown of a run in which much has gone wrong.
+const (
+	maxFailures  = 10
+	maxTailLines = 20
+)
+
+func stepTone(state modelv1.StepState) tone {
+	switch state {
+	case running:
+		return busy
+	case succeeded:
+		return good
+	case failed:
+		return bad
+	case cancelled, unknown, skipped:
+		return caution
+	default:
+		return faint
+	}
+}
+
+// where names the place that an operation runs in.
+func where(placement *modelv1.Placement) string {
+	queue := address.QueueOf(placement.GetQueue())
+	switch {
+	case queue.Host == "":
+		return queue.String()
+	case placement.GetCompute() == "":
+		return queue.Host
+	}
+	return placement.GetCompute() + " (" + queue.Host + ")"
+}
+
+// took is how long the latest attempt of a step that has ended ran.
+func took(step *modelv1.StepStatus) string {
+	if step.GetStarted() == nil || step.GetState() == skipped {
+		return ""
+	}
+	return span(step.GetSince().AsTime().Sub(step.GetStarted().AsTime()))
+}
+
+// Failures explains the steps that failed or whose end is unknown.
+func (s *Screen) Failures(steps []*modelv1.StepStatus) {
+	count := 0
+	for _, step := range steps {
+		if step.GetState() != failed && step.GetState() != unknown {
+			continue
+		}
+		if count++; count <= maxFailures {
+			s.failure(step)
+		}
+	}
+	if count > maxFailures {
+		s.printf("\n... and %d more.\n", count-maxFailures)
+	}
+}
+
+func (s *Screen) failure(step *modelv1.StepStatus) {
+	verdict := "failed"
+	if step.GetState() == unknown {
+		verdict = "has an " + export.Name(unknown) + " outcome"
+	}
+	s.printf("\n%s\n", s.paint(bad, printable.Line(step.GetId())+" "+verdict))
+	fact := func(name, text string) {
+		if text != "" {
+			s.printf("  %s %s\n", s.paint(faint, fmt.Sprintf("%-10s", name+":")), text)
+		}
+	}
+	operation := step.GetOperation()
+	if step.GetRelationship() != "" {
+		operation += " of " + step.GetRelationship()
+	}
+	fact("node", printable.Line(step.GetNode()))
+	fact("operation", printable.Line(operation))
+	fact("host", printable.Line(where(step.GetPlacement())))
+	fact("template", s.renderer().Place(step.GetRange()))
+	for line := range strings.Lines(s.renderer().Excerpt(step.GetRange(), step.GetSourceLine(), diag.RoleError)) {
+		s.printf("  %s", line)
+	}
+	fact("cause", strings.ReplaceAll(printable.Text(cmp.Or(step.GetCause(), "not recorded")), "\n", "\n    "))
+	if strings.TrimSpace(step.GetTail()) == "" {
+		return
+	}
+	s.printf("  %s\n", s.paint(faint, "last output:"))
+	lines := strings.Split(strings.TrimRight(step.GetTail(), "\r\n"), "\n")
+	for _, line := range lines[max(0, len(lines)-maxTailLines):] {
+		s.printf("    %s\n", scriptLine(line))
+	}
+}
+
+// Advice is a command that the user might run next.
+type Advice struct{ Command, Purpose string }
+
+// Advise prints ways to go on.
+func (s *Screen) Advise(advice ...Advice) {
+	rows := make([][]cell, len(advice))
+	for i, a := range advice {
+		rows[i] = []cell{{}, {strong, a.Command}, {faint, "# " + a.Purpose}}
+	}
+	s.printf("\nNext:\n")
+	s.table(rows)
+}
