@@ -1,0 +1,86 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+MAKEFLAGS += --no-print-directory
+.DEFAULT_GOAL := build
+
+export CGO_ENABLED := 0
+
+PACKAGES := ./... ./test/...
+MODULES := . test scripts/tools scripts/tools/golangci-lint
+SUITES := $(notdir $(patsubst %/,%,$(wildcard test/e2e/*/)))
+PROTO_TOOLS := $(addprefix bin/tools/,buf protoc-gen-go protoc-gen-go-grpc)
+
+.PHONY: build
+build: ## Build bin/tutti and the services' binaries
+	go build -o bin/ ./services/...
+
+.PHONY: demo
+demo: build ## Deploy examples/hello, show its result and remove it again
+	@bash scripts/demo.sh
+
+.PHONY: test
+test: ## Run the tests that need nothing but Go and bash
+	go test $(PACKAGES)
+
+.PHONY: e2e
+e2e: ## Run the end-to-end suites, or with SUITE=name only that one
+	$(if $(filter-out $(SUITES),$(SUITE)),$(error there is no suite "$(SUITE)"; the suites are: $(SUITES)))
+	go test -v -tags e2e -count 1 -p 1 -timeout 20m $(addprefix ./test/e2e/,$(or $(SUITE),$(SUITES)))
+
+.PHONY: lint
+lint: lint-go lint-proto lint-modules lint-shell ## Run every static check (needs shellcheck)
+
+.PHONY: lint-go
+lint-go: bin/tools/golangci-lint
+	go vet -tags e2e $(PACKAGES)
+	bin/tools/golangci-lint run --build-tags e2e $(PACKAGES)
+
+.PHONY: lint-proto
+lint-proto: $(PROTO_TOOLS)
+	bin/tools/buf lint
+	bin/tools/buf format --diff --exit-code
+	rm -rf bin/generated
+	bin/tools/buf generate --output bin/generated
+	diff -ru pkg/gen bin/generated/pkg/gen
+
+.PHONY: lint-modules
+lint-modules:
+	for module in $(MODULES); do GOWORK=off go -C "$$module" mod tidy -diff; done
+	GOWORK=off go build ./...
+
+.PHONY: lint-shell
+lint-shell:
+	find . -name '*.sh' -not -path './bin/*' -not -path '*/testdata/*' -exec shellcheck .ci/run {} +
+
+.PHONY: format
+format: bin/tools/golangci-lint bin/tools/buf ## Format the Go and protobuf sources
+	bin/tools/golangci-lint fmt
+	bin/tools/buf format --write
+
+.PHONY: generate
+generate: $(PROTO_TOOLS) ## Regenerate pkg/gen from proto/
+	bin/tools/buf generate --clean
+
+.PHONY: tidy
+tidy: ## Tidy every go.mod
+	for module in $(MODULES); do GOWORK=off go -C "$$module" mod tidy; done
+
+.PHONY: clean
+clean: ## Remove everything that was built
+	rm -rf bin
+
+.PHONY: help
+help: ## List these targets
+	@sed -n 's/^\([a-z0-9]*\):.*## /\1 /p' Makefile | while read -r target text; do printf '%-10s%s\n' "$$target" "$$text"; done
+
+# Each tool module stays outside go.work, so that its dependencies move neither
+# Tutti's nor another tool's.
+$(PROTO_TOOLS): scripts/tools/go.mod scripts/tools/go.sum
+	GOWORK=off go -C scripts/tools build -o '$(CURDIR)/bin/tools/' tool
+
+bin/tools/golangci-lint: scripts/tools/golangci-lint/go.mod scripts/tools/golangci-lint/go.sum
+	GOWORK=off go -C scripts/tools/golangci-lint build -o '$(CURDIR)/bin/tools/' tool
+
+# The end-to-end suites run the version of nats-server that tutti embeds.
+bin/tools/nats-server: go.mod go.sum
+	go build -o $@ github.com/nats-io/nats-server/v2
