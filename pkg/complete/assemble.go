@@ -1,0 +1,179 @@
+package complete
+
+import (
+	"cmp"
+	"context"
+	"maps"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// assemble evaluates all that the links did not need, and builds the model.
+func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
+	model := &modelv1.Model{Description: c.template.GetDescription(), Types: c.types}
+	for name, t := range c.inputs {
+		if v := c.settle(t); !value.IsNull(v) {
+			put(&model.Inputs, name, v)
+		}
+	}
+	for name, repository := range c.template.GetRepositories() {
+		if credential := repository.GetCredential(); !value.Known(credential) {
+			d := &modelv1.Definition{Sensitive: true}
+			repository = shallow(repository)
+			repository.Credential = c.settle(c.valueTask(nil, credential, d, subject{kind: "the credential of repository", name: name}))
+		}
+		put(&model.Repositories, name, repository)
+	}
+	var relationships []*entity
+	for _, e := range c.nodes {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		model.Nodes = append(model.Nodes, c.node(e))
+		for _, l := range e.outgoing {
+			if l.target != nil {
+				relationships, model.Relationships = append(relationships, l), append(model.Relationships, c.relationship(l))
+			}
+		}
+	}
+	for name, d := range c.template.GetOutputs() {
+		put(&model.Outputs, name, c.output(name, d))
+	}
+	for i, e := range c.nodes {
+		e.declareOutputsRead(model.GetNodes()[i].GetInterfaces())
+	}
+	for i, l := range relationships {
+		l.declareOutputsRead(model.GetRelationships()[i].GetInterfaces())
+	}
+	return model, nil
+}
+
+func (c *completer) node(e *entity) *modelv1.Node {
+	template := e.template
+	node := &modelv1.Node{
+		Id: e.id, Template: template.GetName(), Index: uint32(e.index), Range: template.GetRange(),
+		Type: template.GetType(), Directives: template.GetDirectives(),
+		Properties:   c.fields(e, "", false),
+		Attributes:   c.attributes(e, template.GetName()),
+		Capabilities: c.capabilities(e),
+		Interfaces:   c.interfaces(e),
+	}
+	for name, artifact := range template.GetArtifacts() {
+		put(&node.Artifacts, name, c.artifact(e, artifact))
+	}
+	c.checkSingle(e, node)
+	return node
+}
+
+const scalable = "tosca.capabilities.Scalable"
+
+// checkSingle refuses a node template that asks for other than one instance.
+func (c *completer) checkSingle(e *entity, node *modelv1.Node) {
+	count := c.settle(c.valueTask(e, e.template.GetCount(), nil, subject{kind: "the count", owner: e}))
+	for name, capability := range node.GetCapabilities() {
+		if count == nil && schema.Derives(c.types.GetCapability(), e.typ.GetCapabilities()[name].GetType(), scalable) {
+			count = cmp.Or(capability.GetProperties()["default_instances"], capability.GetProperties()["min_instances"])
+		}
+	}
+	if count != nil && count.GetInteger() != 1 {
+		c.diagnostics.Errorf(diag.Unsupported, cmp.Or(count.GetRange(), e.template.GetRange()),
+			"%s asks for %s instances, and only one is supported", e, value.Describe(count))
+	}
+}
+
+func (c *completer) relationship(l *entity) *modelv1.Relationship {
+	requirement, template := l.requirement, l.requirement.GetRelationship()
+	return &modelv1.Relationship{
+		Id: l.id, Range: requirement.GetRange(), Type: template.GetType(),
+		Source: l.source.id, Requirement: requirement.GetName(), Target: l.target.id, Capability: l.capability,
+		Properties: c.fields(l, "", false),
+		Attributes: c.attributes(l, cmp.Or(template.GetName(), requirement.GetName())),
+		Interfaces: c.interfaces(l),
+		StateWaits: template.GetStateWaits(),
+		Reason:     l.reason,
+	}
+}
+
+// fields returns the properties or the attributes of an entity or its capability.
+func (c *completer) fields(e *entity, capability string, attribute bool) map[string]*modelv1.Value {
+	return c.settleAll(pick(e.assignments(capability), attribute), func(name string) *task {
+		return c.fieldTask(e, field{capability, name, attribute})
+	})
+}
+
+// attributes returns an entity's attributes, with those that identify it.
+func (c *completer) attributes(e *entity, name string) map[string]*modelv1.Value {
+	attributes := maps.Clone(c.fields(e, "", true))
+	for _, identity := range [...][2]string{{"tosca_id", e.id}, {"tosca_name", name}} {
+		if attribute := identity[0]; e.typ.GetAttributes()[attribute] != nil && attributes[attribute] == nil {
+			put(&attributes, attribute, value.Text(identity[1]))
+		}
+	}
+	return attributes
+}
+
+func (c *completer) capabilities(e *entity) map[string]*modelv1.Capability {
+	var all map[string]*modelv1.Capability
+	for name := range e.typ.GetCapabilities() {
+		capability := e.template.GetCapabilities()[name]
+		var address *modelv1.Value
+		if c.takesHostAddress(e, name) {
+			address = c.settle(c.address(e))
+		}
+		if !value.IsNull(address) || hasStubs(capability.GetProperties()) || hasStubs(capability.GetAttributes()) {
+			capability = &modelv1.Capability{
+				Range: capability.GetRange(), Directives: capability.GetDirectives(),
+				Properties: c.fields(e, name, false), Attributes: maps.Clone(c.fields(e, name, true)),
+			}
+			if !value.IsNull(address) {
+				put(&capability.Attributes, ipAddress, address)
+			}
+		}
+		if capability != nil {
+			put(&all, name, capability)
+		}
+	}
+	return all
+}
+
+const ipAddress = "ip_address"
+
+// takesHostAddress reports whether a capability is an Endpoint with no address of its own.
+func (c *completer) takesHostAddress(e *entity, capability string) bool {
+	return schema.Derives(c.types.GetCapability(), e.typ.GetCapabilities()[capability].GetType(), normative.Endpoint) &&
+		e.written(field{capability, ipAddress, true}) == nil
+}
+
+// address returns a task that refers to the private address of the Compute that
+// a node is, or is hosted on. Its value is null if there is none.
+func (c *completer) address(e *entity) *task {
+	if e.address != nil {
+		return e.address
+	}
+	e.address = &task{subject: subject{kind: "the host", owner: e}, at: e.template.GetRange(), attempt: func(t *task) {
+		var address *modelv1.Value
+		if schema.Derives(c.types.GetNode(), e.template.GetType(), normative.Compute) {
+			address = (&scope{completer: c}).attribute(nil, match{Place: place{Entity: e}, Name: "private_address"})
+		} else if host, err := (graph{completer: c}).Host(e); host != nil {
+			address = c.result(c.address(host))
+		} else if err == nil {
+			address = value.Null()
+		}
+		if !c.waiting() {
+			c.finish(t, address)
+		}
+	}}
+	return e.address
+}
+
+func (c *completer) output(name string, d *modelv1.Definition) *modelv1.Definition {
+	written := given(d)
+	if mapping := d.GetMapping(); written == nil && mapping != nil {
+		written = value.At(value.Call("get_attribute", mapping.GetList().GetItems()...), mapping.GetRange())
+	}
+	return withValue(d, c.settle(c.valueTask(nil, written, d, subject{kind: "output", name: name})), nil)
+}

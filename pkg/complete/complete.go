@@ -1,0 +1,84 @@
+// Package complete turns a normalized template and its inputs into an instance
+// model: it evaluates functions and has requirements fulfilled.
+//
+// Values, node filters and bindings depend on one another. Each is a task that
+// runs when something needs it, and once what it needs is done.
+package complete
+
+import (
+	"context"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/function"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+)
+
+// Resolver chooses targets for a batch of requirements.
+type Resolver interface {
+	Resolve(context.Context, *resolverv1.ResolveRequest) (*resolverv1.ResolveResponse, error)
+}
+
+// Complete returns the instance model of a template, or nil if any diagnostic is
+// an error. The model shares with the template whatever is the same in both. An
+// error is the resolver's or the context's.
+func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.Inputs, resolver Resolver) (*modelv1.Model, []*modelv1.Diagnostic, error) {
+	c := newCompleter(template)
+	c.readInputs(inputs)
+	c.instantiate()
+	if err := c.fulfil(ctx, resolver); err != nil {
+		return nil, nil, err
+	}
+	model, err := c.assemble(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.diagnostics.Errors() > 0 {
+		model = nil
+	}
+	return model, c.diagnostics.All(), nil
+}
+
+type completer struct {
+	template    *modelv1.Template
+	types       *modelv1.Types
+	diagnostics diag.List
+	evaluator   function.Evaluator
+	// converter conforms the results of functions.
+	converter schema.Checker
+	schedule
+
+	inputs map[string]*task
+	// nodes is in the model's order. links are too, so far as they get bound.
+	nodes []*entity
+	links []*entity
+	// templates gives the instances of each node and relationship template.
+	templates map[string][]*entity
+	// unbound holds the links that can go to the resolver.
+	unbound []*entity
+	// allBound is done once every link is decided and nodes know their incoming ones.
+	allBound *task
+
+	surveys     map[surveyKey]*survey
+	nodesOfType map[string]*modelv1.Value
+	// constant maps an interface that reads nothing to its form in the model.
+	constant map[*modelv1.Interface]*modelv1.Interface
+	// evaluations counts the tasks settled, to tell whether a step read anything.
+	evaluations int
+}
+
+func newCompleter(template *modelv1.Template) *completer {
+	c := &completer{
+		template:    template,
+		types:       template.GetTypes(),
+		inputs:      map[string]*task{},
+		templates:   make(map[string][]*entity, len(template.GetNodes())),
+		surveys:     map[surveyKey]*survey{},
+		nodesOfType: map[string]*modelv1.Value{},
+		constant:    map[*modelv1.Interface]*modelv1.Interface{},
+	}
+	c.evaluator = function.Evaluator{Types: c.types, Diagnostics: &c.diagnostics}
+	c.converter = schema.Checker{Types: c.types, Mode: schema.Convert, Diagnostics: &c.diagnostics}
+	return c
+}

@@ -1,0 +1,157 @@
+package complete
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/query"
+)
+
+// entity is an instance in the making: a node, or a link. A link is the
+// relationship that a requirement asks for, before and after it has a target.
+type entity struct {
+	id    string
+	index int
+	typ   *modelv1.Type
+	// assigned is the node or relationship template.
+	assigned assignments
+	// values holds a task for each of its functions that has been asked for.
+	values map[field]*task
+	// outputsRead lists what get_operation_output reads of it.
+	outputsRead []outputRead
+
+	*node // nil for a link
+	*link // nil for a node
+}
+
+type node struct {
+	template           *modelv1.NodeTemplate
+	outgoing, incoming []*entity
+	// taken counts the links bound to each capability so far.
+	taken map[string]uint64
+	// filtered lists the properties that node filters read.
+	filtered []field
+	address  *task
+}
+
+// assignments is what node and relationship templates have in common.
+type assignments interface {
+	GetProperties() map[string]*modelv1.Value
+	GetAttributes() map[string]*modelv1.Value
+	GetInterfaces() map[string]*modelv1.Interface
+}
+
+type place = query.Place[*entity]
+
+func (e *entity) String() string {
+	if e.node != nil {
+		return fmt.Sprintf("node %q", e.template.GetName())
+	}
+	return fmt.Sprintf("the %q relationship of %s", e.requirement.GetName(), e.source)
+}
+
+// subject names a value in a message. It is put into words only if need be.
+type subject struct {
+	kind, name            string
+	capability, operation string
+	owner                 *entity
+}
+
+func (s subject) String() string {
+	text := s.kind
+	if s.name != "" {
+		text += " " + strconv.Quote(s.name)
+	}
+	if s.capability != "" {
+		text += " of capability " + strconv.Quote(s.capability)
+	}
+	if s.operation != "" {
+		text += " of operation " + s.operation
+	}
+	if s.owner != nil {
+		text += " of " + s.owner.String()
+	}
+	return text
+}
+
+// instantiate makes the nodes of each node template, and their links.
+func (c *completer) instantiate() {
+	templates := slices.SortedFunc(slices.Values(c.template.GetNodes()), func(a, b *modelv1.NodeTemplate) int {
+		return cmp.Compare(a.GetName(), b.GetName())
+	})
+	for i, stem := range stems(templates) {
+		template := templates[i]
+		e := &entity{id: stem + "_0", typ: c.types.GetNode()[template.GetType()], assigned: template, node: &node{template: template}}
+		c.nodes = append(c.nodes, e)
+		c.templates[template.GetName()] = []*entity{e}
+		c.checkDirectives(e)
+	}
+	for _, e := range c.nodes {
+		c.addLinks(e)
+	}
+}
+
+func (c *completer) checkDirectives(e *entity) {
+	template := e.template
+	for _, directive := range template.GetDirectives() {
+		switch directive {
+		case "select", "selectable", "substitute", "substitutable", "observe":
+			c.diagnostics.Errorf(diag.Unsupported, template.GetRange(), "%s has the directive %q, which is not supported", e, directive)
+			return
+		default:
+			c.diagnostics.Warnf(diag.Unsupported, template.GetRange(), "the directive %q of %s is not known, and has no effect", directive, e)
+		}
+	}
+	if filter := template.GetNodeFilter(); filter != nil {
+		c.diagnostics.Errorf(diag.Unsupported, cmp.Or(filter.GetRange(), template.GetRange()),
+			"%s has a node filter, and selecting an existing node is not supported", e)
+	}
+	for name, capability := range template.GetCapabilities() {
+		if directives := capability.GetDirectives(); len(directives) > 0 && !slices.Equal(directives, []string{internal}) {
+			c.diagnostics.Errorf(diag.Unsupported, capability.GetRange(),
+				"capability %q of %s is offered to other deployments, which is not supported", name, e)
+		}
+	}
+}
+
+// stems gives each template a distinct start for its instances' ids. A name that
+// is already a valid variable name is kept, so that other templates cannot change it.
+func stems(templates []*modelv1.NodeTemplate) []string {
+	stems := make([]string, len(templates))
+	uses := make(map[string]int, len(templates))
+	for i, template := range templates {
+		if stems[i] = variableName(template.GetName()); stems[i] == template.GetName() {
+			uses[stems[i]] = 1
+		}
+	}
+	for i, template := range templates {
+		base := stems[i]
+		if base == template.GetName() {
+			continue
+		}
+		for uses[stems[i]] > 0 {
+			uses[base]++
+			stems[i] = base + "_" + strconv.Itoa(uses[base])
+		}
+		uses[stems[i]] = 1
+	}
+	return stems
+}
+
+func variableName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, name)
+	if name == "" || '0' <= name[0] && name[0] <= '9' {
+		return "_" + name
+	}
+	return name
+}

@@ -1,0 +1,169 @@
+package complete
+
+import (
+	"slices"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	"github.com/tutti-tosca/tutti/pkg/query"
+	"github.com/tutti-tosca/tutti/pkg/resolve"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// survey evaluates one property on every candidate for a shape of requirement,
+// once for all the filters that read it.
+type survey struct {
+	task
+	// runTime lists the properties that turned out to be stubs.
+	runTime []subject
+}
+
+type surveyKey struct {
+	shape                           resolve.Shape
+	target, owner, capability, name string
+}
+
+// addFilter gives a request its clauses, evaluated but for what they read of the
+// candidate. It reports whether they and all that they read are ready.
+func (c *completer) addFilter(l *entity, request *resolverv1.Requirement, candidates []*entity) (ready bool) {
+	ready = true
+	for _, written := range appendClauses(nil, l.requirement.GetNodeFilter()) {
+		clause := c.evaluate(&scope{completer: c, self: l, filtering: true}, written)
+		if clause == nil {
+			ready = false
+			continue
+		}
+		request.Clauses = append(request.Clauses, clause)
+		for reference := range value.References(clause) {
+			if owner := reference.GetOwner(); owner != query.Target && owner != query.Capability {
+				c.diagnostics.Errorf(diag.Unsupported, written.GetRange(),
+					"a node filter that reads a run-time value is not supported: this one reads %q of %s", reference.GetName(), owner)
+				ready = false
+			} else if !c.surveyed(l, c.survey(request, l, reference, candidates), written) {
+				ready = false
+			}
+		}
+	}
+	return ready
+}
+
+func appendClauses(clauses []*modelv1.Value, filter *modelv1.Value) []*modelv1.Value {
+	if filter.GetCall().GetFunction() != "and" {
+		return append(clauses, filter)
+	}
+	for _, clause := range filter.GetCall().GetArguments() {
+		clauses = appendClauses(clauses, clause)
+	}
+	return clauses
+}
+
+// filterProperty is get_property in a node filter. A property of the candidate
+// becomes a reference, which the resolver reads.
+func (s *scope) filterProperty(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
+	path, viaSelf := arguments, len(arguments) > 1 && arguments[0].GetText() == query.Self
+	if viaSelf {
+		path = path[1:]
+	}
+	if len(path) < 2 || path[0].GetText() != query.Target && path[0].GetText() != query.Capability {
+		// In TOSCA 1.x a filter's SELF is the node that has the requirement.
+		in := &scope{completer: s.completer, self: s.self}
+		if viaSelf && path[0].GetText() != query.Source && s.self.definition(field{name: path[0].GetText()}) == nil {
+			in.self = s.self.source
+		}
+		return in.walk(call, arguments, properties, in.property)
+	}
+	reference := &modelv1.Reference{Owner: path[0].GetText()}
+	if path = path[1:]; len(path) > 2 && path[0].GetText() == query.Capability {
+		reference.Capability, path = path[1].GetText(), path[2:]
+	}
+	if path[0].GetText() == query.Relationship {
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "a node filter that follows a candidate's relationships is not supported")
+		return nil
+	}
+	reference.Name, reference.Path = path[0].GetText(), path[1:]
+	return value.At(value.Ref(reference), call.GetRange())
+}
+
+func (c *completer) survey(request *resolverv1.Requirement, l *entity, reference *modelv1.Reference, candidates []*entity) *survey {
+	shape := resolve.ShapeOf(request, l.source.template.GetType())
+	key := surveyKey{shape, request.GetTarget(), reference.GetOwner(), reference.GetCapability(), reference.GetName()}
+	if s := c.surveys[key]; s != nil {
+		return s
+	}
+	s := &survey{}
+	s.subject, s.at = subject{kind: "each candidate's property", name: reference.GetName()}, l.requirement.GetNodeFilter().GetRange()
+	s.attempt = func(t *task) {
+		s.runTime = nil
+		outcome := value.Null()
+		fields := map[string][]field{} // by node type
+		for _, e := range candidates {
+			nodeType := e.template.GetType()
+			if _, ok := fields[nodeType]; !ok {
+				fields[nodeType] = c.fieldsRead(shape, nodeType, reference)
+			}
+			for _, f := range fields[nodeType] {
+				if !slices.Contains(e.filtered, f) {
+					e.filtered = append(e.filtered, f)
+				}
+				if v := c.read(e, f); v == nil {
+					outcome = nil
+				} else if !value.Known(v) {
+					s.runTime = append(s.runTime, f.of(e))
+				}
+			}
+		}
+		if !c.waiting() {
+			c.finish(t, outcome)
+		}
+	}
+	c.surveys[key] = s
+	return s
+}
+
+// fieldsRead returns what a reference may read of a candidate of some type.
+func (c *completer) fieldsRead(shape resolve.Shape, nodeType string, reference *modelv1.Reference) []field {
+	var fields []field
+	for _, bound := range shape.Capabilities(c.types, nodeType) {
+		for _, capability := range resolve.Places(c.types, nodeType, bound, reference) {
+			fields = append(fields, field{capability: capability, name: reference.GetName()})
+		}
+	}
+	return fields
+}
+
+// surveyed reports whether a link has all that it needs of a survey.
+func (c *completer) surveyed(l *entity, s *survey, clause *modelv1.Value) bool {
+	if !slices.Contains(l.excused, s) && c.result(&s.task) == nil {
+		return false
+	}
+	for _, property := range s.runTime {
+		if property.owner != l.source {
+			c.diagnostics.Errorf(diag.Unsupported, clause.GetRange(),
+				"a node filter that reads a run-time value is not supported: this one reads %s", property)
+			return false
+		}
+	}
+	return true
+}
+
+// excuseSources is for when nothing more can run. A node is no candidate for its
+// own requirement, so a link need not wait for a survey that lacks only its source.
+func (c *completer) excuseSources() (excused bool) {
+	for _, s := range c.surveys {
+		blocker := s.blocker()
+		if blocker == nil {
+			continue
+		}
+		source := blocker.subject.owner
+		if slices.ContainsFunc(s.awaited, func(t *task) bool { return !t.done && t.subject.owner != source }) {
+			continue
+		}
+		for _, l := range source.outgoing {
+			if c.release(l.binding, &s.task) {
+				l.excused, excused = append(l.excused, s), true
+			}
+		}
+	}
+	return excused
+}

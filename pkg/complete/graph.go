@@ -1,0 +1,142 @@
+package complete
+
+import (
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/query"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// errUndecided stops a walk at a link that is still open, or that has failed.
+var errUndecided = errors.New("a requirement on the path has no target")
+
+// sought is the kind of name that a query reads.
+type sought int
+
+const (
+	properties sought = iota
+	attributes
+	artifacts
+	interfaces
+)
+
+// graph is the instances as a query sees them. Following a link makes the
+// running task wait for it.
+type graph struct {
+	*completer
+	sought sought
+}
+
+func (g graph) Named(template string) ([]*entity, bool, error) {
+	instances, exists := g.templates[template]
+	if !exists || instances[0].node != nil {
+		return instances, exists, nil
+	}
+	bound, err := g.bound(instances, func(*entity) bool { return true })
+	return bound, true, err
+}
+
+func (g graph) Templates() iter.Seq[string]   { return maps.Keys(g.templates) }
+func (g graph) Describe(e *entity) string     { return e.String() }
+func (g graph) IsRelationship(e *entity) bool { return e.link != nil }
+func (g graph) Source(e *entity) *entity      { return e.source }
+
+func (g graph) Target(e *entity) (place, error) {
+	if !g.await(e.binding) || e.target == nil {
+		return place{}, errUndecided
+	}
+	return place{Entity: e.target, Capability: e.capability}, nil
+}
+
+func (g graph) Host(e *entity) (*entity, error) {
+	hosting, err := g.bound(e.outgoing, func(l *entity) bool {
+		return schema.Derives(g.types.GetRelationship(), l.typ.GetName(), normative.HostedOn)
+	})
+	if len(hosting) == 0 {
+		return nil, err
+	}
+	return hosting[0].target, nil
+}
+
+func (g graph) HasRequirement(e *entity, name string) bool {
+	return slices.ContainsFunc(e.typ.GetRequirements(), func(r *modelv1.RequirementDefinition) bool { return r.GetName() == name }) ||
+		slices.ContainsFunc(e.outgoing, func(l *entity) bool { return l.requirement.GetName() == name })
+}
+
+func (g graph) HasCapability(e *entity, name string) bool {
+	return e.typ.GetCapabilities()[name] != nil
+}
+
+func (g graph) Outgoing(e *entity, requirement string) ([]*entity, error) {
+	return g.bound(e.outgoing, func(l *entity) bool { return l.requirement.GetName() == requirement })
+}
+
+func (g graph) Incoming(e *entity, capability string) ([]*entity, error) {
+	if g.result(g.allBound) == nil {
+		return nil, errUndecided
+	}
+	return slices.DeleteFunc(slices.Clone(e.incoming), func(l *entity) bool { return l.capability != capability }), nil
+}
+
+// bound waits for the wanted links, and returns those that got a target.
+func (c *completer) bound(links []*entity, wanted func(*entity) bool) (bound []*entity, err error) {
+	for _, l := range links {
+		switch {
+		case !wanted(l):
+		case c.result(l.binding) == nil:
+			err = errUndecided
+		case l.target != nil:
+			bound = append(bound, l)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return bound, nil
+}
+
+func (g graph) Find(at place, name string) query.Presence {
+	e, property := at.Entity, field{capability: at.Capability, name: name}
+	var set bool
+	switch g.sought {
+	case artifacts:
+		set = at.Capability == "" && e.node != nil && e.template.GetArtifacts()[name] != nil
+	case interfaces:
+		set = at.Capability == "" && (e.assigned.GetInterfaces()[name] != nil || e.typ.GetInterfaces()[name] != nil)
+	default:
+		set = !value.IsNull(e.written(property)) ||
+			g.sought == attributes && e.definition(field{at.Capability, name, true}) != nil
+		if !set && e.definition(property) != nil {
+			return query.Declared
+		}
+	}
+	if set {
+		return query.Set
+	}
+	return query.Absent
+}
+
+func (g graph) Names(at place) iter.Seq[string] {
+	e := at.Entity
+	switch g.sought {
+	case artifacts:
+		if e.node == nil {
+			return slices.Values([]string(nil))
+		}
+		return maps.Keys(e.template.GetArtifacts())
+	case interfaces:
+		return maps.Keys(e.typ.GetInterfaces())
+	}
+	definitions := e.definitions(at.Capability)
+	names := slices.Collect(maps.Keys(definitions.GetProperties()))
+	if g.sought == attributes {
+		names = slices.AppendSeq(names, maps.Keys(definitions.GetAttributes()))
+	}
+	return slices.Values(names)
+}

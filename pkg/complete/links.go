@@ -1,0 +1,233 @@
+package complete
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// internal is the directive to look for a target within the template.
+const internal = "internal"
+
+type link struct {
+	source      *entity
+	requirement *modelv1.Requirement
+	position    int // among all links
+	// binding is done when the link is decided, and has no value if it failed.
+	binding *task
+	// request is what the resolver is asked, once the link is ready for it.
+	request *resolverv1.Requirement
+	// excused lists the surveys that wait for nothing but the link's own source.
+	excused []*survey
+
+	// target stays nil for an optional requirement that nothing fulfils.
+	target             *entity
+	capability, reason string
+}
+
+func (c *completer) addLinks(source *entity) {
+	ordinals := map[string]int{}
+	for _, requirement := range source.template.GetRequirements() {
+		name, relationship := requirement.GetName(), requirement.GetRelationship()
+		l := &entity{
+			id:       source.id + "." + name + "." + strconv.Itoa(ordinals[name]),
+			index:    ordinals[name],
+			typ:      c.types.GetRelationship()[relationship.GetType()],
+			assigned: relationship,
+			link:     &link{source: source, requirement: requirement, position: len(c.links)},
+		}
+		ordinals[name]++
+		l.binding = &task{
+			subject: subject{kind: "requirement", name: name, owner: source},
+			at:      requirement.GetRange(),
+			attempt: func(*task) { c.prepare(l) },
+		}
+		source.outgoing, c.links = append(source.outgoing, l), append(c.links, l)
+		// A node template hides a relationship template of the same name.
+		if template, others := relationship.GetName(), c.templates[relationship.GetName()]; template != "" && (others == nil || others[0].link != nil) {
+			c.templates[template] = append(others, l)
+		}
+	}
+}
+
+// fulfil decides every link. Each round asks the resolver about all that are ready.
+func (c *completer) fulfil(ctx context.Context, resolver Resolver) error {
+	c.allBound = &task{subject: subject{kind: "the set of incoming relationships"}, attempt: c.gatherIncoming}
+	for _, l := range slices.Backward(c.links) {
+		c.start(l.binding)
+	}
+	for {
+		c.drain()
+		if len(c.unbound) > 0 {
+			if err := c.resolve(ctx, resolver); err != nil {
+				return err
+			}
+		} else if !c.excuseSources() && !c.breakCycles(&c.diagnostics) {
+			return nil
+		}
+	}
+}
+
+func (c *completer) gatherIncoming(t *task) {
+	bound, err := c.bound(c.links, func(*entity) bool { return true })
+	switch {
+	case err == nil:
+		for _, l := range bound {
+			l.target.incoming = append(l.target.incoming, l)
+		}
+		c.finish(t, value.Null())
+	case !c.waiting():
+		c.finish(t, nil)
+	}
+}
+
+// prepare is an attempt to get a link ready for the resolver.
+func (c *completer) prepare(l *entity) {
+	var request *resolverv1.Requirement
+	count := c.count(l)
+	if count.GetInteger() > 0 {
+		request = c.request(l)
+	}
+	switch {
+	case c.waiting():
+	case count != nil && count.GetInteger() == 0:
+		c.finish(l.binding, value.Null())
+	case request == nil:
+		c.finish(l.binding, nil)
+	default:
+		l.request, c.unbound = request, append(c.unbound, l)
+	}
+}
+
+// count returns how many relationships a requirement makes, or nil.
+func (c *completer) count(l *entity) *modelv1.Value {
+	written := l.requirement.GetCount()
+	if written == nil {
+		return value.Int(1)
+	}
+	count := c.evaluate(&scope{completer: c, self: l}, written)
+	if count == nil || c.waiting() {
+		return nil
+	}
+	if _, ok := count.GetKind().(*modelv1.Value_Integer); !ok || count.GetInteger() < 0 || count.GetInteger() > 1 {
+		c.diagnostics.Errorf(diag.Unsupported, l.requirement.GetRange(),
+			"%s has the count %s, and only 0 and 1 are supported", l.binding.subject, value.Describe(count))
+		return nil
+	}
+	return count
+}
+
+// request returns nil after an error, or if the link has to wait.
+func (c *completer) request(l *entity) *resolverv1.Requirement {
+	r := l.requirement
+	if i := slices.IndexFunc(r.GetDirectives(), func(directive string) bool { return directive != internal }); i >= 0 {
+		c.diagnostics.Errorf(diag.Unsupported, r.GetRange(), "%s has the directive %q, which is not supported", l.binding.subject, r.GetDirectives()[i])
+		return nil
+	}
+	request := &resolverv1.Requirement{
+		Source: l.source.id, Name: r.GetName(), Range: r.GetRange(), Optional: r.GetOptional(),
+		NodeType: r.GetNodeType(), CapabilityType: r.GetCapabilityType(), CapabilityName: r.GetCapabilityName(),
+		RelationshipType: r.GetRelationship().GetType(),
+	}
+	candidates := c.nodes
+	if name := r.GetTarget(); name != "" {
+		if candidates = c.templates[name]; candidates == nil || candidates[0].node == nil {
+			c.diagnostics.Errorf(diag.UnsuitableTarget, r.GetRange(), "%s names %q, which is not a node template", l.binding.subject, name).
+				Suggest(name, maps.Keys(c.templates))
+			return nil
+		}
+		request.Target = candidates[0].id
+	}
+	if r.GetNodeFilter() != nil && !c.addFilter(l, request, candidates) {
+		return nil
+	}
+	return request
+}
+
+// resolve sends the links that are ready to the resolver.
+//
+// While other links are not ready, a choice that nothing waits for stays open and
+// is sent again, so that it does not use up capacity that they turn out to need.
+func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
+	batch := c.unbound
+	c.unbound = nil
+	slices.SortFunc(batch, func(a, b *entity) int { return a.position - b.position })
+	request := &resolverv1.ResolveRequest{Types: c.types, Candidates: c.candidates()}
+	for _, l := range batch {
+		request.Requirements = append(request.Requirements, l.request)
+	}
+	response, err := resolver.Resolve(ctx, request)
+	if err != nil {
+		return fmt.Errorf("resolving requirements: %w", err)
+	}
+	if len(response.GetOutcomes()) != len(batch) {
+		return fmt.Errorf("the resolver gave %d outcomes for %d requirements", len(response.GetOutcomes()), len(batch))
+	}
+
+	byID := make(map[string]*entity, len(c.nodes))
+	for _, e := range c.nodes {
+		byID[e.id] = e
+	}
+	awaited := slices.ContainsFunc(batch, func(l *entity) bool { return len(l.binding.waiters) > 0 })
+	for i, outcome := range response.GetOutcomes() {
+		l, binding := batch[i], outcome.GetBinding()
+		switch {
+		case outcome.GetFailure() != nil:
+			c.diagnostics.Add(outcome.GetFailure())
+			c.finish(l.binding, nil)
+		case binding == nil:
+			c.finish(l.binding, value.Null())
+		case byID[binding.GetTarget()] == nil:
+			return fmt.Errorf("the resolver chose %q, which is not a candidate", binding.GetTarget())
+		case awaited && len(l.binding.waiters) == 0 && l.request.GetTarget() == "":
+			c.unbound = append(c.unbound, l)
+		default:
+			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), binding.GetReason()
+			put(&l.target.taken, l.capability, l.target.taken[l.capability]+1)
+			c.finish(l.binding, value.Null())
+		}
+	}
+	return nil
+}
+
+// candidates describes the nodes to the resolver, with only the values that
+// filters read.
+func (c *completer) candidates() []*resolverv1.Candidate {
+	candidates := make([]*resolverv1.Candidate, len(c.nodes))
+	for i, e := range c.nodes {
+		candidate := &resolverv1.Candidate{Id: e.id, Name: e.template.GetName(), Range: e.template.GetRange(), Type: e.template.GetType(), Taken: maps.Clone(e.taken)}
+		for _, f := range e.filtered {
+			v := e.written(f)
+			if t := e.values[f]; t != nil {
+				v = t.value
+			}
+			switch {
+			case value.IsNull(v) || !value.Known(v):
+			case f.capability == "":
+				put(&candidate.Properties, f.name, v)
+			default:
+				if candidate.GetCapabilities()[f.capability] == nil {
+					put(&candidate.Capabilities, f.capability, &modelv1.Capability{})
+				}
+				put(&candidate.Capabilities[f.capability].Properties, f.name, v)
+			}
+		}
+		candidates[i] = candidate
+	}
+	return candidates
+}
+
+// put adds to a map, which it makes if need be.
+func put[K comparable, V any](m *map[K]V, key K, v V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = v
+}

@@ -1,0 +1,205 @@
+package complete
+
+import (
+	"cmp"
+	"maps"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// outputRead is an output of an operation that get_operation_output reads.
+type outputRead struct {
+	iface, operation, name string
+	at                     *modelv1.Range
+}
+
+func (s *scope) operationOutput(call *modelv1.Value, m match) *modelv1.Value {
+	if len(m.Rest) < 2 {
+		s.diagnostics.Errorf(diag.InvalidPath, call.GetRange(), "get_operation_output needs an entity, an interface, an operation and an output")
+		return nil
+	}
+	e, read := m.Entity, outputRead{m.Name, m.Rest[0].GetText(), m.Rest[1].GetText(), call.GetRange()}
+	operations := e.assigned.GetInterfaces()[read.iface].GetOperations()
+	operation := operations[read.operation]
+	if operation.GetImplementation() == nil {
+		s.diagnostics.Errorf(diag.InvalidPath, cmp.Or(m.Rest[0].GetRange(), call.GetRange()),
+			"get_operation_output: %s does not implement the operation %s of interface %q", e, value.Describe(m.Rest[0]), read.iface).
+			Suggest(read.operation, maps.Keys(operations))
+		return nil
+	}
+	e.outputsRead = append(e.outputsRead, read)
+	reference := value.At(value.Ref(&modelv1.Reference{
+		Owner: e.id, Operation: read.iface + "." + read.operation, Name: read.name, Path: m.Rest[2:],
+	}), call.GetRange())
+	if d := operation.GetOutputs()[read.name]; d.GetSensitive() || d == nil && schema.SensitiveName(read.name) {
+		return value.MarkSensitive(reference)
+	}
+	return reference
+}
+
+// declareOutputsRead makes sure that each operation gives what is read of it.
+// It copies what it changes, since entities share interfaces.
+func (e *entity) declareOutputsRead(interfaces map[string]*modelv1.Interface) {
+	for _, read := range e.outputsRead {
+		iface := interfaces[read.iface]
+		operation := iface.GetOperations()[read.operation]
+		if operation == nil || operation.GetOutputs()[read.name] != nil {
+			continue
+		}
+		outputs := maps.Clone(operation.GetOutputs())
+		put(&outputs, read.name, &modelv1.Definition{Range: read.at, Sensitive: schema.SensitiveName(read.name)})
+		operations := maps.Clone(iface.GetOperations())
+		operations[read.operation] = withParameters(operation, operation.GetImplementation(), operation.GetInputs(), outputs)
+		interfaces[read.iface] = withOperations(iface, operations, iface.GetNotifications())
+	}
+}
+
+// interfaces returns what an entity implements, in the model's form.
+func (c *completer) interfaces(e *entity) map[string]*modelv1.Interface {
+	var all map[string]*modelv1.Interface
+	for name, written := range e.assigned.GetInterfaces() {
+		iface := c.constant[written]
+		if iface == nil {
+			evaluations := c.evaluations
+			iface = withOperations(written, c.operations(e, name, written, written.GetOperations()), c.operations(e, name, nil, written.GetNotifications()))
+			if c.evaluations == evaluations {
+				c.constant[written] = iface
+			}
+		}
+		if len(iface.GetOperations())+len(iface.GetNotifications()) > 0 {
+			put(&all, name, iface)
+		}
+	}
+	return all
+}
+
+func (c *completer) operations(e *entity, ifaceName string, iface *modelv1.Interface, written map[string]*modelv1.Operation) map[string]*modelv1.Operation {
+	var operations map[string]*modelv1.Operation
+	for name, operation := range written {
+		if operation.GetImplementation() == nil {
+			continue
+		}
+		var outputs map[string]*modelv1.Definition
+		for output, d := range operation.GetOutputs() {
+			put(&outputs, output, c.operationOutputDefinition(e, d))
+		}
+		inputs := c.operationInputs(e, ifaceName+"."+name, iface.GetInputs(), operation)
+		put(&operations, name, withParameters(operation, c.implementation(e, operation.GetImplementation()), inputs, outputs))
+	}
+	return operations
+}
+
+// operationInputs folds an interface's inputs into an operation's own, and
+// leaves out those with no value.
+func (c *completer) operationInputs(e *entity, operationName string, common map[string]*modelv1.Definition, operation *modelv1.Operation) map[string]*modelv1.Definition {
+	var inputs map[string]*modelv1.Definition
+	add := func(name string, d *modelv1.Definition, written *modelv1.Value) {
+		about := subject{kind: "input", name: name, operation: operationName, owner: e}
+		if v := c.settle(c.valueTask(e, written, d, about)); !value.IsNull(v) {
+			put(&inputs, name, withValue(d, v, nil))
+		}
+	}
+	for name, d := range common {
+		if written := given(d); written != nil && operation.GetInputs()[name] == nil {
+			add(name, d, written)
+		}
+	}
+	for name, d := range operation.GetInputs() {
+		if written := cmp.Or(d.GetValue(), common[name].GetValue(), d.GetDefault(), common[name].GetDefault()); written != nil {
+			add(name, d, written)
+		} else if d.GetRequired() {
+			c.evaluations++
+			c.diagnostics.Errorf(diag.MissingOperationInput, cmp.Or(operation.GetImplementation().GetRange(), d.GetRange()),
+				"%s is required, but has no value", subject{kind: "input", name: name, operation: operationName, owner: e}).
+				Relatedf(d.GetRange(), "it is defined here")
+		}
+	}
+	return inputs
+}
+
+// given returns the value that a parameter has, or nil.
+func given(d *modelv1.Definition) *modelv1.Value { return cmp.Or(d.GetValue(), d.GetDefault()) }
+
+// operationOutputDefinition turns an output's mapping into a reference.
+func (c *completer) operationOutputDefinition(e *entity, d *modelv1.Definition) *modelv1.Definition {
+	mapping := d.GetMapping()
+	if mapping == nil {
+		return d
+	}
+	reference := c.settle(&task{at: mapping.GetRange(), attempt: func(t *task) {
+		s := &scope{completer: c, self: e}
+		var reference *modelv1.Value
+		if path := c.evaluate(s, mapping); path != nil && !c.waiting() {
+			reference = s.walk(mapping, path.GetList().GetItems(), attributes, referenceTo)
+		}
+		if !c.waiting() {
+			c.finish(t, reference)
+		}
+	}})
+	if reference != nil && reference.GetReference() == nil {
+		c.diagnostics.Errorf(diag.InvalidPath, mapping.GetRange(), "the output's mapping does not lead to exactly one attribute from %s", e)
+	}
+	return withValue(d, d.GetValue(), reference)
+}
+
+func (c *completer) implementation(e *entity, written *modelv1.Implementation) *modelv1.Implementation {
+	evaluations := c.evaluations
+	primary := c.artifact(e, written.GetPrimary())
+	var dependencies []*modelv1.Artifact
+	for _, dependency := range written.GetDependencies() {
+		dependencies = append(dependencies, c.artifact(e, dependency))
+	}
+	if c.evaluations == evaluations {
+		return written
+	}
+	evaluated := shallow(written)
+	evaluated.Primary, evaluated.Dependencies = primary, dependencies
+	return evaluated
+}
+
+func (c *completer) artifact(e *entity, written *modelv1.Artifact) *modelv1.Artifact {
+	if !hasStubs(written.GetProperties()) {
+		return written
+	}
+	definitions := c.types.GetArtifact()[written.GetType()].GetProperties()
+	evaluated := shallow(written)
+	evaluated.Properties = c.settleAll(written.GetProperties(), func(name string) *task {
+		return c.valueTask(e, written.GetProperties()[name], definitions[name], subject{kind: "artifact property", name: name, owner: e})
+	})
+	return evaluated
+}
+
+func withOperations(iface *modelv1.Interface, operations, notifications map[string]*modelv1.Operation) *modelv1.Interface {
+	copied := shallow(iface)
+	copied.Inputs, copied.Operations, copied.Notifications = nil, operations, notifications
+	return copied
+}
+
+func withParameters(operation *modelv1.Operation, implementation *modelv1.Implementation, inputs, outputs map[string]*modelv1.Definition) *modelv1.Operation {
+	copied := shallow(operation)
+	copied.Implementation, copied.Inputs, copied.Outputs = implementation, inputs, outputs
+	return copied
+}
+
+func withValue(d *modelv1.Definition, v, mapping *modelv1.Value) *modelv1.Definition {
+	if v == d.GetValue() && mapping == d.GetMapping() {
+		return d
+	}
+	copied := shallow(d)
+	copied.Value, copied.Mapping = v, mapping
+	return copied
+}
+
+// shallow copies a message and shares its fields, whichever it comes to have.
+func shallow[M proto.Message](message M) M {
+	copied := message.ProtoReflect().New()
+	for field, v := range message.ProtoReflect().Range {
+		copied.Set(field, v)
+	}
+	return copied.Interface().(M)
+}

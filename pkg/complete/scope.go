@@ -1,0 +1,219 @@
+package complete
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/query"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+type match = query.Match[*entity]
+
+// scope answers the functions that read the template or the graph.
+type scope struct {
+	*completer
+	// self is nil outside nodes and relationships.
+	self *entity
+	// filtering is set within a node filter, where self's target is a candidate.
+	filtering bool
+}
+
+// Read implements function.Scope. A reference stays one until run time.
+func (s *scope) Read(reference *modelv1.Value) *modelv1.Value { return reference }
+
+// Query implements function.Scope. What has to be waited for stays a stub, so
+// that one attempt finds all that a value needs.
+func (s *scope) Query(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
+	var answer *modelv1.Value
+	if !slices.ContainsFunc(arguments, isStub) {
+		answer = s.answer(call, arguments)
+	} else if !s.waiting() {
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(),
+			"the arguments of %s must be known before the deployment starts", call.GetCall().GetFunction())
+	}
+	if answer == nil && s.waiting() {
+		return call
+	}
+	return answer
+}
+
+func isStub(v *modelv1.Value) bool { return !value.Known(v) }
+
+func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
+	switch name := call.GetCall().GetFunction(); {
+	case name == "get_input" && len(arguments) > 0:
+		return s.input(call, arguments)
+	case name == "get_nodes_of_type" && len(arguments) == 1:
+		return s.ofType(arguments[0].GetText())
+	case s.filtering && (name == "get_attribute" || name == "get_operation_output"):
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "a node filter that reads a run-time value with %s is not supported", name)
+	case name == "get_property" && s.filtering:
+		return s.filterProperty(call, arguments)
+	case name == "get_property":
+		return s.walk(call, arguments, properties, s.property)
+	case name == "get_attribute":
+		return s.walk(call, arguments, attributes, s.attribute)
+	case name == "get_operation_output":
+		return s.walk(call, arguments, interfaces, s.operationOutput)
+	case name == "get_artifact":
+		return s.walk(call, arguments, artifacts, s.artifact)
+	case name == "node_index" && s.self != nil && s.self.link != nil:
+		return value.Int(int64(s.self.source.index))
+	case name == "node_index" && s.self != nil, name == "relationship_index" && s.self != nil && s.self.link != nil:
+		return value.Int(int64(s.self.index))
+	case name == "node_index", name == "relationship_index", name == "value":
+		s.diagnostics.Errorf(diag.InvalidPath, call.GetRange(), "%s means nothing here", name)
+	default:
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "the function %s is not supported", name)
+	}
+	return nil
+}
+
+func (s *scope) input(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
+	name := arguments[0].GetText()
+	t, ok := s.inputs[name]
+	if !ok {
+		s.diagnostics.Errorf(diag.UndeclaredInput, call.GetRange(), "the template has no input %s", value.Describe(arguments[0])).
+			Suggest(name, maps.Keys(s.inputs))
+		return nil
+	}
+	return s.descend(call, s.result(t), s.template.GetInputs()[name].GetSchema(), arguments[1:], subject{kind: "input", name: name})
+}
+
+// ofType returns the ids of the nodes of a type.
+func (s *scope) ofType(nodeType string) *modelv1.Value {
+	if s.nodesOfType[nodeType] == nil {
+		var ids []*modelv1.Value
+		for _, e := range s.nodes {
+			if schema.Derives(s.types.GetNode(), e.template.GetType(), nodeType) {
+				ids = append(ids, value.Text(e.id))
+			}
+		}
+		s.nodesOfType[nodeType] = value.List(ids...)
+	}
+	return s.nodesOfType[nodeType]
+}
+
+// walk follows a path, and reads each name that it leads to.
+func (s *scope) walk(call *modelv1.Value, path []*modelv1.Value, kind sought, read func(*modelv1.Value, match) *modelv1.Value) *modelv1.Value {
+	result, err := query.Walk(graph{s.completer, kind}, s.self, path)
+	if mistake, ok := errors.AsType[*query.Error](err); ok {
+		s.reportPath(call, path, kind, mistake)
+	}
+	switch {
+	case err != nil:
+		return nil
+	case !result.All && len(result.Matches) == 0:
+		return value.Null()
+	case !result.All:
+		return read(call, result.Matches[0])
+	}
+	items := make([]*modelv1.Value, len(result.Matches))
+	for i, m := range result.Matches {
+		items[i] = read(call, m)
+	}
+	if slices.Contains(items, nil) {
+		return nil
+	}
+	return value.List(items...)
+}
+
+func (s *scope) reportPath(call *modelv1.Value, path []*modelv1.Value, kind sought, mistake *query.Error) {
+	what := cmp.Or(call.GetCall().GetFunction(), "the output's mapping")
+	finding := s.diagnostics.Errorf(diag.InvalidPath, cmp.Or(mistake.Argument.GetRange(), call.GetRange()), "%s: %s", what, mistake.Message)
+	if mistake.Choices == nil || value.Sensitive(mistake.Argument) {
+		return
+	}
+	finding.Suggest(mistake.Argument.GetText(), mistake.Choices)
+	if kind == properties {
+		if result, err := query.Walk(graph{s.completer, attributes}, s.self, path); err == nil && len(result.Matches) > 0 {
+			finding.Hintf("it is an attribute: read it with get_attribute")
+		}
+	}
+}
+
+func (s *scope) property(call *modelv1.Value, m match) *modelv1.Value {
+	f := field{capability: m.Capability, name: m.Name}
+	return s.descend(call, s.read(m.Entity, f), m.Entity.definition(f).GetSchema(), m.Rest, f.of(m.Entity))
+}
+
+// descend follows keys into v, whose schema is given. A nil or null stays so.
+func (s *scope) descend(call, v *modelv1.Value, of *modelv1.Schema, keys []*modelv1.Value, about subject) *modelv1.Value {
+	for i, key := range keys {
+		switch r := v.GetReference(); {
+		case value.IsNull(v):
+			return v
+		case r != nil:
+			deeper := shallow(r)
+			deeper.Path = slices.Concat(r.GetPath(), keys[i:])
+			return value.InPlaceOf(value.Ref(deeper), v)
+		case v.GetCall() != nil:
+			s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "%s cannot read a part of %s, which %s computes at run time",
+				call.GetCall().GetFunction(), about, v.GetCall().GetFunction())
+			return nil
+		}
+		dataType := s.types.GetData()[of.GetType()]
+		declared := dataType.GetProperties()[key.GetText()]
+		of = cmp.Or(declared.GetSchema(), of.GetEntry(), dataType.GetSchema().GetEntry())
+		var err error
+		if v, err = value.Descend(v, keys[i:i+1]); err != nil && declared != nil {
+			return value.Null() // an optional field that is left out
+		} else if err != nil {
+			s.diagnostics.Errorf(diag.InvalidPath, call.GetRange(), "%s: in %s, %v", call.GetCall().GetFunction(), about, err)
+			return nil
+		}
+	}
+	return v
+}
+
+// attribute returns a reference. It waits for the value that the attribute starts
+// with, for that may be a secret, or lead back here.
+func (s *scope) attribute(call *modelv1.Value, m match) *modelv1.Value {
+	f := field{capability: m.Capability, name: m.Name, attribute: true}
+	d := m.Entity.definition(f)
+	if m.Entity.written(f) == nil {
+		f.attribute = false
+		d = cmp.Or(d, m.Entity.definition(f))
+	}
+	initial := s.read(m.Entity, f)
+	if m.Name == ipAddress && s.takesHostAddress(m.Entity, m.Capability) {
+		initial = s.result(s.address(m.Entity))
+	}
+	if initial == nil {
+		return nil
+	}
+	reference := referenceTo(call, m)
+	if nested, err := value.Descend(initial, m.Rest); err == nil {
+		initial = nested
+	}
+	if d.GetSensitive() || initial.GetSensitive() {
+		return value.MarkSensitive(reference)
+	}
+	return reference
+}
+
+func referenceTo(call *modelv1.Value, m match) *modelv1.Value {
+	return value.At(value.Ref(&modelv1.Reference{Owner: m.Entity.id, Capability: m.Capability, Name: m.Name, Path: m.Rest}), call.GetRange())
+}
+
+// artifact returns where an operation finds an artifact: at its deploy_path, or
+// else in the working directory, which has the package's layout.
+func (s *scope) artifact(call *modelv1.Value, m match) *modelv1.Value {
+	artifact := m.Entity.template.GetArtifacts()[m.Name]
+	path := cmp.Or(artifact.GetDeployPath(), artifact.GetFile())
+	if len(m.Rest) > 0 && m.Rest[0].GetText() != "LOCAL_FILE" && m.Rest[0].GetText() != path {
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "get_artifact cannot copy artifact %q to another location", m.Name).
+			Hintf("leave out the location, or give LOCAL_FILE")
+		return nil
+	}
+	if len(m.Rest) > 1 && m.Rest[1].GetBoolean() {
+		s.diagnostics.Warnf(diag.Unsupported, call.GetRange(), "artifact %q is kept until the deployment is removed, not only for the operation", m.Name)
+	}
+	return value.Text(path)
+}

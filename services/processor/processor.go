@@ -1,0 +1,66 @@
+// Package processor serves package complete over gRPC, or in process.
+package processor
+
+import (
+	"context"
+	"fmt"
+
+	"google.golang.org/grpc"
+
+	"github.com/tutti-tosca/tutti/pkg/complete"
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	parserv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/parser/v1"
+	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	"github.com/tutti-tosca/tutti/pkg/source"
+)
+
+// Service implements processorv1.ProcessorServiceServer.
+type Service struct {
+	processorv1.UnimplementedProcessorServiceServer
+	parser   parserv1.ParserServiceClient
+	resolver complete.Resolver
+}
+
+// New returns a processor service that relies on a parser and a resolver.
+func New(parser parserv1.ParserServiceClient, resolver resolverv1.ResolverServiceClient) *Service {
+	return &Service{parser: parser, resolver: resolverClient{resolver}}
+}
+
+// Process parses a package and completes it into an instance model.
+func (s *Service) Process(ctx context.Context, request *processorv1.ProcessRequest) (*processorv1.ProcessResponse, error) {
+	parsed, err := s.parser.Parse(ctx, &parserv1.ParseRequest{Package: request.GetPackage()})
+	if err != nil {
+		return nil, fmt.Errorf("parsing the package: %w", err)
+	}
+	if parsed.GetTemplate() == nil {
+		return &processorv1.ProcessResponse{Diagnostics: parsed.GetDiagnostics()}, nil
+	}
+	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver)
+	if err != nil {
+		return nil, err
+	}
+	diag.AddSourceLines(found, source.FS(request.GetPackage()))
+	var diagnostics diag.List
+	diagnostics.Add(parsed.GetDiagnostics()...)
+	diagnostics.Add(found...)
+	return &processorv1.ProcessResponse{Model: model, Diagnostics: diagnostics.All()}, nil
+}
+
+// Client returns a client that calls the service in process.
+func (s *Service) Client() processorv1.ProcessorServiceClient { return client{s} }
+
+type client struct{ service *Service }
+
+func (c client) Process(ctx context.Context, request *processorv1.ProcessRequest, _ ...grpc.CallOption) (*processorv1.ProcessResponse, error) {
+	return c.service.Process(ctx, request)
+}
+
+// resolverClient keeps gRPC's call options out of package complete.
+type resolverClient struct {
+	client resolverv1.ResolverServiceClient
+}
+
+func (r resolverClient) Resolve(ctx context.Context, request *resolverv1.ResolveRequest) (*resolverv1.ResolveResponse, error) {
+	return r.client.Resolve(ctx, request)
+}
