@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/subject"
 )
 
 const (
@@ -19,8 +20,7 @@ const (
 	outputPerTask = 16 << 20
 )
 
-// OutputSubject is where a deployment's script output is published.
-func OutputSubject(uid string) string { return outputPrefix + address.Token(uid) }
+func outputSubject(uid string) string { return outputPrefix + address.Token(uid) }
 
 // AppendOutput stores a piece of a task's output. Repeating it is harmless.
 func (s *Store) AppendOutput(ctx context.Context, output *modelv1.Output) error {
@@ -34,12 +34,15 @@ func (s *Store) AppendOutput(ctx context.Context, output *modelv1.Output) error 
 			Data: fmt.Appendf(data[:room:room], "\n[output after the first %d MiB is not kept]\n", outputPerTask>>20),
 		}
 	}
-	subject := OutputSubject(output.GetTask().GetUid())
-	sealed, err := s.encode(subject, output)
-	if err == nil {
-		_, err = s.publish(ctx, subject, sealed)
+	uid := output.GetTask().GetUid()
+	sealed, err := s.encode(outputSubject(uid), output)
+	if err != nil {
+		return err
 	}
-	return err
+	if _, err := s.publish(ctx, outputSubject(uid), sealed); err != nil {
+		return err
+	}
+	return unavailable("signal output", s.conn.Publish(subject.Output(uid), nil))
 }
 
 // OutputReader reads a deployment's output in the order of arrival.
@@ -53,7 +56,7 @@ type OutputReader struct {
 
 // Output returns a reader at the start of what is kept of a deployment's output.
 func (s *Store) Output(uid string) *OutputReader {
-	return &OutputReader{store: s, subject: OutputSubject(uid), ends: map[address.Task]uint64{}}
+	return &OutputReader{store: s, subject: outputSubject(uid), ends: map[address.Task]uint64{}}
 }
 
 // Next returns the next piece, without anything that an agent sent twice, or nil

@@ -7,8 +7,7 @@
 package clusterv1
 
 import (
-	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
-	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -74,56 +73,11 @@ func (Intent) EnumDescriptor() ([]byte, []int) {
 	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{0}
 }
 
-// Request carries an input to the replica that owns a deployment.
-type Request struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Input         *v1.Input              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Request) Reset() {
-	*x = Request{}
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Request) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Request) ProtoMessage() {}
-
-func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Request.ProtoReflect.Descriptor instead.
-func (*Request) Descriptor() ([]byte, []int) {
-	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *Request) GetInput() *v1.Input {
-	if x != nil {
-		return x.Input
-	}
-	return nil
-}
-
-// Reply is sent once the decision is in the log.
+// Reply is an owner's answer to an input, once the decision is in the log.
 type Reply struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
-	Summary *v11.Summary           `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
-	Tasks   []*v11.Task            `protobuf:"bytes,2,rep,name=tasks,proto3" json:"tasks,omitempty"`
+	Summary *v1.Summary            `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
+	Tasks   []*v1.Task             `protobuf:"bytes,2,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	// For a claim: the queue has more ready steps.
 	More bool `protobuf:"varint,3,opt,name=more,proto3" json:"more,omitempty"`
 	// A gRPC status code and message, for a refusal.
@@ -135,7 +89,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[1]
+	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -147,7 +101,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[1]
+	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -160,17 +114,17 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{1}
+	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Reply) GetSummary() *v11.Summary {
+func (x *Reply) GetSummary() *v1.Summary {
 	if x != nil {
 		return x.Summary
 	}
 	return nil
 }
 
-func (x *Reply) GetTasks() []*v11.Task {
+func (x *Reply) GetTasks() []*v1.Task {
 	if x != nil {
 		return x.Tasks
 	}
@@ -198,65 +152,20 @@ func (x *Reply) GetError() string {
 	return ""
 }
 
-// Offer says that a deployment has ready steps on the queue of its subject.
-type Offer struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Deployment    *v11.DeploymentName    `protobuf:"bytes,1,opt,name=deployment,proto3" json:"deployment,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Offer) Reset() {
-	*x = Offer{}
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Offer) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Offer) ProtoMessage() {}
-
-func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Offer.ProtoReflect.Descriptor instead.
-func (*Offer) Descriptor() ([]byte, []int) {
-	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Offer) GetDeployment() *v11.DeploymentName {
-	if x != nil {
-		return x.Deployment
-	}
-	return nil
-}
-
 // Reminder lists tasks that the agent of its subject has claimed and not finished.
 type Reminder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The journal that they were claimed with.
-	Journal       string        `protobuf:"bytes,1,opt,name=journal,proto3" json:"journal,omitempty"`
-	Tasks         []*v11.TaskId `protobuf:"bytes,2,rep,name=tasks,proto3" json:"tasks,omitempty"`
-	Intent        Intent        `protobuf:"varint,3,opt,name=intent,proto3,enum=tutti.cluster.v1.Intent" json:"intent,omitempty"`
+	Journal       string       `protobuf:"bytes,1,opt,name=journal,proto3" json:"journal,omitempty"`
+	Tasks         []*v1.TaskId `protobuf:"bytes,2,rep,name=tasks,proto3" json:"tasks,omitempty"`
+	Intent        Intent       `protobuf:"varint,3,opt,name=intent,proto3,enum=tutti.cluster.v1.Intent" json:"intent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reminder) Reset() {
 	*x = Reminder{}
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[3]
+	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -268,7 +177,7 @@ func (x *Reminder) String() string {
 func (*Reminder) ProtoMessage() {}
 
 func (x *Reminder) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[3]
+	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -281,7 +190,7 @@ func (x *Reminder) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reminder.ProtoReflect.Descriptor instead.
 func (*Reminder) Descriptor() ([]byte, []int) {
-	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{3}
+	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Reminder) GetJournal() string {
@@ -291,7 +200,7 @@ func (x *Reminder) GetJournal() string {
 	return ""
 }
 
-func (x *Reminder) GetTasks() []*v11.TaskId {
+func (x *Reminder) GetTasks() []*v1.TaskId {
 	if x != nil {
 		return x.Tasks
 	}
@@ -308,7 +217,7 @@ func (x *Reminder) GetIntent() Intent {
 // Change is published as JSON, for other systems, after each append.
 type Change struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Summary       *v11.Summary           `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
+	Summary       *v1.Summary            `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
 	Steps         []*StepChange          `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -316,7 +225,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[4]
+	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -328,7 +237,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[4]
+	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -341,10 +250,10 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{4}
+	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *Change) GetSummary() *v11.Summary {
+func (x *Change) GetSummary() *v1.Summary {
 	if x != nil {
 		return x.Summary
 	}
@@ -361,14 +270,14 @@ func (x *Change) GetSteps() []*StepChange {
 type StepChange struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	State         v11.StepState          `protobuf:"varint,2,opt,name=state,proto3,enum=tutti.model.v1.StepState" json:"state,omitempty"`
+	State         v1.StepState           `protobuf:"varint,2,opt,name=state,proto3,enum=tutti.model.v1.StepState" json:"state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StepChange) Reset() {
 	*x = StepChange{}
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[5]
+	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -380,7 +289,7 @@ func (x *StepChange) String() string {
 func (*StepChange) ProtoMessage() {}
 
 func (x *StepChange) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[5]
+	mi := &file_tutti_cluster_v1_cluster_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -393,7 +302,7 @@ func (x *StepChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepChange.ProtoReflect.Descriptor instead.
 func (*StepChange) Descriptor() ([]byte, []int) {
-	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{5}
+	return file_tutti_cluster_v1_cluster_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *StepChange) GetId() string {
@@ -403,30 +312,24 @@ func (x *StepChange) GetId() string {
 	return ""
 }
 
-func (x *StepChange) GetState() v11.StepState {
+func (x *StepChange) GetState() v1.StepState {
 	if x != nil {
 		return x.State
 	}
-	return v11.StepState(0)
+	return v1.StepState(0)
 }
 
 var File_tutti_cluster_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_tutti_cluster_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x1etutti/cluster/v1/cluster.proto\x12\x10tutti.cluster.v1\x1a\x1btutti/engine/v1/input.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\"7\n" +
-	"\aRequest\x12,\n" +
-	"\x05input\x18\x01 \x01(\v2\x16.tutti.engine.v1.InputR\x05input\"\xa4\x01\n" +
+	"\x1etutti/cluster/v1/cluster.proto\x12\x10tutti.cluster.v1\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\"\xa4\x01\n" +
 	"\x05Reply\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x12*\n" +
 	"\x05tasks\x18\x02 \x03(\v2\x14.tutti.model.v1.TaskR\x05tasks\x12\x12\n" +
 	"\x04more\x18\x03 \x01(\bR\x04more\x12\x12\n" +
 	"\x04code\x18\x04 \x01(\rR\x04code\x12\x14\n" +
-	"\x05error\x18\x05 \x01(\tR\x05error\"G\n" +
-	"\x05Offer\x12>\n" +
-	"\n" +
-	"deployment\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\n" +
-	"deployment\"\x84\x01\n" +
+	"\x05error\x18\x05 \x01(\tR\x05error\"\x84\x01\n" +
 	"\bReminder\x12\x18\n" +
 	"\ajournal\x18\x01 \x01(\tR\ajournal\x12,\n" +
 	"\x05tasks\x18\x02 \x03(\v2\x16.tutti.model.v1.TaskIdR\x05tasks\x120\n" +
@@ -458,37 +361,31 @@ func file_tutti_cluster_v1_cluster_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_cluster_v1_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_cluster_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_tutti_cluster_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_tutti_cluster_v1_cluster_proto_goTypes = []any{
-	(Intent)(0),                // 0: tutti.cluster.v1.Intent
-	(*Request)(nil),            // 1: tutti.cluster.v1.Request
-	(*Reply)(nil),              // 2: tutti.cluster.v1.Reply
-	(*Offer)(nil),              // 3: tutti.cluster.v1.Offer
-	(*Reminder)(nil),           // 4: tutti.cluster.v1.Reminder
-	(*Change)(nil),             // 5: tutti.cluster.v1.Change
-	(*StepChange)(nil),         // 6: tutti.cluster.v1.StepChange
-	(*v1.Input)(nil),           // 7: tutti.engine.v1.Input
-	(*v11.Summary)(nil),        // 8: tutti.model.v1.Summary
-	(*v11.Task)(nil),           // 9: tutti.model.v1.Task
-	(*v11.DeploymentName)(nil), // 10: tutti.model.v1.DeploymentName
-	(*v11.TaskId)(nil),         // 11: tutti.model.v1.TaskId
-	(v11.StepState)(0),         // 12: tutti.model.v1.StepState
+	(Intent)(0),        // 0: tutti.cluster.v1.Intent
+	(*Reply)(nil),      // 1: tutti.cluster.v1.Reply
+	(*Reminder)(nil),   // 2: tutti.cluster.v1.Reminder
+	(*Change)(nil),     // 3: tutti.cluster.v1.Change
+	(*StepChange)(nil), // 4: tutti.cluster.v1.StepChange
+	(*v1.Summary)(nil), // 5: tutti.model.v1.Summary
+	(*v1.Task)(nil),    // 6: tutti.model.v1.Task
+	(*v1.TaskId)(nil),  // 7: tutti.model.v1.TaskId
+	(v1.StepState)(0),  // 8: tutti.model.v1.StepState
 }
 var file_tutti_cluster_v1_cluster_proto_depIdxs = []int32{
-	7,  // 0: tutti.cluster.v1.Request.input:type_name -> tutti.engine.v1.Input
-	8,  // 1: tutti.cluster.v1.Reply.summary:type_name -> tutti.model.v1.Summary
-	9,  // 2: tutti.cluster.v1.Reply.tasks:type_name -> tutti.model.v1.Task
-	10, // 3: tutti.cluster.v1.Offer.deployment:type_name -> tutti.model.v1.DeploymentName
-	11, // 4: tutti.cluster.v1.Reminder.tasks:type_name -> tutti.model.v1.TaskId
-	0,  // 5: tutti.cluster.v1.Reminder.intent:type_name -> tutti.cluster.v1.Intent
-	8,  // 6: tutti.cluster.v1.Change.summary:type_name -> tutti.model.v1.Summary
-	6,  // 7: tutti.cluster.v1.Change.steps:type_name -> tutti.cluster.v1.StepChange
-	12, // 8: tutti.cluster.v1.StepChange.state:type_name -> tutti.model.v1.StepState
-	9,  // [9:9] is the sub-list for method output_type
-	9,  // [9:9] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	5, // 0: tutti.cluster.v1.Reply.summary:type_name -> tutti.model.v1.Summary
+	6, // 1: tutti.cluster.v1.Reply.tasks:type_name -> tutti.model.v1.Task
+	7, // 2: tutti.cluster.v1.Reminder.tasks:type_name -> tutti.model.v1.TaskId
+	0, // 3: tutti.cluster.v1.Reminder.intent:type_name -> tutti.cluster.v1.Intent
+	5, // 4: tutti.cluster.v1.Change.summary:type_name -> tutti.model.v1.Summary
+	4, // 5: tutti.cluster.v1.Change.steps:type_name -> tutti.cluster.v1.StepChange
+	8, // 6: tutti.cluster.v1.StepChange.state:type_name -> tutti.model.v1.StepState
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_tutti_cluster_v1_cluster_proto_init() }
@@ -502,7 +399,7 @@ func file_tutti_cluster_v1_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_cluster_v1_cluster_proto_rawDesc), len(file_tutti_cluster_v1_cluster_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -631,8 +631,11 @@ type Definition struct {
 	Value *Value `protobuf:"bytes,8,opt,name=value,proto3" json:"value,omitempty"`
 	// Where an operation's output is stored. In a template it is the list that
 	// the author wrote, such as [SELF, url]; in a model it is a Reference.
-	Mapping       *Value `protobuf:"bytes,9,opt,name=mapping,proto3" json:"mapping,omitempty"`
-	Status        string `protobuf:"bytes,10,opt,name=status,proto3" json:"status,omitempty"`
+	Mapping *Value `protobuf:"bytes,9,opt,name=mapping,proto3" json:"mapping,omitempty"`
+	Status  string `protobuf:"bytes,10,opt,name=status,proto3" json:"status,omitempty"`
+	// In a model, for an input of a relationship's operation: the end that it is
+	// read from, if it reads only one.
+	End           End `protobuf:"varint,11,opt,name=end,proto3,enum=tutti.model.v1.End" json:"end,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -735,6 +738,13 @@ func (x *Definition) GetStatus() string {
 		return x.Status
 	}
 	return ""
+}
+
+func (x *Definition) GetEnd() End {
+	if x != nil {
+		return x.End
+	}
+	return End_END_UNSPECIFIED
 }
 
 // Bounds is an inclusive range of counts.
@@ -1610,7 +1620,7 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x127\n" +
 	"\vvalidations\x18\x02 \x03(\v2\x15.tutti.model.v1.ValueR\vvalidations\x12(\n" +
 	"\x03key\x18\x03 \x01(\v2\x16.tutti.model.v1.SchemaR\x03key\x12,\n" +
-	"\x05entry\x18\x04 \x01(\v2\x16.tutti.model.v1.SchemaR\x05entry\"\x86\x04\n" +
+	"\x05entry\x18\x04 \x01(\v2\x16.tutti.model.v1.SchemaR\x05entry\"\xad\x04\n" +
 	"\n" +
 	"Definition\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -1623,7 +1633,8 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x05value\x18\b \x01(\v2\x15.tutti.model.v1.ValueR\x05value\x12/\n" +
 	"\amapping\x18\t \x01(\v2\x15.tutti.model.v1.ValueR\amapping\x12\x16\n" +
 	"\x06status\x18\n" +
-	" \x01(\tR\x06status\x1aR\n" +
+	" \x01(\tR\x06status\x12%\n" +
+	"\x03end\x18\v \x01(\x0e2\x13.tutti.model.v1.EndR\x03end\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"9\n" +
@@ -1856,66 +1867,67 @@ var file_tutti_model_v1_types_proto_depIdxs = []int32{
 	44, // 27: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
 	44, // 28: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
 	44, // 29: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
-	43, // 30: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
-	32, // 31: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
-	33, // 32: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
-	7,  // 33: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
-	43, // 34: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
-	34, // 35: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
-	35, // 36: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
-	36, // 37: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
-	44, // 38: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
-	7,  // 39: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
-	43, // 40: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
-	37, // 41: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
-	38, // 42: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
-	39, // 43: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
-	43, // 44: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
-	12, // 45: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
-	40, // 46: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
-	41, // 47: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
-	43, // 48: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
-	13, // 49: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
-	13, // 50: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
-	45, // 51: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
-	43, // 52: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
-	42, // 53: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
-	15, // 54: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
-	43, // 55: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
-	1,  // 56: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
-	0,  // 57: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
-	0,  // 58: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
-	3,  // 59: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 60: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 61: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 62: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 63: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 64: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 65: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 66: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
-	44, // 67: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	6,  // 68: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 69: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	10, // 70: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	8,  // 71: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
-	13, // 72: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	44, // 73: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	6,  // 74: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 75: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 76: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 77: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
-	10, // 78: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	6,  // 79: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	11, // 80: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
-	11, // 81: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
-	6,  // 82: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 83: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	44, // 84: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	85, // [85:85] is the sub-list for method output_type
-	85, // [85:85] is the sub-list for method input_type
-	85, // [85:85] is the sub-list for extension type_name
-	85, // [85:85] is the sub-list for extension extendee
-	0,  // [0:85] is the sub-list for field type_name
+	1,  // 30: tutti.model.v1.Definition.end:type_name -> tutti.model.v1.End
+	43, // 31: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
+	32, // 32: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
+	33, // 33: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
+	7,  // 34: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
+	43, // 35: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
+	34, // 36: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
+	35, // 37: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
+	36, // 38: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
+	44, // 39: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
+	7,  // 40: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
+	43, // 41: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
+	37, // 42: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
+	38, // 43: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
+	39, // 44: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
+	43, // 45: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
+	12, // 46: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
+	40, // 47: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
+	41, // 48: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
+	43, // 49: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
+	13, // 50: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
+	13, // 51: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
+	45, // 52: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
+	43, // 53: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
+	42, // 54: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
+	15, // 55: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
+	43, // 56: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
+	1,  // 57: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
+	0,  // 58: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
+	0,  // 59: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
+	3,  // 60: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 61: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 62: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 63: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 64: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 65: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 66: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 67: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
+	44, // 68: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	6,  // 69: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 70: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	10, // 71: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	8,  // 72: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
+	13, // 73: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	44, // 74: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	6,  // 75: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 76: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 77: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 78: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
+	10, // 79: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	6,  // 80: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	11, // 81: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
+	11, // 82: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
+	6,  // 83: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 84: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	44, // 85: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	86, // [86:86] is the sub-list for method output_type
+	86, // [86:86] is the sub-list for method input_type
+	86, // [86:86] is the sub-list for extension type_name
+	86, // [86:86] is the sub-list for extension extendee
+	0,  // [0:86] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_types_proto_init() }

@@ -1,0 +1,92 @@
+// Package dispatch matches the free slots of the agents that are connected to
+// this replica with the steps that owners offer. It keeps nothing that matters:
+// owners repeat their offers and reminders.
+package dispatch
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	"github.com/tutti-tosca/tutti/pkg/owner"
+	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/subject"
+)
+
+// Dispatcher is safe for concurrent use.
+type Dispatcher struct {
+	replica *owner.Replica
+	store   *store.Store
+	conn    *nats.Conn
+	log     *slog.Logger
+
+	mu       sync.Mutex
+	sessions map[string]*Session
+	queues   map[address.Queue]*queue
+}
+
+// New returns a dispatcher with no agents.
+func New(replica *owner.Replica, s *store.Store, conn *nats.Conn, log *slog.Logger) *Dispatcher {
+	return &Dispatcher{
+		replica: replica, store: s, conn: conn, log: log,
+		sessions: map[string]*Session{}, queues: map[address.Queue]*queue{},
+	}
+}
+
+// Connect opens an agent's session, which lasts until ctx ends or the same agent
+// connects again.
+func (d *Dispatcher) Connect(ctx context.Context, agent *agentv1.Agent, credits []*agentv1.Credit) (*Session, error) {
+	if agent.GetName() == "" || agent.GetJournal() == "" {
+		return nil, fault.Newf(fault.ErrInvalid, "an agent needs a name and a journal")
+	}
+	s := newSession(ctx, d, &enginev1.Claimant{Name: agent.GetName(), Journal: agent.GetJournal()})
+	if err := d.register(s); err != nil {
+		s.end()
+		return nil, err
+	}
+	reminders, err := d.conn.Subscribe(subject.Reminders(agent.GetName()), s.remind)
+	if err != nil {
+		s.end()
+		return nil, fault.Newf(fault.ErrUnavailable, "subscribe: %w", err)
+	}
+	context.AfterFunc(s.ctx, func() { _ = reminders.Unsubscribe() })
+	if err := s.Credit(credits); err != nil {
+		s.end()
+		return nil, err
+	}
+	d.replica.Prompt()
+	return s, nil
+}
+
+func (d *Dispatcher) register(s *Session) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	name := s.agent.GetName()
+	if earlier := d.sessions[name]; earlier != nil && earlier.ctx.Err() == nil {
+		if earlier.agent.GetJournal() != s.agent.GetJournal() {
+			// Each would take the other's tasks for ones that it had forgotten.
+			return fault.Newf(fault.ErrRefused, "another agent is connected under the name %q", name)
+		}
+		earlier.end()
+	}
+	d.sessions[name] = s
+	context.AfterFunc(s.ctx, func() { d.unregister(s) })
+	return nil
+}
+
+func (d *Dispatcher) unregister(s *Session) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.sessions[s.agent.GetName()] == s {
+		delete(d.sessions, s.agent.GetName())
+	}
+	for _, q := range s.queues {
+		q.remove(s)
+	}
+}

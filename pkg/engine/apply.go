@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// Apply folds stored events into the state. It returns the operations whose
+// state they changed, by index, in the order of each one's last change.
+func (d *Deployment) Apply(at time.Time, events []*enginev1.Event) []uint32 {
+	for _, event := range events {
+		d.apply(at, event)
+	}
+	return d.Changed()
+}
+
+// Changed returns the operations whose state has changed since it was last
+// called, in the order of each one's last change.
+func (d *Deployment) Changed() []uint32 {
+	seen := map[uint32]bool{}
+	var changed []uint32
+	for _, index := range slices.Backward(d.schedule.takeChanged()) {
+		if !seen[index] {
+			seen[index] = true
+			changed = append(changed, index)
+		}
+	}
+	slices.Reverse(changed)
+	return changed
+}
+
+func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
+	d.events++
+	d.updated = at
+	switch event := event.GetKind().(type) {
+	case *enginev1.Event_Claimed:
+		before := d.schedule.attempts[event.Claimed.GetStep()]
+		d.schedule.record(event.Claimed.GetStep(), &enginev1.Attempt{
+			Number: before.GetNumber() + 1, Starts: before.GetStarts() + 1, State: running,
+			Agent: event.Claimed.GetAgent(), Started: timestamppb.New(at), Since: timestamppb.New(at),
+		})
+	case *enginev1.Event_Finished:
+		finished := event.Finished
+		d.attributes.set(finished.GetAssignments())
+		attempt := d.attemptIn(finished.GetStep(), finished.GetState(), at)
+		attempt.Cause, attempt.Tail = finished.GetCause(), finished.GetTail()
+		if finished.GetNeverStarted() {
+			attempt.Starts--
+		}
+		d.schedule.record(finished.GetStep(), attempt)
+	case *enginev1.Event_Resumed:
+		d.halt = enginev1.Halt_HALT_UNSPECIFIED
+		for _, index := range event.Resumed.GetRetried() {
+			d.schedule.record(index, d.attemptIn(index, ready, at))
+		}
+		for _, index := range event.Resumed.GetSkipped() {
+			d.schedule.record(index, d.attemptIn(index, skipped, at))
+		}
+	case *enginev1.Event_Halted:
+		d.halt = event.Halted
+	}
+}
+
+// attemptIn returns a copy of a step's attempt, moved to another state.
+func (d *Deployment) attemptIn(index uint32, state modelv1.StepState, at time.Time) *enginev1.Attempt {
+	attempt := proto.CloneOf(d.schedule.attempts[index])
+	attempt.State, attempt.Since, attempt.Cause, attempt.Tail = state, timestamppb.New(at), "", ""
+	return attempt
+}

@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// Decision is the engine's answer to an input. Its events are already applied.
+type Decision struct {
+	Events []*enginev1.Event
+	// Tasks go to the agent that asked, once the events are stored.
+	Tasks []*modelv1.Task
+}
+
+// Decide handles any input but a Begin. One that is refused changes nothing.
+func (d *Deployment) Decide(now time.Time, input *enginev1.Input) (Decision, error) {
+	turn := &turn{Deployment: d, now: now}
+	var err error
+	switch input := input.GetKind().(type) {
+	case *enginev1.Input_Claim:
+		turn.claim(input.Claim)
+	case *enginev1.Input_Repeat:
+		turn.repeat(input.Repeat.GetTask())
+	case *enginev1.Input_Finish:
+		err = turn.finish(input.Finish)
+	case *enginev1.Input_Resume:
+		err = turn.resume(input.Resume)
+	case *enginev1.Input_Halt:
+		err = turn.stop(input.Halt)
+	default:
+		err = fault.Newf(fault.ErrInvalid, "the engine has no rule for the input %T", input)
+	}
+	return turn.decision, err
+}
+
+// turn is one decision in the making.
+type turn struct {
+	*Deployment
+	now      time.Time
+	decision Decision
+}
+
+func (t *turn) emit(event *enginev1.Event) {
+	t.apply(t.now, event)
+	t.decision.Events = append(t.decision.Events, event)
+}
+
+func (t *turn) emitFinished(finished *enginev1.Finished) {
+	t.emit(&enginev1.Event{Kind: &enginev1.Event_Finished{Finished: finished}})
+}
+
+func (t *turn) claim(claim *enginev1.Claim) {
+	queue := address.QueueOf(claim.GetQueue())
+	for uint32(len(t.decision.Tasks)) < claim.GetSlots() && t.HasWork(queue) {
+		index, _ := t.schedule.first(queue)
+		t.emit(&enginev1.Event{Kind: &enginev1.Event_Claimed{Claimed: &enginev1.Claimed{Step: index, Agent: claim.GetAgent()}}})
+		task, err := t.task(index)
+		if err != nil {
+			t.emitFinished(&enginev1.Finished{Step: index, State: failed, Cause: err.Error(), NeverStarted: true})
+			continue
+		}
+		t.decision.Tasks = append(t.decision.Tasks, task)
+	}
+}
+
+func (t *turn) repeat(id *modelv1.TaskId) {
+	if !t.isRunning(id) || t.halt != enginev1.Halt_HALT_UNSPECIFIED {
+		return
+	}
+	task, err := t.task(id.GetStep())
+	if err != nil {
+		// An attribute has changed since the claim. The agent may have the task.
+		t.emitFinished(&enginev1.Finished{Step: id.GetStep(), State: unknown, Cause: err.Error()})
+		return
+	}
+	t.decision.Tasks = append(t.decision.Tasks, task)
+}
+
+var stateAfter = map[modelv1.Outcome]modelv1.StepState{
+	modelv1.Outcome_OUTCOME_SUCCEEDED: succeeded,
+	modelv1.Outcome_OUTCOME_FAILED:    failed,
+	modelv1.Outcome_OUTCOME_CANCELLED: cancelled,
+	modelv1.Outcome_OUTCOME_UNKNOWN:   unknown,
+}
+
+func (t *turn) finish(finish *enginev1.Finish) error {
+	index, result := finish.GetTask().GetStep(), finish.GetResult()
+	state, ok := stateAfter[result.GetOutcome()]
+	switch {
+	case !ok:
+		return fault.Newf(fault.ErrInvalid, "the result has no outcome")
+	case !t.isRunning(finish.GetTask()):
+		// Agents repeat a report until it is acknowledged.
+		return nil
+	case t.schedule.attempts[index].GetAgent().GetName() != finish.GetAgent():
+		return fault.Newf(fault.ErrRefused, "the agent %q did not claim this task", finish.GetAgent())
+	}
+	finished := &enginev1.Finished{Step: index, State: state, Cause: result.GetCause(), NeverStarted: result.GetNeverStarted()}
+	if state == succeeded {
+		var err error
+		if finished.Assignments, finished.Cause, err = t.assignments(index, result); err != nil {
+			finished.State, finished.Cause = failed, err.Error()
+		}
+	}
+	if finished.GetState() != succeeded {
+		finished.Tail = strings.ToValidUTF8(string(result.GetTail()), "\uFFFD")
+	}
+	t.emitFinished(finished)
+	return nil
+}
+
+func (t *turn) resume(resume *enginev1.Resume) error {
+	repairs := resume.GetFailed() != enginev1.Remedy_REMEDY_UNSPECIFIED
+	if t.halt == enginev1.Halt_HALT_CANCEL && !repairs {
+		return nil
+	}
+	if t.halt == enginev1.Halt_HALT_CANCEL && t.schedule.count(running) > 0 {
+		return fault.Newf(fault.ErrRefused, "the run is being cancelled: wait until its scripts have ended")
+	}
+	resumed := &enginev1.Resumed{}
+	for i, step := range t.schedule.steps {
+		var remedy enginev1.Remedy
+		switch step.state {
+		case failed, cancelled:
+			remedy = resume.GetFailed()
+		case unknown:
+			remedy = resume.GetUnknown()
+			if repairs && remedy == enginev1.Remedy_REMEDY_UNSPECIFIED {
+				return fault.Newf(fault.ErrRefused,
+					"nobody can know how %s ended: resume with --retry to run it again, or with --skip if it did its work",
+					t.plan.GetSteps()[i].GetId())
+			}
+		}
+		switch remedy {
+		case enginev1.Remedy_REMEDY_RETRY:
+			resumed.Retried = append(resumed.Retried, uint32(i))
+		case enginev1.Remedy_REMEDY_SKIP:
+			resumed.Skipped = append(resumed.Skipped, uint32(i))
+		}
+	}
+	if t.halt != enginev1.Halt_HALT_UNSPECIFIED || len(resumed.GetRetried())+len(resumed.GetSkipped()) > 0 {
+		t.emit(&enginev1.Event{Kind: &enginev1.Event_Resumed{Resumed: resumed}})
+	}
+	return nil
+}
+
+func (t *turn) stop(halt enginev1.Halt) error {
+	state := t.runState()
+	ended := state == modelv1.RunState_RUN_STATE_SUCCEEDED || state == modelv1.RunState_RUN_STATE_FAILED
+	if ended && halt == enginev1.Halt_HALT_CANCEL {
+		return fault.Newf(fault.ErrRefused, "%q has no run to cancel", t.revision.GetName().GetName())
+	}
+	// A cancel overrides an interruption, and not the reverse.
+	if !ended && halt > t.halt {
+		t.emit(&enginev1.Event{Kind: &enginev1.Event_Halted{Halted: halt}})
+	}
+	return nil
+}
+
+func (d *Deployment) isRunning(id *modelv1.TaskId) bool {
+	return d.schedule.running[id.GetStep()] && address.TaskOf(id) == address.TaskOf(d.taskID(id.GetStep()))
+}

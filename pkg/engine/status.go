@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// maxBlockers is how many of the operations that hold a step up are named.
+const maxBlockers = 5
+
+func (d *Deployment) runState() modelv1.RunState {
+	s := d.schedule
+	switch {
+	case s.count(succeeded, skipped) == s.operations:
+		return modelv1.RunState_RUN_STATE_SUCCEEDED
+	case d.halt == enginev1.Halt_HALT_CANCEL && s.count(running) == 0:
+		return modelv1.RunState_RUN_STATE_CANCELLED
+	case s.count(ready, running) == 0:
+		return modelv1.RunState_RUN_STATE_FAILED
+	case d.halt == enginev1.Halt_HALT_INTERRUPT:
+		return modelv1.RunState_RUN_STATE_INTERRUPTED
+	default:
+		return modelv1.RunState_RUN_STATE_RUNNING
+	}
+}
+
+// Summary describes the deployment in constant time.
+func (d *Deployment) Summary() *modelv1.Summary {
+	return &modelv1.Summary{
+		Name:     d.revision.GetName(),
+		Uid:      d.revision.GetUid(),
+		Run:      d.run,
+		Workflow: d.plan.GetWorkflow(),
+		State:    d.runState(),
+		Total:    d.schedule.operations,
+		Done:     d.schedule.count(succeeded, skipped),
+		Running:  d.schedule.count(running),
+		Failed:   d.schedule.count(failed, unknown),
+		Created:  timestamppb.New(d.created),
+		Updated:  timestamppb.New(d.updated),
+	}
+}
+
+// Status describes every node, and every operation of the run.
+func (d *Deployment) Status() *modelv1.Status {
+	status := &modelv1.Status{Summary: d.Summary()}
+	for _, node := range d.Model().GetNodes() {
+		status.Nodes = append(status.Nodes, &modelv1.NodeStatus{
+			Id: node.GetId(), Template: node.GetTemplate(), Type: node.GetType(), State: d.State(node.GetId()),
+		})
+	}
+	// A step waits only for earlier ones, so one pass finds what holds each up.
+	blockers := make([][]string, len(d.plan.GetSteps()))
+	for i, planned := range d.plan.GetSteps() {
+		if d.schedule.steps[i].state == waiting {
+			blockers[i] = d.blockersOf(planned, blockers)
+		}
+		if !plan.IsMilestone(planned) {
+			step := d.Step(uint32(i))
+			step.WaitsFor = blockers[i]
+			status.Steps = append(status.Steps, step)
+		}
+	}
+	return status
+}
+
+func (d *Deployment) blockersOf(planned *modelv1.Step, known [][]string) []string {
+	var blockers []string
+	for _, wait := range planned.GetWaits() {
+		if done(d.schedule.steps[wait.GetStep()].state) {
+			continue
+		}
+		ids := known[wait.GetStep()]
+		if before := d.plan.GetSteps()[wait.GetStep()]; !plan.IsMilestone(before) {
+			ids = []string{before.GetId()}
+		}
+		for _, id := range ids {
+			if len(blockers) < maxBlockers && !slices.Contains(blockers, id) {
+				blockers = append(blockers, id)
+			}
+		}
+	}
+	return blockers
+}
+
+// Step describes one operation, but not what it waits for.
+func (d *Deployment) Step(index uint32) *modelv1.StepStatus {
+	planned, step, attempt := d.plan.GetSteps()[index], d.schedule.steps[index], d.schedule.attempts[index]
+	return &modelv1.StepStatus{
+		Index:        index,
+		Id:           planned.GetId(),
+		Node:         planned.GetNode(),
+		Relationship: planned.GetRelationship(),
+		Operation:    operationName(planned),
+		Placement:    planned.GetPlacement(),
+		Range:        planned.GetRange(),
+		State:        step.state,
+		Since:        timestamppb.New(step.since),
+		Started:      attempt.GetStarted(),
+		Attempt:      attempt.GetNumber(),
+		Agent:        attempt.GetAgent().GetName(),
+		Cause:        attempt.GetCause(),
+		Tail:         attempt.GetTail(),
+	}
+}
+
+func operationName(step *modelv1.Step) string { return step.GetInterface() + "." + step.GetOperation() }
+
+// State returns how far a node has got. It is in an -ing state only if that
+// operation may have begun, which is what a teardown needs to know.
+func (d *Deployment) State(node string) modelv1.NodeState {
+	steps := d.schedule.ofNode[node]
+	untouched := func(state modelv1.NodeState) bool {
+		return slices.ContainsFunc(steps, func(index uint32) bool {
+			planned := d.plan.GetSteps()[index]
+			return !plan.IsMilestone(planned) && planned.GetState() == state && !d.began(index)
+		})
+	}
+	reached := max(modelv1.NodeState_NODE_STATE_INITIAL, d.earlier[node])
+	for _, index := range steps {
+		planned := d.plan.GetSteps()[index]
+		if plan.IsMilestone(planned) && done(d.schedule.steps[index].state) && !untouched(planned.GetState()) {
+			reached = max(reached, planned.GetState())
+		}
+	}
+	return reached
+}
+
+func (d *Deployment) began(index uint32) bool {
+	attempt := d.schedule.attempts[index]
+	return attempt.GetStarts() > 0 || attempt.GetState() == skipped
+}
+
+// Progress returns how far the run got, for planning its teardown.
+func (d *Deployment) Progress() plan.Progress {
+	attempted := map[string]bool{}
+	for index := range d.schedule.attempts {
+		attempted[d.plan.GetSteps()[index].GetId()] = d.began(index)
+	}
+	return progress{d, attempted}
+}
+
+type progress struct {
+	*Deployment
+	attempted map[string]bool
+}
+
+func (p progress) Attempted(stepID string) bool { return p.attempted[stepID] }
+
+// SharesLineWithSecret reports whether a sensitive input of a step's operation is
+// written on the line of its implementation, which must then not be quoted.
+func (d *Deployment) SharesLineWithSecret(index uint32) bool {
+	step := d.plan.GetSteps()[index]
+	for _, input := range plan.Operation(d.graph, step).GetInputs() {
+		at := input.GetValue().GetRange()
+		if value.Sensitive(input.GetValue()) && at.GetFile() == step.GetRange().GetFile() && at.GetLine() == step.GetRange().GetLine() {
+			return true
+		}
+	}
+	return false
+}

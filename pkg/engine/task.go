@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/digest"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+func (d *Deployment) taskID(index uint32) *modelv1.TaskId {
+	return &modelv1.TaskId{
+		Deployment: d.revision.GetName(), Uid: d.revision.GetUid(),
+		Run: d.run, Step: index, Attempt: d.schedule.attempts[index].GetNumber(),
+	}
+}
+
+// task returns a step's latest attempt as its agent needs it.
+func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
+	step := d.plan.GetSteps()[index]
+	operation := plan.Operation(d.graph, step)
+	inputs, err := d.inputs(step)
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := d.manifest(address.QueueOf(step.GetPlacement().GetQueue()))
+	if err != nil {
+		return nil, err
+	}
+	primary := operation.GetImplementation().GetPrimary()
+	runner, _ := plan.Runner(d.Model().GetTypes(), primary)
+	task := &modelv1.Task{
+		Id:        d.taskID(index),
+		Queue:     step.GetPlacement().GetQueue(),
+		StepId:    step.GetId(),
+		Runner:    runner,
+		File:      primary.GetFile(),
+		Manifest:  manifest,
+		Inputs:    inputs,
+		Artifacts: map[string]string{},
+		Outputs:   slices.Sorted(maps.Keys(operation.GetOutputs())),
+		Timeout:   operation.GetImplementation().GetTimeout(),
+	}
+	for name, artifact := range d.graph.Node(step.GetNode()).GetArtifacts() {
+		task.Artifacts[name] = artifact.GetFile()
+	}
+	return task, nil
+}
+
+func (d *Deployment) manifest(queue address.Queue) (string, error) {
+	if len(d.manifests) == 0 {
+		for _, workspace := range d.plan.GetWorkspaces() {
+			_, sum, err := digest.Marshal(workspace.GetManifest())
+			if err != nil {
+				return "", err
+			}
+			d.manifests[address.QueueOf(workspace.GetQueue())] = sum
+		}
+	}
+	return d.manifests[queue], nil
+}
+
+// inputs returns the standard variables, and over them the operation's own inputs.
+func (d *Deployment) inputs(step *modelv1.Step) (map[string]*modelv1.Value, error) {
+	r := d.read()
+	inputs := map[string]*modelv1.Value{}
+	for name, text := range d.variables(step) {
+		inputs[name] = value.Text(text)
+	}
+	var missing []error
+	definitions := plan.Operation(d.graph, step).GetInputs()
+	for _, name := range slices.Sorted(maps.Keys(definitions)) {
+		definition := definitions[name]
+		result := r.resolve(definition.GetValue(), definition, fmt.Sprintf("input %q", name))
+		if result.unset != nil && definition.GetRequired() {
+			missing = append(missing, fmt.Errorf("input %q has no value: %s is not set", name, result.unset))
+		}
+		inputs[name] = value.OrNull(result.value)
+		for instance, peer := range d.peers(step, definition.GetEnd()) {
+			theirs := peer.GetInterfaces()[step.GetInterface()].GetOperations()[step.GetOperation()].GetInputs()[name]
+			inputs[instance+"_"+name] = value.OrNull(r.resolve(theirs.GetValue(), theirs, fmt.Sprintf("input %q", name)).value)
+		}
+	}
+	return inputs, errors.Join(r.err(), errors.Join(missing...))
+}
+
+func (d *Deployment) variables(step *modelv1.Step) map[string]string {
+	variables := map[string]string{"DEPLOYMENT_ID": d.revision.GetName().GetName()}
+	describe := func(prefix, id string) {
+		node := d.graph.Node(id)
+		var instances []string
+		for _, instance := range d.graph.Instances(node.GetTemplate()) {
+			instances = append(instances, instance.GetId())
+		}
+		variables[prefix+"NODE"] = node.GetTemplate()
+		variables[prefix+"INSTANCE"] = id
+		variables[prefix+"INSTANCES"] = strings.Join(instances, ",")
+	}
+	relationship := d.graph.Relationship(step.GetRelationship())
+	if relationship == nil {
+		describe("", step.GetNode())
+		variables["HOST"] = d.graph.Host(step.GetNode()).GetTemplate()
+		return variables
+	}
+	describe("SOURCE_", relationship.GetSource())
+	describe("TARGET_", relationship.GetTarget())
+	variables["SOURCE"], variables["TARGET"] = relationship.GetSource(), relationship.GetTarget()
+	variables["SOURCES"] = strings.Join(slices.Sorted(maps.Keys(d.peers(step, modelv1.End_END_SOURCE))), ",")
+	variables["TARGETS"] = strings.Join(slices.Sorted(maps.Keys(d.peers(step, modelv1.End_END_TARGET))), ",")
+	return variables
+}
+
+// peers returns the relationships that differ from the step's only in which
+// instance is at the given end, by that instance. The step's own is among them.
+func (d *Deployment) peers(step *modelv1.Step, end modelv1.End) map[string]*modelv1.Relationship {
+	own := d.graph.Relationship(step.GetRelationship())
+	if own == nil || end == modelv1.End_END_UNSPECIFIED {
+		return nil
+	}
+	peers := map[string]*modelv1.Relationship{}
+	// The search is from the sources, since a target may have any number of them.
+	sources := []*modelv1.Node{d.graph.Node(own.GetSource())}
+	if end == modelv1.End_END_SOURCE {
+		sources = d.graph.Instances(sources[0].GetTemplate())
+	}
+	for _, source := range sources {
+		for _, other := range d.graph.Outgoing(source.GetId()) {
+			switch {
+			case other.GetRequirement() != own.GetRequirement():
+			case end == modelv1.End_END_TARGET:
+				peers[other.GetTarget()] = other
+			case other.GetTarget() == own.GetTarget():
+				peers[other.GetSource()] = other
+			}
+		}
+	}
+	return peers
+}

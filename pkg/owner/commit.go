@@ -1,0 +1,114 @@
+package owner
+
+import (
+	"context"
+	"time"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	clusterv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/cluster/v1"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
+	"github.com/tutti-tosca/tutti/pkg/replay"
+	"github.com/tutti-tosca/tutti/pkg/store"
+)
+
+// minSnapshotGap is the fewest records between two snapshots of a busy run.
+const minSnapshotGap = 64
+
+// handle decides on a batch of inputs, stores the events and answers. A Begin
+// has a record to itself, so that the run before it ends in a record of its own.
+func (o *owner) handle(ctx context.Context, batch []*request) error {
+	for len(batch) > 0 {
+		n, commit := 1, o.begin
+		if batch[0].input.GetBegin() == nil {
+			for commit = o.decide; n < len(batch) && batch[n].input.GetBegin() == nil; {
+				n++
+			}
+		}
+		if err := commit(ctx, batch[:n]); err != nil {
+			answer(batch, err)
+			return err
+		}
+		answer(batch[:n], nil)
+		batch = batch[n:]
+	}
+	return nil
+}
+
+func (o *owner) begin(ctx context.Context, batch []*request) error {
+	r, now := batch[0], time.Now()
+	begin := r.input.GetBegin()
+	model, plan, err := replay.Documents(ctx, o.store, begin.GetRevision().GetModel(), begin.GetPlan())
+	if err != nil {
+		return err
+	}
+	next, err := engine.Begin(o.view.Deployment, now, begin, model, plan)
+	if r.err = err; err == nil {
+		r.reply = &clusterv1.Reply{Summary: next.Summary()}
+	}
+	if err != nil || next == o.view.Deployment {
+		return o.view.Log.Verify(ctx)
+	}
+	o.view.Deployment = next
+	if err := o.append(ctx, now, &storev1.Body{Snapshot: next.Snapshot()}); err != nil {
+		return err
+	}
+	o.offer(next.Offers())
+	return nil
+}
+
+func (o *owner) decide(ctx context.Context, batch []*request) error {
+	d, now := o.view.Deployment, time.Now()
+	body := &storev1.Body{}
+	haltBefore := enginev1.Halt_HALT_UNSPECIFIED
+	if d != nil {
+		haltBefore = d.Halt()
+	}
+	for _, r := range batch {
+		if d == nil || engine.Removed(d.Summary()) {
+			r.err = engine.NotFound(o.name)
+			continue
+		}
+		var decision engine.Decision
+		if decision, r.err = d.Decide(now, r.input); r.err == nil {
+			body.Events = append(body.Events, decision.Events...)
+			more := d.HasWork(address.QueueOf(r.input.GetClaim().GetQueue()))
+			r.reply = &clusterv1.Reply{Summary: d.Summary(), Tasks: decision.Tasks, More: more}
+		}
+	}
+	if len(body.GetEvents()) == 0 {
+		// Even an answer that changes nothing must not come from a former owner.
+		return o.view.Log.Verify(ctx)
+	}
+	// A snapshot costs as much as the run is long, so long runs take them as
+	// much less often. An idle deployment loads from a single record.
+	if !d.Busy() || o.view.SinceSnapshot >= max(minSnapshotGap, int(d.Summary().GetTotal())/4) {
+		body.Snapshot = d.Snapshot()
+	}
+	if err := o.append(ctx, now, body); err != nil {
+		return err
+	}
+	if d.Halt() != haltBefore {
+		o.announce(ctx, 0)
+	}
+	return nil
+}
+
+func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body) error {
+	if err := o.join(ctx); err != nil {
+		return err
+	}
+	d := o.view.Deployment
+	summary := d.Summary()
+	if err := o.view.Log.Append(ctx, store.Entry{Time: now, Body: body}, summary); err != nil {
+		return err
+	}
+	if o.view.SinceSnapshot++; body.GetSnapshot() != nil {
+		o.view.SinceSnapshot = 0
+	}
+	changed := d.Changed()
+	o.offer(d.OffersAmong(changed))
+	o.publishChange(summary, changed)
+	return nil
+}

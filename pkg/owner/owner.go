@@ -1,0 +1,187 @@
+package owner
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	clusterv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/cluster/v1"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	"github.com/tutti-tosca/tutti/pkg/replay"
+	"github.com/tutti-tosca/tutti/pkg/store"
+)
+
+// maxBatch bounds how many inputs share one append.
+const maxBatch = 256
+
+// owner is the goroutine that decides for one deployment.
+type owner struct {
+	*Replica
+	name  address.Deployment
+	lease *store.Lease
+
+	// Unbuffered, so that a request is never left with an owner that has gone.
+	requests chan *request
+	prompted chan struct{}
+	gone     chan struct{}
+
+	view       *replay.View
+	membership *store.Membership
+}
+
+type request struct {
+	input    *enginev1.Input
+	reply    *clusterv1.Reply
+	err      error
+	answered chan struct{}
+}
+
+func newRequest(input *enginev1.Input) *request {
+	return &request{input: input, answered: make(chan struct{})}
+}
+
+func newOwner(r *Replica, name address.Deployment, lease *store.Lease) *owner {
+	return &owner{
+		Replica: r, name: name, lease: lease,
+		requests: make(chan *request), prompted: make(chan struct{}, 1), gone: make(chan struct{}),
+	}
+}
+
+func (o *owner) submit(ctx context.Context, input *enginev1.Input) (*clusterv1.Reply, error) {
+	r := newRequest(input)
+	select {
+	case o.requests <- r:
+		return o.await(ctx, r)
+	case <-o.gone:
+		return nil, errOwnerGone
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (o *owner) await(ctx context.Context, r *request) (*clusterv1.Reply, error) {
+	select {
+	case <-r.answered:
+		return r.reply, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// run owns the deployment until it is idle, the lease is lost, or something
+// fails. Its state may then be ahead of the log, so the next owner loads afresh.
+func (o *owner) run(first []*request) {
+	ctx, stop := context.WithCancel(o.ctx)
+	renewing := make(chan struct{})
+	go func() {
+		defer close(renewing)
+		defer stop()
+		o.renew(ctx)
+	}()
+	if err := o.serve(ctx, first); err != nil && ctx.Err() == nil {
+		o.log.Warn("gave up a deployment", "deployment", o.name.String(), "error", err)
+	}
+	stop()
+	<-renewing
+	// If this fails, the lease runs out instead.
+	_ = o.lease.Release(context.Background())
+	o.forget(o)
+	close(o.gone)
+}
+
+func (o *owner) renew(ctx context.Context) {
+	for ticks := time.Tick(tick); ; {
+		select {
+		case <-ticks:
+			// Breaking off a renewal would leave a lease that cannot be released.
+			if err := o.lease.Renew(context.WithoutCancel(ctx)); errors.Is(err, store.ErrConflict) {
+				return
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (o *owner) serve(ctx context.Context, first []*request) error {
+	unlisten, err := o.listen(ctx)
+	if err == nil {
+		defer unlisten()
+		err = o.load(ctx, len(first) == 0)
+	}
+	if err != nil {
+		answer(first, err)
+		return err
+	}
+	if err := o.handle(ctx, first); err != nil {
+		return err
+	}
+	o.announce(ctx, 0)
+	for ticks := time.Tick(tick); o.busy(); {
+		select {
+		case r := <-o.requests:
+			if err := o.handle(ctx, o.gather(r)); err != nil {
+				return err
+			}
+		case <-ticks:
+			o.announce(ctx, tick)
+		case <-o.prompted:
+			o.announce(ctx, 0)
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	if o.membership == nil {
+		return nil
+	}
+	return o.membership.Leave(ctx)
+}
+
+// load reads the log. An adopter joins the active set again even if it finds no
+// work, because only the latest to join can leave.
+func (o *owner) load(ctx context.Context, adopting bool) (err error) {
+	if o.view, err = replay.Load(ctx, o.store, o.name); err != nil {
+		return err
+	}
+	if adopting || o.busy() {
+		return o.join(ctx)
+	}
+	return nil
+}
+
+func (o *owner) join(ctx context.Context) (err error) {
+	if o.membership == nil {
+		o.membership, err = o.store.Join(ctx, o.name)
+	}
+	return err
+}
+
+func (o *owner) busy() bool { return o.view.Deployment != nil && o.view.Deployment.Busy() }
+
+// gather adds the requests that are already waiting.
+func (o *owner) gather(first *request) []*request {
+	batch := []*request{first}
+	for len(batch) < maxBatch {
+		select {
+		case r := <-o.requests:
+			batch = append(batch, r)
+		default:
+			return batch
+		}
+	}
+	return batch
+}
+
+// answer releases the requests. An error replaces whatever was decided for them.
+func answer(batch []*request, err error) {
+	if errors.Is(err, context.Canceled) {
+		err = errOwnerGone
+	}
+	for _, r := range batch {
+		if err != nil {
+			r.reply, r.err = nil, err
+		}
+		close(r.answered)
+	}
+}

@@ -1,0 +1,142 @@
+package orchestrator
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"regexp"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	"github.com/tutti-tosca/tutti/pkg/source"
+)
+
+// parallelWrites is how many of a package's files are stored at a time.
+const parallelWrites = 8
+
+var uidPattern = regexp.MustCompile(`^[A-Za-z0-9]{1,64}$`)
+
+// Deploy stores nothing until the name is free and the plan is sound.
+func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequest) (*orchestratorv1.DeployResponse, error) {
+	name, err := address.ParseDeployment(request.GetName())
+	if err != nil {
+		return nil, err
+	}
+	revision := &enginev1.Revision{Name: name.Proto(), Uid: cmp.Or(request.GetUid(), rand.Text()), Options: request.GetOptions()}
+	if !uidPattern.MatchString(revision.GetUid()) {
+		return nil, fault.Newf(fault.ErrInvalid, "a uid is up to 64 letters and digits")
+	}
+	switch existing, err := s.store.Summary(ctx, name); {
+	case err != nil:
+		return nil, err
+	case existing.GetUid() == revision.GetUid():
+		return &orchestratorv1.DeployResponse{Summary: existing}, nil
+	case existing != nil && !engine.Removed(existing):
+		return nil, engine.NameInUse(name.Proto())
+	}
+	prepared, err := prepare(ctx, s.processor, request)
+	if err != nil {
+		return nil, err
+	}
+	response := &orchestratorv1.DeployResponse{Diagnostics: prepared.diagnostics}
+	if prepared.plan == nil {
+		return response, nil
+	}
+	if response.Missing, err = s.missing(ctx, request.GetPackage()); err != nil || len(response.GetMissing()) > 0 {
+		return response, err
+	}
+	if revision.Package, err = s.putPackage(ctx, request.GetPackage()); err != nil {
+		return nil, err
+	}
+	if revision.Model, err = s.store.PutMessage(ctx, prepared.model); err != nil {
+		return nil, err
+	}
+	response.Summary, err = s.begin(ctx, name, &enginev1.Begin{Revision: revision}, prepared.plan)
+	return response, err
+}
+
+// begin stores a plan, and then the record that names it.
+func (s *Service) begin(ctx context.Context, name address.Deployment, begin *enginev1.Begin, plan *modelv1.Plan) (_ *modelv1.Summary, err error) {
+	for _, workspace := range plan.GetWorkspaces() {
+		if _, err := s.store.PutMessage(ctx, workspace.GetManifest()); err != nil {
+			return nil, err
+		}
+	}
+	if begin.Plan, err = s.store.PutMessage(ctx, plan); err != nil {
+		return nil, err
+	}
+	reply, err := s.replica.Submit(ctx, name, &enginev1.Input{Kind: &enginev1.Input_Begin{Begin: begin}})
+	return reply.GetSummary(), err
+}
+
+func (s *Service) missing(ctx context.Context, pkg *modelv1.Package) ([]string, error) {
+	var missing []string
+	for _, file := range pkg.GetFiles() {
+		if file.Content != nil {
+			continue
+		}
+		stored, err := s.store.HasBlob(ctx, file.GetDigest())
+		if err != nil {
+			return nil, err
+		}
+		if !stored {
+			missing = append(missing, file.GetDigest())
+		}
+	}
+	slices.Sort(missing)
+	return slices.Compact(missing), nil
+}
+
+// putPackage stores each inline file that agents may fetch, and then the package.
+func (s *Service) putPackage(ctx context.Context, pkg *modelv1.Package) (string, error) {
+	var writes errgroup.Group
+	writes.SetLimit(parallelWrites)
+	for _, file := range pkg.GetFiles() {
+		if file.Content != nil && !file.GetDefinition() {
+			writes.Go(func() error { return s.store.PutBlob(ctx, file.GetDigest(), bytes.NewReader(file.GetContent())) })
+		}
+	}
+	if err := writes.Wait(); err != nil {
+		return "", err
+	}
+	return s.store.PutMessage(ctx, source.Definitions(pkg))
+}
+
+// Upload refuses content that does not match its digest.
+func (s *Service) Upload(stream orchestratorv1.OrchestratorService_UploadServer) error {
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	if err := s.store.PutBlob(stream.Context(), first.GetDigest(), &upload{stream, first.GetData()}); err != nil {
+		return err
+	}
+	return stream.SendAndClose(&orchestratorv1.UploadResponse{})
+}
+
+// upload reads the data of a stream's messages.
+type upload struct {
+	stream orchestratorv1.OrchestratorService_UploadServer
+	unread []byte
+}
+
+func (u *upload) Read(p []byte) (int, error) {
+	for len(u.unread) == 0 {
+		message, err := u.stream.Recv()
+		if err != nil {
+			return 0, err
+		}
+		u.unread = message.GetData()
+	}
+	n := copy(p, u.unread)
+	u.unread = u.unread[n:]
+	return n, nil
+}

@@ -1,0 +1,123 @@
+package orchestrator
+
+import (
+	"context"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	"github.com/tutti-tosca/tutti/pkg/replay"
+	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/subject"
+)
+
+// Watch replays the log as it grows, so it misses nothing when owners change.
+func (s *Service) Watch(request *orchestratorv1.WatchRequest, stream orchestratorv1.OrchestratorService_WatchServer) error {
+	name, err := address.ParseDeployment(request.GetName())
+	if err != nil {
+		return err
+	}
+	return s.watch(stream.Context(), name, stream.Send)
+}
+
+func (s *Service) watch(ctx context.Context, name address.Deployment, send func(*orchestratorv1.WatchResponse) error) error {
+	news, stop, err := s.store.Notify(subject.Events(name))
+	if err != nil {
+		return err
+	}
+	defer stop()
+	view, err := s.load(ctx, name)
+	if err != nil {
+		return err
+	}
+	d := view.Deployment
+	for steps := d.Status().GetSteps(); ; {
+		if err := s.quoteFailures(ctx, d, steps); err != nil {
+			return err
+		}
+		summary := d.Summary()
+		if err := send(&orchestratorv1.WatchResponse{Summary: summary, Steps: steps}); err != nil || !isRunning(summary) {
+			return err
+		}
+		changed, err := nextChange(ctx, view, news)
+		if err != nil {
+			return err
+		}
+		steps = nil
+		for _, index := range changed {
+			steps = append(steps, d.Step(index))
+		}
+	}
+}
+
+// nextChange waits for a running run's next record. No other run can begin first.
+func nextChange(ctx context.Context, view *replay.View, news <-chan struct{}) ([]uint32, error) {
+	for {
+		if changed, progress, err := view.Advance(ctx); err != nil || progress != replay.AtEnd {
+			return changed, err
+		}
+		if err := await(ctx, news); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Logs sends the output of all the deployment's runs, as far as it is kept.
+func (s *Service) Logs(request *orchestratorv1.LogsRequest, stream orchestratorv1.OrchestratorService_LogsServer) error {
+	ctx := stream.Context()
+	name, err := address.ParseDeployment(request.GetName())
+	if err != nil {
+		return err
+	}
+	summary, err := s.store.Summary(ctx, name)
+	if err != nil {
+		return err
+	}
+	if summary == nil || engine.Removed(summary) {
+		return engine.NotFound(name)
+	}
+	uid := summary.GetUid()
+	news, stop, err := s.store.Notify(subject.Events(name), subject.Output(uid))
+	if err != nil {
+		return err
+	}
+	defer stop()
+	// Output is stored before its result is, so what follows a final summary is complete.
+	for reader := s.store.Output(uid); ; {
+		if err := sendOutput(ctx, reader, stream); err != nil || !request.GetFollow() || !isRunning(summary) || summary.GetUid() != uid {
+			return err
+		}
+		if err := await(ctx, news); err != nil {
+			return err
+		}
+		if summary, err = s.store.Summary(ctx, name); err != nil {
+			return err
+		}
+	}
+}
+
+func sendOutput(ctx context.Context, reader *store.OutputReader, stream orchestratorv1.OrchestratorService_LogsServer) error {
+	for {
+		output, err := reader.Next(ctx)
+		if output == nil {
+			return err
+		}
+		if err := stream.Send(&orchestratorv1.LogsResponse{Output: output}); err != nil {
+			return err
+		}
+	}
+}
+
+func isRunning(summary *modelv1.Summary) bool {
+	return summary.GetState() == modelv1.RunState_RUN_STATE_RUNNING
+}
+
+func await(ctx context.Context, news <-chan struct{}) error {
+	select {
+	case <-news:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

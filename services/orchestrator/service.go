@@ -1,0 +1,83 @@
+// Package orchestrator serves Tutti's public API, and the API that agents dial.
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/nats-io/nats.go"
+	"google.golang.org/grpc"
+
+	"github.com/tutti-tosca/tutti/pkg/dispatch"
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	"github.com/tutti-tosca/tutti/pkg/owner"
+	"github.com/tutti-tosca/tutti/pkg/store"
+)
+
+// Config is what a replica is wired to.
+type Config struct {
+	NATS *nats.Conn
+	// KeyFile holds the store's key. It is made along with a new store.
+	KeyFile   string
+	Processor processorv1.ProcessorServiceClient
+	// Embedded interrupts the runs that an earlier process left going, so that a
+	// command which only looks at a deployment never starts a script.
+	Embedded bool
+	Log      *slog.Logger
+}
+
+// Service is one replica of the orchestrator.
+type Service struct {
+	orchestratorv1.UnimplementedOrchestratorServiceServer
+
+	store      *store.Store
+	replica    *owner.Replica
+	dispatcher *dispatch.Dispatcher
+	processor  processorv1.ProcessorServiceClient
+}
+
+// Open starts a replica, which goes on with any work that has no owner.
+func Open(ctx context.Context, config Config) (*Service, error) {
+	st, err := store.Open(ctx, config.NATS, config.KeyFile)
+	if err != nil {
+		return nil, err
+	}
+	replica := owner.NewReplica(st, config.NATS, config.Log)
+	s := &Service{
+		store: st, replica: replica, processor: config.Processor,
+		dispatcher: dispatch.New(replica, st, config.NATS, config.Log),
+	}
+	if config.Embedded {
+		if err := s.interruptOrphans(ctx); err != nil {
+			s.Close()
+			return nil, err
+		}
+	}
+	replica.AdoptOrphans()
+	return s, nil
+}
+
+func (s *Service) interruptOrphans(ctx context.Context) error {
+	orphans, err := s.store.Orphans(ctx)
+	for _, name := range orphans {
+		_, err := s.replica.Submit(ctx, name, halt(enginev1.Halt_HALT_INTERRUPT))
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return err
+		}
+	}
+	return err
+}
+
+// Register adds the public API and the agents' API to a server.
+func (s *Service) Register(server *grpc.Server) {
+	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
+	agentv1.RegisterAgentServiceServer(server, &agents{service: s})
+}
+
+// Close hands this replica's deployments over to the others.
+func (s *Service) Close() { s.replica.Close() }

@@ -1,0 +1,67 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+)
+
+// Undeploy plans from what the deployment has reached, and plans again if that
+// has moved by the time the plan is ready.
+func (s *Service) Undeploy(ctx context.Context, request *orchestratorv1.UndeployRequest) (*orchestratorv1.UndeployResponse, error) {
+	name, err := address.ParseDeployment(request.GetName())
+	if err != nil {
+		return nil, err
+	}
+	for {
+		if summary, err := s.undeploy(ctx, name); !errors.Is(err, engine.ErrStale) {
+			return &orchestratorv1.UndeployResponse{Summary: summary}, err
+		}
+	}
+}
+
+func (s *Service) undeploy(ctx context.Context, name address.Deployment) (*modelv1.Summary, error) {
+	view, err := s.load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	d := view.Deployment
+	switch {
+	case d.Summary().GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:
+		return s.submit(ctx, name.Proto(), resume(&enginev1.Resume{Failed: enginev1.Remedy_REMEDY_RETRY}))
+	case d.Busy() && d.Halt() != enginev1.Halt_HALT_UNSPECIFIED:
+		// The user has stopped this run, and now wants all of it gone.
+		if err := s.endScripts(ctx, name); err != nil {
+			return nil, err
+		}
+		return nil, engine.ErrStale
+	case d.Busy():
+		return nil, engine.StillRunning(name.Proto())
+	}
+	pkg, err := s.packageOf(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	teardown, diagnostics := plan.Undeploy(d.Model(), pkg, d.Revision().GetOptions(), d.Progress())
+	if teardown == nil {
+		return nil, fmt.Errorf("cannot plan the teardown: %s", diagnostics[0].GetMessage())
+	}
+	return s.begin(ctx, name, &enginev1.Begin{Revision: d.Revision(), Events: d.Events()}, teardown)
+}
+
+// endScripts cancels a run and waits until its scripts have ended.
+func (s *Service) endScripts(ctx context.Context, name address.Deployment) error {
+	// A refusal means that they have ended by themselves.
+	if _, err := s.replica.Submit(ctx, name, halt(enginev1.Halt_HALT_CANCEL)); err != nil && !errors.Is(err, fault.ErrRefused) {
+		return err
+	}
+	return s.watch(ctx, name, func(*orchestratorv1.WatchResponse) error { return nil })
+}
