@@ -1,0 +1,68 @@
+package shell
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// interpreter is the program that reads a script.
+type interpreter struct {
+	// command goes before the script's path. It starts with an absolute path.
+	command []string
+	// name, such as "bash", and flags are those of the program behind any env.
+	name  string
+	flags []string
+}
+
+// findInterpreter reads a script's first line. Unlike the kernel it splits the
+// flags at spaces, as whoever wrote `#!/bin/bash -e -u` meant.
+func findInterpreter(firstLine, searchPath string) (interpreter, error) {
+	shebang, ok := strings.CutPrefix(firstLine, "#!")
+	words := strings.Fields(shebang)
+	if !ok || len(words) == 0 {
+		words = []string{"bash"}
+	}
+	// A closing "-" or "--" only guards against a path that looks like a flag.
+	if last := len(words) - 1; last > 0 && strings.Trim(words[last], "-") == "" {
+		words = words[:last]
+	}
+	program := 0
+	if filepath.Base(words[0]) == "env" {
+		operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return word == "-S" })
+		i := slices.IndexFunc(operands, func(word string) bool { return word[0] != '-' && !strings.Contains(word, "=") })
+		if i == 0 {
+			// Doing env's search here shows a missing interpreter before the start.
+			words = words[slices.Index(words, operands[0]):]
+		} else if i > 0 {
+			words, program = append(words[:1], operands...), i+1
+		}
+	}
+	path, err := lookPath(words[0], searchPath)
+	if err != nil {
+		return interpreter{}, err
+	}
+	return interpreter{
+		command: append([]string{path}, words[1:]...),
+		name:    filepath.Base(words[program]),
+		flags:   words[program+1:],
+	}, nil
+}
+
+func lookPath(program, searchPath string) (string, error) {
+	candidates := []string{program}
+	if !filepath.IsAbs(program) {
+		candidates = filepath.SplitList(searchPath)
+		for i, directory := range candidates {
+			candidates[i] = filepath.Join(directory, program)
+		}
+	}
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(path) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("the script's interpreter %q is not installed on this host", program)
+}
