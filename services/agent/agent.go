@@ -108,7 +108,7 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 		Slots:       cmp.Or(config.Slots, DefaultSlots()),
 		Server:      server,
 		Journal:     a.journal,
-		Directories: workdir.New(filepath.Join(dir, "deployments")),
+		Directories: workdir.New(filepath.Join(dir, "deployments"), shell.Adapt),
 		Runners:     map[string]runner.Runner{shell.Name: shell.New(a.keeper, runner.Inherited())},
 		Log:         cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 	})

@@ -38,16 +38,23 @@ const (
 // Fetch streams the content that has a digest.
 type Fetch func(ctx context.Context, digest string, to io.Writer) error
 
+// Adapt makes a file in a working directory fit for use. It may be called for the
+// same file again.
+type Adapt func(directory, name string) error
+
 // Store holds the directories of all deployments. It is safe for concurrent use.
 type Store struct {
-	path string
+	path  string
+	adapt Adapt
 
 	mu    sync.Mutex
 	turns map[string]chan struct{} // by uid; full while a directory is being filled
 }
 
 // New returns the store at an absolute path, which is made on first need.
-func New(path string) *Store { return &Store{path: path, turns: map[string]chan struct{}{}} }
+func New(path string, adapt Adapt) *Store {
+	return &Store{path: path, adapt: adapt, turns: map[string]chan struct{}{}}
+}
 
 func (s *Store) home(uid string) string { return filepath.Join(s.path, address.Token(uid)) }
 
@@ -93,6 +100,11 @@ func (s *Store) Fill(ctx context.Context, uid, manifest string, fetch Fetch) (st
 	}
 	if err := addFiles(ctx, home, list.GetFiles(), fetch); err != nil {
 		return "", err
+	}
+	for _, file := range list.GetFiles() {
+		if err := s.adapt(work, file.GetPath()); err != nil {
+			return "", err
+		}
 	}
 	return work, os.WriteFile(marker, nil, 0o600)
 }

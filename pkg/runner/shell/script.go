@@ -16,6 +16,16 @@ const (
 	byteOrderMark = "\ufeff"
 )
 
+// Adapt cleans a file that is named like a shell script, as openScript does.
+// Scripts source their neighbours, which were saved by the same editor.
+func Adapt(directory, name string) error {
+	if extension := filepath.Ext(name); extension != ".sh" && extension != ".bash" {
+		return nil
+	}
+	_, _, err := openScript(directory, name)
+	return err
+}
+
 // openScript returns a script's absolute path and its first line.
 //
 // A script that was saved with CRLF or a byte-order mark is cleaned in place.
