@@ -11,7 +11,6 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
-	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
@@ -163,5 +162,5 @@ func withPart(whole *modelv1.Value, path []*modelv1.Value, part *modelv1.Value) 
 func (d *Deployment) secretsOf(step *modelv1.Step) [][]byte {
 	// An error here leaves out only inputs that the script cannot have had.
 	inputs, _ := d.inputs(step)
-	return runner.Secrets(inputs)
+	return value.Secrets(inputs)
 }

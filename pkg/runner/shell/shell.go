@@ -8,6 +8,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/keeper"
 	"github.com/tutti-tosca/tutti/pkg/runner"
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // Name is the value of Task.runner that selects this runner.
@@ -52,7 +53,7 @@ func (r *Runner) command(job runner.Job) (*keeperv1.Command, error) {
 	}
 	command := &keeperv1.Command{
 		Directory: []byte(job.Directory),
-		Secrets:   runner.Secrets(job.Task.GetInputs()),
+		Secrets:   value.Secrets(job.Task.GetInputs()),
 		Files:     map[string][]byte{runner.OutputsVariable: nil},
 		Timeout:   job.Task.GetTimeout(),
 	}

@@ -1,4 +1,4 @@
-package runner
+package value
 
 import (
 	"maps"
@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // Secrets returns the texts by which a script could give away a sensitive input.
@@ -37,16 +36,16 @@ func (s secrets) search(v *modelv1.Value, sensitive bool) {
 			s.search(entry.GetKey(), false)
 			s.search(entry.GetValue(), sensitive)
 		}
-	case sensitive && !value.IsNull(v):
+	case sensitive && !IsNull(v):
 		s.addLeaf(v)
 	}
 }
 
 func (s secrets) addLeaf(v *modelv1.Value) {
-	text := value.String(v)
+	text := String(v)
 	s.add(text)
 	// Within a list or a map, it reaches the script as JSON.
-	s.add(strings.TrimSuffix(strings.TrimPrefix(string(value.AppendJSON(nil, v)), `"`), `"`))
+	s.add(strings.TrimSuffix(strings.TrimPrefix(string(AppendJSON(nil, v)), `"`), `"`))
 	for line := range strings.Lines(text) {
 		// A line such as "}" tells nothing, and masking it would shred the output.
 		if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
