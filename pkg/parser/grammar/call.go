@@ -1,0 +1,100 @@
+package grammar
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/function"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/value"
+	"github.com/tutti-tosca/tutti/pkg/yamlfile"
+)
+
+func (d *decoder) value(e entry) *modelv1.Value { return d.expression(e.Value) }
+
+// expression reads a value that may have functions in it at any depth.
+func (d *decoder) expression(n *yamlfile.Node) *modelv1.Value {
+	if n.Kind == yamlfile.Map {
+		if call := d.call(d, n); call != nil {
+			return call
+		}
+	}
+	return n.ValueWith(d.expression)
+}
+
+// simpleFunctions lists the intrinsic functions of 1.x (1.3 section 4).
+func simpleFunctions() []string {
+	return []string{
+		"get_input", "get_property", "get_attribute", "get_operation_output", "get_nodes_of_type", "get_artifact",
+		"concat", "join", "token",
+	}
+}
+
+// simpleCall reads a 1.x function: a map whose one key is the function's name.
+func (d *decoder) simpleCall(n *yamlfile.Node) *modelv1.Value {
+	if len(n.Entries) != 1 {
+		return nil
+	}
+	e := n.Entries[0]
+	name := e.Key.Text
+	switch {
+	case name == "token" && e.Value.Kind != yamlfile.List:
+		// A Credential may have nothing but its token.
+		return nil
+	case slices.Contains(simpleFunctions(), name):
+		return d.callOf(n, name, e.Value)
+	case !strings.HasPrefix(name, "get"):
+		return nil
+	}
+	meant, near := diag.Nearest(name, slices.Values(simpleFunctions()))
+	if !near {
+		return nil
+	}
+	d.diagnostics.Errorf(diag.UnknownFunction, e.Key.Range(), "there is no function %q", name).Hintf("did you mean %q?", meant)
+	return syntax.Malformed()
+}
+
+// callOf makes a call of a built-in function from a list of arguments, or from the only one.
+func (d *decoder) callOf(at *yamlfile.Node, name string, given *yamlfile.Node) *modelv1.Value {
+	nodes := given.Items
+	if given.Kind != yamlfile.List && given.Kind != yamlfile.Null {
+		nodes = []*yamlfile.Node{given}
+	}
+	arguments := make([]*modelv1.Value, len(nodes))
+	for i, n := range nodes {
+		arguments[i] = d.expression(n)
+	}
+	signature, _ := function.Lookup(name)
+	if least, most := signature.MinArguments, signature.MaxArguments; len(nodes) < least || most >= 0 && len(nodes) > most {
+		d.diagnostics.Errorf(diag.InvalidArgument, at.Range(), "%s takes %s, and is given %d", name, arity(least, most), len(nodes))
+		return syntax.Malformed()
+	}
+	if name == "get_nodes_of_type" && nodes[0].Kind == yamlfile.Text {
+		d.file.Mentions = append(d.file.Mentions, syntax.Mention{Kind: syntax.NodeKind, Argument: arguments[0]})
+	}
+	return callAt(at, name, arguments...)
+}
+
+func callAt(at *yamlfile.Node, name string, arguments ...*modelv1.Value) *modelv1.Value {
+	call := value.Call(name, arguments...)
+	call.Range = at.Range()
+	return call
+}
+
+func arity(least, most int) string {
+	noun := "arguments"
+	if least == 1 && most <= 1 {
+		noun = "argument"
+	}
+	switch {
+	case most < 0:
+		return fmt.Sprintf("at least %d %s", least, noun)
+	case most == least:
+		return fmt.Sprintf("%d %s", least, noun)
+	default:
+		return fmt.Sprintf("%d to %d %s", least, most, noun)
+	}
+}

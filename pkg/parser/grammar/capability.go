@@ -1,0 +1,34 @@
+package grammar
+
+import (
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/yamlfile"
+)
+
+func (d *decoder) capabilityDefinition(e entry) *syntax.CapabilityDefinition {
+	c := &syntax.CapabilityDefinition{Name: nameOf(e.Key)}
+	if e.Value.Kind != yamlfile.Map {
+		c.Type = d.name(e)
+		return c
+	}
+	d.fields(e, "a capability definition",
+		into("type", &c.Type, d.name),
+		into("description", &c.Description, d.description),
+		into("properties", &c.Properties, d.properties),
+		into("attributes", &c.Attributes, d.attributes),
+		into(d.keys.validSourceNodeTypes, &c.ValidSourceNodeTypes, d.names),
+		into(d.keys.capabilityCount, &c.Occurrences, d.bounds),
+	)
+	return c
+}
+
+func (d *decoder) capabilityAssignment(e entry) *syntax.Capability {
+	c := &syntax.Capability{Name: nameOf(e.Key)}
+	d.fields(e, "a capability assignment",
+		into("properties", &c.Properties, d.propertyAssignments),
+		into("attributes", &c.Attributes, d.attributeAssignments),
+		d.refused(d.keys.capabilityCount),
+		d.refused("directives"),
+	)
+	return c
+}

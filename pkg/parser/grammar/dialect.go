@@ -1,0 +1,95 @@
+package grammar
+
+import (
+	"maps"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/yamlfile"
+)
+
+const versionKey = "tosca_definitions_version"
+
+// dialect is all that differs between the grammars of TOSCA's versions.
+type dialect struct {
+	// lenient accepts slips whose meaning is plain, with a warning.
+	lenient bool
+	keys    keys
+	// call reads a map as a function call, or returns nil if it is plain data.
+	call func(*decoder, *yamlfile.Node) *modelv1.Value
+	// validations reads the value of keys.validation.
+	validations func(*decoder, entry) []*modelv1.Value
+	// nodeFilter reads a node filter into one boolean call.
+	nodeFilter func(*decoder, entry) *modelv1.Value
+}
+
+// keys holds the keys whose spelling varies. One that a dialect lacks is empty.
+type keys struct {
+	topology             string
+	importFile           string
+	importPrefix         string
+	importNamespace      string
+	validation           string
+	validSourceNodeTypes string
+	validCapabilityTypes string
+	capabilityCount      string
+	requirementCount     string
+}
+
+// simpleProfile reads Simple Profile 1.0 to 1.3. Each adds to the one before,
+// and real files use a later notation under an earlier version, so they are one dialect.
+func simpleProfile() *dialect {
+	return &dialect{
+		lenient: true,
+		keys: keys{
+			topology:             "topology_template",
+			importFile:           "file",
+			importPrefix:         "namespace_prefix",
+			importNamespace:      "namespace_uri",
+			validation:           "constraints",
+			validSourceNodeTypes: "valid_source_types",
+			validCapabilityTypes: "valid_target_types",
+			capabilityCount:      "occurrences",
+			requirementCount:     "occurrences",
+		},
+		call:        (*decoder).simpleCall,
+		validations: (*decoder).constraints,
+		nodeFilter:  (*decoder).simpleFilter,
+	}
+}
+
+// dialects returns the dialect of each version, or nil for one that cannot be read.
+func dialects() map[string]*dialect {
+	simple := simpleProfile()
+	return map[string]*dialect{
+		"tosca_simple_yaml_1_0": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.0": simple,
+		"tosca_simple_yaml_1_1": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.1": simple,
+		"tosca_simple_yaml_1_2": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.2": simple,
+		"tosca_simple_yaml_1_3": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.3": simple,
+		"tosca_2_0": nil,
+	}
+}
+
+// chooseDialect reads the file's version. It returns nil after an error.
+func (d *decoder) chooseDialect(root *yamlfile.Node) *dialect {
+	version := root.Lookup(versionKey)
+	if version == nil {
+		d.diagnostics.Errorf(diag.MissingKey, &modelv1.Range{File: d.file.Path, Line: 1, Column: 1},
+			"the file has no %q", versionKey).Hintf("begin it with %q", versionKey+": tosca_simple_yaml_1_3")
+		return nil
+	}
+	d.file.Range = version.Range()
+	all := dialects()
+	chosen, known := all[version.Text]
+	switch {
+	case !known:
+		d.diagnostics.Errorf(diag.UnknownVersion, version.Range(), "%q is not a version of TOSCA", version.Text).
+			Suggest(version.Text, maps.Keys(all))
+	case chosen == nil:
+		d.diagnostics.Errorf(diag.Unsupported, version.Range(), "%s is not supported", version.Text).
+			Hintf("Tutti reads tosca_simple_yaml_1_0 to tosca_simple_yaml_1_3")
+	case root.Entries[0].Value != version:
+		d.slip(version, "%q should be the first key of the file", versionKey)
+	}
+	return chosen
+}

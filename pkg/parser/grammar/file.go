@@ -1,0 +1,102 @@
+// Package grammar decodes the YAML of one TOSCA file into its declarations. It
+// checks form alone: it follows no import and looks up no name.
+//
+// A decoder is a method that takes an entry and returns what it declares. It
+// reports what is wrong and returns what it can, so that one run finds every
+// problem. What differs between versions of TOSCA is in a dialect.
+package grammar
+
+import (
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/yamlfile"
+)
+
+// Decode reads a TOSCA file. It returns nil if it cannot tell what the file declares.
+func Decode(path string, data []byte, diagnostics *diag.List) *syntax.File {
+	root := yamlfile.Read(path, data, diagnostics)
+	if root == nil {
+		return nil
+	}
+	f := &syntax.File{Path: path}
+	d := &decoder{file: f, diagnostics: diagnostics}
+	if d.dialect = d.chooseDialect(root); d.dialect == nil {
+		return nil
+	}
+	f.Lenient = d.lenient
+	d.fields(entry{Key: root, Value: root}, "a TOSCA file",
+		checked(versionKey, d.text),
+		checked("namespace", d.text),
+		checked("dsl_definitions", func(e entry) bool { return d.section(e, yamlfile.Map) }),
+		into("description", &f.Description, d.description),
+		into("metadata", &f.Metadata, d.fileMetadata),
+		d.looseMetadata("template_name"), d.looseMetadata("template_author"), d.looseMetadata("template_version"),
+		into("imports", &f.Imports, listOf(d, d.importDefinition)),
+		into("repositories", &f.Repositories, mapOf(d, d.repository)),
+		d.types("data_types", d.dataType),
+		d.types("artifact_types", d.artifactType),
+		d.types("capability_types", d.capabilityType),
+		d.types("interface_types", d.interfaceType),
+		d.types("relationship_types", d.relationshipType),
+		d.types("node_types", d.nodeType),
+		d.types("group_types", d.groupType),
+		d.types("policy_types", d.policyType),
+		into(d.keys.topology, &f.Topology, d.topology),
+	)
+	return f
+}
+
+func (d *decoder) fileMetadata(e entry) map[string]*modelv1.Value {
+	for _, child := range e.Value.Entries {
+		if !child.Value.IsScalar() && d.lenient && isTemplateMetadata(child.Key.Text) {
+			d.mismatch(child, "a string")
+		}
+	}
+	return d.metadata(e)
+}
+
+func isTemplateMetadata(key string) bool {
+	return key == "template_name" || key == "template_author" || key == "template_version"
+}
+
+// looseMetadata is a key that drafts of 1.0 had at the top of the file.
+func (d *decoder) looseMetadata(key string) field {
+	return field{key: key, read: func(e entry) {
+		d.slip(e.Key, "%q has no effect here", key).Hintf(`move it under "metadata"`)
+	}}
+}
+
+// importDefinition reads a file name or a map, either of which 1.0 and 1.1 put under a name.
+func (d *decoder) importDefinition(e entry) *syntax.Import {
+	if entries := e.Value.Entries; len(entries) == 1 && (entries[0].Key.Text != d.keys.importFile || !entries[0].Value.IsScalar()) {
+		e = entries[0]
+	}
+	i := &syntax.Import{}
+	if e.Value.Kind != yamlfile.Map {
+		i.File = d.name(e)
+		return i
+	}
+	d.fields(e, "an import",
+		required(into(d.keys.importFile, &i.File, d.name)),
+		into("repository", &i.Repository, d.name),
+		into(d.keys.importPrefix, &i.Prefix, d.name),
+		checked(d.keys.importNamespace, d.text),
+		checked("description", d.text),
+	)
+	return i
+}
+
+func (d *decoder) repository(e entry) *syntax.Repository {
+	r := &syntax.Repository{Name: nameOf(e.Key)}
+	if e.Value.Kind == yamlfile.Text {
+		r.URL = e.Value.Text
+		return r
+	}
+	d.fields(e, "a repository",
+		into("description", &r.Description, d.description),
+		required(into("url", &r.URL, d.text)),
+		into("credential", &r.Credential, d.value),
+	)
+	return r
+}

@@ -1,0 +1,95 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/value"
+	"github.com/tutti-tosca/tutti/pkg/yamlfile"
+)
+
+func nameOf(n *yamlfile.Node) syntax.Name { return syntax.Name{Text: n.Text, Range: n.Range()} }
+
+// name decodes a reference to something.
+func (d *decoder) name(e entry) syntax.Name {
+	if e.Value.Kind == yamlfile.Null || e.Value.Text == "" {
+		d.mismatch(e, "a name")
+		return syntax.Name{Range: e.Value.Range()}
+	}
+	return nameOf(e.Value)
+}
+
+func (d *decoder) names(e entry) []syntax.Name { return listOf(d, d.name)(e) }
+
+// text decodes any scalar as it was typed.
+func (d *decoder) text(e entry) string {
+	switch {
+	case e.Value.Kind == yamlfile.Null:
+		d.slip(e.Key, "%q is empty", e.Key.Text).Hintf("remove it")
+		return ""
+	case !e.Value.IsScalar():
+		d.mismatch(e, "a string")
+	}
+	return e.Value.Text
+}
+
+func (d *decoder) description(e entry) string { return strings.TrimSpace(d.text(e)) }
+
+func (d *decoder) boolean(e entry) *bool {
+	if !d.expect(e, yamlfile.Boolean) {
+		return new(false)
+	}
+	return new(e.Value.Bool())
+}
+
+// oneOf decodes one of a few words. It gives "" after an error.
+func (d *decoder) oneOf(words ...string) func(entry) string {
+	return func(e entry) string {
+		word := d.name(e).Text
+		if word == "" || slices.Contains(words, word) {
+			return word
+		}
+		d.invalid(e.Value, "%q cannot be %q", e.Key.Text, word).
+			Hintf("it can be: %s", strings.Join(words, ", ")).Suggest(word, slices.Values(words))
+		return ""
+	}
+}
+
+func (d *decoder) version(e entry) string {
+	text := d.text(e)
+	if _, err := value.ParseVersion(text); err != nil && text != "" {
+		d.invalid(e.Value, "%q is not a version", text).Hintf("write major.minor[.fix[.qualifier[-build]]], such as 1.0")
+	}
+	return text
+}
+
+func (d *decoder) metadata(e entry) map[string]*modelv1.Value {
+	if !d.section(e, yamlfile.Map) {
+		return nil
+	}
+	metadata := make(map[string]*modelv1.Value, len(e.Value.Entries))
+	for _, child := range e.Value.Entries {
+		if d.named(child) {
+			metadata[child.Key.Text] = child.Value.Value()
+		}
+	}
+	return metadata
+}
+
+// bounds decodes [min, max], in which max may be UNBOUNDED. It gives nil after an error.
+func (d *decoder) bounds(e entry) *modelv1.Bounds {
+	if items := e.Value.Items; len(items) == 2 && items[0].Kind == yamlfile.Integer && items[0].Int() >= 0 {
+		bounds := &modelv1.Bounds{Min: uint64(items[0].Int())}
+		if items[1].Text == "UNBOUNDED" {
+			return bounds
+		}
+		if items[1].Kind == yamlfile.Integer && items[1].Int() >= items[0].Int() {
+			bounds.Max = new(uint64(items[1].Int()))
+			return bounds
+		}
+	}
+	d.invalid(e.Value, "%q must be [min, max], with min from 0 up and max no less than min, or UNBOUNDED", e.Key.Text)
+	return nil
+}

@@ -1,0 +1,130 @@
+package link
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// Role is what a definition defines, as messages call it.
+type Role string
+
+// The roles of a definition. Inputs and outputs are parameters, which need no type.
+const (
+	Property  Role = "property"
+	Attribute Role = "attribute"
+	Input     Role = "input"
+	Output    Role = "output"
+)
+
+func (r Role) of(name string) string { return string(r) + " " + strconv.Quote(name) }
+
+type definitionMap = map[string]*modelv1.Definition
+
+// Parameters links a topology's inputs or outputs.
+func (s Scope) Parameters(role Role, declared []*syntax.Definition) map[string]*modelv1.Definition {
+	defer s.settle()
+	return s.definitions(role, nil, declared)
+}
+
+func (s Scope) definitions(role Role, inherited definitionMap, declared []*syntax.Definition) definitionMap {
+	return overlay(inherited, declared, func(all definitionMap, d *syntax.Definition) (string, *modelv1.Definition) {
+		parent := all[d.Name.Text]
+		if parent == nil && !d.Schema.Type.Given() && (role == Property || role == Attribute) {
+			s.needs("type", string(role), d.Name, maps.Keys(inherited))
+			untyped := s.definition(role, nil, d)
+			untyped.Required = false
+			return d.Name.Text, untyped
+		}
+		return d.Name.Text, s.definition(role, parent, d)
+	})
+}
+
+// definition applies d to the definition that it refines, which may be nil.
+func (s Scope) definition(role Role, parent *modelv1.Definition, d *syntax.Definition) *modelv1.Definition {
+	def := &modelv1.Definition{
+		Range:       d.Name.Range,
+		Description: cmp.Or(d.Description, parent.GetDescription()),
+		Metadata:    d.Metadata,
+		Schema:      s.refineSchema(parent.GetSchema(), &d.Schema, parent.GetRange()),
+		Required:    parent.GetRequired(),
+		Sensitive:   parent.GetSensitive(),
+		Default:     cmp.Or(d.Default, parent.GetDefault()),
+		Value:       cmp.Or(d.Value, parent.GetValue()),
+		Mapping:     cmp.Or(d.Mapping, parent.GetMapping()),
+		Status:      cmp.Or(d.Status, parent.GetStatus()),
+	}
+	if parent == nil {
+		def.Required, def.Sensitive = role == Property || role == Input, schema.SensitiveName(d.Name.Text)
+	}
+	if d.Metadata == nil {
+		def.Metadata = parent.GetMetadata()
+	} else if mark := d.Metadata["sensitive"]; mark != nil {
+		def.Sensitive = s.sensitiveMark(mark)
+	}
+	if d.Required != nil {
+		if role == Property && parent.GetRequired() && !*d.Required && def.Default == nil && def.Value == nil {
+			s.Slipf(diag.InvalidRefinement, d.Name.Range, "%s is required, and a refinement should not make it optional", role.of(d.Name.Text)).
+				Relatedf(parent.GetRange(), "the refined definition is here")
+		}
+		def.Required = *d.Required
+	}
+	if def.Default != nil || def.Value != nil {
+		check := pendingValues{scope: s, definition: def, subject: role.of(d.Name.Text)}
+		if role == Property && d.Value != nil && parent.GetValue() != nil {
+			check.fixedBy = parent
+		}
+		s.pending.values = append(s.pending.values, check)
+	}
+	return def
+}
+
+// sensitiveMark reads metadata's "sensitive". 1.x metadata is text, so that may be quoted.
+func (s Scope) sensitiveMark(mark *modelv1.Value) bool {
+	text := value.String(mark)
+	if !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false") {
+		s.diagnostics.Errorf(diag.InvalidSyntax, mark.GetRange(), `"sensitive" must be true or false`)
+	}
+	return !strings.EqualFold(text, "false")
+}
+
+// refineSchema narrows a schema's type, and adds to its validations. where is the refined definition.
+func (s Scope) refineSchema(parent *modelv1.Schema, d *syntax.Schema, where *modelv1.Range) *modelv1.Schema {
+	if d == nil {
+		return parent
+	}
+	if !d.Type.Given() {
+		return s.schema(parent, d, "")
+	}
+	name := s.narrow(syntax.DataKind, parent.GetType(), d.Type, where, s.diagnostics.Errorf)
+	s.pending.dataTypes = append(s.pending.dataTypes, name)
+	narrowed := &modelv1.Schema{Type: name}
+	if name != "" && s.Derives(syntax.DataKind, name, parent.GetType()) {
+		narrowed.Validations, narrowed.Key, narrowed.Entry = parent.GetValidations(), parent.GetKey(), parent.GetEntry()
+		s.typeClausesLater(narrowed, "")
+	}
+	return s.schema(narrowed, d, "")
+}
+
+// schema adds d's validations, key and entry. dataType names the type whose own schema this is, if any.
+func (s Scope) schema(parent *modelv1.Schema, d *syntax.Schema, dataType string) *modelv1.Schema {
+	if len(d.Validations) == 0 && d.Key == nil && d.Entry == nil {
+		return parent
+	}
+	refined := &modelv1.Schema{
+		Type:        parent.GetType(),
+		Validations: slices.Concat(parent.GetValidations(), d.Validations),
+		Key:         s.refineSchema(parent.GetKey(), d.Key, nil),
+		Entry:       s.refineSchema(parent.GetEntry(), d.Entry, nil),
+	}
+	s.typeClausesLater(refined, dataType)
+	return refined
+}

@@ -1,0 +1,86 @@
+package link
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+)
+
+// Resolve returns the full name of a type. It returns "" if no name is given,
+// or if the type is unknown or has an unknown ancestor, which is reported.
+func (s Scope) Resolve(kind syntax.Kind, name syntax.Name) string {
+	if kind == syntax.DataKind && schema.IsPrimitive(name.Text) {
+		return name.Text
+	}
+	d := s.declaration(kind, name)
+	if d == nil || s.lineage(d).broken {
+		return ""
+	}
+	return d.FullName
+}
+
+// Knows reports whether a name means a type in this file.
+func (s Scope) Knows(kind syntax.Kind, name string) bool { return s.names.Lookup(kind, name) != nil }
+
+// Incomplete reports whether a failed import may account for an unknown name.
+func (s Scope) Incomplete() bool { return s.names.Incomplete() }
+
+// Names yields the names of a kind that this file can use.
+func (s Scope) Names(kind syntax.Kind) iter.Seq[string] {
+	if kind != syntax.DataKind {
+		return s.names.Names(kind)
+	}
+	return slices.Values(slices.AppendSeq([]string{
+		schema.String, schema.Integer, schema.Float, schema.Boolean, schema.Timestamp,
+		schema.Version, schema.Range, schema.List, schema.Map,
+	}, s.names.Names(kind)))
+}
+
+func (s Scope) declaration(kind syntax.Kind, name syntax.Name) *namespace.Declaration {
+	if name.Text == "" {
+		return nil
+	}
+	d := s.names.Lookup(kind, name.Text)
+	if d != nil || s.Incomplete() {
+		return d
+	}
+	finding := s.diagnostics.Errorf(diag.UnknownType, name.Range, "there is no %s %q", kind, name.Text)
+	for other := range syntax.Kinds {
+		if s.Knows(other, name.Text) {
+			finding.Hintf("there is only the %s of that name", other)
+		}
+	}
+	finding.Suggest(name.Text, s.Names(kind))
+	return nil
+}
+
+// resolveList resolves a list of allowed types, which replaces the inherited one if it is given.
+func (s Scope) resolveList(kind syntax.Kind, inherited []string, names []syntax.Name) []string {
+	if names == nil {
+		return inherited
+	}
+	var resolved []string
+	for _, name := range names {
+		if fullName := s.Resolve(kind, name); fullName != "" {
+			resolved = append(resolved, fullName)
+		}
+	}
+	return resolved
+}
+
+func (s Scope) resolveMentions() {
+	for _, mention := range s.names.File.Mentions {
+		name := syntax.Name{Text: mention.Argument.GetText(), Range: mention.Argument.GetRange()}
+		if !mention.OrOther || s.Knows(mention.Kind, name.Text) {
+			mention.Argument.Kind = &modelv1.Value_Text{Text: s.Resolve(mention.Kind, name)}
+		}
+	}
+}
+
+// unresolved stands for a type that has been reported, where "" would mean that none is named.
+const unresolved = "?"

@@ -1,0 +1,133 @@
+package normalize
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/link"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+)
+
+// nodeBase is a node of a type that assigns nothing.
+type nodeBase struct {
+	of                     *modelv1.Type
+	properties, attributes map[string]*modelv1.Value
+	capabilities           map[string]*modelv1.Capability
+	// demanding names the capabilities that have a required property with no default.
+	demanding    []string
+	interfaces   map[string]*modelv1.Interface
+	requirements map[string]*modelv1.RequirementDefinition
+}
+
+// base returns nil if the type is unknown.
+func (n *normalizer) base(typeName syntax.Name) *nodeBase {
+	if base := n.nodeBases[typeName.Text]; base != nil {
+		return base
+	}
+	t := n.scope.Type(syntax.NodeKind, n.scope.Resolve(syntax.NodeKind, typeName))
+	if t == nil {
+		return nil
+	}
+	base := &nodeBase{
+		of:           t,
+		properties:   link.Defaults(t.Properties),
+		attributes:   link.Defaults(t.Attributes),
+		interfaces:   implemented(t.Interfaces),
+		requirements: make(map[string]*modelv1.RequirementDefinition, len(t.Requirements)),
+	}
+	base.capabilities, base.demanding = defaultCapabilities(t)
+	for _, r := range t.Requirements {
+		base.requirements[r.Name] = r
+	}
+	n.nodeBases[typeName.Text] = base
+	return base
+}
+
+func (n *normalizer) node(d *syntax.Node) *modelv1.NodeTemplate {
+	node := &modelv1.NodeTemplate{
+		Name: d.Name.Text, Range: d.Name.Range, Description: d.Description, Metadata: d.Metadata,
+		Directives: d.Directives, NodeFilter: d.NodeFilter,
+	}
+	base := n.base(d.Type)
+	if base == nil {
+		n.checkUntyped(d)
+		return node
+	}
+	t := base.of
+	node.Type = t.Name
+	node.Properties = n.scope.Assign(link.Property, t.Name, t.Properties, base.properties, d.Properties)
+	node.Attributes = n.assignAttributes(t.Name, t.Attributes, t.Properties, base.attributes, d.Attributes)
+	node.Capabilities = n.capabilities(base, d.Capabilities)
+	node.Requirements = n.requirements(base, d)
+	node.Artifacts = n.scope.Artifacts(t.Artifacts, d.Artifacts)
+	node.Interfaces = base.interfaces
+	if len(d.Interfaces)+len(d.Artifacts) > 0 {
+		node.Interfaces = implemented(n.scope.BindArtifacts(n.scope.Interfaces(t.Name, t.Interfaces, d.Interfaces), node.Artifacts))
+	}
+	if !slices.Contains(d.Directives, syntax.Select) && !slices.Contains(d.Directives, syntax.Substitute) {
+		n.checkRequired(base, node)
+	}
+	return node
+}
+
+// assignAttributes also accepts a property's name, as every property is an attribute too.
+func (n *normalizer) assignAttributes(owner string, attributes, properties map[string]*modelv1.Definition,
+	base map[string]*modelv1.Value, assignments []syntax.Assignment,
+) map[string]*modelv1.Value {
+	if len(assignments) == 0 {
+		return base
+	}
+	all := map[string]*modelv1.Definition{}
+	maps.Copy(all, properties)
+	maps.Copy(all, attributes)
+	return n.scope.Assign(link.Attribute, owner, all, base, assignments)
+}
+
+func (n *normalizer) checkRequired(base *nodeBase, node *modelv1.NodeTemplate) {
+	if missing := link.Missing(base.of.Properties, node.Properties); missing != nil {
+		n.scope.ReportMissing("node "+strconv.Quote(node.Name), node.Range, base.of.Properties, missing)
+	}
+	for _, name := range base.demanding {
+		definitions, c := base.of.Capabilities[name].Properties, node.Capabilities[name]
+		if missing := link.Missing(definitions, c.GetProperties()); missing != nil {
+			owner := "capability " + strconv.Quote(name) + " of node " + strconv.Quote(node.Name)
+			n.scope.ReportMissing(owner, cmp.Or(c.GetRange(), node.Range), definitions, missing)
+		}
+	}
+}
+
+// checkUntyped checks what it can of a node whose type is unknown.
+func (n *normalizer) checkUntyped(d *syntax.Node) {
+	for _, a := range slices.Concat(d.Properties, d.Attributes) {
+		n.checkValue(a.Value)
+	}
+	for _, r := range d.Requirements {
+		n.target(&modelv1.Requirement{}, r.Node)
+	}
+}
+
+// implemented returns the interfaces that implement something.
+func implemented(interfaces map[string]*modelv1.Interface) map[string]*modelv1.Interface {
+	var kept map[string]*modelv1.Interface
+	for name, i := range interfaces {
+		if anyImplemented(i.Operations) || anyImplemented(i.Notifications) {
+			if kept == nil {
+				kept = map[string]*modelv1.Interface{}
+			}
+			kept[name] = i
+		}
+	}
+	return kept
+}
+
+func anyImplemented(operations map[string]*modelv1.Operation) bool {
+	for _, o := range operations {
+		if o.Implementation != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,79 @@
+// Package normalize applies a topology to its linked types, and gives the
+// normalized template. Nodes share whatever they leave as their type has it.
+package normalize
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/parser/link"
+	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+)
+
+type normalizer struct {
+	scope       link.Scope
+	diagnostics *diag.List
+	template    *modelv1.Template
+
+	nodes         map[string]*syntax.Node
+	relationships map[string]*syntax.Relationship
+	nodeBases     map[string]*nodeBase
+	// relationshipBases holds what the requirements that add nothing inline share.
+	relationshipBases map[relationshipKey]*relationship
+}
+
+// Template normalizes the topology of the set's entry file. The result is sound
+// only if no error has been reported.
+func Template(set *namespace.Set, linker *link.Linker, diagnostics *diag.List) *modelv1.Template {
+	file := set.Entry.File
+	topology := cmp.Or(file.Topology, &syntax.Topology{})
+	scope := linker.In(set.Entry)
+	t := &modelv1.Template{
+		Range:        file.Range,
+		Description:  cmp.Or(file.Description, topology.Description),
+		Metadata:     file.Metadata,
+		Repositories: repositories(set, linker),
+		Inputs:       scope.Parameters(link.Input, topology.Inputs),
+		Outputs:      scope.Parameters(link.Output, topology.Outputs),
+		Nodes:        make([]*modelv1.NodeTemplate, len(topology.Nodes)),
+	}
+	n := &normalizer{
+		scope: scope, diagnostics: diagnostics, template: t,
+		nodes:             make(map[string]*syntax.Node, len(topology.Nodes)),
+		relationships:     make(map[string]*syntax.Relationship, len(topology.Relationships)),
+		nodeBases:         map[string]*nodeBase{},
+		relationshipBases: map[relationshipKey]*relationship{},
+	}
+	for _, node := range topology.Nodes {
+		n.nodes[node.Name.Text] = node
+	}
+	for _, r := range topology.Relationships {
+		n.relationships[r.Name.Text] = r
+	}
+	for i, node := range topology.Nodes {
+		t.Nodes[i] = n.node(n.copyNode(node))
+	}
+	n.checkUnusedRelationships(topology.Relationships)
+	n.checkCalls()
+	t.Types = usedTypes(linker, t)
+	return t
+}
+
+func repositories(set *namespace.Set, linker *link.Linker) map[string]*modelv1.Repository {
+	all := map[string]*modelv1.Repository{}
+	for _, scope := range set.Scopes {
+		for _, r := range scope.File.Repositories {
+			repository := &modelv1.Repository{Range: r.Name.Range, Description: r.Description, Url: r.URL}
+			if r.Credential != nil {
+				subject := "the credential of repository " + strconv.Quote(r.Name.Text)
+				repository.Credential = linker.In(scope).Conform(r.Credential, normative.Credential, subject)
+			}
+			all[r.Name.Text] = cmp.Or(all[r.Name.Text], repository)
+		}
+	}
+	return all
+}

@@ -1,0 +1,84 @@
+package normalize
+
+import (
+	"maps"
+	"slices"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/parser/link"
+	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+)
+
+// usedTypes returns the types that the template names, their ancestors, and the
+// types of their definitions. A type that is only an allowed source or target is not used.
+func usedTypes(linker *link.Linker, template *modelv1.Template) *modelv1.Types {
+	var used [syntax.Kinds]map[string]*modelv1.Type
+	var v visitor
+	v.onType = func(kind syntax.Kind, name string) {
+		if used[kind][name] != nil {
+			return
+		}
+		t := linker.Type(kind, name)
+		if t == nil {
+			return
+		}
+		if used[kind] == nil {
+			used[kind] = map[string]*modelv1.Type{}
+		}
+		used[kind][name] = t
+		for _, ancestor := range t.Ancestors {
+			v.onType(kind, ancestor)
+		}
+		v.typeBody(t)
+	}
+	v.template(template)
+	for _, r := range template.Repositories {
+		if r.Credential != nil {
+			v.onType(syntax.DataKind, normative.Credential)
+		}
+	}
+	return &modelv1.Types{
+		Data:         used[syntax.DataKind],
+		Artifact:     used[syntax.ArtifactKind],
+		Capability:   used[syntax.CapabilityKind],
+		Interface:    used[syntax.InterfaceKind],
+		Relationship: used[syntax.RelationshipKind],
+		Node:         used[syntax.NodeKind],
+		Group:        used[syntax.GroupKind],
+		Policy:       used[syntax.PolicyKind],
+	}
+}
+
+func (v visitor) typeBody(t *modelv1.Type) {
+	v.schema(t.Schema)
+	v.definitions(t.Properties)
+	v.definitions(t.Attributes)
+	v.interfaces(t.Interfaces)
+	v.oneInterface(t.Interface)
+	for _, c := range t.Capabilities {
+		v.typeName(syntax.CapabilityKind, c.Type)
+		v.definitions(c.Properties)
+		v.definitions(c.Attributes)
+	}
+	for _, r := range t.Requirements {
+		v.definitions(r.RelationshipProperties)
+		v.definitions(r.RelationshipAttributes)
+		v.interfaces(r.RelationshipInterfaces)
+	}
+	for _, a := range t.Artifacts {
+		v.artifact(a)
+	}
+}
+
+// Artifacts returns, in order, the package paths that a template's artifacts and implementations name.
+func Artifacts(template *modelv1.Template) []string {
+	paths := map[string]bool{}
+	visitor{onArtifact: func(a *modelv1.Artifact) {
+		if a.File != "" && a.Repository == "" && !namespace.IsURL(a.File) {
+			paths[a.File] = true
+		}
+	}}.template(template)
+	return slices.Sorted(maps.Keys(paths))
+}

@@ -1,0 +1,120 @@
+package normalize
+
+import (
+	"cmp"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+)
+
+// visitor walks a normalized template. Any of its functions may be nil.
+type visitor struct {
+	onValue    func(*modelv1.Value)
+	onType     func(kind syntax.Kind, name string)
+	onArtifact func(*modelv1.Artifact)
+}
+
+func (v visitor) template(t *modelv1.Template) {
+	for _, r := range t.Repositories {
+		v.value(r.Credential)
+	}
+	v.definitions(t.Inputs)
+	v.definitions(t.Outputs)
+	for _, node := range t.Nodes {
+		v.node(node)
+	}
+}
+
+func (v visitor) node(node *modelv1.NodeTemplate) {
+	v.typeName(syntax.NodeKind, node.Type)
+	v.values(node.Properties)
+	v.values(node.Attributes)
+	v.value(node.NodeFilter)
+	v.value(node.Count)
+	for _, c := range node.Capabilities {
+		v.values(c.Properties)
+		v.values(c.Attributes)
+	}
+	for _, r := range node.Requirements {
+		v.typeName(syntax.NodeKind, r.NodeType)
+		v.typeName(syntax.CapabilityKind, r.CapabilityType)
+		v.value(r.NodeFilter)
+		v.value(r.Count)
+		v.relationship(r.Relationship)
+	}
+	v.interfaces(node.Interfaces)
+	for _, a := range node.Artifacts {
+		v.artifact(a)
+	}
+}
+
+func (v visitor) relationship(r *modelv1.RelationshipTemplate) {
+	v.typeName(syntax.RelationshipKind, r.GetType())
+	v.values(r.GetProperties())
+	v.values(r.GetAttributes())
+	v.interfaces(r.GetInterfaces())
+}
+
+func (v visitor) interfaces(interfaces map[string]*modelv1.Interface) {
+	for _, i := range interfaces {
+		v.oneInterface(i)
+	}
+}
+
+func (v visitor) oneInterface(i *modelv1.Interface) {
+	v.typeName(syntax.InterfaceKind, i.GetType())
+	v.definitions(i.GetInputs())
+	for _, operations := range [...]map[string]*modelv1.Operation{i.GetOperations(), i.GetNotifications()} {
+		for _, o := range operations {
+			v.definitions(o.Inputs)
+			v.definitions(o.Outputs)
+			v.artifact(o.Implementation.GetPrimary())
+			for _, a := range o.Implementation.GetDependencies() {
+				v.artifact(a)
+			}
+		}
+	}
+}
+
+func (v visitor) artifact(a *modelv1.Artifact) {
+	if a != nil && v.onArtifact != nil {
+		v.onArtifact(a)
+	}
+	v.typeName(syntax.ArtifactKind, a.GetType())
+	v.values(a.GetProperties())
+}
+
+func (v visitor) definitions(definitions map[string]*modelv1.Definition) {
+	for _, d := range definitions {
+		v.schema(d.Schema)
+		v.value(cmp.Or(d.Value, d.Default))
+	}
+}
+
+func (v visitor) schema(s *modelv1.Schema) {
+	if s != nil {
+		v.typeName(syntax.DataKind, s.Type)
+		v.schema(s.Key)
+		v.schema(s.Entry)
+	}
+}
+
+func (v visitor) values(values map[string]*modelv1.Value) {
+	if v.onValue != nil {
+		for _, value := range values {
+			v.onValue(value)
+		}
+	}
+}
+
+func (v visitor) value(value *modelv1.Value) {
+	if value != nil && v.onValue != nil {
+		v.onValue(value)
+	}
+}
+
+func (v visitor) typeName(kind syntax.Kind, name string) {
+	if name != "" && v.onType != nil {
+		v.onType(kind, name)
+	}
+}

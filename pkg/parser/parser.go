@@ -1,0 +1,71 @@
+// Package parser turns the TOSCA files of a package into a normalized template.
+//
+// The work is a pipeline, with a package for each stage:
+//
+//   - grammar decodes a file's YAML into the declarations of package syntax. It
+//     alone knows the versions of TOSCA.
+//   - namespace follows imports, and says what a name means in each file.
+//   - link flattens types, by derivation and refinement.
+//   - normalize applies the topology to those types.
+//
+// Each stage reports what is wrong and hands on the rest, so that one run finds every problem.
+package parser
+
+import (
+	"io/fs"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/link"
+	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
+	"github.com/tutti-tosca/tutti/pkg/parser/normalize"
+)
+
+// Options adjusts parsing. The zero value is the default.
+type Options struct{}
+
+// Result is what Parse finds.
+type Result struct {
+	// Template is nil if any diagnostic is an error.
+	Template    *modelv1.Template
+	Diagnostics []*modelv1.Diagnostic
+	// Definitions names the TOSCA files that were read, the entry first.
+	Definitions []string
+	// Artifacts holds the paths that the template's artifacts and
+	// implementations name, whether or not the package has them.
+	Artifacts []string
+}
+
+// Parse reads the file entry and its imports. It is safe for concurrent use.
+func Parse(files fs.FS, entry string, _ Options) Result {
+	var diagnostics diag.List
+	set := namespace.Load(files, entry, &diagnostics)
+	if set.Entry == nil {
+		return Result{Diagnostics: diagnostics.All(), Definitions: set.Paths}
+	}
+	linker := link.New(set, &diagnostics)
+	template := normalize.Template(set, linker, &diagnostics)
+	result := Result{Diagnostics: diagnostics.All(), Definitions: set.Paths, Artifacts: normalize.Artifacts(template)}
+	hideSecrets(result.Diagnostics, linker.Secrets())
+	if diagnostics.Errors() == 0 {
+		result.Template = template
+	}
+	return result
+}
+
+// hideSecrets marks each diagnostic whose source line has a secret on it, whatever it is about.
+func hideSecrets(diagnostics []*modelv1.Diagnostic, secrets []*modelv1.Range) {
+	type line struct {
+		file   string
+		number uint32
+	}
+	hidden := map[line]bool{}
+	for _, at := range secrets {
+		for number := at.GetLine(); number <= max(at.GetLine(), at.GetEndLine()); number++ {
+			hidden[line{at.GetFile(), number}] = true
+		}
+	}
+	for _, d := range diagnostics {
+		d.Sensitive = d.Sensitive || hidden[line{d.Range.GetFile(), d.Range.GetLine()}]
+	}
+}

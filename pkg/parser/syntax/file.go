@@ -1,0 +1,61 @@
+// Package syntax is what a TOSCA file declares, in one form for every version of
+// the standard. Names are as the author wrote them, and nothing is inherited
+// yet: what a declaration leaves out is the zero value.
+package syntax
+
+import modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+
+// Name is a name and the place where it is written.
+type Name struct {
+	// Text is empty if the name is absent, or malformed and already reported.
+	Text  string
+	Range *modelv1.Range
+}
+
+// Given reports whether anything was written, even something malformed.
+func (n Name) Given() bool { return n.Text != "" || n.Range != nil }
+
+// File is one TOSCA file.
+type File struct {
+	// Path is empty for a built-in profile.
+	Path  string
+	Range *modelv1.Range
+	// Lenient accepts slips whose meaning is plain, with a warning.
+	Lenient      bool
+	Description  string
+	Metadata     map[string]*modelv1.Value
+	Imports      []*Import
+	Repositories []*Repository
+	Types        []*Type
+	Topology     *Topology
+	// Mentions lists the type names inside the file's values.
+	Mentions []Mention
+}
+
+// Import brings in the types of another file.
+type Import struct {
+	File, Repository, Prefix Name
+}
+
+// Repository is a place outside the package that holds files.
+type Repository struct {
+	Name        Name
+	Description string
+	URL         string
+	Credential  *modelv1.Value
+}
+
+// Mention is a function's argument that names a type. Linking replaces its text
+// with the type's full name.
+type Mention struct {
+	Kind     Kind
+	Argument *modelv1.Value
+	// OrOther is set where the text may instead name something that is not a type.
+	OrOther bool
+}
+
+// Malformed stands for a value that has been reported. It is a stub, so no type
+// finds fault with it again.
+func Malformed() *modelv1.Value {
+	return &modelv1.Value{Kind: &modelv1.Value_Call{Call: &modelv1.Call{}}}
+}

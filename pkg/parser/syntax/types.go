@@ -1,0 +1,141 @@
+package syntax
+
+import (
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// Kind is a kind of type. Each kind has names of its own.
+type Kind int
+
+// The kinds of type.
+const (
+	DataKind Kind = iota
+	ArtifactKind
+	CapabilityKind
+	InterfaceKind
+	RelationshipKind
+	NodeKind
+	GroupKind
+	PolicyKind
+	// Kinds is how many there are.
+	Kinds
+)
+
+// String names the kind as a message would: "node type".
+func (k Kind) String() string {
+	return [Kinds]string{"data", "artifact", "capability", "interface", "relationship", "node", "group", "policy"}[k] + " type"
+}
+
+// Type declares a type of any kind.
+type Type struct {
+	Kind         Kind
+	Name, Parent Name
+	Description  string
+	Version      string
+	Metadata     map[string]*modelv1.Value
+
+	Properties   []*Definition
+	Attributes   []*Definition
+	Capabilities []*CapabilityDefinition
+	Requirements []*RequirementDefinition
+	Interfaces   []*Interface
+	Artifacts    []*Artifact
+
+	ValidSourceNodeTypes []Name
+	ValidCapabilityTypes []Name
+	// Members are the types that a group may hold, or that a policy may apply to.
+	Members    []Name
+	StateWaits *modelv1.StateWaits
+
+	// Schema holds a data type's validations, key and entry. It has no type.
+	Schema Schema
+	Units  *modelv1.Units
+	// Interface is the body of an interface type.
+	Interface Interface
+
+	MIMEType       string
+	FileExtensions []string
+}
+
+// Schema says which values are allowed.
+type Schema struct {
+	Type        Name
+	Validations []*modelv1.Value
+	Key, Entry  *Schema
+}
+
+// Definition defines or refines a property, an attribute or a parameter. One
+// that has only a Value is a parameter's assignment.
+type Definition struct {
+	Name        Name
+	Description string
+	Metadata    map[string]*modelv1.Value
+	Schema      Schema
+	Required    *bool
+	Status      string
+	Default     *modelv1.Value
+	Value       *modelv1.Value
+	Mapping     *modelv1.Value
+}
+
+// CapabilityDefinition defines or refines a capability of a node type.
+type CapabilityDefinition struct {
+	Name, Type           Name
+	Description          string
+	Properties           []*Definition
+	Attributes           []*Definition
+	ValidSourceNodeTypes []Name
+	Occurrences          *modelv1.Bounds
+}
+
+// RequirementDefinition defines or refines a requirement of a node type.
+type RequirementDefinition struct {
+	Name                           Name
+	Description                    string
+	Capability, Node, Relationship Name
+	// RelationshipProperties and RelationshipInterfaces refine the relationship type.
+	RelationshipProperties []*Definition
+	RelationshipInterfaces []*Interface
+	NodeFilter             *modelv1.Value
+	Count                  *modelv1.Bounds
+}
+
+// Interface defines, refines or assigns an interface.
+type Interface struct {
+	Name, Type    Name
+	Description   string
+	Inputs        []*Definition
+	Operations    []*Operation
+	Notifications []*Operation
+}
+
+// Operation is an operation or a notification.
+type Operation struct {
+	Name           Name
+	Description    string
+	Implementation *Implementation
+	Inputs         []*Definition
+	Outputs        []*Definition
+}
+
+// Implementation says how an operation is carried out.
+type Implementation struct {
+	Range         *modelv1.Range
+	Primary       *Artifact
+	Dependencies  []*Artifact
+	Timeout       *durationpb.Duration
+	OperationHost string
+}
+
+// Artifact is a file. In an implementation it has no Name, and its File may be
+// the name of one of the node's artifacts.
+type Artifact struct {
+	Name, Type, File, Repository Name
+	Description                  string
+	DeployPath                   string
+	Version                      string
+	Checksum, ChecksumAlgorithm  string
+	Properties                   []Assignment
+}
