@@ -66,7 +66,7 @@ func open(name string) (*Source, error) {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
 		return nil, fault.Newf(fault.ErrInvalid, "a CSAR must be a zip archive, and this is gzip; unpack it and name the folder")
 	}
-	return looseFile(filepath.Dir(name), name), nil
+	return looseFile(filepath.Dir(name), filepath.Base(name)), nil
 }
 
 func withEntry(s *Source) (*Source, error) {

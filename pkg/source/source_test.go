@@ -176,14 +176,11 @@ func TestFolderBringsAllThatCanTravel(t *testing.T) {
 func TestLooseFileBringsOnlyWhatItNeeds(t *testing.T) {
 	dir := folder(t, files{"app/a.yaml": topology, "app/notes": "", "app-types/t.yaml": types, "site/index": "", "site/css/main": ""})
 	s := open(t, filepath.Join(dir, "app/a.yaml"))
-	moved := s.Widen(func(whole fs.FS, entry string) []string {
-		if _, err := fs.Stat(whole, entry); err != nil {
-			t.Error(err)
-		}
-		return []string{entry, strings.Replace(entry, "app/a.yaml", "app-types/t.yaml", 1)}
-	})
-	if !moved || s.Root != dir || s.Entry != "app/a.yaml" {
+	if moved := s.Widen(); !moved || s.Root != dir || s.Entry != "app/a.yaml" {
 		t.Fatalf("moved %t to %s with entry %s", moved, s.Root, s.Entry)
+	}
+	if open(t, filepath.Join(dir, "app")).Widen() {
+		t.Error("a folder's root moved")
 	}
 	got := describe(t, s, source.Contents{Definitions: []string{"app-types/t.yaml"}, Artifacts: []string{"site", "absent.sh"}}, &diag.List{})
 	if diff := cmp.Diff([]string{"app-types/t.yaml definition", "app/a.yaml definition", "site/css/main", "site/index"}, got); diff != "" {
