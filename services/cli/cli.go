@@ -1,0 +1,138 @@
+// Package cli is the tutti command. Each command has a file, and is listed in
+// root. It is the one package that wires the services together.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/services/cli/view"
+)
+
+// Exit statuses.
+const (
+	exitFailed      exitStatus = 1
+	exitUsage       exitStatus = 2
+	exitInterrupted exitStatus = 130
+)
+
+// exitStatus is an error that ends a command which has already said why.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// usageError is a mistake in the command line itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// app is the state of one run of the program.
+type app struct {
+	stdout, stderr *view.Screen
+	format         format
+	server         string
+	// document gathers what --format json prints when the command ends.
+	document map[string]any
+	// printed means that the command has written a document of its own.
+	printed bool
+	// findings are the diagnostics that have not been shown yet.
+	findings diag.List
+	// locate turns a path within the package into one that the user can open.
+	locate   func(file string) string
+	progress *view.Progress
+	session  *session
+}
+
+// Main runs the program with the given arguments, and returns its exit status.
+func Main(args []string) int {
+	a := &app{stdout: view.NewScreen(os.Stdout), stderr: view.NewScreen(os.Stderr), document: map[string]any{}}
+	a.setOrigin("")
+	root := a.root()
+	root.SetArgs(args)
+	command, err := root.ExecuteC()
+	if errors.As(err, &usageError{}) && asksForJSON(args) {
+		a.format = formatJSON
+	}
+	status := a.finish(command, err)
+	if a.session != nil {
+		a.session.close()
+	}
+	return int(status)
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tutti",
+		Short: "Tutti validates, plans and deploys TOSCA service templates.",
+		Args:  cobra.ArbitraryArgs,
+		RunE: func(root *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return root.Help()
+			}
+			if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+				return usagef("unknown command %q; did you mean %q?", args[0], near[0])
+			}
+			return usagef("unknown command %q", args[0])
+		},
+		SuggestionsMinimumDistance: 2,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+	}
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.PersistentFlags().Var(&a.format, "format", "print text, or one JSON document")
+	addGroup(root, "Templates:", a.validateCommand(), a.compileCommand(), a.planCommand())
+	addGroup(root, "Running:", a.deployCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
+	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand())
+	root.AddCommand(keeperCommand())
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+// operands requires exactly the arguments that a command's Use line names.
+func operands(command *cobra.Command, args []string) error {
+	names := strings.Fields(command.Use)[1:]
+	switch {
+	case len(args) < len(names):
+		return usagef("%s needs a %s", command.Name(), names[len(args)])
+	case len(args) > len(names):
+		// A stray argument is often an input that lost its -i, and may be a secret.
+		stray, _, _ := strings.Cut(args[len(names)], "=")
+		return usagef("unexpected argument %q", stray)
+	case slices.Contains(args, ""):
+		return usagef("the %s is empty", names[slices.Index(args, "")])
+	}
+	return nil
+}
+
+// finish says why a command failed, and prints its document.
+func (a *app) finish(command *cobra.Command, err error) exitStatus {
+	var status exitStatus
+	if err != nil && !errors.As(err, &status) {
+		status = exitFailed
+		a.showFindings()
+		a.stderr.Error(err)
+		a.document["error"] = err.Error()
+		if errors.As(err, &usageError{}) {
+			status = exitUsage
+			a.stderr.Sayf("See '%s --help'.", command.CommandPath())
+		}
+	}
+	if err := errors.Join(a.printDocument(), a.stdout.Err()); err != nil && status == 0 {
+		a.stderr.Error(err)
+		return exitFailed
+	}
+	return status
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tutti-tosca/tutti/pkg/complete"
+	"github.com/tutti-tosca/tutti/pkg/export"
+	"github.com/tutti-tosca/tutti/pkg/resolve"
+)
+
+func (a *app) compileCommand() *cobra.Command {
+	var inputs inputFlags
+	var normalized bool
+	command := &cobra.Command{
+		Use:   "compile PATH",
+		Short: "Print a template's instance model",
+		Long:  "Print a template's instance model, as YAML or JSON: functions evaluated and requirements fulfilled.",
+		Args:  operands,
+		RunE: func(command *cobra.Command, args []string) error {
+			if normalized && len(inputs.assignments)+len(inputs.files) > 0 {
+				return usagef("--normalized takes no inputs: it prints the template before they are applied")
+			}
+			return a.withTemplate(args[0], inputs, func(t *template) error {
+				if normalized {
+					return a.printCompiled(t.Template)
+				}
+				model, diagnostics, err := complete.Complete(command.Context(), t.Template, t.inputs, resolve.Local{})
+				if err != nil {
+					return err
+				}
+				if err := a.report(t, diagnostics); err != nil {
+					return err
+				}
+				return a.printCompiled(model)
+			})
+		},
+	}
+	inputs.register(command)
+	command.Flags().BoolVar(&normalized, "normalized", false, "print the normalized template, with its functions left as stubs")
+	return command
+}
+
+func (a *app) printCompiled(message proto.Message) error {
+	a.printed = true
+	a.showFindings()
+	if a.json() {
+		return export.JSON(a.stdout, message, export.Options{})
+	}
+	return export.YAML(a.stdout, message, export.Options{})
+}

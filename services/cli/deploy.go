@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+)
+
+const uploadChunk = 256 << 10
+
+func (a *app) deployCommand() *cobra.Command {
+	var flags planFlags
+	var name string
+	var detach bool
+	command := &cobra.Command{
+		Use:     "deploy PATH",
+		Short:   "Deploy a template, and show its outputs",
+		Example: "  tutti deploy examples/hello --name hello --compute local",
+		Args:    operands,
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if name == "" {
+				return usagef("deploy needs --name NAME, by which later commands know the deployment")
+			}
+			request := &orchestratorv1.DeployRequest{Uid: rand.Text()}
+			if request.Name, err = deploymentName(name); err != nil {
+				return err
+			}
+			if request.Options, err = flags.options(); err != nil {
+				return err
+			}
+			if err := a.checkDetach(detach); err != nil {
+				return err
+			}
+			return a.withTemplate(args[0], flags.inputs, func(t *template) error {
+				request.Inputs = t.inputs
+				if request.Package, err = a.pack(t, flags.inputs); err != nil {
+					return err
+				}
+				return a.withSession(command, func(ctx context.Context, s *session) error {
+					summary, err := a.deploy(ctx, s, t, request)
+					if err != nil {
+						return err
+					}
+					return a.follow(ctx, s, summary, following{detach: detach})
+				})
+			})
+		},
+	}
+	command.Flags().StringVar(&name, "name", "", "the deployment's `NAME` (required)")
+	flags.register(command)
+	registerDetach(command, &detach)
+	a.registerServer(command)
+	return command
+}
+
+// deploy starts the run, after uploading the files that the orchestrator lacks.
+func (a *app) deploy(ctx context.Context, s *session, t *template, request *orchestratorv1.DeployRequest) (*modelv1.Summary, error) {
+	response, err := start(ctx, s, client.Deploy, request)
+	if err == nil && len(response.GetMissing()) > 0 {
+		if err := uploadMissing(ctx, s, t.Files, request.GetPackage(), response.GetMissing()); err != nil {
+			return nil, err
+		}
+		response, err = start(ctx, s, client.Deploy, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := a.report(t, response.GetDiagnostics()); err != nil {
+		return nil, err
+	}
+	if response.GetSummary() == nil {
+		return nil, errors.New("the orchestrator still lacks files that were uploaded to it")
+	}
+	a.showFindings()
+	if s.embedded() {
+		if err := s.home.NoteOrigin(request.GetUid(), t.Root); err != nil {
+			a.noticef("Later commands will show paths from the package's root: %v", err)
+		}
+	}
+	return response.GetSummary(), nil
+}
+
+func uploadMissing(ctx context.Context, s *session, files fs.FS, pkg *modelv1.Package, missing []string) error {
+	byDigest := make(map[string]*modelv1.File, len(pkg.GetFiles()))
+	for _, file := range pkg.GetFiles() {
+		byDigest[file.GetDigest()] = file
+	}
+	for _, digest := range missing {
+		file := byDigest[digest]
+		if err := s.do(ctx, func(ctx context.Context, c client) error { return upload(ctx, c, files, file) }); err != nil {
+			return fmt.Errorf("upload %s: %w", file.GetPath(), err)
+		}
+	}
+	return nil
+}
+
+func upload(ctx context.Context, c client, files fs.FS, file *modelv1.File) error {
+	content, err := files.Open(file.GetPath())
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	stream, err := c.Upload(ctx)
+	if err != nil {
+		return err
+	}
+	// When Send fails, CloseAndRecv has the reason.
+	for digest, more := file.GetDigest(), true; more; digest = "" {
+		chunk := bytes.NewBuffer(make([]byte, 0, uploadChunk+bytes.MinRead))
+		size, err := chunk.ReadFrom(io.LimitReader(content, uploadChunk))
+		if err != nil {
+			return err
+		}
+		more = stream.Send(&orchestratorv1.UploadRequest{Digest: digest, Data: chunk.Bytes()}) == nil && size == uploadChunk
+	}
+	_, err = stream.CloseAndRecv()
+	return err
+}

@@ -1,0 +1,246 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	"github.com/tutti-tosca/tutti/pkg/rpc"
+	"github.com/tutti-tosca/tutti/services/cli/embedded"
+)
+
+const serverVariable = "TUTTI_SERVER"
+
+const (
+	retryInterval = 50 * time.Millisecond
+	// quietWait is how long a wait may last before the user is told of it.
+	quietWait = time.Second
+	// patience is how long the orchestrator may be out of reach.
+	patience = 2 * time.Minute
+)
+
+type client = orchestratorv1.OrchestratorServiceClient
+
+// session is a command's way to the orchestrator: a server, another command
+// that holds the home, or this very process. It connects on first use, and
+// again whenever the other end goes away.
+type session struct {
+	server  string
+	home    embedded.Home
+	noticef func(format string, args ...any)
+
+	conn *grpc.ClientConn
+	// host is set while this process runs the embedded services.
+	host *embedded.Host
+	// reached means that the orchestrator has answered at least once.
+	reached bool
+	// lostHost means that an embedded host went away, and interrupted its runs.
+	lostHost bool
+	// outage is when the orchestrator stopped answering, or zero.
+	outage time.Time
+	warned bool
+}
+
+func (a *app) registerServer(command *cobra.Command) {
+	command.Flags().StringVar(&a.server, "server", os.Getenv(serverVariable),
+		"use the orchestrator at `ADDRESS` instead of the embedded one (also "+serverVariable+")")
+}
+
+// withSession calls use with a context that ends on Ctrl-C or SIGTERM. A second
+// signal kills the process, which the store and the agent are built to survive.
+func (a *app) withSession(command *cobra.Command, use func(context.Context, *session) error) error {
+	a.session = &session{server: a.server, noticef: a.noticef}
+	if a.server == "" {
+		var err error
+		if a.session.home, err = embedded.FindHome(); err != nil {
+			return err
+		}
+	}
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	defer context.AfterFunc(ctx, stop)()
+	err := use(ctx, a.session)
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		a.document["error"] = "interrupted"
+		return exitInterrupted
+	}
+	return err
+}
+
+// deploymentCommand completes a command whose argument names a deployment.
+func (a *app) deploymentCommand(command *cobra.Command, run func(context.Context, *session, *modelv1.DeploymentName) error) *cobra.Command {
+	command.Args = operands
+	command.RunE = func(command *cobra.Command, args []string) error {
+		name, err := deploymentName(args[0])
+		if err != nil {
+			return err
+		}
+		return a.withSession(command, func(ctx context.Context, s *session) error {
+			if s.empty() {
+				return engine.NotFound(address.Deployment{Project: address.DefaultProject, Name: args[0]})
+			}
+			return run(ctx, s, name)
+		})
+	}
+	a.registerServer(command)
+	return command
+}
+
+func deploymentName(text string) (*modelv1.DeploymentName, error) {
+	name := &modelv1.DeploymentName{Name: text}
+	if _, err := address.ParseDeployment(name); err != nil {
+		return nil, usageError{err}
+	}
+	return name, nil
+}
+
+func (s *session) embedded() bool { return s.server == "" }
+
+// empty reports that there can be no deployments, so no home need be made.
+func (s *session) empty() bool { return s.embedded() && s.home.Unused() }
+
+// origin returns where on this machine a deployment's package came from, or "".
+func (s *session) origin(summary *modelv1.Summary) string {
+	if !s.embedded() {
+		return ""
+	}
+	return s.home.Origin(summary.GetUid())
+}
+
+// do calls attempt until the orchestrator has been there to answer it.
+func (s *session) do(ctx context.Context, attempt func(context.Context, client) error) error {
+	for {
+		err := s.try(ctx, attempt)
+		if !errors.Is(err, fault.ErrUnavailable) {
+			s.answered()
+			return err
+		}
+		if s.outage.IsZero() {
+			s.outage = time.Now()
+		}
+		switch waited := time.Since(s.outage); {
+		case waited > patience && s.embedded():
+			return err
+		case waited > patience || !s.embedded() && !s.reached:
+			return fmt.Errorf("cannot reach the server at %s: %w", s.server, err)
+		case waited > quietWait && !s.warned:
+			s.warned = true
+			s.noticef("Waiting for the orchestrator: %v", err)
+		}
+		if s.embedded() && s.host == nil && s.conn != nil {
+			s.disconnect()
+			s.lostHost = true
+		}
+		if err := pause(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *session) try(ctx context.Context, attempt func(context.Context, client) error) (err error) {
+	switch {
+	case s.conn != nil:
+	case s.embedded():
+		s.conn, s.host, err = embedded.Connect(ctx, s.home)
+	default:
+		s.conn, err = rpc.Dial(s.server)
+	}
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if s.host != nil {
+		defer context.AfterFunc(s.host.Failed(), cancel)()
+	}
+	err = attempt(ctx, orchestratorv1.NewOrchestratorServiceClient(s.conn))
+	if err != nil && s.host != nil && s.host.Failed().Err() != nil {
+		return context.Cause(s.host.Failed())
+	}
+	return err
+}
+
+func (s *session) answered() { s.reached, s.outage, s.warned = true, time.Time{}, false }
+
+func pause(ctx context.Context) error {
+	select {
+	case <-time.After(retryInterval):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// call makes a request that is safe to repeat.
+func call[Request, Response any](ctx context.Context, s *session,
+	method func(client, context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
+) (response Response, err error) {
+	err = s.do(ctx, func(ctx context.Context, c client) (err error) {
+		response, err = method(c, ctx, request)
+		return err
+	})
+	return response, err
+}
+
+// receive hands each response of a stream to use.
+func receive[Response any](s *session, stream grpc.ServerStreamingClient[Response], use func(*Response) error) error {
+	for {
+		response, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		s.answered()
+		if err := use(response); err != nil {
+			return err
+		}
+	}
+}
+
+// close lets go of the orchestrator. A host first sees its guests out.
+func (s *session) close() {
+	if s.host != nil {
+		s.awaitGuests()
+	}
+	s.disconnect()
+}
+
+func (s *session) awaitGuests() {
+	ctx, stop := signal.NotifyContext(s.host.Failed(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	notice := time.After(quietWait)
+	for {
+		select {
+		case <-s.host.Leave():
+			return
+		case <-ctx.Done():
+			return
+		case <-notice:
+			s.noticef("Staying to serve other tutti commands until they finish. Press Ctrl-C to leave, and one of them will take over.")
+		}
+	}
+}
+
+func (s *session) disconnect() {
+	if s.host != nil {
+		s.host.Close()
+	} else if s.conn != nil {
+		s.conn.Close()
+	}
+	s.conn, s.host = nil, nil
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser"
+	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/services/cli/embedded"
+)
+
+// template is what a PATH argument names, once parsed.
+type template struct {
+	*source.Source
+	parser.Result
+	inputs *modelv1.Inputs
+}
+
+// withTemplate parses the template at path, reads the inputs for it, and calls
+// use if nothing is wrong with either.
+func (a *app) withTemplate(path string, flags inputFlags, use func(*template) error) error {
+	inputs, err := flags.read(&a.findings)
+	if err != nil {
+		return err
+	}
+	opened, err := source.Open(path)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	t := &template{Source: opened, Result: parse(opened), inputs: inputs}
+	a.setOrigin(t.Root)
+	if err := a.report(t, t.Diagnostics); err != nil {
+		return err
+	}
+	return use(t)
+}
+
+// parse reads a template. A loose file's root rises until it holds all that the
+// file names.
+func parse(s *source.Source) parser.Result {
+	leavesPackage := func(d *modelv1.Diagnostic) bool { return diag.Code(d.GetCode()) == diag.OutsidePackage }
+	for {
+		result := parser.Parse(s.Files, s.Entry, parser.Options{})
+		if !slices.ContainsFunc(result.Diagnostics, leavesPackage) || !s.Widen() {
+			return result
+		}
+	}
+}
+
+// report takes in the diagnostics of one stage. Warnings wait to be shown with
+// those of later stages, which may repeat them; an error ends the command.
+func (a *app) report(t *template, diagnostics []*modelv1.Diagnostic) error {
+	diag.AddSourceLines(diagnostics, t.Files)
+	a.findings.Add(diagnostics...)
+	if a.findings.Errors() > 0 {
+		return a.settle()
+	}
+	return nil
+}
+
+// pack gathers a template's files. The inputs file and the home hold secrets,
+// and stay behind.
+func (a *app) pack(t *template, flags inputFlags) (*modelv1.Package, error) {
+	// Where no home can be found, there is none to leave out.
+	home, _ := embedded.FindHome()
+	return t.Package(source.Contents{
+		Definitions: t.Definitions,
+		Artifacts:   t.Artifacts,
+		Private:     append(slices.Clone(flags.files), string(home)),
+	}, &a.findings)
+}

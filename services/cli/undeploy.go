@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	"github.com/tutti-tosca/tutti/services/cli/view"
+)
+
+func (a *app) undeployCommand() *cobra.Command {
+	var yes, detach bool
+	command := &cobra.Command{
+		Use:     "undeploy NAME",
+		Short:   "Stop and delete what a deployment built, and forget it",
+		PreRunE: func(*cobra.Command, []string) error { return a.checkDetach(detach) },
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask for confirmation")
+	registerDetach(command, &detach)
+	return a.deploymentCommand(command, func(ctx context.Context, s *session, name *modelv1.DeploymentName) error {
+		if !yes && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
+			if err := a.confirmUndeploy(ctx, s, name); err != nil {
+				return err
+			}
+		}
+		response, err := start(ctx, s, client.Undeploy, &orchestratorv1.UndeployRequest{Name: name})
+		if err != nil {
+			return err
+		}
+		return a.follow(ctx, s, response.GetSummary(), following{detach: detach})
+	})
+}
+
+func (a *app) confirmUndeploy(ctx context.Context, s *session, name *modelv1.DeploymentName) error {
+	response, err := call(ctx, s, client.Status, &orchestratorv1.StatusRequest{Name: name})
+	if err != nil {
+		return err
+	}
+	if s.host == nil {
+		// Another command must not have to stay for as long as the user thinks.
+		s.disconnect()
+	}
+	fmt.Fprintf(a.stderr, "Undeploy %q, and delete its %s? [y/N] ", name.GetName(), view.Count(len(response.GetStatus().GetNodes()), "node"))
+	answers := make(chan string, 1)
+	go func() {
+		// The end of input is a no.
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case <-ctx.Done():
+		a.stderr.Sayf("")
+		return ctx.Err()
+	case answer := <-answers:
+		if answer != "y" && answer != "yes" {
+			return errors.New("not confirmed, so nothing was changed")
+		}
+		return nil
+	}
+}
+
+// tidyUp removes what a home still holds of a deployment that is gone. A guest
+// leaves the working directory to its host.
+func (s *session) tidyUp(ctx context.Context, summary *modelv1.Summary) error {
+	if !s.embedded() {
+		return nil
+	}
+	if err := s.home.ForgetOrigin(summary.GetUid()); err != nil || s.host == nil {
+		return err
+	}
+	return s.host.Sweep(ctx)
+}
