@@ -13,6 +13,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // Resolver chooses targets for a batch of requirements.
@@ -37,7 +38,27 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	if c.diagnostics.Errors() > 0 {
 		model = nil
 	}
-	return model, c.diagnostics.All(), nil
+	return model, hideSecretLines(c.diagnostics.All(), c.secrets), nil
+}
+
+// hideSecretLines keeps a diagnostic from showing a line of a sensitive value,
+// whose function may have part of the secret among its arguments.
+func hideSecretLines(diagnostics []*modelv1.Diagnostic, secrets []*modelv1.Value) []*modelv1.Diagnostic {
+	type line struct {
+		file   string
+		number uint32
+	}
+	hidden := map[line]bool{}
+	for _, secret := range secrets {
+		value.Contains(secret, func(part *modelv1.Value) bool {
+			hidden[line{part.GetRange().GetFile(), part.GetRange().GetLine()}] = true
+			return false
+		})
+	}
+	for _, d := range diagnostics {
+		d.Sensitive = d.GetSensitive() || hidden[line{d.GetRange().GetFile(), d.GetRange().GetLine()}]
+	}
+	return diagnostics
 }
 
 type completer struct {
@@ -48,6 +69,8 @@ type completer struct {
 	// converter conforms the results of functions.
 	converter schema.Checker
 	schedule
+	// secrets holds the sensitive values that have functions, as they were written.
+	secrets []*modelv1.Value
 
 	inputs map[string]*task
 	// nodes is in the model's order. links are too, so far as they get bound.

@@ -98,16 +98,9 @@ func (c *completer) instantiate() {
 
 func (c *completer) checkDirectives(e *entity) {
 	template := e.template
-	for _, directive := range template.GetDirectives() {
-		switch directive {
-		case "select", "selectable", "substitute", "substitutable", "observe":
-			c.diagnostics.Errorf(diag.Unsupported, template.GetRange(), "%s has the directive %q, which is not supported", e, directive)
-			return
-		default:
-			c.diagnostics.Warnf(diag.Unsupported, template.GetRange(), "the directive %q of %s is not known, and has no effect", directive, e)
-		}
-	}
-	if filter := template.GetNodeFilter(); filter != nil {
+	if directives := template.GetDirectives(); len(directives) > 0 {
+		c.diagnostics.Errorf(diag.Unsupported, template.GetRange(), "%s has the directive %q, which is not supported", e, directives[0])
+	} else if filter := template.GetNodeFilter(); filter != nil {
 		c.diagnostics.Errorf(diag.Unsupported, cmp.Or(filter.GetRange(), template.GetRange()),
 			"%s has a node filter, and selecting an existing node is not supported", e)
 	}

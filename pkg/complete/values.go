@@ -102,6 +102,9 @@ func (c *completer) valueTask(self *entity, v *modelv1.Value, d *modelv1.Definit
 	if value.Known(v) {
 		return &task{done: true, value: v}
 	}
+	if d.GetSensitive() || value.Sensitive(v) {
+		c.secrets = append(c.secrets, v)
+	}
 	return &task{subject: about, at: v.GetRange(), attempt: func(t *task) {
 		result := c.evaluate(&scope{completer: c, self: self}, v)
 		if result != nil && !c.waiting() && value.IsNull(result) && d.GetDefault() != nil && d.GetDefault() != v {
@@ -128,12 +131,18 @@ func (c *completer) conform(result, written *modelv1.Value, d *modelv1.Definitio
 			result = value.At(result, written.GetRange())
 		}
 		return c.converter.Conform(result, d, about.String())
-	case d.GetRequired() && about.kind != "attribute":
+	case d.GetRequired() && about.needsValue(d):
 		c.diagnostics.Errorf(diag.EmptyResult, written.GetRange(), "%s is required, but %s gives no value", about, written.GetCall().GetFunction()).
 			Relatedf(d.GetRange(), "it is defined here")
 		return nil
 	}
 	return result
+}
+
+// needsValue is false for what may be empty even if its definition says required:
+// an attribute, an output, and an input that is only assigned, not declared.
+func (s subject) needsValue(d *modelv1.Definition) bool {
+	return s.kind != "attribute" && s.kind != "output" && d.GetSchema().GetType() != ""
 }
 
 // settle runs a task to its end, which it can once every link is decided.

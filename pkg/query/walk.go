@@ -78,7 +78,7 @@ func (w *walker[E]) each(entities []E, p path) error {
 	}
 	if index, ok := p[0].GetKind().(*modelv1.Value_Integer); ok {
 		if index.Integer < 0 || index.Integer >= int64(len(entities)) {
-			return mistake(p[0], "index %s is out of range: there are %d to choose from", quoted(p[0]), len(entities))
+			return mistake(p[0], "index %s is out of range: the count is %d", quoted(p[0]), len(entities))
 		}
 		return w.entity(entities[index.Integer], p[1:])
 	}

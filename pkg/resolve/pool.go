@@ -70,13 +70,25 @@ func (p *problem) poolFor(n *need) *pool {
 	if n.target != nil {
 		return &pool{clauses: n.GetClauses(), untested: p.appendSlots(nil, n.shape, n.target)}
 	}
-	key := value.Key(value.List(n.GetClauses()...))
+	key := filterKey(n.GetClauses())
 	shared := n.shape.pools[key]
 	if shared == nil {
 		shared = &pool{clauses: n.GetClauses(), untested: p.narrow(n.shape, n.GetClauses())}
 		n.shape.pools[key] = shared
 	}
 	return shared
+}
+
+// filterKey is the same for filters that pass the same slots. It includes how
+// numbers were typed, since 1.1 and 1.10 are different versions.
+func filterKey(clauses []*modelv1.Value) string {
+	filter := value.List(clauses...)
+	key := []byte(value.Key(filter))
+	value.Contains(filter, func(part *modelv1.Value) bool {
+		key = append(append(key, part.GetLiteral()...), ' ')
+		return false
+	})
+	return string(key)
 }
 
 // at returns a pool's slot number i, or nil if it has fewer.

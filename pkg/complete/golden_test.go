@@ -1,0 +1,178 @@
+package complete_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tutti-tosca/tutti/pkg/complete"
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser"
+	"github.com/tutti-tosca/tutti/pkg/value"
+	"github.com/tutti-tosca/tutti/pkg/yamlfile"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+// TestGolden completes the service.yaml of each archive, with the inputs in its
+// inputs.yaml and the KEY=VALUE lines of its texts. The last file is the result.
+func TestGolden(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no golden files: %v", err)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, want := completeArchive(t, archive), &archive.Files[len(archive.Files)-1]
+			if *update {
+				want.Data = []byte(got)
+				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if difference := cmp.Diff(string(want.Data), got); difference != "" {
+				t.Errorf("(-want +got):\n%s", difference)
+			}
+		})
+	}
+}
+
+func completeArchive(t *testing.T, archive *txtar.Archive) string {
+	t.Helper()
+	files := map[string]string{}
+	for _, file := range archive.Files {
+		files[file.Name] = string(file.Data)
+	}
+	inputs := &modelv1.Inputs{Values: map[string]*modelv1.Value{}, Texts: map[string]string{}}
+	for _, entry := range yamlfile.ReadValue("inputs.yaml", []byte(files["inputs.yaml"]), &diag.List{}).GetMap().GetEntries() {
+		inputs.Values[entry.GetKey().GetText()] = entry.GetValue()
+	}
+	for line := range strings.Lines(files["texts"]) {
+		name, text, _ := strings.Cut(strings.TrimSpace(line), "=")
+		inputs.Texts[name] = text
+	}
+
+	template := parse(t, files["service.yaml"])
+	before := proto.Clone(template)
+	resolver := &countingResolver{}
+	model, diagnostics, err := complete.Complete(t.Context(), template, inputs, resolver)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !proto.Equal(template, before) {
+		t.Error("the template was changed")
+	}
+	var out printer
+	for _, d := range diagnostics {
+		out.diagnostic(d)
+	}
+	if model != nil {
+		out.model(model)
+		out.linef("calls to the resolver: %d", resolver.calls)
+	}
+	return out.String()
+}
+
+func parse(tb testing.TB, text string) *modelv1.Template {
+	tb.Helper()
+	result := parser.Parse(fstest.MapFS{"service.yaml": {Data: []byte(text)}}, "service.yaml", parser.Options{})
+	if result.Template == nil {
+		var out printer
+		for _, d := range result.Diagnostics {
+			out.diagnostic(d)
+		}
+		tb.Fatalf("the template does not parse:\n%s", &out)
+	}
+	return result.Template
+}
+
+type printer struct{ strings.Builder }
+
+func (p *printer) linef(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+
+func position(r *modelv1.Range) string {
+	return fmt.Sprintf("%s:%d:%d", r.GetFile(), r.GetLine(), r.GetColumn())
+}
+
+func (p *printer) diagnostic(d *modelv1.Diagnostic) {
+	severity := strings.ToLower(strings.TrimPrefix(d.GetSeverity().String(), "SEVERITY_"))
+	p.linef("%s: %s %s: %s", position(d.GetRange()), severity, d.GetCode(), d.GetMessage())
+	for _, related := range d.GetRelated() {
+		p.linef("  %s: %s", position(related.GetRange()), related.GetMessage())
+	}
+	if d.GetHint() != "" {
+		p.linef("  hint: %s", d.GetHint())
+	}
+	if d.GetSensitive() {
+		p.linef("  (line hidden)")
+	}
+}
+
+func sorted[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+func shown(v *modelv1.Value) []byte { return value.AppendJSON(nil, value.Redact(v)) }
+
+// model prints all but the values that are constant in the normative types.
+func (p *printer) model(model *modelv1.Model) {
+	p.values("input ", model.GetInputs())
+	for _, node := range model.GetNodes() {
+		p.linef("node %s", node.GetId())
+		p.values("  ", node.GetProperties())
+		p.values("  @", node.GetAttributes())
+		for _, name := range sorted(node.GetCapabilities()) {
+			p.values("  "+name+".", node.GetCapabilities()[name].GetProperties())
+			p.values("  "+name+".@", node.GetCapabilities()[name].GetAttributes())
+		}
+		for _, name := range sorted(node.GetArtifacts()) {
+			p.values("  artifact "+name+".", node.GetArtifacts()[name].GetProperties())
+		}
+		p.interfaces(node.GetInterfaces())
+	}
+	for _, r := range model.GetRelationships() {
+		p.linef("relationship %s -> %s.%s: %s", r.GetId(), r.GetTarget(), r.GetCapability(), r.GetReason())
+		p.values("  ", r.GetProperties())
+		p.interfaces(r.GetInterfaces())
+	}
+	for _, name := range sorted(model.GetOutputs()) {
+		p.linef("output %s = %s", name, shown(model.GetOutputs()[name].GetValue()))
+	}
+}
+
+func (p *printer) values(prefix string, values map[string]*modelv1.Value) {
+	for _, name := range sorted(values) {
+		if v := values[name]; v.GetRange() != nil || !value.Known(v) || prefix == "input " {
+			p.linef("%s%s = %s", prefix, name, shown(v))
+		}
+	}
+}
+
+func (p *printer) interfaces(interfaces map[string]*modelv1.Interface) {
+	for _, name := range sorted(interfaces) {
+		operations := interfaces[name].GetOperations()
+		for _, operation := range sorted(operations) {
+			p.linef("  %s.%s", name, operation)
+			inputs, outputs := operations[operation].GetInputs(), operations[operation].GetOutputs()
+			for _, input := range sorted(inputs) {
+				p.linef("    in %s = %s", input, shown(inputs[input].GetValue()))
+			}
+			for _, output := range sorted(outputs) {
+				p.linef("    out %s -> %s", output, shown(outputs[output].GetMapping()))
+			}
+		}
+	}
+}
