@@ -7,19 +7,6 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
-// checkDirectives refuses nodes that are not to be built by their own operations.
-func (p *planner) checkDirectives() {
-	for _, node := range p.model.GetNodes() {
-		for _, directive := range node.GetDirectives() {
-			switch directive {
-			case "select", "selectable", "substitute", "substitutable", "observe":
-				p.diagnostics.Errorf(diag.Unsupported, node.GetRange(),
-					"node %q has the directive %q, and deploying such a node is not supported", node.GetTemplate(), directive)
-			}
-		}
-	}
-}
-
 // warnOfUnrealizedNodes names the nodes that would count as started though nothing made them.
 func (p *planner) warnOfUnrealizedNodes() {
 	realized := map[*modelv1.Node]bool{}

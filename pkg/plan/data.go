@@ -20,6 +20,9 @@ func (p *planner) waitForData(graph []*vertex) (added bool) {
 	}
 	for _, v := range graph {
 		inputs := v.action.operation.GetInputs()
+		if len(inputs) == 0 {
+			continue
+		}
 		for _, name := range slices.Sorted(maps.Keys(inputs)) {
 			given := cmp.Or(inputs[name].GetValue(), inputs[name].GetDefault())
 			for _, s := range flow.settersBehind(given) {
@@ -98,6 +101,9 @@ func newDataflow(g *topology.Graph, graph []*vertex) *dataflow {
 	}
 	for _, v := range graph {
 		outputs := v.action.operation.GetOutputs()
+		if len(outputs) == 0 {
+			continue
+		}
 		for _, name := range slices.Sorted(maps.Keys(outputs)) {
 			sets(v, &modelv1.Reference{Owner: v.owner(), Operation: v.action.String(), Name: name})
 			if mapping := outputs[name].GetMapping().GetReference(); mapping != nil {

@@ -75,7 +75,7 @@ func (p *planner) explain(l link) string {
 	case why.mirrored && why.rule == modelv1.WaitRule_WAIT_RULE_DATA:
 		return fmt.Sprintf("%s outlasts %s, which read %s", l.from.node.GetId(), l.on.node.GetId(), why.subject)
 	case why.mirrored:
-		return fmt.Sprintf("%s waits for %s, because of %s", l.from.id, l.on.id, why.subject)
+		return fmt.Sprintf("%s is torn down after %s, because of %s", l.from.node.GetId(), l.on.node.GetId(), why.subject)
 	case why.stateWait != nil:
 		return fmt.Sprintf("%s stays %s until %s is %s", l.from.node.GetId(), StateName(why.stateWait.GetReaches()),
 			l.on.node.GetId(), StateName(why.stateWait.GetWaitOther()))

@@ -1,9 +1,6 @@
 package plan
 
 import (
-	"maps"
-	"slices"
-
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
@@ -50,8 +47,9 @@ type lifecycle struct {
 // weaveLifecycles gives each node its milestones and operations, with the
 // operations that its relationships run while it is configured.
 func (p *planner) weaveLifecycles() {
+	var scratch []*vertex
 	for _, node := range p.model.GetNodes() {
-		w := weaver{node: node}
+		w := weaver{node: node, vertices: scratch[:0]}
 		own := func(name string) action { return p.nodeAction(node, name) }
 		pre := p.relationshipVertices(node, "pre_configure", phasePreConfigure)
 		post := p.relationshipVertices(node, "post_configure", phasePostConfigure)
@@ -72,6 +70,7 @@ func (p *planner) weaveLifecycles() {
 		p.lifecycles[node.GetId()] = w.lifecycle()
 		// Ordering reaches the rest through the last, after all that they wait for.
 		p.deploy = append(p.deploy, w.vertices[len(w.vertices)-1])
+		scratch = w.vertices
 	}
 }
 
@@ -191,12 +190,13 @@ func (p *planner) findAction(interfaces map[string]*modelv1.Interface, owner *mo
 		p.model.GetTypes().GetInterface()[declared.GetType()].GetInterface().GetOperations()[name] != nil {
 		return action{}
 	}
-	for _, iface := range slices.Sorted(maps.Keys(interfaces)) {
-		if found := implemented(interfaces, iface, name); found.exists() {
-			return found
+	var first action
+	for iface := range interfaces {
+		if found := implemented(interfaces, iface, name); found.exists() && (!first.exists() || iface < first.iface) {
+			first = found
 		}
 	}
-	return action{}
+	return first
 }
 
 func implemented(interfaces map[string]*modelv1.Interface, iface, name string) action {

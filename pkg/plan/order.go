@@ -30,7 +30,14 @@ const (
 // straight after what it needs, which keeps a node's steps together.
 type sorter struct {
 	order   []*vertex
+	path    []frame
 	inCycle *vertex
+}
+
+// frame is a vertex on the search's path, with the next of its waits to follow.
+type frame struct {
+	*vertex
+	next int
 }
 
 // sortFrom puts the roots, and all that they wait for, in an order in which they
@@ -50,17 +57,13 @@ func (s *sorter) descend(root *vertex) {
 	if root.visit != unvisited {
 		return
 	}
-	type frame struct {
-		*vertex
-		next int
-	}
 	root.visit = onPath
-	path := []frame{{vertex: root}}
-	for len(path) > 0 {
-		top := &path[len(path)-1]
+	s.path = append(s.path, frame{vertex: root})
+	for len(s.path) > 0 {
+		top := &s.path[len(s.path)-1]
 		if top.next == 2*len(top.waits) {
 			s.finish(top.vertex)
-			path = path[:len(path)-1]
+			s.path = s.path[:len(s.path)-1]
 			continue
 		}
 		// The waits are gone through twice: other nodes first, then the vertex's own.
@@ -70,7 +73,7 @@ func (s *sorter) descend(root *vertex) {
 		case (on.node == top.node) != secondRound:
 		case on.visit == unvisited:
 			on.visit = onPath
-			path = append(path, frame{vertex: on})
+			s.path = append(s.path, frame{vertex: on})
 		case on.visit == onPath && s.inCycle == nil:
 			s.inCycle = on
 		}

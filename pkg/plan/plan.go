@@ -85,7 +85,6 @@ func newPlanner(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.Pla
 
 // build makes both graphs, in order and placed, and reports whether they can run.
 func (p *planner) build() bool {
-	p.checkDirectives()
 	p.checkComputes()
 
 	p.weaveLifecycles()

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // workspaces returns the working directory of each queue that either graph
@@ -26,9 +27,10 @@ func (p *planner) workspaces() []*modelv1.Workspace {
 		addressed.addOperation(v, address.QueueOf(p.place(v, &diag.List{}).GetQueue()))
 	}
 	for _, node := range p.model.GetNodes() {
-		for _, artifact := range node.GetArtifacts() {
-			addressed.add(artifact, p.queueOf(node))
-		}
+		addressed.addDeploymentArtifacts(node, p.queueOf(node))
+	}
+	for v := range p.operations() {
+		addressed.addNamedByInputs(v)
 	}
 
 	var workspaces []*modelv1.Workspace
@@ -56,16 +58,45 @@ func (a addresses) add(artifact *modelv1.Artifact, queue address.Queue) {
 	a[artifact.GetFile()][queue] = true
 }
 
-// addOperation addresses an implementation, and the artifacts of its node,
-// whose paths the script is given.
+// addOperation addresses an implementation, and the deployment artifacts of its
+// node, whose paths the script is given.
 func (a addresses) addOperation(v *vertex, queue address.Queue) {
 	implementation := v.action.operation.GetImplementation()
 	a.add(implementation.GetPrimary(), queue)
 	for _, dependency := range implementation.GetDependencies() {
 		a.add(dependency, queue)
 	}
-	for _, artifact := range v.node.GetArtifacts() {
-		a.add(artifact, queue)
+	a.addDeploymentArtifacts(v.node, queue)
+}
+
+// addDeploymentArtifacts addresses the artifacts of a node that implement none of its operations.
+func (a addresses) addDeploymentArtifacts(node *modelv1.Node, queue address.Queue) {
+	if len(node.GetArtifacts()) == 0 {
+		return
+	}
+	implements := map[string]bool{}
+	for _, iface := range node.GetInterfaces() {
+		for _, operation := range iface.GetOperations() {
+			implements[operation.GetImplementation().GetPrimary().GetFile()] = true
+		}
+	}
+	for _, artifact := range node.GetArtifacts() {
+		if !implements[artifact.GetFile()] {
+			a.add(artifact, queue)
+		}
+	}
+}
+
+// addNamedByInputs sends an artifact to an operation that is given its path, as
+// by get_artifact, whichever node it belongs to.
+func (a addresses) addNamedByInputs(v *vertex) {
+	for _, input := range v.action.operation.GetInputs() {
+		value.Contains(input.GetValue(), func(part *modelv1.Value) bool {
+			if queues := a[part.GetText()]; queues != nil && part.GetText() != "" {
+				queues[address.QueueOf(v.placement.GetQueue())] = true
+			}
+			return false
+		})
 	}
 }
 

@@ -1,0 +1,197 @@
+package plan_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/complete"
+	"github.com/tutti-tosca/tutti/pkg/digest"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/resolve"
+	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/pkg/topology"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected plans in testdata")
+
+// Each archive is a package with a service.yaml, followed by the file "want".
+// Its comment may have the lines "compute: OPTION", "fail: STEP" for a further
+// teardown after that step has failed, and "show: steps" for every milestone and wait.
+func TestGoldenPlans(t *testing.T) {
+	files, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no archives: %v", err)
+	}
+	for _, file := range files {
+		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			inputs, want := archive.Files[:len(archive.Files)-1], &archive.Files[len(archive.Files)-1]
+			model, pkg := compile(t, inputs)
+			got := describe(t, model, pkg, string(archive.Comment))
+			if *update {
+				want.Data = []byte(got)
+				if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if diff := cmp.Diff(string(want.Data), got); diff != "" {
+				t.Errorf("-want +got:\n%s", diff)
+			}
+		})
+	}
+}
+
+func compile(t *testing.T, files []txtar.File) (*modelv1.Model, *modelv1.Package) {
+	t.Helper()
+	pkg := &modelv1.Package{Entry: "service.yaml"}
+	for _, file := range files {
+		pkg.Files = append(pkg.Files, &modelv1.File{
+			Path: file.Name, Content: file.Data, Size: uint64(len(file.Data)), Digest: digest.Of(file.Data),
+		})
+	}
+	slices.SortFunc(pkg.Files, func(a, b *modelv1.File) int { return strings.Compare(a.GetPath(), b.GetPath()) })
+	parsed := parser.Parse(source.FS(pkg), pkg.GetEntry(), parser.Options{})
+	if parsed.Template == nil {
+		t.Fatalf("parsing: %v", parsed.Diagnostics)
+	}
+	for _, file := range pkg.GetFiles() {
+		file.Definition = slices.Contains(parsed.Definitions, file.GetPath())
+	}
+	model, diagnostics, err := complete.Complete(t.Context(), parsed.Template, &modelv1.Inputs{}, resolve.Local{})
+	if model == nil {
+		t.Fatalf("completing: %v %v", err, diagnostics)
+	}
+	return model, pkg
+}
+
+func settings(comment, key string) []string {
+	var found []string
+	for line := range strings.Lines(comment) {
+		if setting, ok := strings.CutPrefix(line, key+": "); ok {
+			found = append(found, strings.TrimSpace(setting))
+		}
+	}
+	return found
+}
+
+func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment string) string {
+	t.Helper()
+	out := &printer{graph: topology.New(model), everyStep: len(settings(comment, "show")) > 0}
+	options := &modelv1.PlanOptions{Compute: strings.Join(settings(comment, "compute"), "")}
+	deploy, diagnostics := plan.Deploy(model, pkg, options)
+	out.diagnostics(diagnostics)
+	if deploy == nil {
+		return out.String()
+	}
+	out.plan("deploy", deploy)
+	for _, failed := range append([]string{""}, settings(comment, "fail")...) {
+		teardown, diagnostics := plan.Undeploy(model, pkg, options, run(deploy, func(id string) bool { return id == failed }))
+		if len(diagnostics) > 0 {
+			t.Fatalf("teardown: %v", diagnostics)
+		}
+		if got, want := workspaces(teardown), workspaces(deploy); got != want {
+			t.Errorf("the teardown has the workspaces\n%swant\n%s", got, want)
+		}
+		title := "undeploy"
+		if failed != "" {
+			title += " after " + failed + " failed"
+		}
+		out.plan(title, teardown)
+	}
+	return out.String() + workspaces(deploy)
+}
+
+type printer struct {
+	strings.Builder
+	graph     *topology.Graph
+	everyStep bool
+}
+
+func position(at *modelv1.Range) string {
+	if at == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%d:%d", at.GetLine(), at.GetColumn())
+}
+
+func (p *printer) diagnostics(diagnostics []*modelv1.Diagnostic) {
+	machine := strings.NewReplacer("with \""+runtime.GOOS+"\"", "with GOOS", "with \""+runtime.GOARCH+"\"", "with GOARCH")
+	for _, d := range diagnostics {
+		fmt.Fprintf(p, "%s %s %s: %s\n", position(d.GetRange()), lower(d.GetSeverity(), "SEVERITY_"), d.GetCode(), machine.Replace(d.GetMessage()))
+		for _, related := range d.GetRelated() {
+			fmt.Fprintf(p, "  %s %s\n", position(related.GetRange()), related.GetMessage())
+		}
+		if d.GetHint() != "" {
+			fmt.Fprintf(p, "  hint: %s\n", d.GetHint())
+		}
+	}
+}
+
+func lower(constant fmt.Stringer, prefix string) string {
+	return strings.ToLower(strings.TrimPrefix(constant.String(), prefix))
+}
+
+func (p *printer) plan(title string, planned *modelv1.Plan) {
+	fmt.Fprintf(p, "%s:\n", title)
+	for _, given := range planned.GetAttributes() {
+		fmt.Fprintf(p, "  %s.%s = %s\n", given.GetTarget().GetOwner(), given.GetTarget().GetName(), value.String(given.GetValue()))
+	}
+	steps := planned.GetSteps()
+	for i, step := range steps {
+		if operation := plan.Operation(p.graph, step); operation != nil {
+			where := step.GetPlacement()
+			fmt.Fprintf(p, "  %s runs %s on %s (%s)\n", step.GetId(), operation.GetImplementation().GetPrimary().GetFile(),
+				address.QueueOf(where.GetQueue()), strings.TrimSpace(lower(where.GetRule(), "PLACEMENT_RULE_")+" "+where.GetCompute()))
+		}
+		switch {
+		case p.everyStep:
+			p.waits(steps, step)
+		case !plan.IsMilestone(step):
+			for _, before := range plan.After(planned, i) {
+				fmt.Fprintf(p, "    after %s\n", steps[before].GetId())
+			}
+		}
+	}
+}
+
+func (p *printer) waits(steps []*modelv1.Step, step *modelv1.Step) {
+	if plan.IsMilestone(step) {
+		fmt.Fprintf(p, "  %s\n", step.GetId())
+	} else {
+		fmt.Fprintf(p, "    at %s, in state %s\n", position(step.GetRange()), plan.StateName(step.GetState()))
+	}
+	for _, wait := range step.GetWaits() {
+		if wait.GetRule() != modelv1.WaitRule_WAIT_RULE_LIFECYCLE {
+			fmt.Fprintf(p, "    waits for %s: %s %s at %s\n", steps[wait.GetStep()].GetId(),
+				lower(wait.GetRule(), "WAIT_RULE_"), wait.GetSubject(), position(wait.GetRange()))
+		}
+	}
+}
+
+func workspaces(planned *modelv1.Plan) string {
+	var out strings.Builder
+	for _, workspace := range planned.GetWorkspaces() {
+		fmt.Fprintf(&out, "files on %s:", address.QueueOf(workspace.GetQueue()))
+		for _, file := range workspace.GetManifest().GetFiles() {
+			fmt.Fprintf(&out, " %s", file.GetPath())
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}
