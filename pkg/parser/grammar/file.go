@@ -15,7 +15,7 @@ import (
 
 // Decode reads a TOSCA file. It returns nil if it cannot tell what the file declares.
 func Decode(path string, data []byte, diagnostics *diag.List) *syntax.File {
-	root := yamlfile.Read(path, data, diagnostics)
+	root := readYAML(path, data, diagnostics)
 	if root == nil {
 		return nil
 	}

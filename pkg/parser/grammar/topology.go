@@ -1,6 +1,8 @@
 package grammar
 
 import (
+	"slices"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
@@ -71,16 +73,20 @@ func typeUnlessCopied(template entry, f field) field {
 
 func (d *decoder) nodeDirective(e entry) string {
 	switch e.Value.Text {
-	case "selectable":
+	case syntax.Select, "selectable":
 		return syntax.Select
-	case "substitutable":
+	case syntax.Substitute, "substitutable":
 		return syntax.Substitute
 	case "observe":
 		d.diagnostics.Errorf(diag.Unsupported, e.Value.Range(), "the directive %q is not supported", e.Value.Text)
-		return e.Value.Text
 	default:
-		return d.oneOf(syntax.Select, syntax.Substitute)(e)
+		// 1.x lets an orchestrator have directives of its own.
+		if name := d.name(e); name.Text != "" {
+			d.diagnostics.Warnf(diag.Unsupported, name.Range, "the directive %q is unknown, and has no effect", name.Text).
+				Suggest(name.Text, slices.Values([]string{syntax.Select, syntax.Substitute}))
+		}
 	}
+	return e.Value.Text
 }
 
 func (d *decoder) relationshipTemplate(e entry) *syntax.Relationship {

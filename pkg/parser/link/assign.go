@@ -53,7 +53,8 @@ func (s Scope) unknownAssignment(role Role, owner string, definitions definition
 		code = diag.UnknownAttribute
 	}
 	meant, near := diag.Nearest(a.Name.Text, maps.Keys(definitions))
-	if schema.SensitiveName(a.Name.Text) || definitions[meant].GetSensitive() {
+	s.Unchecked(a)
+	if definitions[meant].GetSensitive() {
 		s.secrets = append(s.secrets, a.Value.GetRange())
 	}
 	finding := s.diagnostics.Errorf(code, a.Name.Range, "%q has no %s", owner, role.of(a.Name.Text))
@@ -110,11 +111,19 @@ func (s Scope) conform(v *modelv1.Value, def *modelv1.Definition, subject string
 }
 
 // checkFixed reports a value that differs from the one that def fixes. def may be nil.
+// Before 1.3, the notation for a fixed value gave a default, so in 1.x the new value stands.
 func (s Scope) checkFixed(v *modelv1.Value, def *modelv1.Definition, subject string) {
 	fixed := def.GetValue()
 	if fixed != nil && fixed.GetRange() != nil && v.GetRange() != nil && !value.Equal(v, fixed) {
-		s.diagnostics.Errorf(diag.FixedValue, v.GetRange(), "%s is fixed as %s", subject, value.Describe(fixed)).
+		s.Slipf(diag.FixedValue, v.GetRange(), "%s is fixed as %s", subject, value.Describe(fixed)).
 			Relatedf(fixed.GetRange(), "it is fixed here")
+	}
+}
+
+// Unchecked notes an assignment that has no definition: only its name can mark it as a secret.
+func (l *Linker) Unchecked(a syntax.Assignment) {
+	if schema.SensitiveName(a.Name.Text) {
+		l.secrets = append(l.secrets, a.Value.GetRange())
 	}
 }
 

@@ -42,6 +42,8 @@ func (s Scope) definitions(role Role, inherited definitionMap, declared []*synta
 			s.needs("type", string(role), d.Name, maps.Keys(inherited))
 			untyped := s.definition(role, nil, d)
 			untyped.Required = false
+			meant, _ := diag.Nearest(d.Name.Text, maps.Keys(inherited))
+			untyped.Sensitive = untyped.Sensitive || inherited[meant].GetSensitive()
 			return d.Name.Text, untyped
 		}
 		return d.Name.Text, s.definition(role, parent, d)

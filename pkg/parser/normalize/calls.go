@@ -1,7 +1,6 @@
 package normalize
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -38,14 +37,14 @@ func (n *normalizer) checkCall(call *modelv1.Call) {
 	case "get_input":
 		if name, ok := n.firstName(call); ok && n.template.Inputs[name] == nil {
 			n.diagnostics.Errorf(diag.UnknownInput, call.Arguments[0].GetRange(), "there is no input %q", name).
-				Suggest(name, maps.Keys(n.template.Inputs))
+				Suggest(name, candidates(n, n.template.Inputs))
 		}
 	case "get_property", "get_attribute", "get_operation_output", "get_artifact":
 		keywords := []string{"SELF", "SOURCE", "TARGET", "HOST"}
 		name, ok := n.firstName(call)
 		if ok && !slices.Contains(keywords, name) && n.nodes[name] == nil && n.relationships[name] == nil {
 			n.diagnostics.Errorf(diag.UnknownNode, call.Arguments[0].GetRange(), "there is no node template %q", name).
-				Suggest(name, slices.Values(keywords)).Suggest(name, maps.Keys(n.nodes))
+				Suggest(name, slices.Values(keywords)).Suggest(name, candidates(n, n.nodes))
 		}
 	}
 }

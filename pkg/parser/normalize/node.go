@@ -102,6 +102,7 @@ func (n *normalizer) checkRequired(base *nodeBase, node *modelv1.NodeTemplate) {
 // checkUntyped checks what it can of a node whose type is unknown.
 func (n *normalizer) checkUntyped(d *syntax.Node) {
 	for _, a := range slices.Concat(d.Properties, d.Attributes) {
+		n.scope.Unchecked(a)
 		n.checkValue(a.Value)
 	}
 	for _, r := range d.Requirements {

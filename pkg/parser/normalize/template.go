@@ -4,6 +4,8 @@ package normalize
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"strconv"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -61,6 +63,16 @@ func Template(set *namespace.Set, linker *link.Linker, diagnostics *diag.List) *
 	n.checkCalls()
 	t.Types = usedTypes(linker, t)
 	return t
+}
+
+// candidates yields names to suggest. Each suggestion looks at them all, so
+// they stop after many errors: a large, faulty template would take quadratic time.
+func candidates[T any](n *normalizer, named map[string]T) iter.Seq[string] {
+	const mostErrors = 200
+	if n.diagnostics.Errors() > mostErrors {
+		named = nil
+	}
+	return maps.Keys(named)
 }
 
 func repositories(set *namespace.Set, linker *link.Linker) map[string]*modelv1.Repository {
