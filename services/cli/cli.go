@@ -35,7 +35,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // app is the state of one run of the program.
 type app struct {
 	stdout, stderr *view.Screen
-	format         format
+	json           bool
 	server         string
 	// document gathers what --format json prints when the command ends.
 	document map[string]any
@@ -57,7 +57,7 @@ func Main(args []string) int {
 	root.SetArgs(args)
 	command, err := root.ExecuteC()
 	if errors.As(err, &usageError{}) && asksForJSON(args) {
-		a.format = formatJSON
+		a.json = true
 	}
 	status := a.finish(command, err)
 	if a.session != nil {
@@ -85,7 +85,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:               true,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.PersistentFlags().Var(&a.format, "format", "print text, or one JSON document")
+	root.PersistentFlags().Var(formatFlag{"text", &a.json}, "format", "print text, or one JSON document")
 	addGroup(root, "Templates:", a.validateCommand(), a.compileCommand(), a.planCommand())
 	addGroup(root, "Running:", a.deployCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand())

@@ -37,6 +37,7 @@ func (a *app) compileCommand() *cobra.Command {
 		},
 	}
 	inputs.register(command)
+	command.Flags().Var(formatFlag{"yaml", &a.json}, "format", "print YAML or JSON")
 	command.Flags().BoolVar(&normalized, "normalized", false, "print the normalized template, with its functions left as stubs")
 	return command
 }
@@ -44,7 +45,7 @@ func (a *app) compileCommand() *cobra.Command {
 func (a *app) printCompiled(message proto.Message) error {
 	a.printed = true
 	a.showFindings()
-	if a.json() {
+	if a.json {
 		return export.JSON(a.stdout, message, export.Options{})
 	}
 	return export.YAML(a.stdout, message, export.Options{})

@@ -77,10 +77,12 @@ func (a *app) follow(ctx context.Context, s *session, summary *modelv1.Summary, 
 	switch {
 	case summary.GetState() != modelv1.RunState_RUN_STATE_SUCCEEDED:
 		return a.unfinished(summary, steps)
-	case summary.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:
-		return s.tidyUp(ctx, summary)
+	case summary.GetWorkflow() != modelv1.Workflow_WORKFLOW_UNDEPLOY:
+		return a.showResults(ctx, s, summary.GetName())
+	case s.embedded():
+		return s.home.ForgetOrigin(summary.GetUid())
 	}
-	return a.showResults(ctx, s, summary.GetName())
+	return nil
 }
 
 // watch reports a run's changes until it is no longer running, across any loss

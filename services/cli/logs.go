@@ -22,7 +22,7 @@ func (a *app) logsCommand() *cobra.Command {
 func (a *app) logs(ctx context.Context, s *session, request *orchestratorv1.LogsRequest) error {
 	kept := []view.LogLine{}
 	lines := view.NewLines(func(line view.LogLine) {
-		if a.json() {
+		if a.json {
 			kept = append(kept, line)
 		} else {
 			a.stdout.LogLine(line)

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,20 +18,24 @@ import (
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
-// format is the value of --format.
-type format string
+// formatFlag is --format: a choice between JSON and the command's usual form.
+type formatFlag struct {
+	usual string
+	json  *bool
+}
 
-const (
-	formatText format = "text"
-	formatJSON format = "json"
-)
+func (f formatFlag) Type() string { return f.usual + "|json" }
 
-func (f *format) String() string { return string(cmp.Or(*f, formatText)) }
-func (f *format) Type() string   { return "text|json" }
+func (f formatFlag) String() string {
+	if *f.json {
+		return "json"
+	}
+	return f.usual
+}
 
-func (f *format) Set(name string) error {
-	if *f = format(name); *f != formatText && *f != formatJSON {
-		return errors.New("it must be text or json")
+func (f formatFlag) Set(name string) error {
+	if *f.json = name == "json"; !*f.json && name != f.usual {
+		return fmt.Errorf("it must be %s or json", f.usual)
 	}
 	return nil
 }
@@ -44,11 +46,9 @@ func asksForJSON(args []string) bool {
 	return slices.Contains(args, "--format=json") || at >= 0 && at+1 < len(args) && args[at+1] == "json"
 }
 
-func (a *app) json() bool { return a.format == formatJSON }
-
 // narration is where progress goes: out of the way of a JSON document.
 func (a *app) narration() *view.Screen {
-	if a.json() {
+	if a.json {
 		return a.stderr
 	}
 	return a.stdout
@@ -83,7 +83,7 @@ func (a *app) setOrigin(root string) {
 func (a *app) showFindings() int {
 	findings := a.findings.All()
 	a.findings = diag.List{}
-	if !a.json() || a.printed {
+	if !a.json || a.printed {
 		a.stderr.Diagnostics(findings)
 	} else if len(findings) > 0 {
 		a.document["diagnostics"] = marshaler(func() ([]byte, error) { return diag.Renderer{Locate: a.locate}.JSON(findings) })
@@ -125,7 +125,7 @@ func exportedAll[M proto.Message](a *app, messages []M) []json.Marshaler {
 }
 
 func (a *app) printDocument() error {
-	if !a.json() || a.printed || len(a.document) == 0 {
+	if !a.json || a.printed || len(a.document) == 0 {
 		return nil
 	}
 	return a.printJSON(a.document)

@@ -22,7 +22,7 @@ func (a *app) outputsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if !a.json() {
+		if !a.json {
 			a.stdout.Outputs(response.GetOutputs(), "")
 		} else if err := a.printJSON(plainOutputs(response.GetOutputs())); err != nil {
 			return err
@@ -39,7 +39,7 @@ func (a *app) showResults(ctx context.Context, s *session, name *modelv1.Deploym
 		return err
 	}
 	a.document["outputs"] = plainOutputs(response.GetOutputs())
-	if !a.json() && len(response.GetOutputs()) > 0 {
+	if !a.json && len(response.GetOutputs()) > 0 {
 		a.stdout.Sayf("\nOutputs:")
 		a.stdout.Outputs(response.GetOutputs(), "  ")
 	}

@@ -76,7 +76,7 @@ func (a *app) plan(command *cobra.Command, request *orchestratorv1.PlanRequest) 
 
 func (a *app) printPlan(planned *modelv1.Plan) {
 	a.showFindings()
-	if !a.json() {
+	if !a.json {
 		a.stdout.Plan(planned)
 		return
 	}

@@ -212,21 +212,25 @@ func receive[Response any](s *session, stream grpc.ServerStreamingClient[Respons
 	}
 }
 
-// close lets go of the orchestrator. A host first sees its guests out.
+// close lets go of the orchestrator. A host first sees its guests out, and clears
+// up after whatever it or they have undeployed.
 func (s *session) close() {
 	if s.host != nil {
-		s.awaitGuests()
+		s.windUp()
 	}
 	s.disconnect()
 }
 
-func (s *session) awaitGuests() {
+func (s *session) windUp() {
 	ctx, stop := signal.NotifyContext(s.host.Failed(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	notice := time.After(quietWait)
 	for {
 		select {
 		case <-s.host.Leave():
+			if err := s.host.Sweep(ctx); err != nil && ctx.Err() == nil {
+				s.noticef("Could not remove the working directories of past deployments: %v", err)
+			}
 			return
 		case <-ctx.Done():
 			return

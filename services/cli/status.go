@@ -31,7 +31,7 @@ func (a *app) list(ctx context.Context, s *session) error {
 		deployments = response.GetDeployments()
 	}
 	switch {
-	case a.json():
+	case a.json:
 		a.document["deployments"] = exportedAll(a, deployments)
 	case len(deployments) == 0:
 		a.stderr.Sayf("There are no deployments.")
@@ -55,7 +55,7 @@ func (a *app) status(ctx context.Context, s *session, name *modelv1.DeploymentNa
 	}
 	status := response.GetStatus()
 	a.setOrigin(s.origin(status.GetSummary()))
-	if a.json() {
+	if a.json {
 		a.document["summary"] = a.exported(status.GetSummary())
 		a.document["nodes"] = exportedAll(a, status.GetNodes())
 		a.document["steps"] = exportedAll(a, status.GetSteps())

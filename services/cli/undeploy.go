@@ -66,15 +66,3 @@ func (a *app) confirmUndeploy(ctx context.Context, s *session, name *modelv1.Dep
 		return nil
 	}
 }
-
-// tidyUp removes what a home still holds of a deployment that is gone. A guest
-// leaves the working directory to its host.
-func (s *session) tidyUp(ctx context.Context, summary *modelv1.Summary) error {
-	if !s.embedded() {
-		return nil
-	}
-	if err := s.home.ForgetOrigin(summary.GetUid()); err != nil || s.host == nil {
-		return err
-	}
-	return s.host.Sweep(ctx)
-}

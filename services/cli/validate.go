@@ -11,7 +11,7 @@ func (a *app) validateCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			err := a.withTemplate(args[0], inputFlags{}, func(*template) error { return a.settle() })
 			a.document["valid"] = err == nil
-			if err == nil && !a.json() {
+			if err == nil && !a.json {
 				a.stdout.Sayf("%s is valid.", args[0])
 			}
 			return err

@@ -22,7 +22,7 @@ const (
 // last frame has no bar, because the run's summary follows it.
 func (p *Progress) frame(width, height int, now time.Time, last bool) []string {
 	// The bar, the count of other steps and the cursor take a line each.
-	shown := choose(p.steps, min(maxFrameSteps, max(0, height-3)))
+	shown := p.choose(min(maxFrameSteps, max(0, height-3)))
 	rows := make([][]cell, len(shown))
 	for i, step := range shown {
 		rows[i] = p.row(step, now, last)
@@ -41,29 +41,30 @@ func (p *Progress) frame(width, height int, now time.Time, last bool) []string {
 	return lines
 }
 
-// choose returns the steps that matter most, in the plan's order: those that
-// run or went wrong, then the latest that are done and the next to come.
-func choose(steps []*modelv1.StepStatus, room int) []*modelv1.StepStatus {
-	var active, wrong, done, ahead []*modelv1.StepStatus
-	for _, step := range steps {
+// choose returns every step if there is room. Otherwise it returns, as far as
+// they fit, those that went wrong, the latest to end, those that run, and those
+// that are queued.
+func (p *Progress) choose(room int) []*modelv1.StepStatus {
+	if len(p.steps) <= room {
+		return p.steps
+	}
+	var wrong, active, queued []*modelv1.StepStatus
+	for _, step := range p.steps {
 		switch step.GetState() {
+		case failed, cancelled, unknown:
+			wrong = append(wrong, step)
 		case running:
 			active = append(active, step)
-		case succeeded, skipped:
-			done = append(done, step)
-		case waiting, ready:
-			ahead = append(ahead, step)
+		case ready:
+			queued = append(queued, step)
 		default:
-			wrong = append(wrong, step)
 		}
 	}
-	chosen := slices.Concat(wrong[:min(len(wrong), max(room/2, room-len(active)))], active)
-	chosen = chosen[:min(len(chosen), room)]
-	room -= len(chosen)
-	behind := min(len(done), max(room/2, room-len(ahead)))
-	chosen = slices.Concat(chosen, done[len(done)-behind:], ahead[:min(len(ahead), room-behind)])
-	slices.SortFunc(chosen, func(a, b *modelv1.StepStatus) int { return int(a.GetIndex()) - int(b.GetIndex()) })
-	return chosen
+	wrong = wrong[:min(len(wrong), max(room/2, room-len(active)))]
+	active = active[:min(len(active), room-len(wrong))]
+	room -= len(wrong) + len(active)
+	done := p.recent[max(0, len(p.recent)-max(room/2, room-len(queued))):]
+	return slices.Concat(wrong, done, active, queued[:min(len(queued), room-len(done))])
 }
 
 func (p *Progress) row(step *modelv1.StepStatus, now time.Time, last bool) []cell {

@@ -27,6 +27,8 @@ type Progress struct {
 	steps   []*modelv1.StepStatus
 	// position finds a step in steps by its index in the plan.
 	position map[uint32]int
+	// recent holds the latest steps to be done, the last of them last.
+	recent []*modelv1.StepStatus
 	// height is the number of lines of the frame that is on the screen.
 	height int
 }
@@ -61,6 +63,9 @@ func (p *Progress) Update(summary *modelv1.Summary, steps []*modelv1.StepStatus)
 		p.steps[position] = step
 		changed := before.GetState() != step.GetState() || before.GetAttempt() != step.GetAttempt()
 		old := !known && step.GetState() != running && step.GetSince().AsTime().Before(p.since)
+		if changed && (step.GetState() == succeeded || step.GetState() == skipped) {
+			p.recent = append(p.recent[max(0, len(p.recent)-maxFrameSteps):], step)
+		}
 		if p.screen.size == nil && changed && !old {
 			news.WriteString(eventLine(step))
 		}
