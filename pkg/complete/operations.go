@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -101,7 +102,12 @@ func (c *completer) operationInputs(e *entity, operationName string, common map[
 	add := func(name string, d *modelv1.Definition, written *modelv1.Value) {
 		about := subject{kind: "input", name: name, operation: operationName, owner: e}
 		if v := c.settle(c.valueTask(e, written, d, about)); !value.IsNull(v) {
-			put(&inputs, name, withValue(d, v, nil))
+			input := withValue(d, v, nil)
+			if end := endRead(written); end != modelv1.End_END_UNSPECIFIED {
+				input = shallow(input)
+				input.End = end
+			}
+			put(&inputs, name, input)
 		}
 	}
 	for name, d := range common {
@@ -120,6 +126,28 @@ func (c *completer) operationInputs(e *entity, operationName string, common map[
 		}
 	}
 	return inputs
+}
+
+// endRead returns the end of its relationship that a value reads, if it reads just one.
+func endRead(written *modelv1.Value) modelv1.End {
+	reads := func(keyword string) bool {
+		return value.Contains(written, func(v *modelv1.Value) bool {
+			path := v.GetCall().GetArguments()
+			if len(path) > 0 && path[0].GetText() == "SELF" {
+				path = path[1:]
+			}
+			signature, _ := function.Lookup(v.GetCall().GetFunction())
+			return signature.IsQuery() && len(path) > 0 && path[0].GetText() == keyword
+		})
+	}
+	switch source, target := reads("SOURCE"), reads("TARGET"); {
+	case source && !target:
+		return modelv1.End_END_SOURCE
+	case target && !source:
+		return modelv1.End_END_TARGET
+	default:
+		return modelv1.End_END_UNSPECIFIED
+	}
 }
 
 // given returns the value that a parameter has, or nil.

@@ -105,7 +105,9 @@ func (d *Deployment) variables(step *modelv1.Step) map[string]string {
 	relationship := d.graph.Relationship(step.GetRelationship())
 	if relationship == nil {
 		describe("", step.GetNode())
-		variables["HOST"] = d.graph.Host(step.GetNode()).GetTemplate()
+		if host := d.graph.Host(step.GetNode()); host != nil {
+			variables["HOST"] = host.GetTemplate()
+		}
 		return variables
 	}
 	describe("SOURCE_", relationship.GetSource())

@@ -1,0 +1,104 @@
+package engine_test
+
+import (
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+	"google.golang.org/protobuf/testing/protocmp"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+)
+
+// world drives a deployment as an owner would, beside a follower that sees only
+// the events.
+type world struct {
+	t        completetest.T
+	model    *modelv1.Model
+	pkg      *modelv1.Package
+	plan     *modelv1.Plan
+	revision *enginev1.Revision
+	now      time.Time
+
+	deployment, follower *engine.Deployment
+}
+
+func newWorld(t completetest.T, files []txtar.File) *world {
+	w := &world{t: t, now: time.Unix(0, 0), revision: &enginev1.Revision{
+		Name: &modelv1.DeploymentName{Name: "shop"}, Uid: "uid", Options: &modelv1.PlanOptions{Compute: plan.ComputeLocal},
+	}}
+	w.model, w.pkg = completetest.Compile(t, files)
+	deploy, diagnostics := plan.Deploy(w.model, w.pkg, w.revision.GetOptions())
+	if err := w.begin(0, deploy); deploy == nil || err != nil {
+		t.Fatalf("cannot deploy: %v %v", err, diagnostics)
+	}
+	return w
+}
+
+func (w *world) begin(events uint64, p *modelv1.Plan) error {
+	next, err := engine.Begin(w.deployment, w.now, &enginev1.Begin{Revision: w.revision, Events: events}, w.model, p)
+	if err == nil {
+		w.deployment, w.follower, w.plan = next, engine.Restore(next.Snapshot(), w.model, p), p
+	}
+	return err
+}
+
+func (w *world) undeploy() error {
+	teardown, _ := plan.Undeploy(w.model, w.pkg, w.revision.GetOptions(), w.deployment.Progress())
+	return w.begin(w.deployment.Events(), teardown)
+}
+
+func (w *world) decide(input *enginev1.Input) ([]*modelv1.Task, error) {
+	w.now = w.now.Add(time.Second)
+	decision, err := w.deployment.Decide(w.now, input)
+	w.follower.Apply(w.now, decision.Events)
+	return decision.Tasks, err
+}
+
+// crash goes on from a snapshot, and checks that it and the follower both agree
+// with the deployment that made the decisions.
+func (w *world) crash() {
+	want := w.deployment.Status()
+	w.deployment = engine.Restore(w.deployment.Snapshot(), w.model, w.plan)
+	for _, d := range []*engine.Deployment{w.deployment, w.follower} {
+		if diff := cmp.Diff(want, d.Status(), protocmp.Transform()); diff != "" {
+			w.t.Fatalf("the recovered status differs:\n%s", diff)
+		}
+	}
+}
+
+func (w *world) claim(slots uint32) (tasks []*modelv1.Task) {
+	for _, queue := range []address.Queue{address.LocalHost, address.OrchestratorPool} {
+		claimed, err := w.decide(&enginev1.Input{Kind: &enginev1.Input_Claim{
+			Claim: &enginev1.Claim{Agent: &enginev1.Claimant{Name: "agent"}, Queue: queue.Proto(), Slots: slots},
+		}})
+		if err != nil {
+			w.t.Fatalf("claim: %v", err)
+		}
+		tasks = append(tasks, claimed...)
+	}
+	return tasks
+}
+
+func finish(task *modelv1.Task, agent string, result *modelv1.Result) *enginev1.Input {
+	return &enginev1.Input{Kind: &enginev1.Input_Finish{Finish: &enginev1.Finish{Task: task.GetId(), Agent: agent, Result: result}}}
+}
+
+func resume(failed, unknown enginev1.Remedy) *enginev1.Input {
+	return &enginev1.Input{Kind: &enginev1.Input_Resume{Resume: &enginev1.Resume{Failed: failed, Unknown: unknown}}}
+}
+
+func halt(reason enginev1.Halt) *enginev1.Input {
+	return &enginev1.Input{Kind: &enginev1.Input_Halt{Halt: reason}}
+}
+
+const (
+	leave = enginev1.Remedy_REMEDY_UNSPECIFIED
+	retry = enginev1.Remedy_REMEDY_RETRY
+	skip  = enginev1.Remedy_REMEDY_SKIP
+)
