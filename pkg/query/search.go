@@ -10,7 +10,8 @@ import (
 const maxPlacesNamed = 4
 
 // search weighs the meanings that a 1.x path leaves open: a bare name may be the
-// one sought, a capability's or a requirement's.
+// one sought, a capability's or a requirement's. Through a requirement, a name is
+// sought on the bound capability, then on the target, then on the relationship.
 type search[E comparable] struct {
 	graph    Graph[E]
 	best     Match[E]
@@ -65,7 +66,11 @@ func (s *search[E]) node(at Place[E], p path) error {
 	if err != nil {
 		return err
 	}
-	return s.node(target, p[1:])
+	if err := s.node(target, p[1:]); err != nil {
+		return err
+	}
+	s.place(Place[E]{Entity: relationships[0]}, p[1:])
+	return nil
 }
 
 func (s *search[E]) failure() error {
