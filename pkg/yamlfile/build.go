@@ -16,6 +16,8 @@ type builder struct {
 	diagnostics *diag.List
 	// anchors holds those that are complete: any other alias is inside its anchor.
 	anchors map[*yaml.Node]anchor
+	// spare holds nodes that are allocated together, as a large file has a great many.
+	spare []Node
 
 	size     int // of the document so far, with aliases expanded
 	expanded int // the part of size that aliases added
@@ -55,7 +57,13 @@ func (b *builder) build(from *yaml.Node, depth int) *Node {
 }
 
 func (b *builder) at(from *yaml.Node) *Node {
-	return &Node{file: b.file, start: position{uint32(from.Line), uint32(from.Column)}}
+	if len(b.spare) == 0 {
+		b.spare = make([]Node, 128)
+	}
+	n := &b.spare[0]
+	b.spare = b.spare[1:]
+	n.file, n.start = b.file, position{uint32(from.Line), uint32(from.Column)}
+	return n
 }
 
 func (b *builder) alias(from *yaml.Node, depth int) *Node {

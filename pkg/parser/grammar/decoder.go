@@ -24,6 +24,8 @@ type field struct {
 	key      string
 	read     func(entry)
 	required bool
+	// unoffered keeps a key that is of no use to an author out of hints.
+	unoffered bool
 }
 
 // into is a field whose value is decoded and stored.
@@ -43,14 +45,14 @@ func required(f field) field {
 
 // refused is a field that a deployment would be wrong without, and that Tutti cannot honour.
 func (d *decoder) refused(key string) field {
-	return field{key: key, read: func(e entry) {
+	return field{key: key, unoffered: true, read: func(e entry) {
 		d.diagnostics.Errorf(diag.Unsupported, e.Key.Range(), "%q is not supported", key)
 	}}
 }
 
 // ignored is a field that Tutti cannot honour, and can deploy without.
 func (d *decoder) ignored(key string) field {
-	return field{key: key, read: func(e entry) {
+	return field{key: key, unoffered: true, read: func(e entry) {
 		d.diagnostics.Warnf(diag.Unsupported, e.Key.Range(), "%q is not supported, and has no effect", key)
 	}}
 }
@@ -93,10 +95,13 @@ func fieldIndex(fields []field, key string) int {
 // unknownKey reports a key, and returns the field that it is a slip for, or -1.
 // Reading it as that field spares the errors that the field's absence would cause.
 func (d *decoder) unknownKey(parent, key *yamlfile.Node, what string, fields []field) int {
-	var absent []string
+	var absent, offered []string
 	for _, f := range fields {
 		if f.key != "" && parent.Lookup(f.key) == nil {
 			absent = append(absent, f.key)
+			if !f.unoffered {
+				offered = append(offered, f.key)
+			}
 		}
 	}
 	finding := d.diagnostics.Errorf(diag.UnknownKey, key.Range(), "%s has no key %q", what, key.Text).
@@ -104,8 +109,8 @@ func (d *decoder) unknownKey(parent, key *yamlfile.Node, what string, fields []f
 	meant, ok := diag.Nearest(key.Text, slices.Values(absent))
 	if ok {
 		finding.Hintf("did you mean %q?", meant)
-	} else if len(absent) > 0 {
-		finding.Hintf("it can have: %s", strings.Join(absent, ", "))
+	} else if len(offered) > 0 {
+		finding.Hintf("it can have: %s", strings.Join(offered, ", "))
 	}
 	return fieldIndex(fields, meant)
 }

@@ -62,7 +62,7 @@ func isTemplateMetadata(key string) bool {
 
 // looseMetadata is a key that drafts of 1.0 had at the top of the file.
 func (d *decoder) looseMetadata(key string) field {
-	return field{key: key, read: func(e entry) {
+	return field{key: key, unoffered: true, read: func(e entry) {
 		d.slip(e.Key, "%q has no effect here", key).Hintf(`move it under "metadata"`)
 	}}
 }
