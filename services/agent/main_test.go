@@ -63,18 +63,18 @@ type rig struct {
 	agent          *agent.Agent
 }
 
-func newRig(t testing.TB) *rig {
-	t.Helper()
-	base, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+func newRig(tb testing.TB) *rig {
+	tb.Helper()
+	base, err := filepath.EvalSymlinks(tb.TempDir())
+	must(tb, err)
 	// The path is too long for a socket's address, and needs quoting.
 	dir := filepath.Join(base, "it's a "+strings.Repeat("long ", 25)+"$name")
-	return &rig{server: newServer(t), stateDir: dir, work: filepath.Join(dir, "deployments", "u1", "work")}
+	return &rig{server: newServer(tb), stateDir: dir, work: filepath.Join(dir, "deployments", "u1", "work")}
 }
 
-func running(t testing.TB) *rig {
-	t.Helper()
-	r := newRig(t)
+func running(tb testing.TB) *rig {
+	tb.Helper()
+	r := newRig(tb)
 	r.start()
 	return r
 }
@@ -176,10 +176,10 @@ func (r *rig) assertNotOnDisk(secret string) {
 	}))
 }
 
-func awaitExit(t testing.TB, pid string) {
-	t.Helper()
+func awaitExit(tb testing.TB, pid string) {
+	tb.Helper()
 	id, err := strconv.Atoi(pid)
-	must(t, err)
+	must(tb, err)
 	fd, err := unix.PidfdOpen(id, 0)
 	if err != nil {
 		return // it has been reaped
@@ -190,20 +190,20 @@ func awaitExit(t testing.TB, pid string) {
 			return
 		}
 	}
-	t.Fatalf("process %s is still running", pid)
+	tb.Fatalf("process %s is still running", pid)
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
+func must(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
-func equal[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
+func equal[T comparable](tb testing.TB, what string, got, want T) {
+	tb.Helper()
 	if got != want {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
+		tb.Errorf("%s: got %#v, want %#v", what, got, want)
 	}
 }
 

@@ -201,6 +201,7 @@ func TestSecretsAreMasked(t *testing.T) {
 	task.Outputs = []string{"OUT"}
 	secret := func(text string) *modelv1.Value { return value.MarkSensitive(value.Text(text)) }
 	task.Inputs = map[string]*modelv1.Value{
+		"plain":    value.Text("an ordinary input"),
 		"password": secret("hunter's2"),
 		"key":      secret("first-line\n  second-line"),
 		"login": value.Map(
@@ -209,6 +210,7 @@ func TestSecretsAreMasked(t *testing.T) {
 	}
 	r.printed(r.offer(task))
 	r.assertNotOnDisk("hunt")
+	r.assertNotOnDisk("an ordinary input")
 	r.update(func() { r.down = true })
 	release()
 	r.await("a report", func() bool { return r.refused > 0 })
@@ -219,7 +221,6 @@ func TestSecretsAreMasked(t *testing.T) {
 		"ready\n(sensitive)\n{\"user\":\"bob\",\"token\":\"(sensitive)\"}\n  (sensitive)\n+ : '(sensitive)'\n")
 	equal(t, "OUT", string(got.result.GetVariables()["OUT"]), "hunter's2")
 	r.assertNotOnDisk("hunter")
-	r.assertNotOnDisk("bob")
 }
 
 func TestLargeOutputIsBounded(t *testing.T) {

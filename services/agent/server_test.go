@@ -53,16 +53,16 @@ type reported struct {
 	result *modelv1.Result
 }
 
-func newServer(t testing.TB) *server {
-	t.Helper()
+func newServer(tb testing.TB) *server {
+	tb.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	s := &server{t: t, address: listener.Addr().String(), blobs: map[string][]byte{}, reports: map[address.Task]*reported{}}
+	must(tb, err)
+	s := &server{t: tb, address: listener.Addr().String(), blobs: map[string][]byte{}, reports: map[address.Task]*reported{}}
 	s.changed = sync.NewCond(&s.mu)
 	grpcServer := rpc.NewServer(slog.New(slog.DiscardHandler))
 	agentv1.RegisterAgentServiceServer(grpcServer, s)
 	go func() { _ = grpcServer.Serve(listener) }()
-	t.Cleanup(grpcServer.Stop)
+	tb.Cleanup(grpcServer.Stop)
 	return s
 }
 
