@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -130,7 +131,7 @@ func (a *app) finish(command *cobra.Command, err error) exitStatus {
 			a.stderr.Sayf("See '%s --help'.", command.CommandPath())
 		}
 	}
-	if err := errors.Join(a.printDocument(), a.stdout.Err()); err != nil && status == 0 {
+	if err := cmp.Or(a.printDocument(), a.stdout.Err()); err != nil && status == 0 {
 		a.stderr.Error(err)
 		return exitFailed
 	}
