@@ -11,14 +11,14 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // Resolver chooses targets for a batch of requirements.
 type Resolver interface {
-	Resolve(context.Context, *resolverv1.ResolveRequest) (*resolverv1.ResolveResponse, error)
+	Resolve(context.Context, *resolutionv1.Problem) (*resolutionv1.Solution, error)
 }
 
 // Complete returns the instance model of a template, or nil if any diagnostic is

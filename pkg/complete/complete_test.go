@@ -11,7 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -21,7 +21,7 @@ type countingResolver struct {
 	err   error
 }
 
-func (r *countingResolver) Resolve(ctx context.Context, request *resolverv1.ResolveRequest) (*resolverv1.ResolveResponse, error) {
+func (r *countingResolver) Resolve(ctx context.Context, request *resolutionv1.Problem) (*resolutionv1.Solution, error) {
 	if r.calls++; r.err != nil {
 		return nil, r.err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -26,7 +26,7 @@ type surveyKey struct {
 
 // addFilter gives a request its clauses, evaluated but for what they read of the
 // candidate. It reports whether they and all that they read are ready.
-func (c *completer) addFilter(l *entity, request *resolverv1.Requirement, candidates []*entity) (ready bool) {
+func (c *completer) addFilter(l *entity, request *resolutionv1.Requirement, candidates []*entity) (ready bool) {
 	ready = true
 	for _, written := range appendClauses(nil, l.requirement.GetNodeFilter()) {
 		clause := c.evaluate(&scope{completer: c, self: l, filtering: true}, written)
@@ -85,7 +85,7 @@ func (s *scope) filterProperty(call *modelv1.Value, arguments []*modelv1.Value) 
 	return value.At(value.Ref(reference), call.GetRange())
 }
 
-func (c *completer) survey(request *resolverv1.Requirement, l *entity, reference *modelv1.Reference, candidates []*entity) *survey {
+func (c *completer) survey(request *resolutionv1.Requirement, l *entity, reference *modelv1.Reference, candidates []*entity) *survey {
 	shape := resolve.ShapeOf(request, l.source.template.GetType())
 	key := surveyKey{shape, request.GetTarget(), reference.GetOwner(), reference.GetCapability(), reference.GetName()}
 	if s := c.surveys[key]; s != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -23,7 +23,7 @@ type link struct {
 	// binding is done when the link is decided, and has no value if it failed.
 	binding *task
 	// request is what the resolver is asked, once the link is ready for it.
-	request *resolverv1.Requirement
+	request *resolutionv1.Requirement
 	// excused lists the surveys that wait for nothing but the link's own source.
 	excused []*survey
 
@@ -90,7 +90,7 @@ func (c *completer) gatherIncoming(t *task) {
 
 // prepare is an attempt to get a link ready for the resolver.
 func (c *completer) prepare(l *entity) {
-	var request *resolverv1.Requirement
+	var request *resolutionv1.Requirement
 	count := c.count(l)
 	if count.GetInteger() > 0 {
 		request = c.request(l)
@@ -125,13 +125,13 @@ func (c *completer) count(l *entity) *modelv1.Value {
 }
 
 // request returns nil after an error, or if the link has to wait.
-func (c *completer) request(l *entity) *resolverv1.Requirement {
+func (c *completer) request(l *entity) *resolutionv1.Requirement {
 	r := l.requirement
 	if i := slices.IndexFunc(r.GetDirectives(), func(directive string) bool { return directive != internal }); i >= 0 {
 		c.diagnostics.Errorf(diag.Unsupported, r.GetRange(), "%s has the directive %q, which is not supported", l.binding.subject, r.GetDirectives()[i])
 		return nil
 	}
-	request := &resolverv1.Requirement{
+	request := &resolutionv1.Requirement{
 		Source: l.source.id, Name: r.GetName(), Range: r.GetRange(), Optional: r.GetOptional(),
 		NodeType: r.GetNodeType(), CapabilityType: r.GetCapabilityType(), CapabilityName: r.GetCapabilityName(),
 		RelationshipType: r.GetRelationship().GetType(),
@@ -159,7 +159,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 	batch := c.unbound
 	c.unbound = nil
 	slices.SortFunc(batch, func(a, b *entity) int { return a.position - b.position })
-	request := &resolverv1.ResolveRequest{Types: c.types, Candidates: c.candidates()}
+	request := &resolutionv1.Problem{Types: c.types, Candidates: c.candidates()}
 	for _, l := range batch {
 		request.Requirements = append(request.Requirements, l.request)
 	}
@@ -199,10 +199,10 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 
 // candidates describes the nodes to the resolver, with only the values that
 // filters read.
-func (c *completer) candidates() []*resolverv1.Candidate {
-	candidates := make([]*resolverv1.Candidate, len(c.nodes))
+func (c *completer) candidates() []*resolutionv1.Candidate {
+	candidates := make([]*resolutionv1.Candidate, len(c.nodes))
 	for i, e := range c.nodes {
-		candidate := &resolverv1.Candidate{Id: e.id, Name: e.template.GetName(), Range: e.template.GetRange(), Type: e.template.GetType(), Taken: maps.Clone(e.taken)}
+		candidate := &resolutionv1.Candidate{Id: e.id, Name: e.template.GetName(), Range: e.template.GetRange(), Type: e.template.GetType(), Taken: maps.Clone(e.taken)}
 		for _, f := range e.filtered {
 			v := e.written(f)
 			if t := e.values[f]; t != nil {

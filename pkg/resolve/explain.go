@@ -8,7 +8,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -31,14 +31,14 @@ type rejection struct {
 }
 
 func (p *problem) conclude(n *need) {
-	n.outcome = &resolverv1.Outcome{}
+	n.outcome = &resolutionv1.Outcome{}
 	switch {
 	case n.slot != nil:
-		n.outcome.Result = &resolverv1.Outcome_Binding{Binding: &resolverv1.Binding{
+		n.outcome.Result = &resolutionv1.Outcome_Binding{Binding: &resolutionv1.Binding{
 			Target: n.slot.candidate.GetId(), Capability: n.slot.capability, Reason: n.reason(),
 		}}
 	case n.target != nil || !n.GetOptional():
-		n.outcome.Result = &resolverv1.Outcome_Failure{Failure: p.failure(n)}
+		n.outcome.Result = &resolutionv1.Outcome_Failure{Failure: p.failure(n)}
 	}
 }
 

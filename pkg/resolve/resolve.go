@@ -9,7 +9,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 )
 
 // Local resolves requirements in this process.
@@ -17,7 +17,7 @@ type Local struct{}
 
 // Resolve decides all of a request's requirements together. A requirement that
 // cannot be met is an outcome; an error is a malformed request or an ended context.
-func (Local) Resolve(ctx context.Context, request *resolverv1.ResolveRequest) (*resolverv1.ResolveResponse, error) {
+func (Local) Resolve(ctx context.Context, request *resolutionv1.Problem) (*resolutionv1.Solution, error) {
 	p, err := newProblem(request)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func (Local) Resolve(ctx context.Context, request *resolverv1.ResolveRequest) (*
 	for _, n := range ordered {
 		p.conclude(n)
 	}
-	response := &resolverv1.ResolveResponse{Outcomes: make([]*resolverv1.Outcome, len(p.needs))}
+	response := &resolutionv1.Solution{Outcomes: make([]*resolutionv1.Outcome, len(p.needs))}
 	for i, n := range p.needs {
 		response.Outcomes[i] = n.outcome
 	}
@@ -59,7 +59,7 @@ type problem struct {
 }
 
 type candidate struct {
-	*resolverv1.Candidate
+	*resolutionv1.Candidate
 	rank  int
 	slots []*slot
 }
@@ -75,17 +75,17 @@ type slot struct {
 }
 
 type need struct {
-	*resolverv1.Requirement
+	*resolutionv1.Requirement
 	source, target *candidate
 	shape          *shapeIndex
 	pool           *pool
 	slot           *slot
 	// displacedBy is the need that wants this one's slot, during a search.
 	displacedBy *need
-	outcome     *resolverv1.Outcome
+	outcome     *resolutionv1.Outcome
 }
 
-func newProblem(request *resolverv1.ResolveRequest) (*problem, error) {
+func newProblem(request *resolutionv1.Problem) (*problem, error) {
 	p := &problem{types: request.GetTypes(), shapes: map[Shape]*shapeIndex{}, filter: newFilter(request.GetTypes()), search: 1}
 	byID := make(map[string]*candidate, len(request.GetCandidates()))
 	for _, c := range request.GetCandidates() {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -39,11 +39,11 @@ func sizeClause(test string, size int64) *modelv1.Value {
 	return value.Call(test, value.Ref(&modelv1.Reference{Owner: query.Target, Name: "size"}), value.Int(size))
 }
 
-func drawRequest(t *rapid.T) *resolverv1.ResolveRequest {
-	request := &resolverv1.ResolveRequest{Types: testTypes()}
+func drawRequest(t *rapid.T) *resolutionv1.Problem {
+	request := &resolutionv1.Problem{Types: testTypes()}
 	var ids []string
 	for i := range rapid.IntRange(1, 5).Draw(t, "nodes") {
-		c := &resolverv1.Candidate{Id: fmt.Sprint("n", i), Type: rapid.SampledFrom([]string{"Single", "Double", "Picky"}).Draw(t, "type")}
+		c := &resolutionv1.Candidate{Id: fmt.Sprint("n", i), Type: rapid.SampledFrom([]string{"Single", "Double", "Picky"}).Draw(t, "type")}
 		if size := rapid.Int64Range(0, 3).Draw(t, "size"); size > 0 {
 			c.Properties = map[string]*modelv1.Value{"size": value.Int(size)}
 		}
@@ -53,7 +53,7 @@ func drawRequest(t *rapid.T) *resolverv1.ResolveRequest {
 		ids, request.Candidates = append(ids, c.GetId()), append(request.Candidates, c)
 	}
 	for i := range rapid.IntRange(1, 7).Draw(t, "requirements") {
-		r := &resolverv1.Requirement{
+		r := &resolutionv1.Requirement{
 			Name:           fmt.Sprint("r", i),
 			Source:         rapid.SampledFrom(ids).Draw(t, "source"),
 			NodeType:       rapid.SampledFrom([]string{"", "", "Single"}).Draw(t, "node type"),
@@ -77,11 +77,11 @@ type seat struct{ node, capability string }
 
 // oracle judges a request by trying everything, with none of the resolver's code.
 type oracle struct {
-	request *resolverv1.ResolveRequest
+	request *resolutionv1.Problem
 	room    map[seat]int
 }
 
-func newOracle(request *resolverv1.ResolveRequest) oracle {
+func newOracle(request *resolutionv1.Problem) oracle {
 	o := oracle{request, map[seat]int{}}
 	for _, c := range request.GetCandidates() {
 		for name, d := range request.GetTypes().GetNode()[c.GetType()].GetCapabilities() {
@@ -95,12 +95,12 @@ func newOracle(request *resolverv1.ResolveRequest) oracle {
 	return o
 }
 
-func (o oracle) seats(r *resolverv1.Requirement) []seat {
+func (o oracle) seats(r *resolutionv1.Requirement) []seat {
 	is := func(actual, wanted string) bool {
 		return wanted == "" || actual == wanted || actual == "Double" && wanted == "Single" || actual == "FastPlug" && wanted == "Plug"
 	}
 	candidates := o.request.GetCandidates()
-	source := candidates[slices.IndexFunc(candidates, func(c *resolverv1.Candidate) bool { return c.GetId() == r.GetSource() })]
+	source := candidates[slices.IndexFunc(candidates, func(c *resolutionv1.Candidate) bool { return c.GetId() == r.GetSource() })]
 	var seats []seat
 	for _, c := range candidates {
 		suits := c != source && is(c.GetId(), r.GetTarget()) && is(c.GetType(), r.GetNodeType())
@@ -119,14 +119,14 @@ func (o oracle) seats(r *resolverv1.Requirement) []seat {
 }
 
 // weight makes one mandatory requirement worth more than all the optional ones.
-func weight(r *resolverv1.Requirement) int {
+func weight(r *resolutionv1.Requirement) int {
 	if r.GetOptional() {
 		return 1
 	}
 	return 100
 }
 
-func (o oracle) best(requirements []*resolverv1.Requirement) int {
+func (o oracle) best(requirements []*resolutionv1.Requirement) int {
 	if len(requirements) == 0 {
 		return 0
 	}
@@ -171,12 +171,12 @@ func TestFulfilsAsMuchAsBruteForce(t *testing.T) {
 }
 
 func TestOrderOfNodesChangesNothing(t *testing.T) {
-	outcomes := func(rt *rapid.T, request *resolverv1.ResolveRequest) map[string]*resolverv1.Outcome {
+	outcomes := func(rt *rapid.T, request *resolutionv1.Problem) map[string]*resolutionv1.Outcome {
 		response, err := resolve.Local{}.Resolve(t.Context(), request)
 		if err != nil {
 			rt.Fatal(err)
 		}
-		byName := map[string]*resolverv1.Outcome{}
+		byName := map[string]*resolutionv1.Outcome{}
 		for i, r := range request.GetRequirements() {
 			byName[r.GetName()] = response.GetOutcomes()[i]
 		}
@@ -184,7 +184,7 @@ func TestOrderOfNodesChangesNothing(t *testing.T) {
 	}
 	rapid.Check(t, func(rt *rapid.T) {
 		request := drawRequest(rt)
-		shuffled := &resolverv1.ResolveRequest{Types: request.GetTypes(), Candidates: rapid.Permutation(request.GetCandidates()).Draw(rt, "order")}
+		shuffled := &resolutionv1.Problem{Types: request.GetTypes(), Candidates: rapid.Permutation(request.GetCandidates()).Draw(rt, "order")}
 		for _, c := range shuffled.GetCandidates() {
 			for _, r := range request.GetRequirements() {
 				if r.GetSource() == c.GetId() {
@@ -202,11 +202,11 @@ func TestOrderOfNodesChangesNothing(t *testing.T) {
 }
 
 func TestRefusesMalformedRequests(t *testing.T) {
-	one := []*resolverv1.Candidate{{Id: "a"}}
-	for name, request := range map[string]*resolverv1.ResolveRequest{
+	one := []*resolutionv1.Candidate{{Id: "a"}}
+	for name, request := range map[string]*resolutionv1.Problem{
 		"repeated id":    {Candidates: slices.Concat(one, one)},
-		"unknown source": {Candidates: one, Requirements: []*resolverv1.Requirement{{Source: "b"}}},
-		"unknown target": {Candidates: one, Requirements: []*resolverv1.Requirement{{Source: "a", Target: "b"}}},
+		"unknown source": {Candidates: one, Requirements: []*resolutionv1.Requirement{{Source: "b"}}},
+		"unknown target": {Candidates: one, Requirements: []*resolutionv1.Requirement{{Source: "a", Target: "b"}}},
 	} {
 		if _, err := (resolve.Local{}).Resolve(t.Context(), request); !errors.Is(err, fault.ErrInvalid) {
 			t.Errorf("%s: got %v, want an invalid request", name, err)
@@ -226,13 +226,13 @@ func BenchmarkResolve(b *testing.B) {
 	} {
 		for _, n := range []int64{10_000, 100_000} {
 			b.Run(fmt.Sprint(shape.name, "/", n), func(b *testing.B) {
-				request := &resolverv1.ResolveRequest{Types: testTypes()}
+				request := &resolutionv1.Problem{Types: testTypes()}
 				for i := range n {
 					id := fmt.Sprint("n", i)
 					request.Candidates = append(request.Candidates,
-						&resolverv1.Candidate{Id: id, Type: "Single", Properties: map[string]*modelv1.Value{"size": value.Int(i)}})
+						&resolutionv1.Candidate{Id: id, Type: "Single", Properties: map[string]*modelv1.Value{"size": value.Int(i)}})
 					request.Requirements = append(request.Requirements,
-						&resolverv1.Requirement{Source: id, Clauses: []*modelv1.Value{shape.clause((i + 1) % n)}})
+						&resolutionv1.Requirement{Source: id, Clauses: []*modelv1.Value{shape.clause((i + 1) % n)}})
 				}
 				for b.Loop() {
 					if _, err := (resolve.Local{}).Resolve(b.Context(), request); err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 )
 
@@ -19,7 +19,7 @@ type Shape struct {
 }
 
 // ShapeOf returns the shape of a requirement whose source has a type.
-func ShapeOf(r *resolverv1.Requirement, sourceType string) Shape {
+func ShapeOf(r *resolutionv1.Requirement, sourceType string) Shape {
 	return Shape{sourceType, r.GetNodeType(), r.GetCapabilityType(), r.GetCapabilityName(), r.GetRelationshipType()}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	parserv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/parser/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
@@ -56,11 +57,12 @@ func (c client) Process(ctx context.Context, request *processorv1.ProcessRequest
 	return c.service.Process(ctx, request)
 }
 
-// resolverClient keeps gRPC's call options out of package complete.
+// resolverClient keeps gRPC out of package complete.
 type resolverClient struct {
 	client resolverv1.ResolverServiceClient
 }
 
-func (r resolverClient) Resolve(ctx context.Context, request *resolverv1.ResolveRequest) (*resolverv1.ResolveResponse, error) {
-	return r.client.Resolve(ctx, request)
+func (r resolverClient) Resolve(ctx context.Context, problem *resolutionv1.Problem) (*resolutionv1.Solution, error) {
+	response, err := r.client.Resolve(ctx, &resolverv1.ResolveRequest{Problem: problem})
+	return response.GetSolution(), err
 }

@@ -34,7 +34,8 @@ func (peers) Parse(_ context.Context, request *parserv1.ParseRequest) (*parserv1
 }
 
 func (peers) Resolve(ctx context.Context, request *resolverv1.ResolveRequest) (*resolverv1.ResolveResponse, error) {
-	return resolve.Local{}.Resolve(ctx, request)
+	solution, err := resolve.Local{}.Resolve(ctx, request.GetProblem())
+	return &resolverv1.ResolveResponse{Solution: solution}, err
 }
 
 // process calls a processor whose peers are across a real connection.

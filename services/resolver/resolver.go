@@ -20,7 +20,11 @@ func New() *Service { return &Service{} }
 
 // Resolve chooses a target for each requirement.
 func (*Service) Resolve(ctx context.Context, request *resolverv1.ResolveRequest) (*resolverv1.ResolveResponse, error) {
-	return resolve.Local{}.Resolve(ctx, request)
+	solution, err := resolve.Local{}.Resolve(ctx, request.GetProblem())
+	if err != nil {
+		return nil, err
+	}
+	return &resolverv1.ResolveResponse{Solution: solution}, nil
 }
 
 // Client returns a client that calls the service in process.

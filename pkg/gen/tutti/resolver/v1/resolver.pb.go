@@ -7,7 +7,7 @@
 package resolverv1
 
 import (
-	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,11 +23,8 @@ const (
 )
 
 type ResolveRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Types *v1.Types              `protobuf:"bytes,1,opt,name=types,proto3" json:"types,omitempty"`
-	// The sources of the requirements are among them.
-	Candidates    []*Candidate   `protobuf:"bytes,2,rep,name=candidates,proto3" json:"candidates,omitempty"`
-	Requirements  []*Requirement `protobuf:"bytes,3,rep,name=requirements,proto3" json:"requirements,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Problem       *v1.Problem            `protobuf:"bytes,1,opt,name=problem,proto3" json:"problem,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -62,31 +59,16 @@ func (*ResolveRequest) Descriptor() ([]byte, []int) {
 	return file_tutti_resolver_v1_resolver_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *ResolveRequest) GetTypes() *v1.Types {
+func (x *ResolveRequest) GetProblem() *v1.Problem {
 	if x != nil {
-		return x.Types
-	}
-	return nil
-}
-
-func (x *ResolveRequest) GetCandidates() []*Candidate {
-	if x != nil {
-		return x.Candidates
-	}
-	return nil
-}
-
-func (x *ResolveRequest) GetRequirements() []*Requirement {
-	if x != nil {
-		return x.Requirements
+		return x.Problem
 	}
 	return nil
 }
 
 type ResolveResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// One for each requirement, in the request's order.
-	Outcomes      []*Outcome `protobuf:"bytes,1,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Solution      *v1.Solution           `protobuf:"bytes,1,opt,name=solution,proto3" json:"solution,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,436 +103,22 @@ func (*ResolveResponse) Descriptor() ([]byte, []int) {
 	return file_tutti_resolver_v1_resolver_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *ResolveResponse) GetOutcomes() []*Outcome {
+func (x *ResolveResponse) GetSolution() *v1.Solution {
 	if x != nil {
-		return x.Outcomes
+		return x.Solution
 	}
 	return nil
-}
-
-// Candidate is a node that may fulfil a requirement.
-type Candidate struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// What messages call it.
-	Name  string    `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Range *v1.Range `protobuf:"bytes,3,opt,name=range,proto3" json:"range,omitempty"`
-	Type  string    `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
-	// Only the values that a clause reads are needed. All are known.
-	Properties   map[string]*v1.Value      `protobuf:"bytes,5,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Capabilities map[string]*v1.Capability `protobuf:"bytes,6,rep,name=capabilities,proto3" json:"capabilities,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// How many relationships already end at each capability.
-	Taken         map[string]uint64 `protobuf:"bytes,7,rep,name=taken,proto3" json:"taken,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Candidate) Reset() {
-	*x = Candidate{}
-	mi := &file_tutti_resolver_v1_resolver_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Candidate) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Candidate) ProtoMessage() {}
-
-func (x *Candidate) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_resolver_v1_resolver_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
-func (*Candidate) Descriptor() ([]byte, []int) {
-	return file_tutti_resolver_v1_resolver_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Candidate) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *Candidate) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Candidate) GetRange() *v1.Range {
-	if x != nil {
-		return x.Range
-	}
-	return nil
-}
-
-func (x *Candidate) GetType() string {
-	if x != nil {
-		return x.Type
-	}
-	return ""
-}
-
-func (x *Candidate) GetProperties() map[string]*v1.Value {
-	if x != nil {
-		return x.Properties
-	}
-	return nil
-}
-
-func (x *Candidate) GetCapabilities() map[string]*v1.Capability {
-	if x != nil {
-		return x.Capabilities
-	}
-	return nil
-}
-
-func (x *Candidate) GetTaken() map[string]uint64 {
-	if x != nil {
-		return x.Taken
-	}
-	return nil
-}
-
-// Requirement asks for one relationship. An empty criterion allows anything.
-type Requirement struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The id of the candidate that has the requirement.
-	Source string    `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
-	Name   string    `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Range  *v1.Range `protobuf:"bytes,3,opt,name=range,proto3" json:"range,omitempty"`
-	// The id of the only candidate that may fulfil it. Empty means that it dangles.
-	Target           string `protobuf:"bytes,4,opt,name=target,proto3" json:"target,omitempty"`
-	NodeType         string `protobuf:"bytes,5,opt,name=node_type,json=nodeType,proto3" json:"node_type,omitempty"`
-	CapabilityType   string `protobuf:"bytes,6,opt,name=capability_type,json=capabilityType,proto3" json:"capability_type,omitempty"`
-	CapabilityName   string `protobuf:"bytes,7,opt,name=capability_name,json=capabilityName,proto3" json:"capability_name,omitempty"`
-	RelationshipType string `protobuf:"bytes,8,opt,name=relationship_type,json=relationshipType,proto3" json:"relationship_type,omitempty"`
-	// The node filter: boolean calls that must all hold. They read the candidate's
-	// properties through References, whose owner is one of:
-	//
-	//	TARGET      the capability that the Reference gives, by name or type;
-	//	            without one, the capability to be bound and then the node
-	//	CAPABILITY  the capability to be bound
-	Clauses []*v1.Value `protobuf:"bytes,9,rep,name=clauses,proto3" json:"clauses,omitempty"`
-	// It gets what capacity the others leave. One with a target is never optional.
-	Optional      bool `protobuf:"varint,10,opt,name=optional,proto3" json:"optional,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Requirement) Reset() {
-	*x = Requirement{}
-	mi := &file_tutti_resolver_v1_resolver_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Requirement) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Requirement) ProtoMessage() {}
-
-func (x *Requirement) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_resolver_v1_resolver_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Requirement.ProtoReflect.Descriptor instead.
-func (*Requirement) Descriptor() ([]byte, []int) {
-	return file_tutti_resolver_v1_resolver_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Requirement) GetSource() string {
-	if x != nil {
-		return x.Source
-	}
-	return ""
-}
-
-func (x *Requirement) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Requirement) GetRange() *v1.Range {
-	if x != nil {
-		return x.Range
-	}
-	return nil
-}
-
-func (x *Requirement) GetTarget() string {
-	if x != nil {
-		return x.Target
-	}
-	return ""
-}
-
-func (x *Requirement) GetNodeType() string {
-	if x != nil {
-		return x.NodeType
-	}
-	return ""
-}
-
-func (x *Requirement) GetCapabilityType() string {
-	if x != nil {
-		return x.CapabilityType
-	}
-	return ""
-}
-
-func (x *Requirement) GetCapabilityName() string {
-	if x != nil {
-		return x.CapabilityName
-	}
-	return ""
-}
-
-func (x *Requirement) GetRelationshipType() string {
-	if x != nil {
-		return x.RelationshipType
-	}
-	return ""
-}
-
-func (x *Requirement) GetClauses() []*v1.Value {
-	if x != nil {
-		return x.Clauses
-	}
-	return nil
-}
-
-func (x *Requirement) GetOptional() bool {
-	if x != nil {
-		return x.Optional
-	}
-	return false
-}
-
-// Outcome has no result for an optional requirement that nothing fulfils.
-type Outcome struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Types that are valid to be assigned to Result:
-	//
-	//	*Outcome_Binding
-	//	*Outcome_Failure
-	Result        isOutcome_Result `protobuf_oneof:"result"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Outcome) Reset() {
-	*x = Outcome{}
-	mi := &file_tutti_resolver_v1_resolver_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Outcome) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Outcome) ProtoMessage() {}
-
-func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_resolver_v1_resolver_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
-func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_tutti_resolver_v1_resolver_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Outcome) GetResult() isOutcome_Result {
-	if x != nil {
-		return x.Result
-	}
-	return nil
-}
-
-func (x *Outcome) GetBinding() *Binding {
-	if x != nil {
-		if x, ok := x.Result.(*Outcome_Binding); ok {
-			return x.Binding
-		}
-	}
-	return nil
-}
-
-func (x *Outcome) GetFailure() *v1.Diagnostic {
-	if x != nil {
-		if x, ok := x.Result.(*Outcome_Failure); ok {
-			return x.Failure
-		}
-	}
-	return nil
-}
-
-type isOutcome_Result interface {
-	isOutcome_Result()
-}
-
-type Outcome_Binding struct {
-	Binding *Binding `protobuf:"bytes,1,opt,name=binding,proto3,oneof"`
-}
-
-type Outcome_Failure struct {
-	// Why nothing fulfils it. The nearest candidates are the related places.
-	Failure *v1.Diagnostic `protobuf:"bytes,2,opt,name=failure,proto3,oneof"`
-}
-
-func (*Outcome_Binding) isOutcome_Result() {}
-
-func (*Outcome_Failure) isOutcome_Result() {}
-
-type Binding struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The id of a candidate.
-	Target     string `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	Capability string `protobuf:"bytes,2,opt,name=capability,proto3" json:"capability,omitempty"`
-	// Why this target was chosen.
-	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Binding) Reset() {
-	*x = Binding{}
-	mi := &file_tutti_resolver_v1_resolver_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Binding) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Binding) ProtoMessage() {}
-
-func (x *Binding) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_resolver_v1_resolver_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Binding.ProtoReflect.Descriptor instead.
-func (*Binding) Descriptor() ([]byte, []int) {
-	return file_tutti_resolver_v1_resolver_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *Binding) GetTarget() string {
-	if x != nil {
-		return x.Target
-	}
-	return ""
-}
-
-func (x *Binding) GetCapability() string {
-	if x != nil {
-		return x.Capability
-	}
-	return ""
-}
-
-func (x *Binding) GetReason() string {
-	if x != nil {
-		return x.Reason
-	}
-	return ""
 }
 
 var File_tutti_resolver_v1_resolver_proto protoreflect.FileDescriptor
 
 const file_tutti_resolver_v1_resolver_proto_rawDesc = "" +
 	"\n" +
-	" tutti/resolver/v1/resolver.proto\x12\x11tutti.resolver.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xbf\x01\n" +
-	"\x0eResolveRequest\x12+\n" +
-	"\x05types\x18\x01 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12<\n" +
-	"\n" +
-	"candidates\x18\x02 \x03(\v2\x1c.tutti.resolver.v1.CandidateR\n" +
-	"candidates\x12B\n" +
-	"\frequirements\x18\x03 \x03(\v2\x1e.tutti.resolver.v1.RequirementR\frequirements\"I\n" +
-	"\x0fResolveResponse\x126\n" +
-	"\boutcomes\x18\x01 \x03(\v2\x1a.tutti.resolver.v1.OutcomeR\boutcomes\"\xbe\x04\n" +
-	"\tCandidate\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\x12+\n" +
-	"\x05range\x18\x03 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
-	"\x04type\x18\x04 \x01(\tR\x04type\x12L\n" +
-	"\n" +
-	"properties\x18\x05 \x03(\v2,.tutti.resolver.v1.Candidate.PropertiesEntryR\n" +
-	"properties\x12R\n" +
-	"\fcapabilities\x18\x06 \x03(\v2..tutti.resolver.v1.Candidate.CapabilitiesEntryR\fcapabilities\x12=\n" +
-	"\x05taken\x18\a \x03(\v2'.tutti.resolver.v1.Candidate.TakenEntryR\x05taken\x1aT\n" +
-	"\x0fPropertiesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a[\n" +
-	"\x11CapabilitiesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.CapabilityR\x05value:\x028\x01\x1a8\n" +
-	"\n" +
-	"TakenEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xe7\x02\n" +
-	"\vRequirement\x12\x16\n" +
-	"\x06source\x18\x01 \x01(\tR\x06source\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\x12+\n" +
-	"\x05range\x18\x03 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x16\n" +
-	"\x06target\x18\x04 \x01(\tR\x06target\x12\x1b\n" +
-	"\tnode_type\x18\x05 \x01(\tR\bnodeType\x12'\n" +
-	"\x0fcapability_type\x18\x06 \x01(\tR\x0ecapabilityType\x12'\n" +
-	"\x0fcapability_name\x18\a \x01(\tR\x0ecapabilityName\x12+\n" +
-	"\x11relationship_type\x18\b \x01(\tR\x10relationshipType\x12/\n" +
-	"\aclauses\x18\t \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\x12\x1a\n" +
-	"\boptional\x18\n" +
-	" \x01(\bR\boptional\"\x83\x01\n" +
-	"\aOutcome\x126\n" +
-	"\abinding\x18\x01 \x01(\v2\x1a.tutti.resolver.v1.BindingH\x00R\abinding\x126\n" +
-	"\afailure\x18\x02 \x01(\v2\x1a.tutti.model.v1.DiagnosticH\x00R\afailureB\b\n" +
-	"\x06result\"Y\n" +
-	"\aBinding\x12\x16\n" +
-	"\x06target\x18\x01 \x01(\tR\x06target\x12\x1e\n" +
-	"\n" +
-	"capability\x18\x02 \x01(\tR\n" +
-	"capability\x12\x16\n" +
-	"\x06reason\x18\x03 \x01(\tR\x06reason2c\n" +
+	" tutti/resolver/v1/resolver.proto\x12\x11tutti.resolver.v1\x1a$tutti/resolution/v1/resolution.proto\"H\n" +
+	"\x0eResolveRequest\x126\n" +
+	"\aproblem\x18\x01 \x01(\v2\x1c.tutti.resolution.v1.ProblemR\aproblem\"L\n" +
+	"\x0fResolveResponse\x129\n" +
+	"\bsolution\x18\x01 \x01(\v2\x1d.tutti.resolution.v1.SolutionR\bsolution2c\n" +
 	"\x0fResolverService\x12P\n" +
 	"\aResolve\x12!.tutti.resolver.v1.ResolveRequest\x1a\".tutti.resolver.v1.ResolveResponseB\xcf\x01\n" +
 	"\x15com.tutti.resolver.v1B\rResolverProtoP\x01ZAgithub.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1;resolverv1\xa2\x02\x03TRX\xaa\x02\x11Tutti.Resolver.V1\xca\x02\x11Tutti\\Resolver\\V1\xe2\x02\x1dTutti\\Resolver\\V1\\GPBMetadata\xea\x02\x13Tutti::Resolver::V1b\x06proto3"
@@ -567,45 +135,23 @@ func file_tutti_resolver_v1_resolver_proto_rawDescGZIP() []byte {
 	return file_tutti_resolver_v1_resolver_proto_rawDescData
 }
 
-var file_tutti_resolver_v1_resolver_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_tutti_resolver_v1_resolver_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_tutti_resolver_v1_resolver_proto_goTypes = []any{
 	(*ResolveRequest)(nil),  // 0: tutti.resolver.v1.ResolveRequest
 	(*ResolveResponse)(nil), // 1: tutti.resolver.v1.ResolveResponse
-	(*Candidate)(nil),       // 2: tutti.resolver.v1.Candidate
-	(*Requirement)(nil),     // 3: tutti.resolver.v1.Requirement
-	(*Outcome)(nil),         // 4: tutti.resolver.v1.Outcome
-	(*Binding)(nil),         // 5: tutti.resolver.v1.Binding
-	nil,                     // 6: tutti.resolver.v1.Candidate.PropertiesEntry
-	nil,                     // 7: tutti.resolver.v1.Candidate.CapabilitiesEntry
-	nil,                     // 8: tutti.resolver.v1.Candidate.TakenEntry
-	(*v1.Types)(nil),        // 9: tutti.model.v1.Types
-	(*v1.Range)(nil),        // 10: tutti.model.v1.Range
-	(*v1.Value)(nil),        // 11: tutti.model.v1.Value
-	(*v1.Diagnostic)(nil),   // 12: tutti.model.v1.Diagnostic
-	(*v1.Capability)(nil),   // 13: tutti.model.v1.Capability
+	(*v1.Problem)(nil),      // 2: tutti.resolution.v1.Problem
+	(*v1.Solution)(nil),     // 3: tutti.resolution.v1.Solution
 }
 var file_tutti_resolver_v1_resolver_proto_depIdxs = []int32{
-	9,  // 0: tutti.resolver.v1.ResolveRequest.types:type_name -> tutti.model.v1.Types
-	2,  // 1: tutti.resolver.v1.ResolveRequest.candidates:type_name -> tutti.resolver.v1.Candidate
-	3,  // 2: tutti.resolver.v1.ResolveRequest.requirements:type_name -> tutti.resolver.v1.Requirement
-	4,  // 3: tutti.resolver.v1.ResolveResponse.outcomes:type_name -> tutti.resolver.v1.Outcome
-	10, // 4: tutti.resolver.v1.Candidate.range:type_name -> tutti.model.v1.Range
-	6,  // 5: tutti.resolver.v1.Candidate.properties:type_name -> tutti.resolver.v1.Candidate.PropertiesEntry
-	7,  // 6: tutti.resolver.v1.Candidate.capabilities:type_name -> tutti.resolver.v1.Candidate.CapabilitiesEntry
-	8,  // 7: tutti.resolver.v1.Candidate.taken:type_name -> tutti.resolver.v1.Candidate.TakenEntry
-	10, // 8: tutti.resolver.v1.Requirement.range:type_name -> tutti.model.v1.Range
-	11, // 9: tutti.resolver.v1.Requirement.clauses:type_name -> tutti.model.v1.Value
-	5,  // 10: tutti.resolver.v1.Outcome.binding:type_name -> tutti.resolver.v1.Binding
-	12, // 11: tutti.resolver.v1.Outcome.failure:type_name -> tutti.model.v1.Diagnostic
-	11, // 12: tutti.resolver.v1.Candidate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	13, // 13: tutti.resolver.v1.Candidate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	0,  // 14: tutti.resolver.v1.ResolverService.Resolve:input_type -> tutti.resolver.v1.ResolveRequest
-	1,  // 15: tutti.resolver.v1.ResolverService.Resolve:output_type -> tutti.resolver.v1.ResolveResponse
-	15, // [15:16] is the sub-list for method output_type
-	14, // [14:15] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	2, // 0: tutti.resolver.v1.ResolveRequest.problem:type_name -> tutti.resolution.v1.Problem
+	3, // 1: tutti.resolver.v1.ResolveResponse.solution:type_name -> tutti.resolution.v1.Solution
+	0, // 2: tutti.resolver.v1.ResolverService.Resolve:input_type -> tutti.resolver.v1.ResolveRequest
+	1, // 3: tutti.resolver.v1.ResolverService.Resolve:output_type -> tutti.resolver.v1.ResolveResponse
+	3, // [3:4] is the sub-list for method output_type
+	2, // [2:3] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_tutti_resolver_v1_resolver_proto_init() }
@@ -613,17 +159,13 @@ func file_tutti_resolver_v1_resolver_proto_init() {
 	if File_tutti_resolver_v1_resolver_proto != nil {
 		return
 	}
-	file_tutti_resolver_v1_resolver_proto_msgTypes[4].OneofWrappers = []any{
-		(*Outcome_Binding)(nil),
-		(*Outcome_Failure)(nil),
-	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_resolver_v1_resolver_proto_rawDesc), len(file_tutti_resolver_v1_resolver_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
