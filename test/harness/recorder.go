@@ -30,8 +30,8 @@ type Recorder struct {
 // Record instruments every shell script under a folder of the sandbox.
 func (s *Sandbox) Record(folder string) *Recorder {
 	s.tb.Helper()
-	script := s.Write(filepath.Join("records", folder, "recorder.sh"), recorderScript)
-	s.Write(filepath.Join("records", folder, "journal"), nil)
+	records := filepath.Join("records", folder)
+	script := filepath.Join(s.Dir, records, "recorder.sh")
 	scripts := os.DirFS(filepath.Join(s.Dir, folder))
 	Check(s.tb, fs.WalkDir(scripts, ".", func(path string, _ fs.DirEntry, err error) error {
 		name, isScript := strings.CutSuffix(path, ".sh")
@@ -43,6 +43,9 @@ func (s *Sandbox) Record(folder string) *Recorder {
 			"#!/usr/bin/env bash\nbash '%[1]s' begin '%[2]s' || exit\n%[3]s\nbash '%[1]s' end '%[2]s'\n", script, name, body))
 		return err
 	}))
+	// Written last, the recorder cannot be among the scripts that call it.
+	s.Write(filepath.Join(records, "recorder.sh"), recorderScript)
+	s.Write(filepath.Join(records, "journal"), nil)
 	return &Recorder{s.tb, filepath.Dir(script)}
 }
 

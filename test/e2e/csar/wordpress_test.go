@@ -21,7 +21,7 @@ import (
 
 const archive = "corpus/tosca-parser/data/CSAR/csar_wordpress.zip"
 
-var flags = strings.Fields(`--name wp --compute local -i cpus=2 -i db_name=blog -i db_user=editor
+var flags = strings.Fields(`--compute local -i cpus=2 -i db_name=blog -i db_user=editor
 	-i db_pwd=editors-secret -i db_root_pwd=roots-secret -i db_port=3306`)
 
 type operation struct{ step, script string }
@@ -80,7 +80,7 @@ func TestPlanHasTheRightOrder(t *testing.T) {
 
 func TestDeployAsItIs(t *testing.T) {
 	s := harness.New(t)
-	progress := run(s, "deploy", harness.Shared(t, archive)).Says("website_url", "127.0.0.1").Output()
+	progress := run(s, "deploy", harness.Shared(t, archive), "--name", "wp").Says("website_url", "127.0.0.1").Output()
 
 	for later, earlier := range follows {
 		for _, operation := range earlier {
@@ -110,7 +110,7 @@ func TestScriptsRunInOrderWithTheirInputs(t *testing.T) {
 	harness.Check(t, writer.AddFS(os.DirFS(folder)))
 	harness.Check(t, writer.Close())
 
-	run(s, "deploy", s.Write("wordpress.zip", copied.Bytes()))
+	run(s, "deploy", s.Write("wordpress.zip", copied.Bytes()), "--name", "wp")
 
 	var scripts []string
 	for later, earlier := range follows {
