@@ -7,6 +7,7 @@ package complete
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
@@ -35,30 +36,30 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	if err != nil {
 		return nil, nil, err
 	}
+	diagnostics, secrets := c.diagnostics.All(), c.secretRanges()
+	diag.Withhold(diagnostics, secrets)
 	if c.diagnostics.Errors() > 0 {
-		model = nil
+		return nil, diagnostics, nil
 	}
-	return model, hideSecretLines(c.diagnostics.All(), c.secrets), nil
+	model.Secrets = secrets
+	return model, diagnostics, nil
 }
 
-// hideSecretLines keeps a diagnostic from showing a line of a sensitive value,
-// whose function may have part of the secret among its arguments.
-func hideSecretLines(diagnostics []*modelv1.Diagnostic, secrets []*modelv1.Value) []*modelv1.Diagnostic {
-	type line struct {
-		file   string
-		number uint32
-	}
-	hidden := map[line]bool{}
-	for _, secret := range secrets {
+// secretRanges adds to the template's the values that turned out to be sensitive,
+// as their functions may have part of the secret among their arguments.
+func (c *completer) secretRanges() []*modelv1.Range {
+	ranges := slices.Clone(c.template.GetSecrets())
+	seen := map[*modelv1.Range]bool{nil: true}
+	for _, secret := range c.secrets {
 		value.Contains(secret, func(part *modelv1.Value) bool {
-			hidden[line{part.GetRange().GetFile(), part.GetRange().GetLine()}] = true
+			if at := part.GetRange(); !seen[at] {
+				seen[at] = true
+				ranges = append(ranges, at)
+			}
 			return false
 		})
 	}
-	for _, d := range diagnostics {
-		d.Sensitive = d.GetSensitive() || hidden[line{d.GetRange().GetFile(), d.GetRange().GetLine()}]
-	}
-	return diagnostics
+	return ranges
 }
 
 type completer struct {

@@ -1,55 +1,29 @@
 package complete_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/complete"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/golden"
 	"github.com/tutti-tosca/tutti/pkg/parser"
 	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
-
 // TestGolden completes the service.yaml of each archive, with the inputs in its
 // inputs.yaml and the KEY=VALUE lines of its texts. The last file is the result.
 func TestGolden(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.txtar")
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no golden files: %v", err)
-	}
-	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got, want := completeArchive(t, archive), &archive.Files[len(archive.Files)-1]
-			if *update {
-				want.Data = []byte(got)
-				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if difference := cmp.Diff(string(want.Data), got); difference != "" {
-				t.Errorf("(-want +got):\n%s", difference)
-			}
-		})
-	}
+	golden.Run(t, "testdata/*.txtar", completeArchive)
 }
 
 func completeArchive(t *testing.T, archive *txtar.Archive) string {

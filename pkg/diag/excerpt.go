@@ -27,9 +27,25 @@ func AddSourceLines(diagnostics []*modelv1.Diagnostic, files fs.FS) {
 	}
 }
 
-// SourceLine returns the first line of a range, or "" if it cannot be read.
-func SourceLine(files fs.FS, at *modelv1.Range) string {
-	return lineAt(readLines(files, at.GetFile()), at)
+// Withhold marks as sensitive each diagnostic that points at a line with a secret
+// on it, whatever the diagnostic is about.
+func Withhold(diagnostics []*modelv1.Diagnostic, secrets []*modelv1.Range) {
+	if len(diagnostics) == 0 {
+		return
+	}
+	type line struct {
+		file   string
+		number uint32
+	}
+	hidden := map[line]bool{}
+	for _, at := range secrets {
+		for number := at.GetLine(); number <= max(at.GetLine(), at.GetEndLine()); number++ {
+			hidden[line{at.GetFile(), number}] = true
+		}
+	}
+	for _, d := range diagnostics {
+		d.Sensitive = d.GetSensitive() || hidden[line{d.GetRange().GetFile(), d.GetRange().GetLine()}]
+	}
 }
 
 func readLines(files fs.FS, name string) []string {

@@ -8,7 +8,6 @@ import (
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
-	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // maxBlockers is how many of the operations that hold a step up are named.
@@ -152,16 +151,3 @@ type progress struct {
 }
 
 func (p progress) Attempted(stepID string) bool { return p.attempted[stepID] }
-
-// SharesLineWithSecret reports whether a sensitive input of a step's operation is
-// written on the line of its implementation, which must then not be quoted.
-func (d *Deployment) SharesLineWithSecret(index uint32) bool {
-	step := d.plan.GetSteps()[index]
-	for _, input := range plan.Operation(d.graph, step).GetInputs() {
-		at := input.GetValue().GetRange()
-		if value.Sensitive(input.GetValue()) && at.GetFile() == step.GetRange().GetFile() && at.GetLine() == step.GetRange().GetLine() {
-			return true
-		}
-	}
-	return false
-}

@@ -1,55 +1,31 @@
 package parser_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/golden"
 	"github.com/tutti-tosca/tutti/pkg/parser"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
-
 // TestGolden parses each archive, from its first file, and compares the result with the file "want".
 func TestGolden(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*/*.txtar")
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no golden files: %v", err)
-	}
-	for _, path := range paths {
-		t.Run(strings.TrimPrefix(path, "testdata/"), func(t *testing.T) {
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			files, want := fstest.MapFS{}, &archive.Files[len(archive.Files)-1]
-			for _, f := range archive.Files[:len(archive.Files)-1] {
-				files[f.Name] = &fstest.MapFile{Data: f.Data}
-			}
-			got := describe(parser.Parse(files, archive.Files[0].Name, parser.Options{}))
-			if *update {
-				want.Data = []byte(got)
-				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := cmp.Diff(string(want.Data), got); diff != "" {
-				t.Errorf("-want +got:\n%s", diff)
-			}
-		})
-	}
+	golden.Run(t, "testdata/*/*.txtar", func(_ *testing.T, input *txtar.Archive) string {
+		files := fstest.MapFS{}
+		for _, f := range input.Files {
+			files[f.Name] = &fstest.MapFile{Data: f.Data}
+		}
+		return describe(parser.Parse(files, input.Files[0].Name, parser.Options{}))
+	})
 }
 
 func describe(result parser.Result) string {

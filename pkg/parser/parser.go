@@ -46,26 +46,10 @@ func Parse(files fs.FS, entry string, _ Options) Result {
 	linker := link.New(set, &diagnostics)
 	template := normalize.Template(set, linker, &diagnostics)
 	result := Result{Diagnostics: diagnostics.All(), Definitions: set.Paths, Artifacts: normalize.Artifacts(template)}
-	hideSecrets(result.Diagnostics, linker.Secrets())
+	template.Secrets = linker.Secrets()
+	diag.Withhold(result.Diagnostics, template.Secrets)
 	if diagnostics.Errors() == 0 {
 		result.Template = template
 	}
 	return result
-}
-
-// hideSecrets marks each diagnostic whose source line has a secret on it, whatever it is about.
-func hideSecrets(diagnostics []*modelv1.Diagnostic, secrets []*modelv1.Range) {
-	type line struct {
-		file   string
-		number uint32
-	}
-	hidden := map[line]bool{}
-	for _, at := range secrets {
-		for number := at.GetLine(); number <= max(at.GetLine(), at.GetEndLine()); number++ {
-			hidden[line{at.GetFile(), number}] = true
-		}
-	}
-	for _, d := range diagnostics {
-		d.Sensitive = d.Sensitive || hidden[line{d.Range.GetFile(), d.Range.GetLine()}]
-	}
 }

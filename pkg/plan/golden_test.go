@@ -1,83 +1,31 @@
 package plan_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
-	"github.com/tutti-tosca/tutti/pkg/complete"
-	"github.com/tutti-tosca/tutti/pkg/digest"
+	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/parser"
+	"github.com/tutti-tosca/tutti/pkg/golden"
 	"github.com/tutti-tosca/tutti/pkg/plan"
-	"github.com/tutti-tosca/tutti/pkg/resolve"
-	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected plans in testdata")
 
 // Each archive is a package with a service.yaml, followed by the file "want".
 // Its comment may have the lines "compute: OPTION", "fail: STEP" for a further
 // teardown after that step has failed, and "show: steps" for every milestone and wait.
 func TestGoldenPlans(t *testing.T) {
-	files, err := filepath.Glob("testdata/*.txtar")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no archives: %v", err)
-	}
-	for _, file := range files {
-		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
-			archive, err := txtar.ParseFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			inputs, want := archive.Files[:len(archive.Files)-1], &archive.Files[len(archive.Files)-1]
-			model, pkg := compile(t, inputs)
-			got := describe(t, model, pkg, string(archive.Comment))
-			if *update {
-				want.Data = []byte(got)
-				if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := cmp.Diff(string(want.Data), got); diff != "" {
-				t.Errorf("-want +got:\n%s", diff)
-			}
-		})
-	}
-}
-
-func compile(t *testing.T, files []txtar.File) (*modelv1.Model, *modelv1.Package) {
-	t.Helper()
-	pkg := &modelv1.Package{Entry: "service.yaml"}
-	for _, file := range files {
-		pkg.Files = append(pkg.Files, &modelv1.File{
-			Path: file.Name, Content: file.Data, Size: uint64(len(file.Data)), Digest: digest.Of(file.Data),
-		})
-	}
-	slices.SortFunc(pkg.Files, func(a, b *modelv1.File) int { return strings.Compare(a.GetPath(), b.GetPath()) })
-	parsed := parser.Parse(source.FS(pkg), pkg.GetEntry(), parser.Options{})
-	if parsed.Template == nil {
-		t.Fatalf("parsing: %v", parsed.Diagnostics)
-	}
-	for _, file := range pkg.GetFiles() {
-		file.Definition = slices.Contains(parsed.Definitions, file.GetPath())
-	}
-	model, diagnostics, err := complete.Complete(t.Context(), parsed.Template, &modelv1.Inputs{}, resolve.Local{})
-	if model == nil {
-		t.Fatalf("completing: %v %v", err, diagnostics)
-	}
-	return model, pkg
+	golden.Run(t, "testdata/*.txtar", func(t *testing.T, input *txtar.Archive) string {
+		t.Helper()
+		model, pkg := completetest.Compile(t, input.Files)
+		return describe(t, model, pkg, string(input.Comment))
+	})
 }
 
 func settings(comment, key string) []string {

@@ -46,6 +46,7 @@ func prepare(ctx context.Context, processor processorv1.ProcessorServiceClient, 
 		return prepared{diagnostics: processed.GetDiagnostics()}, err
 	}
 	planned, diagnostics := plan.Deploy(processed.GetModel(), pkg, request.GetOptions())
+	diag.Withhold(diagnostics, processed.GetModel().GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))
 	return prepared{processed.GetModel(), planned, append(processed.GetDiagnostics(), diagnostics...)}, nil
 }

@@ -87,8 +87,9 @@ func (s *Service) quoteFailures(ctx context.Context, d *engine.Deployment, steps
 	}
 	quotes := make([]*modelv1.Diagnostic, len(failures))
 	for i, step := range failures {
-		quotes[i] = &modelv1.Diagnostic{Range: step.GetRange(), Sensitive: d.SharesLineWithSecret(step.GetIndex())}
+		quotes[i] = &modelv1.Diagnostic{Range: step.GetRange()}
 	}
+	diag.Withhold(quotes, d.Model().GetSecrets())
 	diag.AddSourceLines(quotes, source.FS(pkg))
 	for i, step := range failures {
 		step.SourceLine = quotes[i].GetSourceLine()

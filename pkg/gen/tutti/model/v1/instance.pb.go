@@ -34,6 +34,8 @@ type Model struct {
 	// Ordered by source, then by the source's requirement assignments.
 	Relationships []*Relationship        `protobuf:"bytes,6,rep,name=relationships,proto3" json:"relationships,omitempty"`
 	Outputs       map[string]*Definition `protobuf:"bytes,7,rep,name=outputs,proto3" json:"outputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Where sensitive values are written. Those lines are never quoted.
+	Secrets       []*Range `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -113,6 +115,13 @@ func (x *Model) GetRelationships() []*Relationship {
 func (x *Model) GetOutputs() map[string]*Definition {
 	if x != nil {
 		return x.Outputs
+	}
+	return nil
+}
+
+func (x *Model) GetSecrets() []*Range {
+	if x != nil {
+		return x.Secrets
 	}
 	return nil
 }
@@ -498,7 +507,7 @@ var File_tutti_model_v1_instance_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\x93\x05\n" +
+	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xc4\x05\n" +
 	"\x05Model\x12 \n" +
 	"\vdescription\x18\x01 \x01(\tR\vdescription\x12+\n" +
 	"\x05types\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12K\n" +
@@ -506,7 +515,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x06inputs\x18\x04 \x03(\v2!.tutti.model.v1.Model.InputsEntryR\x06inputs\x12*\n" +
 	"\x05nodes\x18\x05 \x03(\v2\x14.tutti.model.v1.NodeR\x05nodes\x12B\n" +
 	"\rrelationships\x18\x06 \x03(\v2\x1c.tutti.model.v1.RelationshipR\rrelationships\x12<\n" +
-	"\aoutputs\x18\a \x03(\v2\".tutti.model.v1.Model.OutputsEntryR\aoutputs\x1a[\n" +
+	"\aoutputs\x18\a \x03(\v2\".tutti.model.v1.Model.OutputsEntryR\aoutputs\x12/\n" +
+	"\asecrets\x18\b \x03(\v2\x15.tutti.model.v1.RangeR\asecrets\x1a[\n" +
 	"\x11RepositoriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.RepositoryR\x05value:\x028\x01\x1aP\n" +
@@ -650,38 +660,39 @@ var file_tutti_model_v1_instance_proto_depIdxs = []int32{
 	1,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
 	2,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
 	7,  // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	19, // 6: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	8,  // 7: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	9,  // 8: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	10, // 9: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	11, // 10: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	12, // 11: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	19, // 12: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	13, // 13: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	14, // 14: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	15, // 15: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	20, // 16: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	16, // 17: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	17, // 18: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	21, // 19: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	22, // 20: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	23, // 21: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	22, // 22: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	24, // 23: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	22, // 24: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	22, // 25: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	25, // 26: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	26, // 27: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	27, // 28: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	22, // 29: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	22, // 30: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 31: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	22, // 32: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	19, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	19, // 7: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	8,  // 8: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	9,  // 9: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	10, // 10: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	11, // 11: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	12, // 12: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	19, // 13: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	13, // 14: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	14, // 15: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	15, // 16: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	20, // 17: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	16, // 18: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	17, // 19: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	21, // 20: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	22, // 21: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	23, // 22: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	22, // 23: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	24, // 24: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	22, // 25: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	22, // 26: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	25, // 27: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	26, // 28: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	27, // 29: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	22, // 30: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	22, // 31: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 32: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	22, // 33: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }

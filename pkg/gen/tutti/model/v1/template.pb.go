@@ -33,8 +33,10 @@ type Template struct {
 	Repositories map[string]*Repository `protobuf:"bytes,5,rep,name=repositories,proto3" json:"repositories,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Inputs       map[string]*Definition `protobuf:"bytes,6,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// In source order.
-	Nodes         []*NodeTemplate        `protobuf:"bytes,7,rep,name=nodes,proto3" json:"nodes,omitempty"`
-	Outputs       map[string]*Definition `protobuf:"bytes,8,rep,name=outputs,proto3" json:"outputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Nodes   []*NodeTemplate        `protobuf:"bytes,7,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Outputs map[string]*Definition `protobuf:"bytes,8,rep,name=outputs,proto3" json:"outputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Where sensitive values are written. Those lines are never quoted.
+	Secrets       []*Range `protobuf:"bytes,9,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,6 +123,13 @@ func (x *Template) GetNodes() []*NodeTemplate {
 func (x *Template) GetOutputs() map[string]*Definition {
 	if x != nil {
 		return x.Outputs
+	}
+	return nil
+}
+
+func (x *Template) GetSecrets() []*Range {
+	if x != nil {
+		return x.Secrets
 	}
 	return nil
 }
@@ -653,7 +662,7 @@ var File_tutti_model_v1_template_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/template.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xad\x06\n" +
+	"\x1dtutti/model/v1/template.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xde\x06\n" +
 	"\bTemplate\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12B\n" +
@@ -662,7 +671,8 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\frepositories\x18\x05 \x03(\v2*.tutti.model.v1.Template.RepositoriesEntryR\frepositories\x12<\n" +
 	"\x06inputs\x18\x06 \x03(\v2$.tutti.model.v1.Template.InputsEntryR\x06inputs\x122\n" +
 	"\x05nodes\x18\a \x03(\v2\x1c.tutti.model.v1.NodeTemplateR\x05nodes\x12?\n" +
-	"\aoutputs\x18\b \x03(\v2%.tutti.model.v1.Template.OutputsEntryR\aoutputs\x1aR\n" +
+	"\aoutputs\x18\b \x03(\v2%.tutti.model.v1.Template.OutputsEntryR\aoutputs\x12/\n" +
+	"\asecrets\x18\t \x03(\v2\x15.tutti.model.v1.RangeR\asecrets\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a[\n" +
@@ -839,50 +849,51 @@ var file_tutti_model_v1_template_proto_depIdxs = []int32{
 	8,  // 4: tutti.model.v1.Template.inputs:type_name -> tutti.model.v1.Template.InputsEntry
 	2,  // 5: tutti.model.v1.Template.nodes:type_name -> tutti.model.v1.NodeTemplate
 	9,  // 6: tutti.model.v1.Template.outputs:type_name -> tutti.model.v1.Template.OutputsEntry
-	21, // 7: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
-	23, // 8: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
-	21, // 9: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
-	10, // 10: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
-	11, // 11: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
-	12, // 12: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
-	13, // 13: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
-	4,  // 14: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
-	14, // 15: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
-	15, // 16: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
-	23, // 17: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
-	23, // 18: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
-	21, // 19: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
-	16, // 20: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
-	17, // 21: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
-	21, // 22: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
-	23, // 23: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
-	5,  // 24: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
-	23, // 25: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
-	21, // 26: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
-	18, // 27: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
-	19, // 28: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
-	20, // 29: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
-	24, // 30: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
-	23, // 31: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 32: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	25, // 33: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	25, // 34: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	23, // 35: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	23, // 36: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	23, // 37: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	3,  // 38: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	26, // 39: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	27, // 40: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	23, // 41: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	23, // 42: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	23, // 43: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	23, // 44: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 45: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	46, // [46:46] is the sub-list for method output_type
-	46, // [46:46] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	21, // 7: tutti.model.v1.Template.secrets:type_name -> tutti.model.v1.Range
+	21, // 8: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
+	23, // 9: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
+	21, // 10: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
+	10, // 11: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
+	11, // 12: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
+	12, // 13: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
+	13, // 14: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
+	4,  // 15: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
+	14, // 16: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
+	15, // 17: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
+	23, // 18: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
+	23, // 19: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
+	21, // 20: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
+	16, // 21: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
+	17, // 22: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
+	21, // 23: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
+	23, // 24: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
+	5,  // 25: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
+	23, // 26: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
+	21, // 27: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
+	18, // 28: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
+	19, // 29: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
+	20, // 30: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
+	24, // 31: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
+	23, // 32: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 33: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	25, // 34: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	25, // 35: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	23, // 36: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	23, // 37: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	23, // 38: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	3,  // 39: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	26, // 40: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	27, // 41: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	23, // 42: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	23, // 43: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	23, // 44: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	23, // 45: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 46: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	47, // [47:47] is the sub-list for method output_type
+	47, // [47:47] is the sub-list for method input_type
+	47, // [47:47] is the sub-list for extension type_name
+	47, // [47:47] is the sub-list for extension extendee
+	0,  // [0:47] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_template_proto_init() }
