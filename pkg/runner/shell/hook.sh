@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Read by bash or a POSIX shell before a script that has outputs. It saves them
 # from an EXIT trap, and stands in for `trap` so that the script's own traps
 # join that one and do not replace it. The redirections hide it from `set -x`.
@@ -35,10 +36,12 @@ $__tutti_on_exit" ;;
 		return "$__tutti_status"
 	} 2>/dev/null
 
+	# shellcheck disable=SC2154 # The runner sets it.
 	__tutti_saved=$__tutti_variables
 	unset __tutti_variables __tutti_hook
 	# `&& :` keeps a failing status from `set -e`.
 	__tutti_on_exit='{ __tutti_save && :; } 2>/dev/null'
+	# shellcheck disable=SC2064 # The variable holds the action.
 	trap "$__tutti_on_exit" EXIT
 
 	# Bash expands no aliases, and a POSIX shell allows no function of this name.
