@@ -14,7 +14,6 @@ node_types:
     attributes:
       path:
         type: string
-        default: "" # What delete gets if create has failed.
 
   hello.Greeter:
     description: The service tier, a process that greets each name written to a named pipe.
@@ -25,7 +24,6 @@ node_types:
     attributes:
       inbox:
         type: string
-        default: "" # What stop gets if start has failed.
 
   hello.Visitor:
     description: The client tier, which asks for one greeting.

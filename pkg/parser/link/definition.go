@@ -65,7 +65,10 @@ func (s Scope) definition(role Role, parent *modelv1.Definition, d *syntax.Defin
 		Status:      cmp.Or(d.Status, parent.GetStatus()),
 	}
 	if parent == nil {
-		def.Required, def.Sensitive = role == Property || role == Input, schema.SensitiveName(d.Name.Text)
+		// An input that is assigned and never declared may turn out to have no
+		// value, as when a delete reads what a failed create should have set.
+		declared := d.Value == nil || d.Schema.Type.Given()
+		def.Required, def.Sensitive = role == Property || role == Input && declared, schema.SensitiveName(d.Name.Text)
 	}
 	if d.Metadata == nil {
 		def.Metadata = parent.GetMetadata()

@@ -2,7 +2,7 @@
 set -euo pipefail
 
 # Undeploy also runs this after a create that failed, when there is no path.
-if [[ -f ${path?} ]]; then
+if [[ -f ${path-} ]]; then
   rm "$path"
   rmdir "${path%/*}"
   echo "removed $path"
