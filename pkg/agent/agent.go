@@ -159,7 +159,6 @@ func (a *Agent) admit(entry *journalv1.Entry) *task {
 func (a *Agent) vacate(t *task) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	t.ended = true
 	if t.queue != nil {
 		t.queue.held--
 		t.queue.slots.release(t)

@@ -100,7 +100,15 @@ func (a *Agent) finish(ctx context.Context, t *task, result *modelv1.Result) {
 			return
 		}
 	}
-	a.vacate(t)
+	a.mu.Lock()
+	t.ended = true
+	a.mu.Unlock()
+	if t.entry.GetQueue().GetHost() == "" {
+		a.vacate(t)
+	} else {
+		// So that the log never shows two operations running on one host.
+		defer a.vacate(t)
+	}
 	if t.entry.GetResult() == nil {
 		entry := proto.CloneOf(t.entry)
 		entry.Result = result

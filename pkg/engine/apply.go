@@ -49,7 +49,7 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 		finished := event.Finished
 		d.attributes.set(finished.GetAssignments())
 		attempt := d.attemptIn(finished.GetStep(), finished.GetState(), at)
-		attempt.Cause, attempt.Tail = finished.GetCause(), finished.GetTail()
+		attempt.Cause, attempt.Tail, attempt.Elapsed = finished.GetCause(), finished.GetTail(), finished.GetElapsed()
 		if finished.GetNeverStarted() {
 			attempt.Starts--
 		}
@@ -70,6 +70,7 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 // attemptIn returns a copy of a step's attempt, moved to another state.
 func (d *Deployment) attemptIn(index uint32, state modelv1.StepState, at time.Time) *enginev1.Attempt {
 	attempt := proto.CloneOf(d.schedule.attempts[index])
-	attempt.State, attempt.Since, attempt.Cause, attempt.Tail = state, timestamppb.New(at), "", ""
+	attempt.State, attempt.Since = state, timestamppb.New(at)
+	attempt.Cause, attempt.Tail, attempt.Elapsed = "", "", nil
 	return attempt
 }

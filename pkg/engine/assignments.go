@@ -27,22 +27,28 @@ type harvest struct {
 }
 
 // assignments reads a successful task's outputs by the types of the attributes
-// that they map to. The note names outputs that have no place to go.
+// that they map to. The note names outputs that are missing or have no place to go.
 func (d *Deployment) assignments(index uint32, result *modelv1.Result) (assignments []*modelv1.Assignment, note string, err error) {
-	if len(result.GetVariables()) == 0 && len(result.GetOutputsFile()) == 0 {
+	step := d.plan.GetSteps()[index]
+	declared := plan.Operation(d.graph, step).GetOutputs()
+	if len(declared) == 0 && len(result.GetOutputsFile()) == 0 {
 		return nil, "", nil
 	}
-	step := d.plan.GetSteps()[index]
 	h := &harvest{reading: d.read(), step: step, secrets: d.secretsOf(step), assigned: attributes{}}
 	given, err := h.given(result)
 	if err != nil {
 		return nil, "", err
 	}
-	var strays []string
+	var notes []string
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		if _, ok := given[name]; !ok {
+			notes = append(notes, fmt.Sprintf("did not set its output %q", name))
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		targets := h.targets(name)
 		if len(targets) == 0 {
-			strays = append(strays, name)
+			notes = append(notes, fmt.Sprintf("wrote %q to %s, but no output or attribute has that name", name, outputsFile))
 		}
 		for _, target := range targets {
 			if err := h.assign(target, name, given[name]); err != nil {
@@ -53,10 +59,7 @@ func (d *Deployment) assignments(index uint32, result *modelv1.Result) (assignme
 	if err := h.err(); err != nil {
 		return nil, "", err
 	}
-	if len(strays) > 0 {
-		note = fmt.Sprintf("ignored in %s, as no output or attribute has the name: %s", outputsFile, strings.Join(strays, ", "))
-	}
-	return h.assigned.list(), note, nil
+	return h.assigned.list(), strings.Join(notes, "; "), nil
 }
 
 // output is a shell variable's text or, where value is set, an entry of the file.

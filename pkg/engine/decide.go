@@ -100,7 +100,9 @@ func (t *turn) finish(finish *enginev1.Finish) error {
 	case t.schedule.attempts[index].GetAgent().GetName() != finish.GetAgent():
 		return fault.Newf(fault.ErrRefused, "the agent %q did not claim this task", finish.GetAgent())
 	}
-	finished := &enginev1.Finished{Step: index, State: state, Cause: result.GetCause(), NeverStarted: result.GetNeverStarted()}
+	finished := &enginev1.Finished{
+		Step: index, State: state, Cause: result.GetCause(), NeverStarted: result.GetNeverStarted(), Elapsed: result.GetElapsed(),
+	}
 	if state == succeeded {
 		var err error
 		if finished.Assignments, finished.Cause, err = t.assignments(index, result); err != nil {

@@ -106,6 +106,7 @@ func (d *Deployment) Step(index uint32) *modelv1.StepStatus {
 		Agent:        attempt.GetAgent().GetName(),
 		Cause:        attempt.GetCause(),
 		Tail:         attempt.GetTail(),
+		Elapsed:      attempt.GetElapsed(),
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	keeperv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/keeper/v1"
 )
@@ -57,7 +58,9 @@ func (j *job) run(command *keeperv1.Command, stdin *os.File, printed func()) *ke
 		_, _ = io.Copy(io.Discard, pipe)
 	}()
 
+	began := time.Now()
 	exit := j.supervise(pid, command.GetTimeout().AsDuration(), files)
+	exit.Elapsed = durationpb.New(time.Since(began))
 	if exit.Files, err = files.collect(); err != nil && exit.GetEnding() != keeperv1.Ending_ENDING_STOPPED {
 		exit.Ending, exit.Cause = keeperv1.Ending_ENDING_FAILED, err.Error()
 	}

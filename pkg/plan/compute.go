@@ -2,8 +2,9 @@ package plan
 
 import (
 	"cmp"
-	"runtime"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -77,20 +78,32 @@ func (p *planner) computeAddresses() []*modelv1.Assignment {
 
 // warnOfMismatchedComputes says where a Compute node describes another machine than this one.
 func (p *planner) warnOfMismatchedComputes() {
+	local := p.options.GetLocal()
 	for _, node := range p.model.GetNodes() {
 		if !p.isCompute(node) {
 			continue
 		}
+		warn := func(what string, asked *modelv1.Value, actual string) {
+			p.diagnostics.Warnf(diag.ComputeMismatch, cmp.Or(asked.GetRange(), node.GetRange()),
+				"Compute node %q has the %s %s, but this machine backs it, with %s", node.GetTemplate(), what, value.Describe(asked), actual).
+				Sensitive(asked.GetSensitive())
+		}
 		expect := func(what string, asked *modelv1.Value, actual string) {
-			if asked.GetText() != "" && goName(asked.GetText()) != actual {
-				p.diagnostics.Warnf(diag.ComputeMismatch, cmp.Or(asked.GetRange(), node.GetRange()),
-					"Compute node %q has the %s %s, but this machine backs it, with %q", node.GetTemplate(), what, value.Describe(asked), actual).
-					Sensitive(asked.GetSensitive())
+			if asked.GetText() != "" && actual != "" && goName(asked.GetText()) != actual {
+				warn(what, asked, strconv.Quote(actual))
 			}
 		}
 		system := node.GetCapabilities()["os"].GetProperties()
-		expect("operating system", system["type"], runtime.GOOS)
-		expect("architecture", system["architecture"], runtime.GOARCH)
+		expect("operating system", system["type"], local.GetOs())
+		expect("architecture", system["architecture"], local.GetArchitecture())
+		expect("distribution", system["distribution"], local.GetDistribution())
+		size := node.GetCapabilities()["host"].GetProperties()
+		if cpus := int64(local.GetCpus()); cpus > 0 && size["num_cpus"].GetInteger() > cpus {
+			warn("num_cpus", size["num_cpus"], strconv.FormatInt(cpus, 10))
+		}
+		if memory := float64(local.GetMemory()); memory > 0 && size["mem_size"].GetScalar().GetMagnitude() > memory {
+			warn("mem_size", size["mem_size"], fmt.Sprintf("%.1f GB", memory/1e9))
+		}
 		for _, name := range addressAttributes() {
 			expect(name, node.GetAttributes()[name], localAddress)
 		}

@@ -2,7 +2,6 @@ package plan_test
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -41,7 +40,9 @@ func settings(comment, key string) []string {
 func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment string) string {
 	t.Helper()
 	out := &printer{graph: topology.New(model), everyStep: len(settings(comment, "show")) > 0}
-	options := &modelv1.PlanOptions{Compute: strings.Join(settings(comment, "compute"), "")}
+	options := &modelv1.PlanOptions{Compute: strings.Join(settings(comment, "compute"), ""), Local: &modelv1.Machine{
+		Os: "linux", Architecture: "amd64", Distribution: "debian", Cpus: 2, Memory: 4e9,
+	}}
 	deploy, diagnostics := plan.Deploy(model, pkg, options)
 	out.diagnostics(diagnostics)
 	if deploy == nil {
@@ -79,9 +80,8 @@ func position(at *modelv1.Range) string {
 }
 
 func (p *printer) diagnostics(diagnostics []*modelv1.Diagnostic) {
-	machine := strings.NewReplacer("with \""+runtime.GOOS+"\"", "with GOOS", "with \""+runtime.GOARCH+"\"", "with GOARCH")
 	for _, d := range diagnostics {
-		fmt.Fprintf(p, "%s %s %s: %s\n", position(d.GetRange()), lower(d.GetSeverity(), "SEVERITY_"), d.GetCode(), machine.Replace(d.GetMessage()))
+		fmt.Fprintf(p, "%s %s %s: %s\n", position(d.GetRange()), lower(d.GetSeverity(), "SEVERITY_"), d.GetCode(), d.GetMessage())
 		for _, related := range d.GetRelated() {
 			fmt.Fprintf(p, "  %s %s\n", position(related.GetRange()), related.GetMessage())
 		}

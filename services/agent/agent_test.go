@@ -101,9 +101,13 @@ func TestTheServerGoesAway(t *testing.T) {
 		r.down, r.refused = true, 0
 	})
 	release()
-	r.await("the credit, before the result", func() bool { return r.credits[address.LocalHost] == 1 && r.refused > 1 })
-	r.update(func() { r.down = false })
+	r.await("a second report", func() bool { return r.refused > 1 })
+	r.update(func() {
+		equal(t, "host credits before the result is accepted", r.credits[address.LocalHost], 0)
+		r.down = false
+	})
 	equal(t, "ending", r.end(task).ending(), "succeeded")
+	r.await("the host's credit", func() bool { return r.credits[address.LocalHost] == 1 })
 	equal(t, "reports of a silent script", r.run(r.task("")).calls, 1)
 }
 

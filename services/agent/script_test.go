@@ -29,7 +29,7 @@ func TestScripts(t *testing.T) {
 		{"several flags", "#! /bin/bash -u -o pipefail\nfalse | true", "failed: exit status 1", ""},
 		{"env", "#!/usr/bin/env bash\necho ${BASH_VERSION:+bash}", "succeeded", "bash\n"},
 		{"env -S", "#!/usr/bin/env -S bash -e\nfalse\necho on", "failed: exit status 1", ""},
-		{"env with a variable", "#!/usr/bin/env -S A=1 sh\necho $A", "succeeded", "1\n"},
+		{"env with a variable", "#!/usr/bin/env -S A=1 bash\necho $A", "succeeded", "1\n"},
 		{"closing dash", "#!/bin/sh -\necho $#", "succeeded", "0\n"},
 		{"not a shell", "#!/bin/cat\ntext", "succeeded", "#!/bin/cat\ntext"},
 		{"empty input", "cat; read -r x || echo end", "succeeded", "end\n"},
@@ -149,7 +149,7 @@ func TestVariablesAtExit(t *testing.T) {
 		{"trap -- '' EXIT; OUT=1", "succeeded", "", "1"},
 		{"trap 'echo got' USR1; kill -USR1 $$; OUT=1", "succeeded", "got\n", "1"},
 		{"(trap 'echo sub' EXIT; OUT=2); exec true", "succeeded", "sub\n", unset},
-		{"OUT=1; env | grep -i -e __tutti -e BASH_ENV; echo $# ${0##*.}", "succeeded", "0 sh\n", "1"},
+		{"OUT=1; case $(env) in *__tutti* | *__TUTTI* | *BASH_ENV*) env ;; esac; echo $# ${0##*.}", "succeeded", "0 sh\n", "1"},
 		{"set -x; OUT=1", "succeeded", "+ OUT=1\n", "1"},
 	}
 	bashOnly := []example{
@@ -181,7 +181,7 @@ func TestVariablesAtExit(t *testing.T) {
 func TestOutputsFile(t *testing.T) {
 	t.Parallel()
 	r := running(t)
-	got := r.run(r.task(`echo old >"$TUTTI_OUTPUTS"; echo 'a: 1' >"$TUTTI_OUTPUTS"; sh -c 'echo "b: 2" >>"$TUTTI_OUTPUTS"'`))
+	got := r.run(r.task(`echo old >"$TUTTI_OUTPUTS"; echo 'a: 1' >"$TUTTI_OUTPUTS"; /bin/sh -c 'echo "b: 2" >>"$TUTTI_OUTPUTS"'`))
 	equal(t, "outputs", string(got.result.GetOutputsFile()), "a: 1\nb: 2\n")
 
 	got = r.run(r.task(`yes >"$TUTTI_OUTPUTS"; true`))

@@ -73,6 +73,7 @@ func (a *app) follow(ctx context.Context, s *session, summary *modelv1.Summary, 
 		return err
 	}
 
+	a.stderr.Warnings(steps)
 	a.narration().Summary(summary)
 	switch {
 	case summary.GetState() != modelv1.RunState_RUN_STATE_SUCCEEDED:
@@ -185,7 +186,7 @@ func (a *app) advise(screen *view.Screen, summary *modelv1.Summary, steps []*mod
 		add("count it as done, and go on", "resume", "--skip")
 	case state == modelv1.RunState_RUN_STATE_FAILED:
 		add("see all output", "logs")
-		add("run what failed again, and go on", "resume")
+		add("run what failed again, as it was deployed, and go on", "resume")
 		add("count it as done, and go on", "resume", "--skip")
 	default:
 		add("go on", "resume")

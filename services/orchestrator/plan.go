@@ -3,10 +3,13 @@ package orchestrator
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	"github.com/tutti-tosca/tutti/pkg/machine"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
@@ -45,7 +48,9 @@ func prepare(ctx context.Context, processor processorv1.ProcessorServiceClient, 
 	if processed.GetModel() == nil {
 		return prepared{diagnostics: processed.GetDiagnostics()}, err
 	}
-	planned, diagnostics := plan.Deploy(processed.GetModel(), pkg, request.GetOptions())
+	options := &modelv1.PlanOptions{Local: machine.Describe()}
+	proto.Merge(options, request.GetOptions())
+	planned, diagnostics := plan.Deploy(processed.GetModel(), pkg, options)
 	diag.Withhold(diagnostics, processed.GetModel().GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))
 	return prepared{processed.GetModel(), planned, append(processed.GetDiagnostics(), diagnostics...)}, nil

@@ -103,11 +103,15 @@ func (d *decoder) parameter(e entry) *syntax.Definition {
 }
 
 // argument reads an operation's input in a template. It is a value, unless it
-// is plainly a definition: one with both a type and a value.
+// is plainly a definition: one with a type, and a value or "required".
 func (d *decoder) argument(e entry) *syntax.Definition {
 	n := e.Value
-	if n.Lookup("type") != nil && (n.Lookup("value") != nil || n.Lookup("default") != nil) && d.definitionKeys(n) == len(n.Entries) {
-		return d.definition(e, "an input definition")
+	if n.Lookup("type") != nil && d.definitionKeys(n) == len(n.Entries) {
+		if n.Lookup("value") != nil || n.Lookup("default") != nil || n.Lookup("required") != nil {
+			return d.definition(e, "an input definition")
+		}
+		d.diagnostics.Warnf(diag.Nonstandard, n.Range(), "input %q looks like a definition, but is passed on as a map", e.Key.Text).
+			Hintf("a template assigns inputs, and its types define them")
 	}
 	return d.fixed(e)
 }

@@ -79,7 +79,7 @@ func wrap(process *keeper.Process, err error) (runner.Handle, error) {
 
 func (h handle) Result() *modelv1.Result {
 	exit := h.Exit()
-	result := &modelv1.Result{Cause: exit.GetCause(), Tail: exit.GetTail()}
+	result := &modelv1.Result{Cause: exit.GetCause(), Tail: exit.GetTail(), Elapsed: exit.GetElapsed()}
 	switch exit.GetEnding() {
 	case keeperv1.Ending_ENDING_SUCCEEDED:
 		result.Outcome = modelv1.Outcome_OUTCOME_SUCCEEDED

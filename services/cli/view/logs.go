@@ -2,6 +2,7 @@ package view
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -90,7 +91,11 @@ func (l *Lines) flush(task *taskOutput) {
 
 // LogLine prints a line of output after the step that it came from.
 func (s *Screen) LogLine(line LogLine) {
-	s.printf("%s %s\n", s.paint(busy, printable.Line(line.Step)+" |"), scriptLine(line.Text))
+	label := printable.Line(line.Step)
+	if line.Attempt > 1 {
+		label += fmt.Sprintf(" (attempt %d)", line.Attempt)
+	}
+	s.printf("%s %s\n", s.paint(busy, label+" |"), scriptLine(line.Text))
 }
 
 // scriptLine drops a script's colours, and all but the last state of a line

@@ -100,7 +100,7 @@ func detail(step *modelv1.StepStatus, summary *modelv1.Summary) string {
 		return "waits for a free agent of " + address.QueueOf(step.GetPlacement().GetQueue()).String()
 	case state == running:
 		return fmt.Sprintf("attempt %d, by agent %s", step.GetAttempt(), step.GetAgent())
-	case state == succeeded:
+	case state == succeeded && step.GetCause() == "":
 		return "took " + took(step)
 	}
 	return step.GetCause()

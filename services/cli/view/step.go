@@ -59,10 +59,27 @@ func where(placement *modelv1.Placement) string {
 
 // took is how long the latest attempt of a step that has ended ran.
 func took(step *modelv1.StepStatus) string {
-	if step.GetStarted() == nil || step.GetState() == skipped {
+	if step.GetElapsed() == nil {
 		return ""
 	}
-	return span(step.GetSince().AsTime().Sub(step.GetStarted().AsTime()))
+	return span(step.GetElapsed().AsDuration())
+}
+
+// Warnings tells of the steps that succeeded, but not quite as the template says.
+func (s *Screen) Warnings(steps []*modelv1.StepStatus) {
+	count := 0
+	for _, step := range steps {
+		if step.GetState() != succeeded || step.GetCause() == "" {
+			continue
+		}
+		if count++; count <= maxFailures {
+			s.printf("%s: %s %s\n", s.renderer().Place(step.GetRange()), s.paint(caution, "warning:"),
+				printable.Line(step.GetId()+" "+step.GetCause()))
+		}
+	}
+	if count > maxFailures {
+		s.printf("... and %d more warnings.\n", count-maxFailures)
+	}
 }
 
 // Failures explains the steps that failed or whose end is unknown.

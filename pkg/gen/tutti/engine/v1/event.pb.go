@@ -10,6 +10,7 @@ import (
 	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -299,6 +300,7 @@ type Finished struct {
 	Tail          string                 `protobuf:"bytes,4,opt,name=tail,proto3" json:"tail,omitempty"`
 	NeverStarted  bool                   `protobuf:"varint,5,opt,name=never_started,json=neverStarted,proto3" json:"never_started,omitempty"`
 	Assignments   []*v1.Assignment       `protobuf:"bytes,6,rep,name=assignments,proto3" json:"assignments,omitempty"`
+	Elapsed       *durationpb.Duration   `protobuf:"bytes,7,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -371,6 +373,13 @@ func (x *Finished) GetNeverStarted() bool {
 func (x *Finished) GetAssignments() []*v1.Assignment {
 	if x != nil {
 		return x.Assignments
+	}
+	return nil
+}
+
+func (x *Finished) GetElapsed() *durationpb.Duration {
+	if x != nil {
+		return x.Elapsed
 	}
 	return nil
 }
@@ -700,7 +709,8 @@ type Attempt struct {
 	Cause   string                 `protobuf:"bytes,6,opt,name=cause,proto3" json:"cause,omitempty"`
 	Tail    string                 `protobuf:"bytes,7,opt,name=tail,proto3" json:"tail,omitempty"`
 	// How many of the attempts may have started the script.
-	Starts        uint32 `protobuf:"varint,8,opt,name=starts,proto3" json:"starts,omitempty"`
+	Starts        uint32               `protobuf:"varint,8,opt,name=starts,proto3" json:"starts,omitempty"`
+	Elapsed       *durationpb.Duration `protobuf:"bytes,9,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -791,11 +801,18 @@ func (x *Attempt) GetStarts() uint32 {
 	return 0
 }
 
+func (x *Attempt) GetElapsed() *durationpb.Duration {
+	if x != nil {
+		return x.Elapsed
+	}
+	return nil
+}
+
 var File_tutti_engine_v1_event_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\xe5\x01\n" +
+	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\xe5\x01\n" +
 	"\x05Event\x124\n" +
 	"\aclaimed\x18\x01 \x01(\v2\x18.tutti.engine.v1.ClaimedH\x00R\aclaimed\x127\n" +
 	"\bfinished\x18\x02 \x01(\v2\x19.tutti.engine.v1.FinishedH\x00R\bfinished\x124\n" +
@@ -804,14 +821,15 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x04kind\"N\n" +
 	"\aClaimed\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12/\n" +
-	"\x05agent\x18\x02 \x01(\v2\x19.tutti.engine.v1.ClaimantR\x05agent\"\xdc\x01\n" +
+	"\x05agent\x18\x02 \x01(\v2\x19.tutti.engine.v1.ClaimantR\x05agent\"\x91\x02\n" +
 	"\bFinished\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.tutti.model.v1.StepStateR\x05state\x12\x14\n" +
 	"\x05cause\x18\x03 \x01(\tR\x05cause\x12\x12\n" +
 	"\x04tail\x18\x04 \x01(\tR\x04tail\x12#\n" +
 	"\rnever_started\x18\x05 \x01(\bR\fneverStarted\x12<\n" +
-	"\vassignments\x18\x06 \x03(\v2\x1a.tutti.model.v1.AssignmentR\vassignments\"=\n" +
+	"\vassignments\x18\x06 \x03(\v2\x1a.tutti.model.v1.AssignmentR\vassignments\x123\n" +
+	"\aelapsed\x18\a \x01(\v2\x19.google.protobuf.DurationR\aelapsed\"=\n" +
 	"\aResumed\x12\x18\n" +
 	"\aretried\x18\x01 \x03(\rR\aretried\x12\x18\n" +
 	"\askipped\x18\x02 \x03(\rR\askipped\"8\n" +
@@ -845,7 +863,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05value:\x028\x01\x1aU\n" +
 	"\rAttemptsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.engine.v1.AttemptR\x05value:\x028\x01\"\xad\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.engine.v1.AttemptR\x05value:\x028\x01\"\xe2\x02\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.tutti.model.v1.StepStateR\x05state\x12/\n" +
@@ -854,7 +872,8 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x05since\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
 	"\x05cause\x18\x06 \x01(\tR\x05cause\x12\x12\n" +
 	"\x04tail\x18\a \x01(\tR\x04tail\x12\x16\n" +
-	"\x06starts\x18\b \x01(\rR\x06starts*A\n" +
+	"\x06starts\x18\b \x01(\rR\x06starts\x123\n" +
+	"\aelapsed\x18\t \x01(\v2\x19.google.protobuf.DurationR\aelapsed*A\n" +
 	"\x04Halt\x12\x14\n" +
 	"\x10HALT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eHALT_INTERRUPT\x10\x01\x12\x0f\n" +
@@ -895,10 +914,11 @@ var file_tutti_engine_v1_event_proto_goTypes = []any{
 	nil,                           // 11: tutti.engine.v1.Snapshot.AttemptsEntry
 	(v1.StepState)(0),             // 12: tutti.model.v1.StepState
 	(*v1.Assignment)(nil),         // 13: tutti.model.v1.Assignment
-	(*v1.DeploymentName)(nil),     // 14: tutti.model.v1.DeploymentName
-	(*v1.PlanOptions)(nil),        // 15: tutti.model.v1.PlanOptions
-	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
-	(v1.NodeState)(0),             // 17: tutti.model.v1.NodeState
+	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
+	(*v1.DeploymentName)(nil),     // 15: tutti.model.v1.DeploymentName
+	(*v1.PlanOptions)(nil),        // 16: tutti.model.v1.PlanOptions
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(v1.NodeState)(0),             // 18: tutti.model.v1.NodeState
 }
 var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	3,  // 0: tutti.engine.v1.Event.claimed:type_name -> tutti.engine.v1.Claimed
@@ -908,27 +928,29 @@ var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	6,  // 4: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
 	12, // 5: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
 	13, // 6: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
-	14, // 7: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
-	15, // 8: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
-	7,  // 9: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
-	16, // 10: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
-	16, // 11: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
-	13, // 12: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
-	16, // 13: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
-	0,  // 14: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
-	10, // 15: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
-	11, // 16: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
-	12, // 17: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
-	6,  // 18: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
-	16, // 19: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
-	16, // 20: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
-	17, // 21: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
-	9,  // 22: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	14, // 7: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
+	15, // 8: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
+	16, // 9: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
+	7,  // 10: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
+	17, // 11: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
+	17, // 12: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
+	13, // 13: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
+	17, // 14: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
+	0,  // 15: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
+	10, // 16: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
+	11, // 17: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
+	12, // 18: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
+	6,  // 19: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
+	17, // 20: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
+	17, // 21: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
+	14, // 22: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
+	18, // 23: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
+	9,  // 24: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_event_proto_init() }

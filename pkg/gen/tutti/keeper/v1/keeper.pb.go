@@ -385,7 +385,8 @@ type Exit struct {
 	// The last lines of output.
 	Tail []byte `protobuf:"bytes,3,opt,name=tail,proto3" json:"tail,omitempty"`
 	// What it wrote to its memory files.
-	Files         map[string][]byte `protobuf:"bytes,4,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Files         map[string][]byte    `protobuf:"bytes,4,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Elapsed       *durationpb.Duration `protobuf:"bytes,5,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -448,6 +449,13 @@ func (x *Exit) GetFiles() map[string][]byte {
 	return nil
 }
 
+func (x *Exit) GetElapsed() *durationpb.Duration {
+	if x != nil {
+		return x.Elapsed
+	}
+	return nil
+}
+
 var File_tutti_keeper_v1_keeper_proto protoreflect.FileDescriptor
 
 const file_tutti_keeper_v1_keeper_proto_rawDesc = "" +
@@ -474,12 +482,13 @@ const file_tutti_keeper_v1_keeper_proto_rawDesc = "" +
 	"\arecords\x18\x01 \x03(\tR\arecords\"J\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\tR\x06record\x12)\n" +
-	"\x04exit\x18\x02 \x01(\v2\x15.tutti.keeper.v1.ExitR\x04exit\"\xd3\x01\n" +
+	"\x04exit\x18\x02 \x01(\v2\x15.tutti.keeper.v1.ExitR\x04exit\"\x88\x02\n" +
 	"\x04Exit\x12/\n" +
 	"\x06ending\x18\x01 \x01(\x0e2\x17.tutti.keeper.v1.EndingR\x06ending\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05cause\x12\x12\n" +
 	"\x04tail\x18\x03 \x01(\fR\x04tail\x126\n" +
-	"\x05files\x18\x04 \x03(\v2 .tutti.keeper.v1.Exit.FilesEntryR\x05files\x1a8\n" +
+	"\x05files\x18\x04 \x03(\v2 .tutti.keeper.v1.Exit.FilesEntryR\x05files\x123\n" +
+	"\aelapsed\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\aelapsed\x1a8\n" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -524,11 +533,12 @@ var file_tutti_keeper_v1_keeper_proto_depIdxs = []int32{
 	5, // 3: tutti.keeper.v1.Event.exit:type_name -> tutti.keeper.v1.Exit
 	0, // 4: tutti.keeper.v1.Exit.ending:type_name -> tutti.keeper.v1.Ending
 	7, // 5: tutti.keeper.v1.Exit.files:type_name -> tutti.keeper.v1.Exit.FilesEntry
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	8, // 6: tutti.keeper.v1.Exit.elapsed:type_name -> google.protobuf.Duration
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_tutti_keeper_v1_keeper_proto_init() }

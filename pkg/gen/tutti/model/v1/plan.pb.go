@@ -642,11 +642,13 @@ func (x *Workspace) GetManifest() *Manifest {
 	return nil
 }
 
-// PlanOptions are the user's choices that are not part of the template.
+// PlanOptions are what a plan depends on that is not part of the template.
 type PlanOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What backs Compute nodes that nothing else backs: "local", or empty.
-	Compute       string `protobuf:"bytes,1,opt,name=compute,proto3" json:"compute,omitempty"`
+	Compute string `protobuf:"bytes,1,opt,name=compute,proto3" json:"compute,omitempty"`
+	// The machine behind "local". By default, the orchestrator's own.
+	Local         *Machine `protobuf:"bytes,2,opt,name=local,proto3" json:"local,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -688,6 +690,93 @@ func (x *PlanOptions) GetCompute() string {
 	return ""
 }
 
+func (x *PlanOptions) GetLocal() *Machine {
+	if x != nil {
+		return x.Local
+	}
+	return nil
+}
+
+// Machine describes a host. What is not known is empty.
+type Machine struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As Go names them, such as "linux" and "amd64".
+	Os           string `protobuf:"bytes,1,opt,name=os,proto3" json:"os,omitempty"`
+	Architecture string `protobuf:"bytes,2,opt,name=architecture,proto3" json:"architecture,omitempty"`
+	// In lower case, such as "debian".
+	Distribution string `protobuf:"bytes,3,opt,name=distribution,proto3" json:"distribution,omitempty"`
+	Cpus         uint32 `protobuf:"varint,4,opt,name=cpus,proto3" json:"cpus,omitempty"`
+	// In bytes.
+	Memory        uint64 `protobuf:"varint,5,opt,name=memory,proto3" json:"memory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Machine) Reset() {
+	*x = Machine{}
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Machine) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Machine) ProtoMessage() {}
+
+func (x *Machine) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Machine.ProtoReflect.Descriptor instead.
+func (*Machine) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Machine) GetOs() string {
+	if x != nil {
+		return x.Os
+	}
+	return ""
+}
+
+func (x *Machine) GetArchitecture() string {
+	if x != nil {
+		return x.Architecture
+	}
+	return ""
+}
+
+func (x *Machine) GetDistribution() string {
+	if x != nil {
+		return x.Distribution
+	}
+	return ""
+}
+
+func (x *Machine) GetCpus() uint32 {
+	if x != nil {
+		return x.Cpus
+	}
+	return 0
+}
+
+func (x *Machine) GetMemory() uint64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
+}
+
 var File_tutti_model_v1_plan_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_plan_proto_rawDesc = "" +
@@ -727,9 +816,16 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x04kind\"n\n" +
 	"\tWorkspace\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x124\n" +
-	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\"'\n" +
+	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\"V\n" +
 	"\vPlanOptions\x12\x18\n" +
-	"\acompute\x18\x01 \x01(\tR\acompute*P\n" +
+	"\acompute\x18\x01 \x01(\tR\acompute\x12-\n" +
+	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\"\x8d\x01\n" +
+	"\aMachine\x12\x0e\n" +
+	"\x02os\x18\x01 \x01(\tR\x02os\x12\"\n" +
+	"\farchitecture\x18\x02 \x01(\tR\farchitecture\x12\"\n" +
+	"\fdistribution\x18\x03 \x01(\tR\fdistribution\x12\x12\n" +
+	"\x04cpus\x18\x04 \x01(\rR\x04cpus\x12\x16\n" +
+	"\x06memory\x18\x05 \x01(\x04R\x06memory*P\n" +
 	"\bWorkflow\x12\x18\n" +
 	"\x14WORKFLOW_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fWORKFLOW_DEPLOY\x10\x01\x12\x15\n" +
@@ -760,7 +856,7 @@ func file_tutti_model_v1_plan_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(Workflow)(0),       // 0: tutti.model.v1.Workflow
 	(WaitRule)(0),       // 1: tutti.model.v1.WaitRule
@@ -772,31 +868,33 @@ var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(*Queue)(nil),       // 7: tutti.model.v1.Queue
 	(*Workspace)(nil),   // 8: tutti.model.v1.Workspace
 	(*PlanOptions)(nil), // 9: tutti.model.v1.PlanOptions
-	(*Assignment)(nil),  // 10: tutti.model.v1.Assignment
-	(NodeState)(0),      // 11: tutti.model.v1.NodeState
-	(*Range)(nil),       // 12: tutti.model.v1.Range
-	(*Manifest)(nil),    // 13: tutti.model.v1.Manifest
+	(*Machine)(nil),     // 10: tutti.model.v1.Machine
+	(*Assignment)(nil),  // 11: tutti.model.v1.Assignment
+	(NodeState)(0),      // 12: tutti.model.v1.NodeState
+	(*Range)(nil),       // 13: tutti.model.v1.Range
+	(*Manifest)(nil),    // 14: tutti.model.v1.Manifest
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
 	4,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
-	10, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
+	11, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
 	8,  // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
-	11, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
-	12, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
+	12, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
+	13, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
 	6,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
 	5,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
 	1,  // 8: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	12, // 9: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	13, // 9: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
 	7,  // 10: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
 	2,  // 11: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
 	7,  // 12: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	13, // 13: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	14, // 13: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	10, // 14: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }
@@ -818,7 +916,7 @@ func file_tutti_model_v1_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_plan_proto_rawDesc), len(file_tutti_model_v1_plan_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

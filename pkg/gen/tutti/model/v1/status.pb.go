@@ -9,6 +9,7 @@ package modelv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -300,10 +301,12 @@ type StepStatus struct {
 	// For a waiting step, the ids of the nearest operations that hold it up.
 	WaitsFor []string `protobuf:"bytes,13,rep,name=waits_for,json=waitsFor,proto3" json:"waits_for,omitempty"`
 	// For a step that did not succeed: why, its last output, and the text of the
-	// template's line.
-	Cause         string `protobuf:"bytes,14,opt,name=cause,proto3" json:"cause,omitempty"`
-	Tail          string `protobuf:"bytes,15,opt,name=tail,proto3" json:"tail,omitempty"`
-	SourceLine    string `protobuf:"bytes,16,opt,name=source_line,json=sourceLine,proto3" json:"source_line,omitempty"`
+	// template's line. For one that did, the cause is a warning about its outputs.
+	Cause      string `protobuf:"bytes,14,opt,name=cause,proto3" json:"cause,omitempty"`
+	Tail       string `protobuf:"bytes,15,opt,name=tail,proto3" json:"tail,omitempty"`
+	SourceLine string `protobuf:"bytes,16,opt,name=source_line,json=sourceLine,proto3" json:"source_line,omitempty"`
+	// How long its script ran, once that has ended.
+	Elapsed       *durationpb.Duration `protobuf:"bytes,17,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -450,6 +453,13 @@ func (x *StepStatus) GetSourceLine() string {
 	return ""
 }
 
+func (x *StepStatus) GetElapsed() *durationpb.Duration {
+	if x != nil {
+		return x.Elapsed
+	}
+	return nil
+}
+
 type NodeStatus struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -583,7 +593,7 @@ var File_tutti_model_v1_status_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\x8f\x03\n" +
+	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\x8f\x03\n" +
 	"\aSummary\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
@@ -596,7 +606,7 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x06failed\x18\t \x01(\rR\x06failed\x124\n" +
 	"\acreated\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
-	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\"\x9f\x04\n" +
+	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\"\xd4\x04\n" +
 	"\n" +
 	"StepStatus\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x0e\n" +
@@ -616,7 +626,8 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x05cause\x18\x0e \x01(\tR\x05cause\x12\x12\n" +
 	"\x04tail\x18\x0f \x01(\tR\x04tail\x12\x1f\n" +
 	"\vsource_line\x18\x10 \x01(\tR\n" +
-	"sourceLine\"}\n" +
+	"sourceLine\x123\n" +
+	"\aelapsed\x18\x11 \x01(\v2\x19.google.protobuf.DurationR\aelapsed\"}\n" +
 	"\n" +
 	"NodeStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -672,7 +683,8 @@ var file_tutti_model_v1_status_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
 	(*Placement)(nil),             // 9: tutti.model.v1.Placement
 	(*Range)(nil),                 // 10: tutti.model.v1.Range
-	(NodeState)(0),                // 11: tutti.model.v1.NodeState
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(NodeState)(0),                // 12: tutti.model.v1.NodeState
 }
 var file_tutti_model_v1_status_proto_depIdxs = []int32{
 	6,  // 0: tutti.model.v1.Summary.name:type_name -> tutti.model.v1.DeploymentName
@@ -685,15 +697,16 @@ var file_tutti_model_v1_status_proto_depIdxs = []int32{
 	1,  // 7: tutti.model.v1.StepStatus.state:type_name -> tutti.model.v1.StepState
 	8,  // 8: tutti.model.v1.StepStatus.since:type_name -> google.protobuf.Timestamp
 	8,  // 9: tutti.model.v1.StepStatus.started:type_name -> google.protobuf.Timestamp
-	11, // 10: tutti.model.v1.NodeStatus.state:type_name -> tutti.model.v1.NodeState
-	2,  // 11: tutti.model.v1.Status.summary:type_name -> tutti.model.v1.Summary
-	4,  // 12: tutti.model.v1.Status.nodes:type_name -> tutti.model.v1.NodeStatus
-	3,  // 13: tutti.model.v1.Status.steps:type_name -> tutti.model.v1.StepStatus
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	11, // 10: tutti.model.v1.StepStatus.elapsed:type_name -> google.protobuf.Duration
+	12, // 11: tutti.model.v1.NodeStatus.state:type_name -> tutti.model.v1.NodeState
+	2,  // 12: tutti.model.v1.Status.summary:type_name -> tutti.model.v1.Summary
+	4,  // 13: tutti.model.v1.Status.nodes:type_name -> tutti.model.v1.NodeStatus
+	3,  // 14: tutti.model.v1.Status.steps:type_name -> tutti.model.v1.StepStatus
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_status_proto_init() }

@@ -351,7 +351,9 @@ type Result struct {
 	// What it wrote to $TUTTI_OUTPUTS: a YAML or JSON map.
 	OutputsFile []byte `protobuf:"bytes,5,opt,name=outputs_file,json=outputsFile,proto3" json:"outputs_file,omitempty"`
 	// The script was never started, so it left nothing to clean up.
-	NeverStarted  bool `protobuf:"varint,6,opt,name=never_started,json=neverStarted,proto3" json:"never_started,omitempty"`
+	NeverStarted bool `protobuf:"varint,6,opt,name=never_started,json=neverStarted,proto3" json:"never_started,omitempty"`
+	// How long it ran. A result may be reported much later.
+	Elapsed       *durationpb.Duration `protobuf:"bytes,7,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -426,6 +428,13 @@ func (x *Result) GetNeverStarted() bool {
 		return x.NeverStarted
 	}
 	return false
+}
+
+func (x *Result) GetElapsed() *durationpb.Duration {
+	if x != nil {
+		return x.Elapsed
+	}
+	return nil
 }
 
 // Output is a piece of what a task printed, with secrets masked. Standard
@@ -540,14 +549,15 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb0\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe5\x02\n" +
 	"\x06Result\x121\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x17.tutti.model.v1.OutcomeR\aoutcome\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05cause\x12\x12\n" +
 	"\x04tail\x18\x03 \x01(\fR\x04tail\x12C\n" +
 	"\tvariables\x18\x04 \x03(\v2%.tutti.model.v1.Result.VariablesEntryR\tvariables\x12!\n" +
 	"\foutputs_file\x18\x05 \x01(\fR\voutputsFile\x12#\n" +
-	"\rnever_started\x18\x06 \x01(\bR\fneverStarted\x1a<\n" +
+	"\rnever_started\x18\x06 \x01(\bR\fneverStarted\x123\n" +
+	"\aelapsed\x18\a \x01(\v2\x19.google.protobuf.DurationR\aelapsed\x1a<\n" +
 	"\x0eVariablesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xa9\x01\n" +
@@ -603,14 +613,15 @@ var file_tutti_model_v1_task_proto_depIdxs = []int32{
 	10, // 5: tutti.model.v1.Task.timeout:type_name -> google.protobuf.Duration
 	0,  // 6: tutti.model.v1.Result.outcome:type_name -> tutti.model.v1.Outcome
 	8,  // 7: tutti.model.v1.Result.variables:type_name -> tutti.model.v1.Result.VariablesEntry
-	2,  // 8: tutti.model.v1.Output.task:type_name -> tutti.model.v1.TaskId
-	11, // 9: tutti.model.v1.Output.time:type_name -> google.protobuf.Timestamp
-	12, // 10: tutti.model.v1.Task.InputsEntry.value:type_name -> tutti.model.v1.Value
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	10, // 8: tutti.model.v1.Result.elapsed:type_name -> google.protobuf.Duration
+	2,  // 9: tutti.model.v1.Output.task:type_name -> tutti.model.v1.TaskId
+	11, // 10: tutti.model.v1.Output.time:type_name -> google.protobuf.Timestamp
+	12, // 11: tutti.model.v1.Task.InputsEntry.value:type_name -> tutti.model.v1.Value
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_task_proto_init() }
