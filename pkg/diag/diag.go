@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
@@ -30,6 +32,11 @@ func (l *List) Errorf(code Code, at *modelv1.Range, format string, args ...any) 
 // Warnf reports something that the work can go on from.
 func (l *List) Warnf(code Code, at *modelv1.Range, format string, args ...any) Finding {
 	return l.report(modelv1.Severity_SEVERITY_WARNING, code, at, fmt.Sprintf(format, args...))
+}
+
+// Notef reports something that matters only to a strict reading.
+func (l *List) Notef(code Code, at *modelv1.Range, format string, args ...any) Finding {
+	return l.report(modelv1.Severity_SEVERITY_NOTE, code, at, fmt.Sprintf(format, args...))
 }
 
 func (l *List) report(severity modelv1.Severity, code Code, at *modelv1.Range, message string) Finding {
@@ -73,6 +80,22 @@ func compare(a, b *modelv1.Diagnostic) int {
 // HasErrors reports whether any of the diagnostics is an error.
 func HasErrors(diagnostics []*modelv1.Diagnostic) bool {
 	return slices.ContainsFunc(diagnostics, isError)
+}
+
+// Grade returns diagnostics as a user is to see them. A strict reading makes an
+// error of each; any other drops the notes.
+func Grade(diagnostics []*modelv1.Diagnostic, strict bool) []*modelv1.Diagnostic {
+	graded := make([]*modelv1.Diagnostic, 0, len(diagnostics))
+	for _, d := range diagnostics {
+		if strict && !isError(d) {
+			d = proto.CloneOf(d)
+			d.Severity = modelv1.Severity_SEVERITY_ERROR
+		}
+		if d.GetSeverity() != modelv1.Severity_SEVERITY_NOTE {
+			graded = append(graded, d)
+		}
+	}
+	return graded
 }
 
 func isError(d *modelv1.Diagnostic) bool {

@@ -38,6 +38,8 @@ type app struct {
 	stdout, stderr *view.Screen
 	json           bool
 	server         string
+	// github prints diagnostics as annotations, and strict makes errors of them all.
+	github, strict bool
 	// document gathers what --format json prints when the command ends.
 	document map[string]any
 	// printed means that the command has written a document of its own.
@@ -86,7 +88,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage:               true,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.PersistentFlags().Var(formatFlag{"text", &a.json}, "format", "print text, or one JSON document")
+	root.PersistentFlags().Var(formatFlag{usual: "text", json: &a.json}, "format", "print text, or one JSON document")
 	addGroup(root, "Templates:", a.validateCommand(), a.compileCommand(), a.planCommand())
 	addGroup(root, "Running:", a.deployCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand())

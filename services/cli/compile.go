@@ -37,7 +37,7 @@ func (a *app) compileCommand() *cobra.Command {
 		},
 	}
 	inputs.register(command)
-	command.Flags().Var(formatFlag{"yaml", &a.json}, "format", "print YAML or JSON")
+	command.Flags().Var(formatFlag{usual: "yaml", json: &a.json}, "format", "print YAML or JSON")
 	command.Flags().BoolVar(&normalized, "normalized", false, "print the normalized template, with its functions left as stubs")
 	return command
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,9 +23,16 @@ import (
 type formatFlag struct {
 	usual string
 	json  *bool
+	// github is nil unless the command also offers GitHub's annotations.
+	github *bool
 }
 
-func (f formatFlag) Type() string { return f.usual + "|json" }
+func (f formatFlag) Type() string {
+	if f.github != nil {
+		return f.usual + "|json|github"
+	}
+	return f.usual + "|json"
+}
 
 func (f formatFlag) String() string {
 	if *f.json {
@@ -34,8 +42,12 @@ func (f formatFlag) String() string {
 }
 
 func (f formatFlag) Set(name string) error {
-	if *f.json = name == "json"; !*f.json && name != f.usual {
-		return fmt.Errorf("it must be %s or json", f.usual)
+	choices := strings.Split(f.Type(), "|")
+	if !slices.Contains(choices, name) {
+		return fmt.Errorf("it must be %s or %s", strings.Join(choices[:len(choices)-1], ", "), choices[len(choices)-1])
+	}
+	if *f.json = name == "json"; f.github != nil {
+		*f.github = name == "github"
 	}
 	return nil
 }
@@ -81,11 +93,16 @@ func (a *app) setOrigin(root string) {
 // showFindings prints the diagnostics gathered so far, or puts them in the
 // document. It returns how many are errors.
 func (a *app) showFindings() int {
-	findings := a.findings.All()
+	findings := diag.Grade(a.findings.All(), a.strict)
 	a.findings = diag.List{}
-	if !a.json || a.printed {
+	switch {
+	case a.github:
+		for _, finding := range findings {
+			_, _ = io.WriteString(a.stdout, diag.Renderer{Locate: a.locate}.GitHub(finding))
+		}
+	case !a.json || a.printed:
 		a.stderr.Diagnostics(findings)
-	} else if len(findings) > 0 {
+	case len(findings) > 0:
 		a.document["diagnostics"] = marshaler(func() ([]byte, error) { return diag.Renderer{Locate: a.locate}.JSON(findings) })
 	}
 	var distinct diag.List

@@ -3,7 +3,7 @@ package cli
 import "github.com/spf13/cobra"
 
 func (a *app) validateCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "validate PATH",
 		Short: "Check a template without its inputs",
 		Long:  "Check a template without its inputs. PATH is a TOSCA file, a folder or a zip CSAR.",
@@ -17,4 +17,8 @@ func (a *app) validateCommand() *cobra.Command {
 			return err
 		},
 	}
+	command.Flags().BoolVar(&a.strict, "strict", false, "make errors of warnings and of Tutti's extensions")
+	command.Flags().Var(formatFlag{usual: "text", json: &a.json, github: &a.github}, "format",
+		"print text, one JSON document, or annotations for GitHub Actions")
+	return command
 }

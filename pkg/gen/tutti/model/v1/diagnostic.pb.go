@@ -27,6 +27,8 @@ const (
 	Severity_SEVERITY_UNSPECIFIED Severity = 0
 	Severity_SEVERITY_ERROR       Severity = 1
 	Severity_SEVERITY_WARNING     Severity = 2
+	// Nothing is wrong, unless the template has to keep to the standard.
+	Severity_SEVERITY_NOTE Severity = 3
 )
 
 // Enum value maps for Severity.
@@ -35,11 +37,13 @@ var (
 		0: "SEVERITY_UNSPECIFIED",
 		1: "SEVERITY_ERROR",
 		2: "SEVERITY_WARNING",
+		3: "SEVERITY_NOTE",
 	}
 	Severity_value = map[string]int32{
 		"SEVERITY_UNSPECIFIED": 0,
 		"SEVERITY_ERROR":       1,
 		"SEVERITY_WARNING":     2,
+		"SEVERITY_NOTE":        3,
 	}
 )
 
@@ -332,11 +336,12 @@ const file_tutti_model_v1_diagnostic_proto_rawDesc = "" +
 	"\tsensitive\x18\b \x01(\bR\tsensitive\"P\n" +
 	"\aRelated\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12+\n" +
-	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range*N\n" +
+	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range*a\n" +
 	"\bSeverity\x12\x18\n" +
 	"\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSEVERITY_ERROR\x10\x01\x12\x14\n" +
-	"\x10SEVERITY_WARNING\x10\x02B\xbc\x01\n" +
+	"\x10SEVERITY_WARNING\x10\x02\x12\x11\n" +
+	"\rSEVERITY_NOTE\x10\x03B\xbc\x01\n" +
 	"\x12com.tutti.model.v1B\x0fDiagnosticProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
