@@ -38,6 +38,7 @@ type app struct {
 	stdout, stderr *view.Screen
 	json           bool
 	server         string
+	profilePath    []string
 	// github prints diagnostics as annotations, and strict makes errors of them all.
 	github, strict bool
 	// document gathers what --format json prints when the command ends.
@@ -89,8 +90,8 @@ func (a *app) root() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.PersistentFlags().Var(formatFlag{usual: "text", json: &a.json}, "format", "print text, or one JSON document")
-	addGroup(root, "Templates:", a.validateCommand(), a.compileCommand(), a.planCommand())
-	addGroup(root, "Running:", a.deployCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
+	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withProfilePath(a.compileCommand()), a.withProfilePath(a.planCommand()))
+	addGroup(root, "Running:", a.withProfilePath(a.deployCommand()), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand())
 	root.AddCommand(keeperCommand())
 	return root
