@@ -1,7 +1,6 @@
 package grammar
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,13 +15,13 @@ import (
 func (d *decoder) value(e entry) *modelv1.Value { return d.expression(e.Value) }
 
 // expression reads a value that may have functions in it at any depth.
-func (d *decoder) expression(n *yamlfile.Node) *modelv1.Value {
-	if n.Kind == yamlfile.Map {
-		if call := d.call(d, n); call != nil {
-			return call
-		}
+func (d *decoder) expression(n *yamlfile.Node) *modelv1.Value { return d.readExpression(d, n) }
+
+func (d *decoder) simpleExpression(n *yamlfile.Node) *modelv1.Value {
+	if call := d.simpleCall(n); call != nil {
+		return call
 	}
-	return n.ValueWith(d.expression)
+	return n.ValueWith(d.simpleExpression)
 }
 
 // simpleFunctions lists the intrinsic functions of 1.x (1.3 section 4).
@@ -59,6 +58,18 @@ func (d *decoder) simpleCall(n *yamlfile.Node) *modelv1.Value {
 
 // callOf makes a call of a built-in function from a list of arguments, or from the only one.
 func (d *decoder) callOf(at *yamlfile.Node, name string, given *yamlfile.Node) *modelv1.Value {
+	arguments := d.arguments(given)
+	if signature, _ := function.Lookup(name); !signature.Accepts(len(arguments)) {
+		d.diagnostics.Errorf(diag.InvalidArgument, at.Range(), "%s takes %s, and is given %d", name, signature.Arity(), len(arguments))
+		return syntax.Malformed()
+	}
+	if name == "get_nodes_of_type" && value.IsText(arguments[0]) {
+		d.file.Mentions = append(d.file.Mentions, syntax.Mention{Kind: syntax.NodeKind, Argument: arguments[0]})
+	}
+	return callAt(at, name, arguments...)
+}
+
+func (d *decoder) arguments(given *yamlfile.Node) []*modelv1.Value {
 	nodes := given.Items
 	if given.Kind != yamlfile.List && given.Kind != yamlfile.Null {
 		nodes = []*yamlfile.Node{given}
@@ -67,34 +78,11 @@ func (d *decoder) callOf(at *yamlfile.Node, name string, given *yamlfile.Node) *
 	for i, n := range nodes {
 		arguments[i] = d.expression(n)
 	}
-	signature, _ := function.Lookup(name)
-	if least, most := signature.MinArguments, signature.MaxArguments; len(nodes) < least || most >= 0 && len(nodes) > most {
-		d.diagnostics.Errorf(diag.InvalidArgument, at.Range(), "%s takes %s, and is given %d", name, arity(least, most), len(nodes))
-		return syntax.Malformed()
-	}
-	if name == "get_nodes_of_type" && nodes[0].Kind == yamlfile.Text {
-		d.file.Mentions = append(d.file.Mentions, syntax.Mention{Kind: syntax.NodeKind, Argument: arguments[0]})
-	}
-	return callAt(at, name, arguments...)
+	return arguments
 }
 
 func callAt(at *yamlfile.Node, name string, arguments ...*modelv1.Value) *modelv1.Value {
 	call := value.Call(name, arguments...)
 	call.Range = at.Range()
 	return call
-}
-
-func arity(least, most int) string {
-	noun := "arguments"
-	if least == 1 && most <= 1 {
-		noun = "argument"
-	}
-	switch {
-	case most < 0:
-		return fmt.Sprintf("at least %d %s", least, noun)
-	case most == least:
-		return fmt.Sprintf("%d %s", least, noun)
-	default:
-		return fmt.Sprintf("%d to %d %s", least, most, noun)
-	}
 }

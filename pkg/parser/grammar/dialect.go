@@ -15,8 +15,8 @@ type dialect struct {
 	// lenient accepts slips whose meaning is plain, with a warning.
 	lenient bool
 	keys    keys
-	// call reads a map as a function call, or returns nil if it is plain data.
-	call func(*decoder, *yamlfile.Node) *modelv1.Value
+	// readExpression reads a value that may have functions in it.
+	readExpression func(*decoder, *yamlfile.Node) *modelv1.Value
 	// validations reads the value of keys.validation.
 	validations func(*decoder, entry) []*modelv1.Value
 	// nodeFilter reads a node filter into one boolean call.
@@ -52,13 +52,47 @@ func simpleProfile() *dialect {
 			capabilityCount:      "occurrences",
 			requirementCount:     "occurrences",
 		},
-		call:        (*decoder).simpleCall,
-		validations: (*decoder).constraints,
-		nodeFilter:  (*decoder).simpleFilter,
+		readExpression: (*decoder).simpleExpression,
+		validations:    (*decoder).constraints,
+		nodeFilter:     (*decoder).simpleFilter,
 	}
 }
 
-// dialects returns the dialect of each version, or nil for one that cannot be read.
+// version2 reads TOSCA 2.0.
+func version2() *dialect {
+	return &dialect{
+		keys: keys{
+			topology:             "service_template",
+			importFile:           "url",
+			importPrefix:         "namespace",
+			validation:           "validation",
+			validSourceNodeTypes: "valid_source_node_types",
+			validCapabilityTypes: "valid_capability_types",
+			requirementCount:     "count_range",
+		},
+		readExpression: (*decoder).dollarExpression,
+		validations:    (*decoder).validationClause,
+		nodeFilter:     (*decoder).condition,
+	}
+}
+
+// only1 is a field that Simple Profile 1.x has, and 2.0 lacks.
+func (d *decoder) only1(f field) field {
+	if !d.lenient {
+		return field{}
+	}
+	return f
+}
+
+// only2 is a field that TOSCA 2.0 has, and 1.x lacks.
+func (d *decoder) only2(f field) field {
+	if d.lenient {
+		return field{}
+	}
+	return f
+}
+
+// dialects returns the dialect of each version.
 func dialects() map[string]*dialect {
 	simple := simpleProfile()
 	return map[string]*dialect{
@@ -66,7 +100,7 @@ func dialects() map[string]*dialect {
 		"tosca_simple_yaml_1_1": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.1": simple,
 		"tosca_simple_yaml_1_2": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.2": simple,
 		"tosca_simple_yaml_1_3": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.3": simple,
-		"tosca_2_0": nil,
+		"tosca_2_0": version2(),
 	}
 }
 
@@ -85,10 +119,8 @@ func (d *decoder) chooseDialect(root *yamlfile.Node) *dialect {
 	case !known:
 		d.diagnostics.Errorf(diag.UnknownVersion, version.Range(), "%q is not a version of TOSCA", version.Text).
 			Suggest(version.Text, maps.Keys(all))
-	case chosen == nil:
-		d.diagnostics.Errorf(diag.Unsupported, version.Range(), "%s is not supported", version.Text).
-			Hintf("Tutti reads tosca_simple_yaml_1_0 to tosca_simple_yaml_1_3")
 	case root.Entries[0].Value != version:
+		d.dialect = chosen
 		d.slip(version, "%q should be the first key of the file", versionKey)
 	}
 	return chosen
