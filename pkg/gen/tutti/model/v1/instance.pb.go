@@ -35,7 +35,11 @@ type Model struct {
 	Relationships []*Relationship        `protobuf:"bytes,6,rep,name=relationships,proto3" json:"relationships,omitempty"`
 	Outputs       map[string]*Definition `protobuf:"bytes,7,rep,name=outputs,proto3" json:"outputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Where sensitive values are written. Those lines are never quoted.
-	Secrets       []*Range `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Secrets []*Range `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	// In source order.
+	Groups        []*Group                       `protobuf:"bytes,9,rep,name=groups,proto3" json:"groups,omitempty"`
+	Policies      []*Policy                      `protobuf:"bytes,10,rep,name=policies,proto3" json:"policies,omitempty"`
+	Workflows     map[string]*ImperativeWorkflow `protobuf:"bytes,11,rep,name=workflows,proto3" json:"workflows,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -122,6 +126,27 @@ func (x *Model) GetOutputs() map[string]*Definition {
 func (x *Model) GetSecrets() []*Range {
 	if x != nil {
 		return x.Secrets
+	}
+	return nil
+}
+
+func (x *Model) GetGroups() []*Group {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Model) GetPolicies() []*Policy {
+	if x != nil {
+		return x.Policies
+	}
+	return nil
+}
+
+func (x *Model) GetWorkflows() map[string]*ImperativeWorkflow {
+	if x != nil {
+		return x.Workflows
 	}
 	return nil
 }
@@ -507,7 +532,7 @@ var File_tutti_model_v1_instance_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xc4\x05\n" +
+	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xcd\a\n" +
 	"\x05Model\x12 \n" +
 	"\vdescription\x18\x01 \x01(\tR\vdescription\x12+\n" +
 	"\x05types\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12K\n" +
@@ -516,7 +541,11 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05nodes\x18\x05 \x03(\v2\x14.tutti.model.v1.NodeR\x05nodes\x12B\n" +
 	"\rrelationships\x18\x06 \x03(\v2\x1c.tutti.model.v1.RelationshipR\rrelationships\x12<\n" +
 	"\aoutputs\x18\a \x03(\v2\".tutti.model.v1.Model.OutputsEntryR\aoutputs\x12/\n" +
-	"\asecrets\x18\b \x03(\v2\x15.tutti.model.v1.RangeR\asecrets\x1a[\n" +
+	"\asecrets\x18\b \x03(\v2\x15.tutti.model.v1.RangeR\asecrets\x12-\n" +
+	"\x06groups\x18\t \x03(\v2\x15.tutti.model.v1.GroupR\x06groups\x122\n" +
+	"\bpolicies\x18\n" +
+	" \x03(\v2\x16.tutti.model.v1.PolicyR\bpolicies\x12B\n" +
+	"\tworkflows\x18\v \x03(\v2$.tutti.model.v1.Model.WorkflowsEntryR\tworkflows\x1a[\n" +
 	"\x11RepositoriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.RepositoryR\x05value:\x028\x01\x1aP\n" +
@@ -525,7 +554,10 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aV\n" +
 	"\fOutputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\"\xc5\a\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\x1a`\n" +
+	"\x0eWorkflowsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x128\n" +
+	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xc5\a\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x14\n" +
@@ -622,77 +654,85 @@ func file_tutti_model_v1_instance_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_instance_proto_rawDescData
 }
 
-var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_tutti_model_v1_instance_proto_goTypes = []any{
-	(*Model)(nil),        // 0: tutti.model.v1.Model
-	(*Node)(nil),         // 1: tutti.model.v1.Node
-	(*Relationship)(nil), // 2: tutti.model.v1.Relationship
-	(*Inputs)(nil),       // 3: tutti.model.v1.Inputs
-	(*Assignment)(nil),   // 4: tutti.model.v1.Assignment
-	nil,                  // 5: tutti.model.v1.Model.RepositoriesEntry
-	nil,                  // 6: tutti.model.v1.Model.InputsEntry
-	nil,                  // 7: tutti.model.v1.Model.OutputsEntry
-	nil,                  // 8: tutti.model.v1.Node.PropertiesEntry
-	nil,                  // 9: tutti.model.v1.Node.AttributesEntry
-	nil,                  // 10: tutti.model.v1.Node.CapabilitiesEntry
-	nil,                  // 11: tutti.model.v1.Node.InterfacesEntry
-	nil,                  // 12: tutti.model.v1.Node.ArtifactsEntry
-	nil,                  // 13: tutti.model.v1.Relationship.PropertiesEntry
-	nil,                  // 14: tutti.model.v1.Relationship.AttributesEntry
-	nil,                  // 15: tutti.model.v1.Relationship.InterfacesEntry
-	nil,                  // 16: tutti.model.v1.Inputs.ValuesEntry
-	nil,                  // 17: tutti.model.v1.Inputs.TextsEntry
-	(*Types)(nil),        // 18: tutti.model.v1.Types
-	(*Range)(nil),        // 19: tutti.model.v1.Range
-	(*StateWaits)(nil),   // 20: tutti.model.v1.StateWaits
-	(*Reference)(nil),    // 21: tutti.model.v1.Reference
-	(*Value)(nil),        // 22: tutti.model.v1.Value
-	(*Repository)(nil),   // 23: tutti.model.v1.Repository
-	(*Definition)(nil),   // 24: tutti.model.v1.Definition
-	(*Capability)(nil),   // 25: tutti.model.v1.Capability
-	(*Interface)(nil),    // 26: tutti.model.v1.Interface
-	(*Artifact)(nil),     // 27: tutti.model.v1.Artifact
+	(*Model)(nil),              // 0: tutti.model.v1.Model
+	(*Node)(nil),               // 1: tutti.model.v1.Node
+	(*Relationship)(nil),       // 2: tutti.model.v1.Relationship
+	(*Inputs)(nil),             // 3: tutti.model.v1.Inputs
+	(*Assignment)(nil),         // 4: tutti.model.v1.Assignment
+	nil,                        // 5: tutti.model.v1.Model.RepositoriesEntry
+	nil,                        // 6: tutti.model.v1.Model.InputsEntry
+	nil,                        // 7: tutti.model.v1.Model.OutputsEntry
+	nil,                        // 8: tutti.model.v1.Model.WorkflowsEntry
+	nil,                        // 9: tutti.model.v1.Node.PropertiesEntry
+	nil,                        // 10: tutti.model.v1.Node.AttributesEntry
+	nil,                        // 11: tutti.model.v1.Node.CapabilitiesEntry
+	nil,                        // 12: tutti.model.v1.Node.InterfacesEntry
+	nil,                        // 13: tutti.model.v1.Node.ArtifactsEntry
+	nil,                        // 14: tutti.model.v1.Relationship.PropertiesEntry
+	nil,                        // 15: tutti.model.v1.Relationship.AttributesEntry
+	nil,                        // 16: tutti.model.v1.Relationship.InterfacesEntry
+	nil,                        // 17: tutti.model.v1.Inputs.ValuesEntry
+	nil,                        // 18: tutti.model.v1.Inputs.TextsEntry
+	(*Types)(nil),              // 19: tutti.model.v1.Types
+	(*Range)(nil),              // 20: tutti.model.v1.Range
+	(*Group)(nil),              // 21: tutti.model.v1.Group
+	(*Policy)(nil),             // 22: tutti.model.v1.Policy
+	(*StateWaits)(nil),         // 23: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 24: tutti.model.v1.Reference
+	(*Value)(nil),              // 25: tutti.model.v1.Value
+	(*Repository)(nil),         // 26: tutti.model.v1.Repository
+	(*Definition)(nil),         // 27: tutti.model.v1.Definition
+	(*ImperativeWorkflow)(nil), // 28: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 29: tutti.model.v1.Capability
+	(*Interface)(nil),          // 30: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 31: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
-	18, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
+	19, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
 	5,  // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
 	6,  // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
 	1,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
 	2,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
 	7,  // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	19, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
-	19, // 7: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	8,  // 8: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	9,  // 9: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	10, // 10: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	11, // 11: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	12, // 12: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	19, // 13: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	13, // 14: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	14, // 15: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	15, // 16: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	20, // 17: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	16, // 18: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	17, // 19: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	21, // 20: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	22, // 21: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	23, // 22: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	22, // 23: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	24, // 24: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	22, // 25: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	22, // 26: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	25, // 27: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	26, // 28: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	27, // 29: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	22, // 30: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	22, // 31: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 32: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	22, // 33: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	20, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	21, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
+	22, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
+	8,  // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
+	20, // 10: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	9,  // 11: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	10, // 12: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	11, // 13: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	12, // 14: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	13, // 15: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	20, // 16: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	14, // 17: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	15, // 18: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	16, // 19: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	23, // 20: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	17, // 21: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	18, // 22: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	24, // 23: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	25, // 24: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	26, // 25: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	25, // 26: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	27, // 27: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	28, // 28: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	25, // 29: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	25, // 30: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	29, // 31: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	30, // 32: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	31, // 33: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	25, // 34: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	25, // 35: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	30, // 36: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	25, // 37: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	38, // [38:38] is the sub-list for method output_type
+	38, // [38:38] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -701,16 +741,18 @@ func file_tutti_model_v1_instance_proto_init() {
 		return
 	}
 	file_tutti_model_v1_diagnostic_proto_init()
+	file_tutti_model_v1_policy_proto_init()
 	file_tutti_model_v1_template_proto_init()
 	file_tutti_model_v1_types_proto_init()
 	file_tutti_model_v1_value_proto_init()
+	file_tutti_model_v1_workflow_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_instance_proto_rawDesc), len(file_tutti_model_v1_instance_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

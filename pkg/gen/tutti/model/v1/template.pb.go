@@ -36,7 +36,11 @@ type Template struct {
 	Nodes   []*NodeTemplate        `protobuf:"bytes,7,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	Outputs map[string]*Definition `protobuf:"bytes,8,rep,name=outputs,proto3" json:"outputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Where sensitive values are written. Those lines are never quoted.
-	Secrets       []*Range `protobuf:"bytes,9,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Secrets []*Range `protobuf:"bytes,9,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	// In source order.
+	Groups        []*Group                       `protobuf:"bytes,10,rep,name=groups,proto3" json:"groups,omitempty"`
+	Policies      []*Policy                      `protobuf:"bytes,11,rep,name=policies,proto3" json:"policies,omitempty"`
+	Workflows     map[string]*ImperativeWorkflow `protobuf:"bytes,12,rep,name=workflows,proto3" json:"workflows,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -130,6 +134,27 @@ func (x *Template) GetOutputs() map[string]*Definition {
 func (x *Template) GetSecrets() []*Range {
 	if x != nil {
 		return x.Secrets
+	}
+	return nil
+}
+
+func (x *Template) GetGroups() []*Group {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Template) GetPolicies() []*Policy {
+	if x != nil {
+		return x.Policies
+	}
+	return nil
+}
+
+func (x *Template) GetWorkflows() map[string]*ImperativeWorkflow {
+	if x != nil {
+		return x.Workflows
 	}
 	return nil
 }
@@ -662,7 +687,7 @@ var File_tutti_model_v1_template_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/template.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xde\x06\n" +
+	"\x1dtutti/model/v1/template.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xea\b\n" +
 	"\bTemplate\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12B\n" +
@@ -672,7 +697,11 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x06inputs\x18\x06 \x03(\v2$.tutti.model.v1.Template.InputsEntryR\x06inputs\x122\n" +
 	"\x05nodes\x18\a \x03(\v2\x1c.tutti.model.v1.NodeTemplateR\x05nodes\x12?\n" +
 	"\aoutputs\x18\b \x03(\v2%.tutti.model.v1.Template.OutputsEntryR\aoutputs\x12/\n" +
-	"\asecrets\x18\t \x03(\v2\x15.tutti.model.v1.RangeR\asecrets\x1aR\n" +
+	"\asecrets\x18\t \x03(\v2\x15.tutti.model.v1.RangeR\asecrets\x12-\n" +
+	"\x06groups\x18\n" +
+	" \x03(\v2\x15.tutti.model.v1.GroupR\x06groups\x122\n" +
+	"\bpolicies\x18\v \x03(\v2\x16.tutti.model.v1.PolicyR\bpolicies\x12E\n" +
+	"\tworkflows\x18\f \x03(\v2'.tutti.model.v1.Template.WorkflowsEntryR\tworkflows\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a[\n" +
@@ -684,7 +713,10 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\x1aV\n" +
 	"\fOutputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\"\xa4\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\x1a`\n" +
+	"\x0eWorkflowsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x128\n" +
+	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xa4\x01\n" +
 	"\n" +
 	"Repository\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -810,7 +842,7 @@ func file_tutti_model_v1_template_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_template_proto_rawDescData
 }
 
-var file_tutti_model_v1_template_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_tutti_model_v1_template_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_tutti_model_v1_template_proto_goTypes = []any{
 	(*Template)(nil),             // 0: tutti.model.v1.Template
 	(*Repository)(nil),           // 1: tutti.model.v1.Repository
@@ -822,78 +854,86 @@ var file_tutti_model_v1_template_proto_goTypes = []any{
 	nil,                          // 7: tutti.model.v1.Template.RepositoriesEntry
 	nil,                          // 8: tutti.model.v1.Template.InputsEntry
 	nil,                          // 9: tutti.model.v1.Template.OutputsEntry
-	nil,                          // 10: tutti.model.v1.NodeTemplate.MetadataEntry
-	nil,                          // 11: tutti.model.v1.NodeTemplate.PropertiesEntry
-	nil,                          // 12: tutti.model.v1.NodeTemplate.AttributesEntry
-	nil,                          // 13: tutti.model.v1.NodeTemplate.CapabilitiesEntry
-	nil,                          // 14: tutti.model.v1.NodeTemplate.InterfacesEntry
-	nil,                          // 15: tutti.model.v1.NodeTemplate.ArtifactsEntry
-	nil,                          // 16: tutti.model.v1.Capability.PropertiesEntry
-	nil,                          // 17: tutti.model.v1.Capability.AttributesEntry
-	nil,                          // 18: tutti.model.v1.RelationshipTemplate.PropertiesEntry
-	nil,                          // 19: tutti.model.v1.RelationshipTemplate.AttributesEntry
-	nil,                          // 20: tutti.model.v1.RelationshipTemplate.InterfacesEntry
-	(*Range)(nil),                // 21: tutti.model.v1.Range
-	(*Types)(nil),                // 22: tutti.model.v1.Types
-	(*Value)(nil),                // 23: tutti.model.v1.Value
-	(*StateWaits)(nil),           // 24: tutti.model.v1.StateWaits
-	(*Definition)(nil),           // 25: tutti.model.v1.Definition
-	(*Interface)(nil),            // 26: tutti.model.v1.Interface
-	(*Artifact)(nil),             // 27: tutti.model.v1.Artifact
+	nil,                          // 10: tutti.model.v1.Template.WorkflowsEntry
+	nil,                          // 11: tutti.model.v1.NodeTemplate.MetadataEntry
+	nil,                          // 12: tutti.model.v1.NodeTemplate.PropertiesEntry
+	nil,                          // 13: tutti.model.v1.NodeTemplate.AttributesEntry
+	nil,                          // 14: tutti.model.v1.NodeTemplate.CapabilitiesEntry
+	nil,                          // 15: tutti.model.v1.NodeTemplate.InterfacesEntry
+	nil,                          // 16: tutti.model.v1.NodeTemplate.ArtifactsEntry
+	nil,                          // 17: tutti.model.v1.Capability.PropertiesEntry
+	nil,                          // 18: tutti.model.v1.Capability.AttributesEntry
+	nil,                          // 19: tutti.model.v1.RelationshipTemplate.PropertiesEntry
+	nil,                          // 20: tutti.model.v1.RelationshipTemplate.AttributesEntry
+	nil,                          // 21: tutti.model.v1.RelationshipTemplate.InterfacesEntry
+	(*Range)(nil),                // 22: tutti.model.v1.Range
+	(*Types)(nil),                // 23: tutti.model.v1.Types
+	(*Group)(nil),                // 24: tutti.model.v1.Group
+	(*Policy)(nil),               // 25: tutti.model.v1.Policy
+	(*Value)(nil),                // 26: tutti.model.v1.Value
+	(*StateWaits)(nil),           // 27: tutti.model.v1.StateWaits
+	(*Definition)(nil),           // 28: tutti.model.v1.Definition
+	(*ImperativeWorkflow)(nil),   // 29: tutti.model.v1.ImperativeWorkflow
+	(*Interface)(nil),            // 30: tutti.model.v1.Interface
+	(*Artifact)(nil),             // 31: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_template_proto_depIdxs = []int32{
-	21, // 0: tutti.model.v1.Template.range:type_name -> tutti.model.v1.Range
+	22, // 0: tutti.model.v1.Template.range:type_name -> tutti.model.v1.Range
 	6,  // 1: tutti.model.v1.Template.metadata:type_name -> tutti.model.v1.Template.MetadataEntry
-	22, // 2: tutti.model.v1.Template.types:type_name -> tutti.model.v1.Types
+	23, // 2: tutti.model.v1.Template.types:type_name -> tutti.model.v1.Types
 	7,  // 3: tutti.model.v1.Template.repositories:type_name -> tutti.model.v1.Template.RepositoriesEntry
 	8,  // 4: tutti.model.v1.Template.inputs:type_name -> tutti.model.v1.Template.InputsEntry
 	2,  // 5: tutti.model.v1.Template.nodes:type_name -> tutti.model.v1.NodeTemplate
 	9,  // 6: tutti.model.v1.Template.outputs:type_name -> tutti.model.v1.Template.OutputsEntry
-	21, // 7: tutti.model.v1.Template.secrets:type_name -> tutti.model.v1.Range
-	21, // 8: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
-	23, // 9: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
-	21, // 10: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
-	10, // 11: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
-	11, // 12: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
-	12, // 13: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
-	13, // 14: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
-	4,  // 15: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
-	14, // 16: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
-	15, // 17: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
-	23, // 18: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
-	23, // 19: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
-	21, // 20: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
-	16, // 21: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
-	17, // 22: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
-	21, // 23: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
-	23, // 24: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
-	5,  // 25: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
-	23, // 26: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
-	21, // 27: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
-	18, // 28: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
-	19, // 29: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
-	20, // 30: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
-	24, // 31: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
-	23, // 32: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 33: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	25, // 34: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	25, // 35: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	23, // 36: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	23, // 37: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	23, // 38: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	3,  // 39: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	26, // 40: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	27, // 41: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	23, // 42: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	23, // 43: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	23, // 44: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	23, // 45: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 46: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	47, // [47:47] is the sub-list for method output_type
-	47, // [47:47] is the sub-list for method input_type
-	47, // [47:47] is the sub-list for extension type_name
-	47, // [47:47] is the sub-list for extension extendee
-	0,  // [0:47] is the sub-list for field type_name
+	22, // 7: tutti.model.v1.Template.secrets:type_name -> tutti.model.v1.Range
+	24, // 8: tutti.model.v1.Template.groups:type_name -> tutti.model.v1.Group
+	25, // 9: tutti.model.v1.Template.policies:type_name -> tutti.model.v1.Policy
+	10, // 10: tutti.model.v1.Template.workflows:type_name -> tutti.model.v1.Template.WorkflowsEntry
+	22, // 11: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
+	26, // 12: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
+	22, // 13: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
+	11, // 14: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
+	12, // 15: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
+	13, // 16: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
+	14, // 17: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
+	4,  // 18: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
+	15, // 19: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
+	16, // 20: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
+	26, // 21: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
+	26, // 22: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
+	22, // 23: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
+	17, // 24: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
+	18, // 25: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
+	22, // 26: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
+	26, // 27: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
+	5,  // 28: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
+	26, // 29: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
+	22, // 30: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
+	19, // 31: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
+	20, // 32: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
+	21, // 33: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
+	27, // 34: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
+	26, // 35: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 36: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	28, // 37: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	28, // 38: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	29, // 39: tutti.model.v1.Template.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	26, // 40: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	26, // 41: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 42: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	3,  // 43: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	30, // 44: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	31, // 45: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	26, // 46: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 47: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 48: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 49: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	30, // 50: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	51, // [51:51] is the sub-list for method output_type
+	51, // [51:51] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_template_proto_init() }
@@ -902,15 +942,17 @@ func file_tutti_model_v1_template_proto_init() {
 		return
 	}
 	file_tutti_model_v1_diagnostic_proto_init()
+	file_tutti_model_v1_policy_proto_init()
 	file_tutti_model_v1_types_proto_init()
 	file_tutti_model_v1_value_proto_init()
+	file_tutti_model_v1_workflow_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_template_proto_rawDesc), len(file_tutti_model_v1_template_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -286,8 +286,14 @@ type Type struct {
 	// Artifact types.
 	MimeType       string   `protobuf:"bytes,21,opt,name=mime_type,json=mimeType,proto3" json:"mime_type,omitempty"`
 	FileExtensions []string `protobuf:"bytes,22,rep,name=file_extensions,json=fileExtensions,proto3" json:"file_extensions,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Where artifacts of the type are sent, unless they say otherwise.
+	Processor *Processor `protobuf:"bytes,23,opt,name=processor,proto3" json:"processor,omitempty"`
+	// Group and policy types: the types that members or targets may have. Any
+	// are allowed if both lists are empty.
+	MemberNodeTypes  []string `protobuf:"bytes,24,rep,name=member_node_types,json=memberNodeTypes,proto3" json:"member_node_types,omitempty"`
+	MemberGroupTypes []string `protobuf:"bytes,25,rep,name=member_group_types,json=memberGroupTypes,proto3" json:"member_group_types,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Type) Reset() {
@@ -470,6 +476,27 @@ func (x *Type) GetMimeType() string {
 func (x *Type) GetFileExtensions() []string {
 	if x != nil {
 		return x.FileExtensions
+	}
+	return nil
+}
+
+func (x *Type) GetProcessor() *Processor {
+	if x != nil {
+		return x.Processor
+	}
+	return nil
+}
+
+func (x *Type) GetMemberNodeTypes() []string {
+	if x != nil {
+		return x.MemberNodeTypes
+	}
+	return nil
+}
+
+func (x *Type) GetMemberGroupTypes() []string {
+	if x != nil {
+		return x.MemberGroupTypes
 	}
 	return nil
 }
@@ -1208,6 +1235,10 @@ type Implementation struct {
 	Timeout      *durationpb.Duration   `protobuf:"bytes,4,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// SELF, HOST, SOURCE, TARGET or ORCHESTRATOR. Empty follows the hosting chain.
 	OperationHost string `protobuf:"bytes,5,opt,name=operation_host,json=operationHost,proto3" json:"operation_host,omitempty"`
+	// Takes precedence over that of the primary artifact, and of its type.
+	Processor *Processor `protobuf:"bytes,6,opt,name=processor,proto3" json:"processor,omitempty"`
+	// How many more times to try after a failure.
+	Retries       *uint32 `protobuf:"varint,7,opt,name=retries,proto3,oneof" json:"retries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1277,6 +1308,20 @@ func (x *Implementation) GetOperationHost() string {
 	return ""
 }
 
+func (x *Implementation) GetProcessor() *Processor {
+	if x != nil {
+		return x.Processor
+	}
+	return nil
+}
+
+func (x *Implementation) GetRetries() uint32 {
+	if x != nil && x.Retries != nil {
+		return *x.Retries
+	}
+	return 0
+}
+
 type Artifact struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Range       *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
@@ -1293,8 +1338,10 @@ type Artifact struct {
 	Checksum          string            `protobuf:"bytes,9,opt,name=checksum,proto3" json:"checksum,omitempty"`
 	ChecksumAlgorithm string            `protobuf:"bytes,10,opt,name=checksum_algorithm,json=checksumAlgorithm,proto3" json:"checksum_algorithm,omitempty"`
 	Properties        map[string]*Value `protobuf:"bytes,11,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Takes precedence over that of its type.
+	Processor     *Processor `protobuf:"bytes,12,opt,name=processor,proto3" json:"processor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Artifact) Reset() {
@@ -1404,6 +1451,95 @@ func (x *Artifact) GetProperties() map[string]*Value {
 	return nil
 }
 
+func (x *Artifact) GetProcessor() *Processor {
+	if x != nil {
+		return x.Processor
+	}
+	return nil
+}
+
+// Processor is where an artifact is sent in place of its host. It has a pool, a
+// node, or a template and a node.
+type Processor struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Range *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
+	// Any agent enrolled in this pool.
+	Pool string `protobuf:"bytes,2,opt,name=pool,proto3" json:"pool,omitempty"`
+	// A node template: of template if that is set, and otherwise of this one.
+	Node string `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
+	// The path from the package's root of a topology that is deployed on demand.
+	Template string `protobuf:"bytes,4,opt,name=template,proto3" json:"template,omitempty"`
+	// The inputs of that topology. Functions in them read this one.
+	Inputs        map[string]*Value `protobuf:"bytes,5,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Processor) Reset() {
+	*x = Processor{}
+	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Processor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Processor) ProtoMessage() {}
+
+func (x *Processor) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Processor.ProtoReflect.Descriptor instead.
+func (*Processor) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Processor) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *Processor) GetPool() string {
+	if x != nil {
+		return x.Pool
+	}
+	return ""
+}
+
+func (x *Processor) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *Processor) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
+}
+
+func (x *Processor) GetInputs() map[string]*Value {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
 // StateWaits is a message of its own so that an empty list differs from none.
 type StateWaits struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1414,7 +1550,7 @@ type StateWaits struct {
 
 func (x *StateWaits) Reset() {
 	*x = StateWaits{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1426,7 +1562,7 @@ func (x *StateWaits) String() string {
 func (*StateWaits) ProtoMessage() {}
 
 func (x *StateWaits) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1439,7 +1575,7 @@ func (x *StateWaits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateWaits.ProtoReflect.Descriptor instead.
 func (*StateWaits) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{12}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StateWaits) GetWaits() []*StateWait {
@@ -1462,7 +1598,7 @@ type StateWait struct {
 
 func (x *StateWait) Reset() {
 	*x = StateWait{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1474,7 +1610,7 @@ func (x *StateWait) String() string {
 func (*StateWait) ProtoMessage() {}
 
 func (x *StateWait) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1487,7 +1623,7 @@ func (x *StateWait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateWait.ProtoReflect.Descriptor instead.
 func (*StateWait) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{13}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StateWait) GetRange() *Range {
@@ -1558,7 +1694,7 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x14.tutti.model.v1.TypeR\x05value:\x028\x01\x1aO\n" +
 	"\vPolicyEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.tutti.model.v1.TypeR\x05value:\x028\x01\"\xa7\r\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.tutti.model.v1.TypeR\x05value:\x028\x01\"\xba\x0e\n" +
 	"\x04Type\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\tancestors\x18\x02 \x03(\tR\tancestors\x12+\n" +
@@ -1589,7 +1725,10 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x05units\x18\x13 \x01(\v2\x15.tutti.model.v1.UnitsR\x05units\x127\n" +
 	"\tinterface\x18\x14 \x01(\v2\x19.tutti.model.v1.InterfaceR\tinterface\x12\x1b\n" +
 	"\tmime_type\x18\x15 \x01(\tR\bmimeType\x12'\n" +
-	"\x0ffile_extensions\x18\x16 \x03(\tR\x0efileExtensions\x1aR\n" +
+	"\x0ffile_extensions\x18\x16 \x03(\tR\x0efileExtensions\x127\n" +
+	"\tprocessor\x18\x17 \x01(\v2\x19.tutti.model.v1.ProcessorR\tprocessor\x12*\n" +
+	"\x11member_node_types\x18\x18 \x03(\tR\x0fmemberNodeTypes\x12,\n" +
+	"\x12member_group_types\x18\x19 \x03(\tR\x10memberGroupTypes\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aY\n" +
@@ -1714,13 +1853,17 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\x1aV\n" +
 	"\fOutputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\"\x8b\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\"\xef\x02\n" +
 	"\x0eImplementation\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x122\n" +
 	"\aprimary\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\aprimary\x12<\n" +
 	"\fdependencies\x18\x03 \x03(\v2\x18.tutti.model.v1.ArtifactR\fdependencies\x123\n" +
 	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12%\n" +
-	"\x0eoperation_host\x18\x05 \x01(\tR\roperationHost\"\xdb\x03\n" +
+	"\x0eoperation_host\x18\x05 \x01(\tR\roperationHost\x127\n" +
+	"\tprocessor\x18\x06 \x01(\v2\x19.tutti.model.v1.ProcessorR\tprocessor\x12\x1d\n" +
+	"\aretries\x18\a \x01(\rH\x00R\aretries\x88\x01\x01B\n" +
+	"\n" +
+	"\b_retries\"\x94\x04\n" +
 	"\bArtifact\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x12\n" +
@@ -1738,8 +1881,18 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	" \x01(\tR\x11checksumAlgorithm\x12H\n" +
 	"\n" +
 	"properties\x18\v \x03(\v2(.tutti.model.v1.Artifact.PropertiesEntryR\n" +
-	"properties\x1aT\n" +
+	"properties\x127\n" +
+	"\tprocessor\x18\f \x01(\v2\x19.tutti.model.v1.ProcessorR\tprocessor\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x8d\x02\n" +
+	"\tProcessor\x12+\n" +
+	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
+	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x12\n" +
+	"\x04node\x18\x03 \x01(\tR\x04node\x12\x1a\n" +
+	"\btemplate\x18\x04 \x01(\tR\btemplate\x12=\n" +
+	"\x06inputs\x18\x05 \x03(\v2%.tutti.model.v1.Processor.InputsEntryR\x06inputs\x1aP\n" +
+	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"=\n" +
 	"\n" +
@@ -1787,7 +1940,7 @@ func file_tutti_model_v1_types_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_types_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tutti_model_v1_types_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_tutti_model_v1_types_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_tutti_model_v1_types_proto_goTypes = []any{
 	(NodeState)(0),                // 0: tutti.model.v1.NodeState
 	(End)(0),                      // 1: tutti.model.v1.End
@@ -1803,131 +1956,139 @@ var file_tutti_model_v1_types_proto_goTypes = []any{
 	(*Operation)(nil),             // 11: tutti.model.v1.Operation
 	(*Implementation)(nil),        // 12: tutti.model.v1.Implementation
 	(*Artifact)(nil),              // 13: tutti.model.v1.Artifact
-	(*StateWaits)(nil),            // 14: tutti.model.v1.StateWaits
-	(*StateWait)(nil),             // 15: tutti.model.v1.StateWait
-	nil,                           // 16: tutti.model.v1.Types.DataEntry
-	nil,                           // 17: tutti.model.v1.Types.ArtifactEntry
-	nil,                           // 18: tutti.model.v1.Types.CapabilityEntry
-	nil,                           // 19: tutti.model.v1.Types.InterfaceEntry
-	nil,                           // 20: tutti.model.v1.Types.RelationshipEntry
-	nil,                           // 21: tutti.model.v1.Types.NodeEntry
-	nil,                           // 22: tutti.model.v1.Types.GroupEntry
-	nil,                           // 23: tutti.model.v1.Types.PolicyEntry
-	nil,                           // 24: tutti.model.v1.Type.MetadataEntry
-	nil,                           // 25: tutti.model.v1.Type.PropertiesEntry
-	nil,                           // 26: tutti.model.v1.Type.AttributesEntry
-	nil,                           // 27: tutti.model.v1.Type.InterfacesEntry
-	nil,                           // 28: tutti.model.v1.Type.CapabilitiesEntry
-	nil,                           // 29: tutti.model.v1.Type.ArtifactsEntry
-	nil,                           // 30: tutti.model.v1.Units.MultipliersEntry
-	nil,                           // 31: tutti.model.v1.Definition.MetadataEntry
-	nil,                           // 32: tutti.model.v1.CapabilityDefinition.PropertiesEntry
-	nil,                           // 33: tutti.model.v1.CapabilityDefinition.AttributesEntry
-	nil,                           // 34: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
-	nil,                           // 35: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
-	nil,                           // 36: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
-	nil,                           // 37: tutti.model.v1.Interface.InputsEntry
-	nil,                           // 38: tutti.model.v1.Interface.OperationsEntry
-	nil,                           // 39: tutti.model.v1.Interface.NotificationsEntry
-	nil,                           // 40: tutti.model.v1.Operation.InputsEntry
-	nil,                           // 41: tutti.model.v1.Operation.OutputsEntry
-	nil,                           // 42: tutti.model.v1.Artifact.PropertiesEntry
-	(*Range)(nil),                 // 43: tutti.model.v1.Range
-	(*Value)(nil),                 // 44: tutti.model.v1.Value
-	(*durationpb.Duration)(nil),   // 45: google.protobuf.Duration
+	(*Processor)(nil),             // 14: tutti.model.v1.Processor
+	(*StateWaits)(nil),            // 15: tutti.model.v1.StateWaits
+	(*StateWait)(nil),             // 16: tutti.model.v1.StateWait
+	nil,                           // 17: tutti.model.v1.Types.DataEntry
+	nil,                           // 18: tutti.model.v1.Types.ArtifactEntry
+	nil,                           // 19: tutti.model.v1.Types.CapabilityEntry
+	nil,                           // 20: tutti.model.v1.Types.InterfaceEntry
+	nil,                           // 21: tutti.model.v1.Types.RelationshipEntry
+	nil,                           // 22: tutti.model.v1.Types.NodeEntry
+	nil,                           // 23: tutti.model.v1.Types.GroupEntry
+	nil,                           // 24: tutti.model.v1.Types.PolicyEntry
+	nil,                           // 25: tutti.model.v1.Type.MetadataEntry
+	nil,                           // 26: tutti.model.v1.Type.PropertiesEntry
+	nil,                           // 27: tutti.model.v1.Type.AttributesEntry
+	nil,                           // 28: tutti.model.v1.Type.InterfacesEntry
+	nil,                           // 29: tutti.model.v1.Type.CapabilitiesEntry
+	nil,                           // 30: tutti.model.v1.Type.ArtifactsEntry
+	nil,                           // 31: tutti.model.v1.Units.MultipliersEntry
+	nil,                           // 32: tutti.model.v1.Definition.MetadataEntry
+	nil,                           // 33: tutti.model.v1.CapabilityDefinition.PropertiesEntry
+	nil,                           // 34: tutti.model.v1.CapabilityDefinition.AttributesEntry
+	nil,                           // 35: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
+	nil,                           // 36: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
+	nil,                           // 37: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
+	nil,                           // 38: tutti.model.v1.Interface.InputsEntry
+	nil,                           // 39: tutti.model.v1.Interface.OperationsEntry
+	nil,                           // 40: tutti.model.v1.Interface.NotificationsEntry
+	nil,                           // 41: tutti.model.v1.Operation.InputsEntry
+	nil,                           // 42: tutti.model.v1.Operation.OutputsEntry
+	nil,                           // 43: tutti.model.v1.Artifact.PropertiesEntry
+	nil,                           // 44: tutti.model.v1.Processor.InputsEntry
+	(*Range)(nil),                 // 45: tutti.model.v1.Range
+	(*Value)(nil),                 // 46: tutti.model.v1.Value
+	(*durationpb.Duration)(nil),   // 47: google.protobuf.Duration
 }
 var file_tutti_model_v1_types_proto_depIdxs = []int32{
-	16, // 0: tutti.model.v1.Types.data:type_name -> tutti.model.v1.Types.DataEntry
-	17, // 1: tutti.model.v1.Types.artifact:type_name -> tutti.model.v1.Types.ArtifactEntry
-	18, // 2: tutti.model.v1.Types.capability:type_name -> tutti.model.v1.Types.CapabilityEntry
-	19, // 3: tutti.model.v1.Types.interface:type_name -> tutti.model.v1.Types.InterfaceEntry
-	20, // 4: tutti.model.v1.Types.relationship:type_name -> tutti.model.v1.Types.RelationshipEntry
-	21, // 5: tutti.model.v1.Types.node:type_name -> tutti.model.v1.Types.NodeEntry
-	22, // 6: tutti.model.v1.Types.group:type_name -> tutti.model.v1.Types.GroupEntry
-	23, // 7: tutti.model.v1.Types.policy:type_name -> tutti.model.v1.Types.PolicyEntry
-	43, // 8: tutti.model.v1.Type.range:type_name -> tutti.model.v1.Range
-	24, // 9: tutti.model.v1.Type.metadata:type_name -> tutti.model.v1.Type.MetadataEntry
-	25, // 10: tutti.model.v1.Type.properties:type_name -> tutti.model.v1.Type.PropertiesEntry
-	26, // 11: tutti.model.v1.Type.attributes:type_name -> tutti.model.v1.Type.AttributesEntry
-	27, // 12: tutti.model.v1.Type.interfaces:type_name -> tutti.model.v1.Type.InterfacesEntry
-	28, // 13: tutti.model.v1.Type.capabilities:type_name -> tutti.model.v1.Type.CapabilitiesEntry
+	17, // 0: tutti.model.v1.Types.data:type_name -> tutti.model.v1.Types.DataEntry
+	18, // 1: tutti.model.v1.Types.artifact:type_name -> tutti.model.v1.Types.ArtifactEntry
+	19, // 2: tutti.model.v1.Types.capability:type_name -> tutti.model.v1.Types.CapabilityEntry
+	20, // 3: tutti.model.v1.Types.interface:type_name -> tutti.model.v1.Types.InterfaceEntry
+	21, // 4: tutti.model.v1.Types.relationship:type_name -> tutti.model.v1.Types.RelationshipEntry
+	22, // 5: tutti.model.v1.Types.node:type_name -> tutti.model.v1.Types.NodeEntry
+	23, // 6: tutti.model.v1.Types.group:type_name -> tutti.model.v1.Types.GroupEntry
+	24, // 7: tutti.model.v1.Types.policy:type_name -> tutti.model.v1.Types.PolicyEntry
+	45, // 8: tutti.model.v1.Type.range:type_name -> tutti.model.v1.Range
+	25, // 9: tutti.model.v1.Type.metadata:type_name -> tutti.model.v1.Type.MetadataEntry
+	26, // 10: tutti.model.v1.Type.properties:type_name -> tutti.model.v1.Type.PropertiesEntry
+	27, // 11: tutti.model.v1.Type.attributes:type_name -> tutti.model.v1.Type.AttributesEntry
+	28, // 12: tutti.model.v1.Type.interfaces:type_name -> tutti.model.v1.Type.InterfacesEntry
+	29, // 13: tutti.model.v1.Type.capabilities:type_name -> tutti.model.v1.Type.CapabilitiesEntry
 	9,  // 14: tutti.model.v1.Type.requirements:type_name -> tutti.model.v1.RequirementDefinition
-	29, // 15: tutti.model.v1.Type.artifacts:type_name -> tutti.model.v1.Type.ArtifactsEntry
-	14, // 16: tutti.model.v1.Type.state_waits:type_name -> tutti.model.v1.StateWaits
+	30, // 15: tutti.model.v1.Type.artifacts:type_name -> tutti.model.v1.Type.ArtifactsEntry
+	15, // 16: tutti.model.v1.Type.state_waits:type_name -> tutti.model.v1.StateWaits
 	5,  // 17: tutti.model.v1.Type.schema:type_name -> tutti.model.v1.Schema
 	4,  // 18: tutti.model.v1.Type.units:type_name -> tutti.model.v1.Units
 	10, // 19: tutti.model.v1.Type.interface:type_name -> tutti.model.v1.Interface
-	30, // 20: tutti.model.v1.Units.multipliers:type_name -> tutti.model.v1.Units.MultipliersEntry
-	44, // 21: tutti.model.v1.Schema.validations:type_name -> tutti.model.v1.Value
-	5,  // 22: tutti.model.v1.Schema.key:type_name -> tutti.model.v1.Schema
-	5,  // 23: tutti.model.v1.Schema.entry:type_name -> tutti.model.v1.Schema
-	43, // 24: tutti.model.v1.Definition.range:type_name -> tutti.model.v1.Range
-	31, // 25: tutti.model.v1.Definition.metadata:type_name -> tutti.model.v1.Definition.MetadataEntry
-	5,  // 26: tutti.model.v1.Definition.schema:type_name -> tutti.model.v1.Schema
-	44, // 27: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
-	44, // 28: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
-	44, // 29: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
-	1,  // 30: tutti.model.v1.Definition.end:type_name -> tutti.model.v1.End
-	43, // 31: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
-	32, // 32: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
-	33, // 33: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
-	7,  // 34: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
-	43, // 35: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
-	34, // 36: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
-	35, // 37: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
-	36, // 38: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
-	44, // 39: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
-	7,  // 40: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
-	43, // 41: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
-	37, // 42: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
-	38, // 43: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
-	39, // 44: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
-	43, // 45: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
-	12, // 46: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
-	40, // 47: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
-	41, // 48: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
-	43, // 49: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
-	13, // 50: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
-	13, // 51: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
-	45, // 52: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
-	43, // 53: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
-	42, // 54: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
-	15, // 55: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
-	43, // 56: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
-	1,  // 57: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
-	0,  // 58: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
-	0,  // 59: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
-	3,  // 60: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 61: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 62: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 63: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 64: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 65: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 66: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 67: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
-	44, // 68: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	6,  // 69: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 70: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	10, // 71: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	8,  // 72: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
-	13, // 73: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	44, // 74: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	6,  // 75: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 76: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 77: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 78: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
-	10, // 79: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	6,  // 80: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	11, // 81: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
-	11, // 82: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
-	6,  // 83: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 84: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	44, // 85: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	86, // [86:86] is the sub-list for method output_type
-	86, // [86:86] is the sub-list for method input_type
-	86, // [86:86] is the sub-list for extension type_name
-	86, // [86:86] is the sub-list for extension extendee
-	0,  // [0:86] is the sub-list for field type_name
+	14, // 20: tutti.model.v1.Type.processor:type_name -> tutti.model.v1.Processor
+	31, // 21: tutti.model.v1.Units.multipliers:type_name -> tutti.model.v1.Units.MultipliersEntry
+	46, // 22: tutti.model.v1.Schema.validations:type_name -> tutti.model.v1.Value
+	5,  // 23: tutti.model.v1.Schema.key:type_name -> tutti.model.v1.Schema
+	5,  // 24: tutti.model.v1.Schema.entry:type_name -> tutti.model.v1.Schema
+	45, // 25: tutti.model.v1.Definition.range:type_name -> tutti.model.v1.Range
+	32, // 26: tutti.model.v1.Definition.metadata:type_name -> tutti.model.v1.Definition.MetadataEntry
+	5,  // 27: tutti.model.v1.Definition.schema:type_name -> tutti.model.v1.Schema
+	46, // 28: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
+	46, // 29: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
+	46, // 30: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
+	1,  // 31: tutti.model.v1.Definition.end:type_name -> tutti.model.v1.End
+	45, // 32: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
+	33, // 33: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
+	34, // 34: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
+	7,  // 35: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
+	45, // 36: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
+	35, // 37: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
+	36, // 38: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
+	37, // 39: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
+	46, // 40: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
+	7,  // 41: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
+	45, // 42: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
+	38, // 43: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
+	39, // 44: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
+	40, // 45: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
+	45, // 46: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
+	12, // 47: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
+	41, // 48: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
+	42, // 49: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
+	45, // 50: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
+	13, // 51: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
+	13, // 52: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
+	47, // 53: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
+	14, // 54: tutti.model.v1.Implementation.processor:type_name -> tutti.model.v1.Processor
+	45, // 55: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
+	43, // 56: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
+	14, // 57: tutti.model.v1.Artifact.processor:type_name -> tutti.model.v1.Processor
+	45, // 58: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
+	44, // 59: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
+	16, // 60: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
+	45, // 61: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
+	1,  // 62: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
+	0,  // 63: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
+	0,  // 64: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
+	3,  // 65: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 66: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 67: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 68: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 69: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 70: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 71: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
+	3,  // 72: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
+	46, // 73: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	6,  // 74: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 75: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	10, // 76: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	8,  // 77: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
+	13, // 78: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	46, // 79: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	6,  // 80: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 81: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 82: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 83: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
+	10, // 84: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	6,  // 85: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	11, // 86: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
+	11, // 87: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
+	6,  // 88: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	6,  // 89: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	46, // 90: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	46, // 91: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
+	92, // [92:92] is the sub-list for method output_type
+	92, // [92:92] is the sub-list for method input_type
+	92, // [92:92] is the sub-list for extension type_name
+	92, // [92:92] is the sub-list for extension extendee
+	0,  // [0:92] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_types_proto_init() }
@@ -1938,13 +2099,14 @@ func file_tutti_model_v1_types_proto_init() {
 	file_tutti_model_v1_diagnostic_proto_init()
 	file_tutti_model_v1_value_proto_init()
 	file_tutti_model_v1_types_proto_msgTypes[5].OneofWrappers = []any{}
+	file_tutti_model_v1_types_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_types_proto_rawDesc), len(file_tutti_model_v1_types_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   41,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
