@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -31,11 +32,17 @@ func (s *scope) Read(reference *modelv1.Value) *modelv1.Value { return reference
 // that one attempt finds all that a value needs.
 func (s *scope) Query(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
 	var answer *modelv1.Value
+	name := call.GetCall().GetFunction()
+	if _, builtIn := function.Lookup(name); !builtIn {
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "function %q cannot be evaluated: only built-in functions can", name).
+			Relatedf(s.types.GetFunction()[name].GetRange(), "it is defined here")
+		return nil
+	}
 	if !slices.ContainsFunc(arguments, isStub) {
 		answer = s.answer(call, arguments)
 	} else if !s.waiting() {
 		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(),
-			"the arguments of %s must be known before the deployment starts", call.GetCall().GetFunction())
+			"the arguments of %s must be known before the deployment starts", name)
 	}
 	if answer == nil && s.waiting() {
 		return call

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -42,6 +43,11 @@ func leftOver(result, a, b *big.Rat) *big.Rat {
 func fold(op operator) func(call) (*modelv1.Value, error) {
 	return func(c call) (result *modelv1.Value, err error) {
 		result = c.arguments[0]
+		if i := slices.IndexFunc(c.arguments, isScalar); i > 0 && !op.scales && value.IsText(result) {
+			if result, err = c.like(result, c.arguments[i]); err != nil {
+				return nil, err
+			}
+		}
 		if fraction(result) == nil {
 			return nil, c.wrong(0, "a finite number or a scalar")
 		}
@@ -51,6 +57,8 @@ func fold(op operator) func(call) (*modelv1.Value, error) {
 		return result, err
 	}
 }
+
+func isScalar(v *modelv1.Value) bool { return v.GetScalar() != nil }
 
 // combine applies the operator to a and argument i.
 func (op operator) combine(c call, a *modelv1.Value, i int) (*modelv1.Value, error) {

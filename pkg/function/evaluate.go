@@ -15,8 +15,9 @@ import (
 // may be a stub, such as the call or reference itself, and is not evaluated
 // again. nil means that the scope has reported an error.
 type Scope interface {
-	// Query answers get_input, get_property and the like. The arguments, which
-	// are also the call's own, have been evaluated, and may hold stubs.
+	// Query answers get_input, get_property and the like, and any function that
+	// is not built in. The arguments, which are also the call's own, have been
+	// evaluated, and may hold stubs.
 	Query(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value
 	// Read answers a Reference, and follows its path.
 	Read(reference *modelv1.Value) *modelv1.Value
@@ -104,8 +105,7 @@ func (e *Evaluator) evaluateCall(v *modelv1.Value) *modelv1.Value {
 	signature, ok := builtIn[name]
 	switch {
 	case !ok:
-		e.errorf(diag.UnknownFunction, v, "unknown function %q", name).Suggest(name, Names())
-		return nil
+		return e.ask(v)
 	case !signature.Accepts(len(written)):
 		e.errorf(diag.InvalidArgument, v, "%s takes %s, not %d", name, signature.Arity(), len(written))
 		return nil

@@ -45,7 +45,6 @@ func TestEvaluate(t *testing.T) {
 		{`$token: ["http://host:80", ":/", 2]`, `"80"`},
 		{`$token: ["a:b", ":", 2]`, `1:1 invalid-argument: token: "a:b" has no token at index 2, counted from 0`},
 		{`$token: [a]`, `1:1 invalid-argument: token takes 3 arguments, not 1`},
-		{`[$concta: [a]]`, `1:2 unknown-function: unknown function "concta"; did you mean "concat"?`},
 		{`[$length: [héé], $length: [{a: 1}], $length: [null]]`, `[3,1,null]`},
 
 		{`[$and: [true, true], $or: [false, false], $not: [false], $xor: [true, true]]`, `[true,false,true,false]`},

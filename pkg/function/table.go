@@ -50,7 +50,7 @@ var builtIn = map[string]Signature{
 	"get_property":         {2, many, nil},
 	"get_attribute":        {2, many, nil},
 	"get_operation_output": {4, 4, nil},
-	"get_artifact":         {2, 4, nil},
+	"get_artifact":         {2, many, nil},
 	"get_nodes_of_type":    {1, 1, nil},
 	"value":                {0, many, nil},
 	"node_index":           {0, 0, nil},
@@ -104,6 +104,16 @@ var builtIn = map[string]Signature{
 func Lookup(name string) (Signature, bool) {
 	signature, ok := builtIn[name]
 	return signature, ok
+}
+
+// InVersion2 reports whether TOSCA 2.0 has a function built in. The others serve 1.x.
+func InVersion2(name string) bool {
+	switch name {
+	case "get_operation_output", "get_nodes_of_type", "in_range", "pattern":
+		return false
+	}
+	_, ok := builtIn[name]
+	return ok
 }
 
 // Names yields the names of the built-in functions, in no order.

@@ -26,7 +26,7 @@ func (c *Checker) Clause(validation *modelv1.Value, s *modelv1.Schema) *modelv1.
 func readsElsewhere(v *modelv1.Value) bool {
 	name := v.GetCall().GetFunction()
 	signature, ok := function.Lookup(name)
-	return ok && signature.IsQuery() && name != "value"
+	return name != "" && name != "value" && (!ok || signature.IsQuery())
 }
 
 func isTested(v *modelv1.Value) bool {

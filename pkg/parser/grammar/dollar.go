@@ -50,10 +50,12 @@ func (d *decoder) dollarExpression(n *yamlfile.Node) *modelv1.Value {
 
 // dollarCall leaves a function that is not built in to be found among the definitions.
 func (d *decoder) dollarCall(at *yamlfile.Node, name string, given *yamlfile.Node) *modelv1.Value {
-	if _, builtIn := function.Lookup(name); builtIn {
+	if function.InVersion2(name) {
 		return d.callOf(at, name, given)
 	}
-	return callAt(at, name, d.arguments(given)...)
+	call := callAt(at, name, d.arguments(given)...)
+	d.file.Calls = append(d.file.Calls, call)
+	return call
 }
 
 // condition reads a 2.0 clause: a call that gives a boolean. It returns nil after an error.

@@ -42,6 +42,7 @@ func Decode(path string, data []byte, diagnostics *diag.List) *syntax.File {
 		d.types("node_types", d.nodeType),
 		d.types("group_types", d.groupType),
 		d.types("policy_types", d.policyType),
+		d.only2(d.types("functions", d.function)),
 		into(d.keys.topology, &f.Topology, d.topology),
 	)
 	return f

@@ -17,6 +17,7 @@ func (d *decoder) topology(e entry) *syntax.Topology {
 		into("description", &t.Description, d.description),
 		into("inputs", &t.Inputs, mapOf(d, d.input)),
 		into("outputs", &t.Outputs, mapOf(d, d.output)),
+		d.only2(into("functions", &d.file.Functions, mapOf(d, d.function))),
 		into("node_templates", &t.Nodes, mapOf(d, d.nodeTemplate)),
 		into("relationship_templates", &t.Relationships, mapOf(d, d.relationshipTemplate)),
 		d.ignored("groups"),

@@ -80,6 +80,8 @@ func (s Scope) apply(t *modelv1.Type, d *syntax.Type) {
 	switch d.Kind {
 	case syntax.DataKind:
 		s.applyData(t, d)
+	case syntax.FunctionKind:
+		s.applyFunction(t, d)
 	case syntax.InterfaceKind:
 		t.Interface = s.refineInterface(t.Interface, &d.Interface, true)
 		t.Interface.Type = t.Name

@@ -56,6 +56,7 @@ func New(set *namespace.Set, diagnostics *diag.List) *Linker {
 	l.checker = schema.Checker{Types: &modelv1.Types{Data: l.types[syntax.DataKind]}, Diagnostics: diagnostics}
 	for _, names := range set.Scopes {
 		l.In(names).resolveMentions()
+		l.In(names).resolveCalls()
 	}
 	for _, d := range set.Declarations {
 		l.flatten(d)

@@ -31,6 +31,7 @@ func (s *Set) declare() {
 			s.add(&Declaration{Type: t, Scope: scope, FullName: t.Name.Text})
 		}
 	}
+	s.declareTopologyFunctions()
 	s.checkDuplicates(s.Entry)
 	for _, scope := range s.Scopes {
 		for _, i := range scope.imports {
@@ -57,7 +58,7 @@ func (s *Set) add(d *Declaration) {
 		s.Declarations = append(s.Declarations, original)
 		return
 	}
-	if s.byFullName[k] != nil {
+	if s.byFullName[k] != nil || hidesBuiltIn(d) {
 		d.FullName += "@" + d.Scope.File.Path
 	}
 	s.byFullName[key{d.Kind, d.FullName}] = d

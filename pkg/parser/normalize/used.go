@@ -34,6 +34,9 @@ func usedTypes(linker *link.Linker, template *modelv1.Template) *modelv1.Types {
 		v.typeBody(t)
 	}
 	v.template(template)
+	for _, name := range linker.Called() {
+		v.onType(syntax.FunctionKind, name)
+	}
 	for _, r := range template.Repositories {
 		if r.Credential != nil {
 			v.onType(syntax.DataKind, normative.Credential)
@@ -48,11 +51,18 @@ func usedTypes(linker *link.Linker, template *modelv1.Template) *modelv1.Types {
 		Node:         used[syntax.NodeKind],
 		Group:        used[syntax.GroupKind],
 		Policy:       used[syntax.PolicyKind],
+		Function:     used[syntax.FunctionKind],
 	}
 }
 
 func (v visitor) typeBody(t *modelv1.Type) {
 	v.schema(t.Schema)
+	for _, signature := range t.Signatures {
+		for _, s := range slices.Concat(signature.Arguments, signature.OptionalArguments) {
+			v.schema(s)
+		}
+		v.schema(signature.Result)
+	}
 	v.definitions(t.Properties)
 	v.definitions(t.Attributes)
 	v.interfaces(t.Interfaces)

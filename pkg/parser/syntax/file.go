@@ -28,6 +28,10 @@ type File struct {
 	Repositories []*Repository
 	Types        []*Type
 	Topology     *Topology
+	// Functions are those of the topology, which may refine those among the Types.
+	Functions []*Type
+	// Calls lists the calls of functions that the file's version does not have built in.
+	Calls []*modelv1.Value
 	// Mentions lists the type names inside the file's values.
 	Mentions []Mention
 }

@@ -19,12 +19,17 @@ const (
 	NodeKind
 	GroupKind
 	PolicyKind
+	// FunctionKind is for function definitions, which are named as types are.
+	FunctionKind
 	// Kinds is how many there are.
 	Kinds
 )
 
 // String names the kind as a message would: "node type".
 func (k Kind) String() string {
+	if k == FunctionKind {
+		return "function"
+	}
 	return [Kinds]string{"data", "artifact", "capability", "interface", "relationship", "node", "group", "policy"}[k] + " type"
 }
 
@@ -57,6 +62,8 @@ type Type struct {
 
 	MIMEType       string
 	FileExtensions []string
+
+	Signatures []*Signature
 }
 
 // Schema says which values are allowed.

@@ -152,15 +152,17 @@ func (End) EnumDescriptor() ([]byte, []int) {
 // Types holds each type that a template or model uses, once, by its full name.
 // Primitive types (string, integer, list and so on) have no entry.
 type Types struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Data          map[string]*Type       `protobuf:"bytes,1,rep,name=data,proto3" json:"data,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Artifact      map[string]*Type       `protobuf:"bytes,2,rep,name=artifact,proto3" json:"artifact,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Capability    map[string]*Type       `protobuf:"bytes,3,rep,name=capability,proto3" json:"capability,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Interface     map[string]*Type       `protobuf:"bytes,4,rep,name=interface,proto3" json:"interface,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Relationship  map[string]*Type       `protobuf:"bytes,5,rep,name=relationship,proto3" json:"relationship,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Node          map[string]*Type       `protobuf:"bytes,6,rep,name=node,proto3" json:"node,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Group         map[string]*Type       `protobuf:"bytes,7,rep,name=group,proto3" json:"group,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Policy        map[string]*Type       `protobuf:"bytes,8,rep,name=policy,proto3" json:"policy,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Data         map[string]*Type       `protobuf:"bytes,1,rep,name=data,proto3" json:"data,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Artifact     map[string]*Type       `protobuf:"bytes,2,rep,name=artifact,proto3" json:"artifact,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Capability   map[string]*Type       `protobuf:"bytes,3,rep,name=capability,proto3" json:"capability,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Interface    map[string]*Type       `protobuf:"bytes,4,rep,name=interface,proto3" json:"interface,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Relationship map[string]*Type       `protobuf:"bytes,5,rep,name=relationship,proto3" json:"relationship,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Node         map[string]*Type       `protobuf:"bytes,6,rep,name=node,proto3" json:"node,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Group        map[string]*Type       `protobuf:"bytes,7,rep,name=group,proto3" json:"group,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Policy       map[string]*Type       `protobuf:"bytes,8,rep,name=policy,proto3" json:"policy,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Functions that are defined, not built in. They are named as types are.
+	Function      map[string]*Type `protobuf:"bytes,9,rep,name=function,proto3" json:"function,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -251,6 +253,13 @@ func (x *Types) GetPolicy() map[string]*Type {
 	return nil
 }
 
+func (x *Types) GetFunction() map[string]*Type {
+	if x != nil {
+		return x.Function
+	}
+	return nil
+}
+
 // Type is a type of any kind, flattened: it includes all that it inherits.
 type Type struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -292,8 +301,10 @@ type Type struct {
 	// are allowed if both lists are empty.
 	MemberNodeTypes  []string `protobuf:"bytes,24,rep,name=member_node_types,json=memberNodeTypes,proto3" json:"member_node_types,omitempty"`
 	MemberGroupTypes []string `protobuf:"bytes,25,rep,name=member_group_types,json=memberGroupTypes,proto3" json:"member_group_types,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Functions. A call takes the first signature that it matches.
+	Signatures    []*Signature `protobuf:"bytes,30,rep,name=signatures,proto3" json:"signatures,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Type) Reset() {
@@ -501,6 +512,100 @@ func (x *Type) GetMemberGroupTypes() []string {
 	return nil
 }
 
+func (x *Type) GetSignatures() []*Signature {
+	if x != nil {
+		return x.Signatures
+	}
+	return nil
+}
+
+// Signature is one way to call a defined function (TOSCA 2.0 section 10.4).
+type Signature struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	Range             *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
+	Arguments         []*Schema              `protobuf:"bytes,2,rep,name=arguments,proto3" json:"arguments,omitempty"`
+	OptionalArguments []*Schema              `protobuf:"bytes,3,rep,name=optional_arguments,json=optionalArguments,proto3" json:"optional_arguments,omitempty"`
+	// The last argument may repeat. If none is defined, any arguments will do.
+	Variadic bool `protobuf:"varint,4,opt,name=variadic,proto3" json:"variadic,omitempty"`
+	// Absent allows any result.
+	Result         *Schema         `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
+	Implementation *Implementation `protobuf:"bytes,6,opt,name=implementation,proto3" json:"implementation,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Signature) Reset() {
+	*x = Signature{}
+	mi := &file_tutti_model_v1_types_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Signature) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Signature) ProtoMessage() {}
+
+func (x *Signature) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_types_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Signature.ProtoReflect.Descriptor instead.
+func (*Signature) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Signature) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *Signature) GetArguments() []*Schema {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+func (x *Signature) GetOptionalArguments() []*Schema {
+	if x != nil {
+		return x.OptionalArguments
+	}
+	return nil
+}
+
+func (x *Signature) GetVariadic() bool {
+	if x != nil {
+		return x.Variadic
+	}
+	return false
+}
+
+func (x *Signature) GetResult() *Schema {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *Signature) GetImplementation() *Implementation {
+	if x != nil {
+		return x.Implementation
+	}
+	return nil
+}
+
 // Units defines a scalar type.
 type Units struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -517,7 +622,7 @@ type Units struct {
 
 func (x *Units) Reset() {
 	*x = Units{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -529,7 +634,7 @@ func (x *Units) String() string {
 func (*Units) ProtoMessage() {}
 
 func (x *Units) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -542,7 +647,7 @@ func (x *Units) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Units.ProtoReflect.Descriptor instead.
 func (*Units) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{2}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Units) GetMultipliers() map[string]float64 {
@@ -588,7 +693,7 @@ type Schema struct {
 
 func (x *Schema) Reset() {
 	*x = Schema{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -600,7 +705,7 @@ func (x *Schema) String() string {
 func (*Schema) ProtoMessage() {}
 
 func (x *Schema) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -613,7 +718,7 @@ func (x *Schema) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schema.ProtoReflect.Descriptor instead.
 func (*Schema) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{3}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Schema) GetType() string {
@@ -669,7 +774,7 @@ type Definition struct {
 
 func (x *Definition) Reset() {
 	*x = Definition{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -681,7 +786,7 @@ func (x *Definition) String() string {
 func (*Definition) ProtoMessage() {}
 
 func (x *Definition) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -694,7 +799,7 @@ func (x *Definition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Definition.ProtoReflect.Descriptor instead.
 func (*Definition) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{4}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Definition) GetRange() *Range {
@@ -786,7 +891,7 @@ type Bounds struct {
 
 func (x *Bounds) Reset() {
 	*x = Bounds{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -798,7 +903,7 @@ func (x *Bounds) String() string {
 func (*Bounds) ProtoMessage() {}
 
 func (x *Bounds) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -811,7 +916,7 @@ func (x *Bounds) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bounds.ProtoReflect.Descriptor instead.
 func (*Bounds) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{5}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Bounds) GetMin() uint64 {
@@ -846,7 +951,7 @@ type CapabilityDefinition struct {
 
 func (x *CapabilityDefinition) Reset() {
 	*x = CapabilityDefinition{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -858,7 +963,7 @@ func (x *CapabilityDefinition) String() string {
 func (*CapabilityDefinition) ProtoMessage() {}
 
 func (x *CapabilityDefinition) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -871,7 +976,7 @@ func (x *CapabilityDefinition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CapabilityDefinition.ProtoReflect.Descriptor instead.
 func (*CapabilityDefinition) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{6}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CapabilityDefinition) GetRange() *Range {
@@ -952,7 +1057,7 @@ type RequirementDefinition struct {
 
 func (x *RequirementDefinition) Reset() {
 	*x = RequirementDefinition{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -964,7 +1069,7 @@ func (x *RequirementDefinition) String() string {
 func (*RequirementDefinition) ProtoMessage() {}
 
 func (x *RequirementDefinition) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -977,7 +1082,7 @@ func (x *RequirementDefinition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequirementDefinition.ProtoReflect.Descriptor instead.
 func (*RequirementDefinition) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{7}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RequirementDefinition) GetName() string {
@@ -1081,7 +1186,7 @@ type Interface struct {
 
 func (x *Interface) Reset() {
 	*x = Interface{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1198,7 @@ func (x *Interface) String() string {
 func (*Interface) ProtoMessage() {}
 
 func (x *Interface) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1211,7 @@ func (x *Interface) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Interface.ProtoReflect.Descriptor instead.
 func (*Interface) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{8}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Interface) GetRange() *Range {
@@ -1164,7 +1269,7 @@ type Operation struct {
 
 func (x *Operation) Reset() {
 	*x = Operation{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1176,7 +1281,7 @@ func (x *Operation) String() string {
 func (*Operation) ProtoMessage() {}
 
 func (x *Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1189,7 +1294,7 @@ func (x *Operation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operation.ProtoReflect.Descriptor instead.
 func (*Operation) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{9}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Operation) GetRange() *Range {
@@ -1245,7 +1350,7 @@ type Implementation struct {
 
 func (x *Implementation) Reset() {
 	*x = Implementation{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1257,7 +1362,7 @@ func (x *Implementation) String() string {
 func (*Implementation) ProtoMessage() {}
 
 func (x *Implementation) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1270,7 +1375,7 @@ func (x *Implementation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Implementation.ProtoReflect.Descriptor instead.
 func (*Implementation) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{10}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Implementation) GetRange() *Range {
@@ -1346,7 +1451,7 @@ type Artifact struct {
 
 func (x *Artifact) Reset() {
 	*x = Artifact{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[11]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1358,7 +1463,7 @@ func (x *Artifact) String() string {
 func (*Artifact) ProtoMessage() {}
 
 func (x *Artifact) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[11]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1371,7 +1476,7 @@ func (x *Artifact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Artifact.ProtoReflect.Descriptor instead.
 func (*Artifact) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{11}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Artifact) GetRange() *Range {
@@ -1477,7 +1582,7 @@ type Processor struct {
 
 func (x *Processor) Reset() {
 	*x = Processor{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1489,7 +1594,7 @@ func (x *Processor) String() string {
 func (*Processor) ProtoMessage() {}
 
 func (x *Processor) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1502,7 +1607,7 @@ func (x *Processor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Processor.ProtoReflect.Descriptor instead.
 func (*Processor) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{12}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Processor) GetRange() *Range {
@@ -1550,7 +1655,7 @@ type StateWaits struct {
 
 func (x *StateWaits) Reset() {
 	*x = StateWaits{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1562,7 +1667,7 @@ func (x *StateWaits) String() string {
 func (*StateWaits) ProtoMessage() {}
 
 func (x *StateWaits) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1575,7 +1680,7 @@ func (x *StateWaits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateWaits.ProtoReflect.Descriptor instead.
 func (*StateWaits) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{13}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StateWaits) GetWaits() []*StateWait {
@@ -1598,7 +1703,7 @@ type StateWait struct {
 
 func (x *StateWait) Reset() {
 	*x = StateWait{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1610,7 +1715,7 @@ func (x *StateWait) String() string {
 func (*StateWait) ProtoMessage() {}
 
 func (x *StateWait) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1623,7 +1728,7 @@ func (x *StateWait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateWait.ProtoReflect.Descriptor instead.
 func (*StateWait) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{14}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StateWait) GetRange() *Range {
@@ -1658,7 +1763,8 @@ var File_tutti_model_v1_types_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\n" +
-	"\x1atutti/model/v1/types.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/value.proto\"\x8f\t\n" +
+	"\x1atutti/model/v1/types.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/value.proto\"\xa3\n" +
+	"\n" +
 	"\x05Types\x123\n" +
 	"\x04data\x18\x01 \x03(\v2\x1f.tutti.model.v1.Types.DataEntryR\x04data\x12?\n" +
 	"\bartifact\x18\x02 \x03(\v2#.tutti.model.v1.Types.ArtifactEntryR\bartifact\x12E\n" +
@@ -1669,7 +1775,8 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\frelationship\x18\x05 \x03(\v2'.tutti.model.v1.Types.RelationshipEntryR\frelationship\x123\n" +
 	"\x04node\x18\x06 \x03(\v2\x1f.tutti.model.v1.Types.NodeEntryR\x04node\x126\n" +
 	"\x05group\x18\a \x03(\v2 .tutti.model.v1.Types.GroupEntryR\x05group\x129\n" +
-	"\x06policy\x18\b \x03(\v2!.tutti.model.v1.Types.PolicyEntryR\x06policy\x1aM\n" +
+	"\x06policy\x18\b \x03(\v2!.tutti.model.v1.Types.PolicyEntryR\x06policy\x12?\n" +
+	"\bfunction\x18\t \x03(\v2#.tutti.model.v1.Types.FunctionEntryR\bfunction\x1aM\n" +
 	"\tDataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
 	"\x05value\x18\x02 \x01(\v2\x14.tutti.model.v1.TypeR\x05value:\x028\x01\x1aQ\n" +
@@ -1694,7 +1801,10 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x14.tutti.model.v1.TypeR\x05value:\x028\x01\x1aO\n" +
 	"\vPolicyEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.tutti.model.v1.TypeR\x05value:\x028\x01\"\xba\x0e\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.tutti.model.v1.TypeR\x05value:\x028\x01\x1aQ\n" +
+	"\rFunctionEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.tutti.model.v1.TypeR\x05value:\x028\x01\"\xf5\x0e\n" +
 	"\x04Type\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\tancestors\x18\x02 \x03(\tR\tancestors\x12+\n" +
@@ -1728,7 +1838,10 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x0ffile_extensions\x18\x16 \x03(\tR\x0efileExtensions\x127\n" +
 	"\tprocessor\x18\x17 \x01(\v2\x19.tutti.model.v1.ProcessorR\tprocessor\x12*\n" +
 	"\x11member_node_types\x18\x18 \x03(\tR\x0fmemberNodeTypes\x12,\n" +
-	"\x12member_group_types\x18\x19 \x03(\tR\x10memberGroupTypes\x1aR\n" +
+	"\x12member_group_types\x18\x19 \x03(\tR\x10memberGroupTypes\x129\n" +
+	"\n" +
+	"signatures\x18\x1e \x03(\v2\x19.tutti.model.v1.SignatureR\n" +
+	"signatures\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aY\n" +
@@ -1746,7 +1859,14 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2$.tutti.model.v1.CapabilityDefinitionR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xe5\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xc9\x02\n" +
+	"\tSignature\x12+\n" +
+	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x124\n" +
+	"\targuments\x18\x02 \x03(\v2\x16.tutti.model.v1.SchemaR\targuments\x12E\n" +
+	"\x12optional_arguments\x18\x03 \x03(\v2\x16.tutti.model.v1.SchemaR\x11optionalArguments\x12\x1a\n" +
+	"\bvariadic\x18\x04 \x01(\bR\bvariadic\x12.\n" +
+	"\x06result\x18\x05 \x01(\v2\x16.tutti.model.v1.SchemaR\x06result\x12F\n" +
+	"\x0eimplementation\x18\x06 \x01(\v2\x1e.tutti.model.v1.ImplementationR\x0eimplementation\"\xe5\x01\n" +
 	"\x05Units\x12H\n" +
 	"\vmultipliers\x18\x01 \x03(\v2&.tutti.model.v1.Units.MultipliersEntryR\vmultipliers\x12\x1c\n" +
 	"\tcanonical\x18\x02 \x01(\tR\tcanonical\x12\x18\n" +
@@ -1940,155 +2060,165 @@ func file_tutti_model_v1_types_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_types_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tutti_model_v1_types_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_tutti_model_v1_types_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
 var file_tutti_model_v1_types_proto_goTypes = []any{
 	(NodeState)(0),                // 0: tutti.model.v1.NodeState
 	(End)(0),                      // 1: tutti.model.v1.End
 	(*Types)(nil),                 // 2: tutti.model.v1.Types
 	(*Type)(nil),                  // 3: tutti.model.v1.Type
-	(*Units)(nil),                 // 4: tutti.model.v1.Units
-	(*Schema)(nil),                // 5: tutti.model.v1.Schema
-	(*Definition)(nil),            // 6: tutti.model.v1.Definition
-	(*Bounds)(nil),                // 7: tutti.model.v1.Bounds
-	(*CapabilityDefinition)(nil),  // 8: tutti.model.v1.CapabilityDefinition
-	(*RequirementDefinition)(nil), // 9: tutti.model.v1.RequirementDefinition
-	(*Interface)(nil),             // 10: tutti.model.v1.Interface
-	(*Operation)(nil),             // 11: tutti.model.v1.Operation
-	(*Implementation)(nil),        // 12: tutti.model.v1.Implementation
-	(*Artifact)(nil),              // 13: tutti.model.v1.Artifact
-	(*Processor)(nil),             // 14: tutti.model.v1.Processor
-	(*StateWaits)(nil),            // 15: tutti.model.v1.StateWaits
-	(*StateWait)(nil),             // 16: tutti.model.v1.StateWait
-	nil,                           // 17: tutti.model.v1.Types.DataEntry
-	nil,                           // 18: tutti.model.v1.Types.ArtifactEntry
-	nil,                           // 19: tutti.model.v1.Types.CapabilityEntry
-	nil,                           // 20: tutti.model.v1.Types.InterfaceEntry
-	nil,                           // 21: tutti.model.v1.Types.RelationshipEntry
-	nil,                           // 22: tutti.model.v1.Types.NodeEntry
-	nil,                           // 23: tutti.model.v1.Types.GroupEntry
-	nil,                           // 24: tutti.model.v1.Types.PolicyEntry
-	nil,                           // 25: tutti.model.v1.Type.MetadataEntry
-	nil,                           // 26: tutti.model.v1.Type.PropertiesEntry
-	nil,                           // 27: tutti.model.v1.Type.AttributesEntry
-	nil,                           // 28: tutti.model.v1.Type.InterfacesEntry
-	nil,                           // 29: tutti.model.v1.Type.CapabilitiesEntry
-	nil,                           // 30: tutti.model.v1.Type.ArtifactsEntry
-	nil,                           // 31: tutti.model.v1.Units.MultipliersEntry
-	nil,                           // 32: tutti.model.v1.Definition.MetadataEntry
-	nil,                           // 33: tutti.model.v1.CapabilityDefinition.PropertiesEntry
-	nil,                           // 34: tutti.model.v1.CapabilityDefinition.AttributesEntry
-	nil,                           // 35: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
-	nil,                           // 36: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
-	nil,                           // 37: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
-	nil,                           // 38: tutti.model.v1.Interface.InputsEntry
-	nil,                           // 39: tutti.model.v1.Interface.OperationsEntry
-	nil,                           // 40: tutti.model.v1.Interface.NotificationsEntry
-	nil,                           // 41: tutti.model.v1.Operation.InputsEntry
-	nil,                           // 42: tutti.model.v1.Operation.OutputsEntry
-	nil,                           // 43: tutti.model.v1.Artifact.PropertiesEntry
-	nil,                           // 44: tutti.model.v1.Processor.InputsEntry
-	(*Range)(nil),                 // 45: tutti.model.v1.Range
-	(*Value)(nil),                 // 46: tutti.model.v1.Value
-	(*durationpb.Duration)(nil),   // 47: google.protobuf.Duration
+	(*Signature)(nil),             // 4: tutti.model.v1.Signature
+	(*Units)(nil),                 // 5: tutti.model.v1.Units
+	(*Schema)(nil),                // 6: tutti.model.v1.Schema
+	(*Definition)(nil),            // 7: tutti.model.v1.Definition
+	(*Bounds)(nil),                // 8: tutti.model.v1.Bounds
+	(*CapabilityDefinition)(nil),  // 9: tutti.model.v1.CapabilityDefinition
+	(*RequirementDefinition)(nil), // 10: tutti.model.v1.RequirementDefinition
+	(*Interface)(nil),             // 11: tutti.model.v1.Interface
+	(*Operation)(nil),             // 12: tutti.model.v1.Operation
+	(*Implementation)(nil),        // 13: tutti.model.v1.Implementation
+	(*Artifact)(nil),              // 14: tutti.model.v1.Artifact
+	(*Processor)(nil),             // 15: tutti.model.v1.Processor
+	(*StateWaits)(nil),            // 16: tutti.model.v1.StateWaits
+	(*StateWait)(nil),             // 17: tutti.model.v1.StateWait
+	nil,                           // 18: tutti.model.v1.Types.DataEntry
+	nil,                           // 19: tutti.model.v1.Types.ArtifactEntry
+	nil,                           // 20: tutti.model.v1.Types.CapabilityEntry
+	nil,                           // 21: tutti.model.v1.Types.InterfaceEntry
+	nil,                           // 22: tutti.model.v1.Types.RelationshipEntry
+	nil,                           // 23: tutti.model.v1.Types.NodeEntry
+	nil,                           // 24: tutti.model.v1.Types.GroupEntry
+	nil,                           // 25: tutti.model.v1.Types.PolicyEntry
+	nil,                           // 26: tutti.model.v1.Types.FunctionEntry
+	nil,                           // 27: tutti.model.v1.Type.MetadataEntry
+	nil,                           // 28: tutti.model.v1.Type.PropertiesEntry
+	nil,                           // 29: tutti.model.v1.Type.AttributesEntry
+	nil,                           // 30: tutti.model.v1.Type.InterfacesEntry
+	nil,                           // 31: tutti.model.v1.Type.CapabilitiesEntry
+	nil,                           // 32: tutti.model.v1.Type.ArtifactsEntry
+	nil,                           // 33: tutti.model.v1.Units.MultipliersEntry
+	nil,                           // 34: tutti.model.v1.Definition.MetadataEntry
+	nil,                           // 35: tutti.model.v1.CapabilityDefinition.PropertiesEntry
+	nil,                           // 36: tutti.model.v1.CapabilityDefinition.AttributesEntry
+	nil,                           // 37: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
+	nil,                           // 38: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
+	nil,                           // 39: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
+	nil,                           // 40: tutti.model.v1.Interface.InputsEntry
+	nil,                           // 41: tutti.model.v1.Interface.OperationsEntry
+	nil,                           // 42: tutti.model.v1.Interface.NotificationsEntry
+	nil,                           // 43: tutti.model.v1.Operation.InputsEntry
+	nil,                           // 44: tutti.model.v1.Operation.OutputsEntry
+	nil,                           // 45: tutti.model.v1.Artifact.PropertiesEntry
+	nil,                           // 46: tutti.model.v1.Processor.InputsEntry
+	(*Range)(nil),                 // 47: tutti.model.v1.Range
+	(*Value)(nil),                 // 48: tutti.model.v1.Value
+	(*durationpb.Duration)(nil),   // 49: google.protobuf.Duration
 }
 var file_tutti_model_v1_types_proto_depIdxs = []int32{
-	17, // 0: tutti.model.v1.Types.data:type_name -> tutti.model.v1.Types.DataEntry
-	18, // 1: tutti.model.v1.Types.artifact:type_name -> tutti.model.v1.Types.ArtifactEntry
-	19, // 2: tutti.model.v1.Types.capability:type_name -> tutti.model.v1.Types.CapabilityEntry
-	20, // 3: tutti.model.v1.Types.interface:type_name -> tutti.model.v1.Types.InterfaceEntry
-	21, // 4: tutti.model.v1.Types.relationship:type_name -> tutti.model.v1.Types.RelationshipEntry
-	22, // 5: tutti.model.v1.Types.node:type_name -> tutti.model.v1.Types.NodeEntry
-	23, // 6: tutti.model.v1.Types.group:type_name -> tutti.model.v1.Types.GroupEntry
-	24, // 7: tutti.model.v1.Types.policy:type_name -> tutti.model.v1.Types.PolicyEntry
-	45, // 8: tutti.model.v1.Type.range:type_name -> tutti.model.v1.Range
-	25, // 9: tutti.model.v1.Type.metadata:type_name -> tutti.model.v1.Type.MetadataEntry
-	26, // 10: tutti.model.v1.Type.properties:type_name -> tutti.model.v1.Type.PropertiesEntry
-	27, // 11: tutti.model.v1.Type.attributes:type_name -> tutti.model.v1.Type.AttributesEntry
-	28, // 12: tutti.model.v1.Type.interfaces:type_name -> tutti.model.v1.Type.InterfacesEntry
-	29, // 13: tutti.model.v1.Type.capabilities:type_name -> tutti.model.v1.Type.CapabilitiesEntry
-	9,  // 14: tutti.model.v1.Type.requirements:type_name -> tutti.model.v1.RequirementDefinition
-	30, // 15: tutti.model.v1.Type.artifacts:type_name -> tutti.model.v1.Type.ArtifactsEntry
-	15, // 16: tutti.model.v1.Type.state_waits:type_name -> tutti.model.v1.StateWaits
-	5,  // 17: tutti.model.v1.Type.schema:type_name -> tutti.model.v1.Schema
-	4,  // 18: tutti.model.v1.Type.units:type_name -> tutti.model.v1.Units
-	10, // 19: tutti.model.v1.Type.interface:type_name -> tutti.model.v1.Interface
-	14, // 20: tutti.model.v1.Type.processor:type_name -> tutti.model.v1.Processor
-	31, // 21: tutti.model.v1.Units.multipliers:type_name -> tutti.model.v1.Units.MultipliersEntry
-	46, // 22: tutti.model.v1.Schema.validations:type_name -> tutti.model.v1.Value
-	5,  // 23: tutti.model.v1.Schema.key:type_name -> tutti.model.v1.Schema
-	5,  // 24: tutti.model.v1.Schema.entry:type_name -> tutti.model.v1.Schema
-	45, // 25: tutti.model.v1.Definition.range:type_name -> tutti.model.v1.Range
-	32, // 26: tutti.model.v1.Definition.metadata:type_name -> tutti.model.v1.Definition.MetadataEntry
-	5,  // 27: tutti.model.v1.Definition.schema:type_name -> tutti.model.v1.Schema
-	46, // 28: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
-	46, // 29: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
-	46, // 30: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
-	1,  // 31: tutti.model.v1.Definition.end:type_name -> tutti.model.v1.End
-	45, // 32: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
-	33, // 33: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
-	34, // 34: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
-	7,  // 35: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
-	45, // 36: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
-	35, // 37: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
-	36, // 38: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
-	37, // 39: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
-	46, // 40: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
-	7,  // 41: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
-	45, // 42: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
-	38, // 43: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
-	39, // 44: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
-	40, // 45: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
-	45, // 46: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
-	12, // 47: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
-	41, // 48: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
-	42, // 49: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
-	45, // 50: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
-	13, // 51: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
-	13, // 52: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
-	47, // 53: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
-	14, // 54: tutti.model.v1.Implementation.processor:type_name -> tutti.model.v1.Processor
-	45, // 55: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
-	43, // 56: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
-	14, // 57: tutti.model.v1.Artifact.processor:type_name -> tutti.model.v1.Processor
-	45, // 58: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
-	44, // 59: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
-	16, // 60: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
-	45, // 61: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
-	1,  // 62: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
-	0,  // 63: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
-	0,  // 64: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
-	3,  // 65: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 66: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 67: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 68: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 69: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 70: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 71: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
-	3,  // 72: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
-	46, // 73: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	6,  // 74: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 75: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	10, // 76: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	8,  // 77: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
-	13, // 78: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	46, // 79: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	6,  // 80: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 81: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 82: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 83: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
-	10, // 84: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	6,  // 85: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	11, // 86: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
-	11, // 87: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
-	6,  // 88: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	6,  // 89: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	46, // 90: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	46, // 91: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
-	92, // [92:92] is the sub-list for method output_type
-	92, // [92:92] is the sub-list for method input_type
-	92, // [92:92] is the sub-list for extension type_name
-	92, // [92:92] is the sub-list for extension extendee
-	0,  // [0:92] is the sub-list for field type_name
+	18,  // 0: tutti.model.v1.Types.data:type_name -> tutti.model.v1.Types.DataEntry
+	19,  // 1: tutti.model.v1.Types.artifact:type_name -> tutti.model.v1.Types.ArtifactEntry
+	20,  // 2: tutti.model.v1.Types.capability:type_name -> tutti.model.v1.Types.CapabilityEntry
+	21,  // 3: tutti.model.v1.Types.interface:type_name -> tutti.model.v1.Types.InterfaceEntry
+	22,  // 4: tutti.model.v1.Types.relationship:type_name -> tutti.model.v1.Types.RelationshipEntry
+	23,  // 5: tutti.model.v1.Types.node:type_name -> tutti.model.v1.Types.NodeEntry
+	24,  // 6: tutti.model.v1.Types.group:type_name -> tutti.model.v1.Types.GroupEntry
+	25,  // 7: tutti.model.v1.Types.policy:type_name -> tutti.model.v1.Types.PolicyEntry
+	26,  // 8: tutti.model.v1.Types.function:type_name -> tutti.model.v1.Types.FunctionEntry
+	47,  // 9: tutti.model.v1.Type.range:type_name -> tutti.model.v1.Range
+	27,  // 10: tutti.model.v1.Type.metadata:type_name -> tutti.model.v1.Type.MetadataEntry
+	28,  // 11: tutti.model.v1.Type.properties:type_name -> tutti.model.v1.Type.PropertiesEntry
+	29,  // 12: tutti.model.v1.Type.attributes:type_name -> tutti.model.v1.Type.AttributesEntry
+	30,  // 13: tutti.model.v1.Type.interfaces:type_name -> tutti.model.v1.Type.InterfacesEntry
+	31,  // 14: tutti.model.v1.Type.capabilities:type_name -> tutti.model.v1.Type.CapabilitiesEntry
+	10,  // 15: tutti.model.v1.Type.requirements:type_name -> tutti.model.v1.RequirementDefinition
+	32,  // 16: tutti.model.v1.Type.artifacts:type_name -> tutti.model.v1.Type.ArtifactsEntry
+	16,  // 17: tutti.model.v1.Type.state_waits:type_name -> tutti.model.v1.StateWaits
+	6,   // 18: tutti.model.v1.Type.schema:type_name -> tutti.model.v1.Schema
+	5,   // 19: tutti.model.v1.Type.units:type_name -> tutti.model.v1.Units
+	11,  // 20: tutti.model.v1.Type.interface:type_name -> tutti.model.v1.Interface
+	15,  // 21: tutti.model.v1.Type.processor:type_name -> tutti.model.v1.Processor
+	4,   // 22: tutti.model.v1.Type.signatures:type_name -> tutti.model.v1.Signature
+	47,  // 23: tutti.model.v1.Signature.range:type_name -> tutti.model.v1.Range
+	6,   // 24: tutti.model.v1.Signature.arguments:type_name -> tutti.model.v1.Schema
+	6,   // 25: tutti.model.v1.Signature.optional_arguments:type_name -> tutti.model.v1.Schema
+	6,   // 26: tutti.model.v1.Signature.result:type_name -> tutti.model.v1.Schema
+	13,  // 27: tutti.model.v1.Signature.implementation:type_name -> tutti.model.v1.Implementation
+	33,  // 28: tutti.model.v1.Units.multipliers:type_name -> tutti.model.v1.Units.MultipliersEntry
+	48,  // 29: tutti.model.v1.Schema.validations:type_name -> tutti.model.v1.Value
+	6,   // 30: tutti.model.v1.Schema.key:type_name -> tutti.model.v1.Schema
+	6,   // 31: tutti.model.v1.Schema.entry:type_name -> tutti.model.v1.Schema
+	47,  // 32: tutti.model.v1.Definition.range:type_name -> tutti.model.v1.Range
+	34,  // 33: tutti.model.v1.Definition.metadata:type_name -> tutti.model.v1.Definition.MetadataEntry
+	6,   // 34: tutti.model.v1.Definition.schema:type_name -> tutti.model.v1.Schema
+	48,  // 35: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
+	48,  // 36: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
+	48,  // 37: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
+	1,   // 38: tutti.model.v1.Definition.end:type_name -> tutti.model.v1.End
+	47,  // 39: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
+	35,  // 40: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
+	36,  // 41: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
+	8,   // 42: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
+	47,  // 43: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
+	37,  // 44: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
+	38,  // 45: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
+	39,  // 46: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
+	48,  // 47: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
+	8,   // 48: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
+	47,  // 49: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
+	40,  // 50: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
+	41,  // 51: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
+	42,  // 52: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
+	47,  // 53: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
+	13,  // 54: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
+	43,  // 55: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
+	44,  // 56: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
+	47,  // 57: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
+	14,  // 58: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
+	14,  // 59: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
+	49,  // 60: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
+	15,  // 61: tutti.model.v1.Implementation.processor:type_name -> tutti.model.v1.Processor
+	47,  // 62: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
+	45,  // 63: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
+	15,  // 64: tutti.model.v1.Artifact.processor:type_name -> tutti.model.v1.Processor
+	47,  // 65: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
+	46,  // 66: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
+	17,  // 67: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
+	47,  // 68: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
+	1,   // 69: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
+	0,   // 70: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
+	0,   // 71: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
+	3,   // 72: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 73: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 74: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 75: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 76: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 77: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 78: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 79: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 80: tutti.model.v1.Types.FunctionEntry.value:type_name -> tutti.model.v1.Type
+	48,  // 81: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	7,   // 82: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 83: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	11,  // 84: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	9,   // 85: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
+	14,  // 86: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	48,  // 87: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	7,   // 88: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 89: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 90: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 91: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
+	11,  // 92: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	7,   // 93: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	12,  // 94: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
+	12,  // 95: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
+	7,   // 96: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 97: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	48,  // 98: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	48,  // 99: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
+	100, // [100:100] is the sub-list for method output_type
+	100, // [100:100] is the sub-list for method input_type
+	100, // [100:100] is the sub-list for extension type_name
+	100, // [100:100] is the sub-list for extension extendee
+	0,   // [0:100] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_types_proto_init() }
@@ -2098,15 +2228,15 @@ func file_tutti_model_v1_types_proto_init() {
 	}
 	file_tutti_model_v1_diagnostic_proto_init()
 	file_tutti_model_v1_value_proto_init()
-	file_tutti_model_v1_types_proto_msgTypes[5].OneofWrappers = []any{}
-	file_tutti_model_v1_types_proto_msgTypes[10].OneofWrappers = []any{}
+	file_tutti_model_v1_types_proto_msgTypes[6].OneofWrappers = []any{}
+	file_tutti_model_v1_types_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_types_proto_rawDesc), len(file_tutti_model_v1_types_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   43,
+			NumMessages:   45,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
