@@ -105,6 +105,9 @@ func (c *completer) checkDirectives(e *entity) {
 			"%s has a node filter, and selecting an existing node is not supported", e)
 	}
 	for name, capability := range template.GetCapabilities() {
+		if capability.GetOccurrences() != nil {
+			c.diagnostics.Errorf(diag.Unsupported, capability.GetRange(), "capability %q of %s is assigned occurrences, which is not supported", name, e)
+		}
 		if directives := capability.GetDirectives(); len(directives) > 0 && !slices.Equal(directives, []string{internal}) {
 			c.diagnostics.Errorf(diag.Unsupported, capability.GetRange(),
 				"capability %q of %s is offered to other deployments, which is not supported", name, e)

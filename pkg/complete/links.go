@@ -124,11 +124,26 @@ func (c *completer) count(l *entity) *modelv1.Value {
 	return count
 }
 
+// unsupported names what a requirement asks for that completion cannot honour, if anything.
+func unsupported(r *modelv1.Requirement) string {
+	switch i := slices.IndexFunc(r.GetDirectives(), func(directive string) bool { return directive != internal }); {
+	case i >= 0:
+		return "the directive " + strconv.Quote(r.GetDirectives()[i])
+	case r.GetTargetIndex() != nil:
+		return "a target with an index"
+	case len(r.GetAllocation()) > 0:
+		return "an allocation"
+	case r.GetRuntime():
+		return `"runtime: true"`
+	}
+	return ""
+}
+
 // request returns nil after an error, or if the link has to wait.
 func (c *completer) request(l *entity) *resolutionv1.Requirement {
 	r := l.requirement
-	if i := slices.IndexFunc(r.GetDirectives(), func(directive string) bool { return directive != internal }); i >= 0 {
-		c.diagnostics.Errorf(diag.Unsupported, r.GetRange(), "%s has the directive %q, which is not supported", l.binding.subject, r.GetDirectives()[i])
+	if feature := unsupported(r); feature != "" {
+		c.diagnostics.Errorf(diag.Unsupported, r.GetRange(), "%s has %s, which is not supported", l.binding.subject, feature)
 		return nil
 	}
 	request := &resolutionv1.Requirement{

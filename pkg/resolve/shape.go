@@ -28,6 +28,14 @@ func (s Shape) Capabilities(types *modelv1.Types, nodeType string) []string {
 	return s.fit(types, nodeType).capabilities
 }
 
+// Objection says why no node of a type can suit the shape, and is empty if one can.
+func (s Shape) Objection(types *modelv1.Types, nodeType string) string {
+	if f := s.fit(types, nodeType); len(f.capabilities) == 0 {
+		return f.objection
+	}
+	return ""
+}
+
 // nearness ranks how far a candidate got before it was ruled out.
 type nearness int
 

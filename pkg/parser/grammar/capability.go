@@ -21,14 +21,3 @@ func (d *decoder) capabilityDefinition(e entry) *syntax.CapabilityDefinition {
 	)
 	return c
 }
-
-func (d *decoder) capabilityAssignment(e entry) *syntax.Capability {
-	c := &syntax.Capability{Name: nameOf(e.Key)}
-	d.fields(e, "a capability assignment",
-		into("properties", &c.Properties, d.propertyAssignments),
-		into("attributes", &c.Attributes, d.attributeAssignments),
-		d.refused(d.keys.capabilityCount),
-		d.refused("directives"),
-	)
-	return c
-}

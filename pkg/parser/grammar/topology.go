@@ -4,28 +4,53 @@ import (
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
 func (d *decoder) topology(e entry) *syntax.Topology {
-	t := &syntax.Topology{}
+	t := &syntax.Topology{Range: e.Key.Range()}
 	if !d.section(e, yamlfile.Map) {
 		return t
 	}
-	d.fields(e, "a topology",
+	nodes := into("node_templates", &t.Nodes, mapOf(d, d.nodeTemplate))
+	nodes.required = !d.lenient
+	d.fields(d.withNodesKey(e), "a topology",
 		into("description", &t.Description, d.description),
+		d.only2(into("metadata", &t.Metadata, d.metadata)),
 		into("inputs", &t.Inputs, mapOf(d, d.input)),
 		into("outputs", &t.Outputs, mapOf(d, d.output)),
 		d.only2(into("functions", &d.file.Functions, mapOf(d, d.function))),
-		into("node_templates", &t.Nodes, mapOf(d, d.nodeTemplate)),
+		nodes,
 		into("relationship_templates", &t.Relationships, mapOf(d, d.relationshipTemplate)),
 		d.ignored("groups"),
 		d.ignored("policies"),
-		d.ignored("substitution_mappings"),
+		into("substitution_mappings", &t.Substitution, d.substitution),
 		d.refused("workflows"),
 	)
 	return t
+}
+
+// withNodesKey reports node templates that are written straight into the topology, and puts them under their key.
+func (d *decoder) withNodesKey(e entry) entry {
+	isNode := func(child entry) bool {
+		t := child.Value.Lookup("type")
+		return t != nil && t.Kind == yamlfile.Text && child.Key.Text != "metadata"
+	}
+	first := slices.IndexFunc(e.Value.Entries, isNode)
+	if first < 0 || e.Value.Lookup("node_templates") != nil {
+		return e
+	}
+	at := e.Value.Entries[first].Key
+	d.diagnostics.Errorf(diag.MissingKey, at.Range(), `%q looks like a node template, and the key "node_templates" is missing above it`, at.Text).
+		Hintf(`put the node templates under "node_templates:"`)
+	key, nodes, topology := *at, *e.Value, *e.Value
+	key.Text = "node_templates"
+	nodes.Entries = slices.DeleteFunc(slices.Clone(nodes.Entries), func(child entry) bool { return !isNode(child) })
+	topology.Entries = append(slices.DeleteFunc(slices.Clone(topology.Entries), isNode), entry{Key: &key, Value: &nodes})
+	return entry{Key: e.Key, Value: &topology}
 }
 
 func (d *decoder) input(e entry) *syntax.Definition { return d.definition(e, "an input definition") }
@@ -48,18 +73,22 @@ func (d *decoder) nodeTemplate(e entry) *syntax.Node {
 		typeUnlessCopied(e, into("type", &n.Type, d.name)),
 		into("description", &n.Description, d.description),
 		into("metadata", &n.Metadata, d.metadata),
-		into("directives", &n.Directives, listOf(d, d.nodeDirective)),
+		into("directives", &n.Directives, d.nodeDirectives),
 		into("properties", &n.Properties, d.propertyAssignments),
 		into("attributes", &n.Attributes, d.attributeAssignments),
 		into("capabilities", &n.Capabilities, mapOf(d, d.capabilityAssignment)),
 		into("requirements", &n.Requirements, sequenceOf(d, d.requirementAssignment)),
 		into("interfaces", &n.Interfaces, d.interfaceAssignments),
 		into("artifacts", &n.Artifacts, mapOf(d, d.artifact)),
-		into("node_filter", &n.NodeFilter, d.filter),
+		into("node_filter", &n.NodeFilter, d.ownFilter),
 		into("copy", &n.Copy, d.name),
-		d.refused("occurrences"),
-		d.refused("instance_count"),
+		d.only1(into("occurrences", &n.Occurrences, d.bounds)),
+		d.only1(into("instance_count", &n.Count, d.natural)),
+		d.only2(into("count", &n.Count, d.natural)),
 	)
+	if n.Occurrences != nil && n.Count == nil {
+		n.Count = nearestToOne(n.Occurrences, e.Key)
+	}
 	// Before 1.3, a filter is all that marks a node for selection.
 	if d.lenient && n.NodeFilter != nil && len(n.Directives) == 0 {
 		n.Directives = []string{syntax.Select}
@@ -67,27 +96,47 @@ func (d *decoder) nodeTemplate(e entry) *syntax.Node {
 	return n
 }
 
+// ownFilter reads a filter in which SELF is the node under test. The 1.x
+// notation is that of a requirement's filter, whose paths start one step earlier.
+func (d *decoder) ownFilter(e entry) *modelv1.Value {
+	filter := d.filter(e)
+	if d.lenient {
+		value.Contains(filter, func(v *modelv1.Value) bool {
+			// A step with no range is one that the notation implies.
+			if call := v.GetCall(); len(call.GetArguments()) > 2 && call.Arguments[1].GetText() == "TARGET" && call.Arguments[1].GetRange() == nil {
+				call.Arguments = slices.Delete(slices.Clone(call.Arguments), 1, 2)
+			}
+			return false
+		})
+	}
+	return filter
+}
+
 func typeUnlessCopied(template entry, f field) field {
 	f.required = template.Value.Lookup("copy") == nil
 	return f
 }
 
+func (d *decoder) nodeDirectives(e entry) []string { return distinct(listOf(d, d.nodeDirective)(e)) }
+
+// nodeDirective gives "" for a directive that has no effect.
 func (d *decoder) nodeDirective(e entry) string {
-	switch e.Value.Text {
+	switch name := d.name(e); name.Text {
+	case "", syntax.Create:
+		return name.Text
 	case syntax.Select, "selectable":
 		return syntax.Select
 	case syntax.Substitute, "substitutable":
 		return syntax.Substitute
-	case "observe":
-		d.diagnostics.Errorf(diag.Unsupported, e.Value.Range(), "the directive %q is not supported", e.Value.Text)
+	case syntax.Observe:
+		d.diagnostics.Notef(diag.Extension, name.Range, "the directive %q is an extension of Tutti's", name.Text)
+		return name.Text
 	default:
-		// 1.x lets an orchestrator have directives of its own.
-		if name := d.name(e); name.Text != "" {
-			d.diagnostics.Warnf(diag.Unsupported, name.Range, "the directive %q is unknown, and has no effect", name.Text).
-				Suggest(name.Text, slices.Values([]string{syntax.Select, syntax.Substitute}))
-		}
+		// An orchestrator may have directives of its own.
+		d.diagnostics.Warnf(diag.UnknownDirective, name.Range, "the directive %q is unknown, and has no effect", name.Text).
+			Suggest(name.Text, slices.Values([]string{syntax.Create, syntax.Select, syntax.Substitute, syntax.Observe}))
+		return ""
 	}
-	return e.Value.Text
 }
 
 func (d *decoder) relationshipTemplate(e entry) *syntax.Relationship {

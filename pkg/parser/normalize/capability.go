@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -46,7 +47,12 @@ func (n *normalizer) capabilities(base *nodeBase, assignments []*syntax.Capabili
 			Properties: n.scope.Assign(link.Property, definition.Type, definition.Properties, all[name].GetProperties(), a.Properties),
 			Attributes: n.assignAttributes(definition.Type, definition.Attributes, definition.Properties, all[name].GetAttributes(), a.Attributes),
 		}
-		if len(c.Properties)+len(c.Attributes) > 0 {
+		c.Directives, c.Occurrences = a.Directives, cmp.Or(a.Occurrences, all[name].GetOccurrences())
+		if a.Directives == nil {
+			c.Directives = all[name].GetDirectives()
+		}
+		n.checkOccurrences(a.Name, a.Occurrences, definition.Occurrences, definition.Range)
+		if len(c.Properties)+len(c.Attributes)+len(c.Directives) > 0 || c.Occurrences != nil {
 			all[name] = c
 		}
 	}

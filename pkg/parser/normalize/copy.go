@@ -26,6 +26,8 @@ func (n *normalizer) copyNode(own *syntax.Node) *syntax.Node {
 		Interfaces:   slices.Concat(source.Interfaces, own.Interfaces),
 		Artifacts:    slices.Concat(source.Artifacts, own.Artifacts),
 		NodeFilter:   cmp.Or(own.NodeFilter, source.NodeFilter),
+		Count:        cmp.Or(own.Count, source.Count),
+		Occurrences:  cmp.Or(own.Occurrences, source.Occurrences),
 		Requirements: replace(source.Requirements, own.Requirements, func(r *syntax.Requirement) string { return r.Name.Text }),
 	}
 	if own.Metadata == nil {

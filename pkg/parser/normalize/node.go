@@ -2,10 +2,10 @@ package normalize
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
@@ -49,8 +49,15 @@ func (n *normalizer) base(typeName syntax.Name) *nodeBase {
 func (n *normalizer) node(d *syntax.Node) *modelv1.NodeTemplate {
 	node := &modelv1.NodeTemplate{
 		Name: d.Name.Text, Range: d.Name.Range, Description: d.Description, Metadata: d.Metadata,
-		Directives: d.Directives, NodeFilter: d.NodeFilter,
+		Directives: d.Directives, NodeFilter: d.NodeFilter, Count: d.Count, Occurrences: d.Occurrences,
 	}
+	if slices.Equal(d.Directives, []string{syntax.Create}) {
+		node.Directives = nil
+	}
+	if d.NodeFilter != nil && !slices.Contains(d.Directives, syntax.Select) {
+		n.diagnostics.Warnf(diag.Nonstandard, cmp.Or(d.NodeFilter.GetRange(), node.Range), "node %q is not marked %q, so its filter has no effect", node.Name, syntax.Select)
+	}
+	n.checkNodeCount(d)
 	base := n.base(d.Type)
 	if base == nil {
 		n.checkUntyped(d)
@@ -67,10 +74,17 @@ func (n *normalizer) node(d *syntax.Node) *modelv1.NodeTemplate {
 	if len(d.Interfaces)+len(d.Artifacts) > 0 {
 		node.Interfaces = implemented(n.scope.BindArtifacts(n.scope.Interfaces(t.Name, t.Interfaces, d.Interfaces), node.Artifacts))
 	}
-	if !slices.Contains(d.Directives, syntax.Select) && !slices.Contains(d.Directives, syntax.Substitute) {
+	if len(d.Directives) == 0 && n.isAbstract(node) {
+		node.Directives = []string{syntax.Substitute}
+	}
+	if mayCreate(node.Directives) || slices.Contains(node.Directives, syntax.Observe) {
 		n.checkRequired(base, node)
 	}
 	return node
+}
+
+func mayCreate(directives []string) bool {
+	return len(directives) == 0 || slices.Contains(directives, syntax.Create)
 }
 
 // assignAttributes also accepts a property's name, as every property is an attribute too.
@@ -80,14 +94,12 @@ func (n *normalizer) assignAttributes(owner string, attributes, properties map[s
 	if len(assignments) == 0 {
 		return base
 	}
-	all := map[string]*modelv1.Definition{}
-	maps.Copy(all, properties)
-	maps.Copy(all, attributes)
-	return n.scope.Assign(link.Attribute, owner, all, base, assignments)
+	return n.scope.Assign(link.Attribute, owner, merged(properties, attributes), base, assignments)
 }
 
 func (n *normalizer) checkRequired(base *nodeBase, node *modelv1.NodeTemplate) {
-	if missing := link.Missing(base.of.Properties, node.Properties); missing != nil {
+	isMapped := func(name string) bool { return slices.Contains(n.mapped[node.Name], name) }
+	if missing := slices.DeleteFunc(link.Missing(base.of.Properties, node.Properties), isMapped); len(missing) > 0 {
 		n.scope.ReportMissing("node "+strconv.Quote(node.Name), node.Range, base.of.Properties, missing)
 	}
 	for _, name := range base.demanding {

@@ -32,7 +32,12 @@ func (n *normalizer) relationshipOf(definition *modelv1.RequirementDefinition, a
 	if inline != nil {
 		named = inline.Type
 	}
-	r := n.relationshipBase(definition, named)
+	template := n.relationships[named.Text]
+	// 2.0 section 8.5.2 has a type hide a template of its name, and 1.x the other way round.
+	if template != nil && !n.lenient && n.scope.Knows(syntax.RelationshipKind, named.Text) {
+		template = nil
+	}
+	r := n.relationshipBase(definition, named, template)
 	if r == nil {
 		return nil
 	}
@@ -46,10 +51,9 @@ func (n *normalizer) relationshipOf(definition *modelv1.RequirementDefinition, a
 	return r.template
 }
 
-// relationshipBase returns nil after an error. named is a template, a type or absent.
-func (n *normalizer) relationshipBase(definition *modelv1.RequirementDefinition, named syntax.Name) *relationship {
+// relationshipBase returns nil after an error. named is the template's name, or else a type's, or absent.
+func (n *normalizer) relationshipBase(definition *modelv1.RequirementDefinition, named syntax.Name, template *syntax.Relationship) *relationship {
 	key := relationshipKey{definition: definition, typeName: cmp.Or(definition.GetRelationshipType(), normative.RootRelationship)}
-	template := n.relationships[named.Text]
 	switch {
 	case template != nil:
 		template = n.copyRelationship(template)
@@ -106,7 +110,7 @@ func (n *normalizer) checkUnusedRelationships(templates []*syntax.Relationship) 
 	}
 	for _, template := range templates {
 		if !used[template.Name.Text] {
-			if r := n.relationshipBase(nil, template.Name); r != nil {
+			if r := n.relationshipBase(nil, template.Name, template); r != nil {
 				n.visitor().relationship(r.template)
 			}
 		}

@@ -14,36 +14,30 @@ import (
 // requirements returns a node's assignments, and then the mandatory requirements that they leave out.
 func (n *normalizer) requirements(base *nodeBase, node *syntax.Node) []*modelv1.Requirement {
 	all := make([]*modelv1.Requirement, 0, len(node.Requirements))
-	assigned := map[string]uint64{}
+	assigned := map[string]tally{}
 	for _, a := range node.Requirements {
 		definition := base.requirements[a.Name.Text]
 		if definition == nil {
 			n.diagnostics.Errorf(diag.UnknownRequirement, a.Name.Range, "%q has no requirement %q", base.of.Name, a.Name.Text).
 				Suggest(a.Name.Text, maps.Keys(base.requirements))
 			meant, _ := diag.Nearest(a.Name.Text, maps.Keys(base.requirements))
-			assigned[meant]++
+			assigned[meant] = tally{open: true}
 			continue
 		}
-		count := uint64(1)
-		if a.Count != nil {
-			count = uint64(a.Count.GetInteger())
-		}
-		assigned[definition.Name] += count
-		if most := definition.Count.Max; most != nil && assigned[definition.Name] > *most {
-			n.scope.Slipf(diag.TooManyAssignments, a.Name.Range, "requirement %q is assigned more often than its limit of %d", a.Name.Text, *most).
-				Relatedf(definition.Range, "it is defined here")
-		}
-		all = append(all, n.requirement(definition, a))
+		assigned[definition.Name] = n.count(assigned[definition.Name], definition, a)
+		r := n.requirement(definition, a)
+		n.checkTarget(base.of, r, a.Node.Range)
+		all = append(all, r)
 	}
 	// A selected node exists already, and its needs are met where it lives.
-	if slices.Contains(node.Directives, syntax.Select) {
+	if slices.Equal(node.Directives, []string{syntax.Select}) {
 		return all
 	}
 	for _, definition := range base.of.Requirements {
-		if have := assigned[definition.Name]; have < definition.Count.Min {
+		if lacking := n.lacking(assigned[definition.Name], definition); lacking > 0 {
 			implicit := n.requirement(definition, &syntax.Requirement{Name: node.Name})
 			implicit.Implicit = true
-			if lacking := definition.Count.Min - have; lacking > 1 {
+			if lacking > 1 {
 				implicit.Count = value.Int(int64(lacking))
 			}
 			all = append(all, implicit)
@@ -63,9 +57,17 @@ func (n *normalizer) requirement(definition *modelv1.RequirementDefinition, a *s
 		Relationship:   n.relationshipOf(definition, a),
 		Count:          a.Count,
 		Optional:       a.Optional,
+		Occurrences:    a.Occurrences,
+		TargetIndex:    a.Index,
+		Directives:     a.Directives,
+		Runtime:        a.Runtime,
 	}
 	n.target(r, a.Node)
 	n.targetCapability(r, a.Capability)
+	r.Allocation = n.allocation(r, a.Allocation)
+	if a.Index != nil {
+		n.checkIndex(a)
+	}
 	return r
 }
 
@@ -87,21 +89,11 @@ func (n *normalizer) target(r *modelv1.Requirement, name syntax.Name) {
 func (n *normalizer) targetCapability(r *modelv1.Requirement, name syntax.Name) {
 	switch {
 	case name.Text == "":
-	case n.scope.Knows(syntax.CapabilityKind, name.Text) && !n.targetHas(r, name.Text):
+	case n.scope.Knows(syntax.CapabilityKind, name.Text) && n.targetType(r).GetCapabilities()[name.Text] == nil:
 		r.CapabilityType = n.narrower(syntax.CapabilityKind, r.CapabilityType, name)
 	default:
 		r.CapabilityName = name.Text
 	}
-}
-
-func (n *normalizer) targetHas(r *modelv1.Requirement, capability string) bool {
-	t := n.scope.Type(syntax.NodeKind, r.NodeType)
-	if target := n.nodes[r.Target]; target != nil {
-		if base := n.base(n.copyNode(target).Type); base != nil {
-			t = base.of
-		}
-	}
-	return t.GetCapabilities()[capability] != nil
 }
 
 // narrower returns whichever of the definition's type and the assignment's derives from the other.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -26,22 +27,38 @@ type normalizer struct {
 	nodeBases     map[string]*nodeBase
 	// relationshipBases holds what the requirements that add nothing inline share.
 	relationshipBases map[relationshipKey]*relationship
+	objections        map[pairing]string
+
+	lenient bool
+	// ownType is the node type that this topology can stand in for, and importedTypes are those that others can.
+	ownType       string
+	importedTypes []string
+	// mapped names each node's properties that substitution mappings assign.
+	mapped map[string][]string
 }
 
-// Template normalizes the topology of the set's entry file. The result is sound
-// only if no error has been reported.
+// Template normalizes the topologies of the set's entry file and of its imports.
+// The result is sound only if no error has been reported.
 func Template(set *namespace.Set, linker *link.Linker, diagnostics *diag.List) *modelv1.Template {
-	file := set.Entry.File
+	substituted := substitutedTypes(set, linker)
+	t := normalizeFile(set.Entry, linker, diagnostics, substituted)
+	t.Substitutes = substitutes(set, linker, diagnostics, substituted)
+	t.Repositories = repositories(set, linker)
+	t.Types = usedTypes(linker, t)
+	return t
+}
+
+func normalizeFile(names *namespace.Scope, linker *link.Linker, diagnostics *diag.List, substituted map[*syntax.File]string) *modelv1.Template {
+	file := names.File
 	topology := cmp.Or(file.Topology, &syntax.Topology{})
-	scope := linker.In(set.Entry)
+	scope := linker.In(names)
 	t := &modelv1.Template{
-		Range:        file.Range,
-		Description:  cmp.Or(file.Description, topology.Description),
-		Metadata:     file.Metadata,
-		Repositories: repositories(set, linker),
-		Inputs:       scope.Parameters(link.Input, topology.Inputs),
-		Outputs:      scope.Parameters(link.Output, topology.Outputs),
-		Nodes:        make([]*modelv1.NodeTemplate, len(topology.Nodes)),
+		Range:       file.Range,
+		Description: cmp.Or(file.Description, topology.Description),
+		Metadata:    merged(topology.Metadata, file.Metadata),
+		Inputs:      scope.Parameters(link.Input, topology.Inputs),
+		Outputs:     scope.Parameters(link.Output, topology.Outputs),
+		Nodes:       make([]*modelv1.NodeTemplate, len(topology.Nodes)),
 	}
 	n := &normalizer{
 		scope: scope, diagnostics: diagnostics, template: t,
@@ -49,6 +66,11 @@ func Template(set *namespace.Set, linker *link.Linker, diagnostics *diag.List) *
 		relationships:     make(map[string]*syntax.Relationship, len(topology.Relationships)),
 		nodeBases:         map[string]*nodeBase{},
 		relationshipBases: map[relationshipKey]*relationship{},
+		objections:        map[pairing]string{},
+		lenient:           file.Lenient,
+		ownType:           substituted[file],
+		importedTypes:     slices.Collect(maps.Values(substituted)),
+		mapped:            mappedProperties(topology.Substitution),
 	}
 	for _, node := range topology.Nodes {
 		n.nodes[node.Name.Text] = node
@@ -60,9 +82,19 @@ func Template(set *namespace.Set, linker *link.Linker, diagnostics *diag.List) *
 		t.Nodes[i] = n.node(n.copyNode(node))
 	}
 	n.checkUnusedRelationships(topology.Relationships)
+	t.Substitution = n.substitution(topology)
 	n.checkCalls()
-	t.Types = usedTypes(linker, t)
 	return t
+}
+
+// merged returns the entries of two maps, with the second's where both have one.
+func merged[T any](first, second map[string]T) map[string]T {
+	if len(first) == 0 {
+		return second
+	}
+	all := maps.Clone(first)
+	maps.Copy(all, second)
+	return all
 }
 
 // candidates yields names to suggest. Each suggestion looks at them all, so

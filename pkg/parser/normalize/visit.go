@@ -23,6 +23,10 @@ func (v visitor) template(t *modelv1.Template) {
 	for _, node := range t.Nodes {
 		v.node(node)
 	}
+	v.substitution(t.Substitution)
+	for _, substitute := range t.Substitutes {
+		v.template(substitute)
+	}
 }
 
 func (v visitor) node(node *modelv1.NodeTemplate) {
@@ -40,6 +44,8 @@ func (v visitor) node(node *modelv1.NodeTemplate) {
 		v.typeName(syntax.CapabilityKind, r.CapabilityType)
 		v.value(r.NodeFilter)
 		v.value(r.Count)
+		v.value(r.TargetIndex)
+		v.values(r.Allocation)
 		v.relationship(r.Relationship)
 	}
 	v.interfaces(node.Interfaces)

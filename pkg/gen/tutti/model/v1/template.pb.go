@@ -38,9 +38,15 @@ type Template struct {
 	// Where sensitive values are written. Those lines are never quoted.
 	Secrets []*Range `protobuf:"bytes,9,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	// In source order.
-	Groups        []*Group                       `protobuf:"bytes,10,rep,name=groups,proto3" json:"groups,omitempty"`
-	Policies      []*Policy                      `protobuf:"bytes,11,rep,name=policies,proto3" json:"policies,omitempty"`
-	Workflows     map[string]*ImperativeWorkflow `protobuf:"bytes,12,rep,name=workflows,proto3" json:"workflows,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Groups    []*Group                       `protobuf:"bytes,10,rep,name=groups,proto3" json:"groups,omitempty"`
+	Policies  []*Policy                      `protobuf:"bytes,11,rep,name=policies,proto3" json:"policies,omitempty"`
+	Workflows map[string]*ImperativeWorkflow `protobuf:"bytes,12,rep,name=workflows,proto3" json:"workflows,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Absent unless the template can stand in for a node.
+	Substitution *Substitution `protobuf:"bytes,14,opt,name=substitution,proto3" json:"substitution,omitempty"`
+	// The imported topologies that have a substitution, in the order of their
+	// files. They have no types, repositories, secrets or substitutes of their
+	// own: this template's serve them all.
+	Substitutes   []*Template `protobuf:"bytes,15,rep,name=substitutes,proto3" json:"substitutes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -159,6 +165,20 @@ func (x *Template) GetWorkflows() map[string]*ImperativeWorkflow {
 	return nil
 }
 
+func (x *Template) GetSubstitution() *Substitution {
+	if x != nil {
+		return x.Substitution
+	}
+	return nil
+}
+
+func (x *Template) GetSubstitutes() []*Template {
+	if x != nil {
+		return x.Substitutes
+	}
+	return nil
+}
+
 type Repository struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Range         *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
@@ -234,9 +254,11 @@ type NodeTemplate struct {
 	Description string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
 	Metadata    map[string]*Value      `protobuf:"bytes,4,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Type        string                 `protobuf:"bytes,5,opt,name=type,proto3" json:"type,omitempty"`
-	Directives  []string               `protobuf:"bytes,6,rep,name=directives,proto3" json:"directives,omitempty"`
-	Properties  map[string]*Value      `protobuf:"bytes,7,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Attributes  map[string]*Value      `protobuf:"bytes,8,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Of "select", "substitute", "create" and "observe", in the order in which to
+	// try them. Empty means "create".
+	Directives []string          `protobuf:"bytes,6,rep,name=directives,proto3" json:"directives,omitempty"`
+	Properties map[string]*Value `protobuf:"bytes,7,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Attributes map[string]*Value `protobuf:"bytes,8,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Only capabilities that have a value; the type lists them all.
 	Capabilities map[string]*Capability `protobuf:"bytes,9,rep,name=capabilities,proto3" json:"capabilities,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The assignments in source order, then one for each mandatory requirement
@@ -247,8 +269,10 @@ type NodeTemplate struct {
 	Artifacts  map[string]*Artifact  `protobuf:"bytes,12,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// How many instances there are. Absent means one.
 	Count *Value `protobuf:"bytes,13,opt,name=count,proto3" json:"count,omitempty"`
-	// Chooses the node that a "select" directive asks for.
-	NodeFilter    *Value `protobuf:"bytes,14,opt,name=node_filter,json=nodeFilter,proto3" json:"node_filter,omitempty"`
+	// Chooses the node that a "select" directive asks for. SELF is the candidate.
+	NodeFilter *Value `protobuf:"bytes,14,opt,name=node_filter,json=nodeFilter,proto3" json:"node_filter,omitempty"`
+	// What count may be, now or after scaling. Absent allows any.
+	Occurrences   *Bounds `protobuf:"bytes,15,opt,name=occurrences,proto3" json:"occurrences,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -381,13 +405,23 @@ func (x *NodeTemplate) GetNodeFilter() *Value {
 	return nil
 }
 
+func (x *NodeTemplate) GetOccurrences() *Bounds {
+	if x != nil {
+		return x.Occurrences
+	}
+	return nil
+}
+
 // Capability holds the values of one capability of a template or an instance.
 type Capability struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Range         *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
-	Properties    map[string]*Value      `protobuf:"bytes,2,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Attributes    map[string]*Value      `protobuf:"bytes,3,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Directives    []string               `protobuf:"bytes,4,rep,name=directives,proto3" json:"directives,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Range      *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
+	Properties map[string]*Value      `protobuf:"bytes,2,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Attributes map[string]*Value      `protobuf:"bytes,3,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Where it is offered: "internal", "external" or both.
+	Directives []string `protobuf:"bytes,4,rep,name=directives,proto3" json:"directives,omitempty"`
+	// How many relationships may end here. Absent leaves it to the definition.
+	Occurrences   *Bounds `protobuf:"bytes,5,opt,name=occurrences,proto3" json:"occurrences,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -450,6 +484,13 @@ func (x *Capability) GetDirectives() []string {
 	return nil
 }
 
+func (x *Capability) GetOccurrences() *Bounds {
+	if x != nil {
+		return x.Occurrences
+	}
+	return nil
+}
+
 // Requirement is a requirement assignment, merged with its definition.
 type Requirement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -467,8 +508,17 @@ type Requirement struct {
 	Count    *Value `protobuf:"bytes,9,opt,name=count,proto3" json:"count,omitempty"`
 	Optional bool   `protobuf:"varint,10,opt,name=optional,proto3" json:"optional,omitempty"`
 	// The template does not assign it: only its type asks for it.
-	Implicit      bool     `protobuf:"varint,11,opt,name=implicit,proto3" json:"implicit,omitempty"`
-	Directives    []string `protobuf:"bytes,12,rep,name=directives,proto3" json:"directives,omitempty"`
+	Implicit bool `protobuf:"varint,11,opt,name=implicit,proto3" json:"implicit,omitempty"`
+	// Where to look, in order: "internal", "external" or both.
+	Directives []string `protobuf:"bytes,12,rep,name=directives,proto3" json:"directives,omitempty"`
+	// Which of the target's instances, from 0. Absent allows any.
+	TargetIndex *Value `protobuf:"bytes,13,opt,name=target_index,json=targetIndex,proto3" json:"target_index,omitempty"`
+	// What each relationship takes of the target capability's properties.
+	Allocation map[string]*Value `protobuf:"bytes,14,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The orchestrator fulfils it during the run.
+	Runtime bool `protobuf:"varint,15,opt,name=runtime,proto3" json:"runtime,omitempty"`
+	// The bounds that a 1.x assignment gives. Count and optional follow from them.
+	Occurrences   *Bounds `protobuf:"bytes,16,opt,name=occurrences,proto3" json:"occurrences,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -587,6 +637,34 @@ func (x *Requirement) GetDirectives() []string {
 	return nil
 }
 
+func (x *Requirement) GetTargetIndex() *Value {
+	if x != nil {
+		return x.TargetIndex
+	}
+	return nil
+}
+
+func (x *Requirement) GetAllocation() map[string]*Value {
+	if x != nil {
+		return x.Allocation
+	}
+	return nil
+}
+
+func (x *Requirement) GetRuntime() bool {
+	if x != nil {
+		return x.Runtime
+	}
+	return false
+}
+
+func (x *Requirement) GetOccurrences() *Bounds {
+	if x != nil {
+		return x.Occurrences
+	}
+	return nil
+}
+
 // RelationshipTemplate is the relationship that a requirement will make.
 type RelationshipTemplate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -687,7 +765,7 @@ var File_tutti_model_v1_template_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/template.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xea\b\n" +
+	"\x1dtutti/model/v1/template.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xe8\t\n" +
 	"\bTemplate\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12B\n" +
@@ -701,7 +779,9 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x06groups\x18\n" +
 	" \x03(\v2\x15.tutti.model.v1.GroupR\x06groups\x122\n" +
 	"\bpolicies\x18\v \x03(\v2\x16.tutti.model.v1.PolicyR\bpolicies\x12E\n" +
-	"\tworkflows\x18\f \x03(\v2'.tutti.model.v1.Template.WorkflowsEntryR\tworkflows\x1aR\n" +
+	"\tworkflows\x18\f \x03(\v2'.tutti.model.v1.Template.WorkflowsEntryR\tworkflows\x12@\n" +
+	"\fsubstitution\x18\x0e \x01(\v2\x1c.tutti.model.v1.SubstitutionR\fsubstitution\x12:\n" +
+	"\vsubstitutes\x18\x0f \x03(\v2\x18.tutti.model.v1.TemplateR\vsubstitutes\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a[\n" +
@@ -724,7 +804,7 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x125\n" +
 	"\n" +
 	"credential\x18\x04 \x01(\v2\x15.tutti.model.v1.ValueR\n" +
-	"credential\"\xab\n" +
+	"credential\"\xe5\n" +
 	"\n" +
 	"\fNodeTemplate\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
@@ -750,7 +830,8 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\tartifacts\x18\f \x03(\v2+.tutti.model.v1.NodeTemplate.ArtifactsEntryR\tartifacts\x12+\n" +
 	"\x05count\x18\r \x01(\v2\x15.tutti.model.v1.ValueR\x05count\x126\n" +
 	"\vnode_filter\x18\x0e \x01(\v2\x15.tutti.model.v1.ValueR\n" +
-	"nodeFilter\x1aR\n" +
+	"nodeFilter\x128\n" +
+	"\voccurrences\x18\x0f \x01(\v2\x16.tutti.model.v1.BoundsR\voccurrences\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
@@ -768,7 +849,7 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\x9d\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xd7\x03\n" +
 	"\n" +
 	"Capability\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12J\n" +
@@ -780,13 +861,14 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"attributes\x12\x1e\n" +
 	"\n" +
 	"directives\x18\x04 \x03(\tR\n" +
-	"directives\x1aT\n" +
+	"directives\x128\n" +
+	"\voccurrences\x18\x05 \x01(\v2\x16.tutti.model.v1.BoundsR\voccurrences\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
 	"\x0fAttributesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xdc\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x8d\x06\n" +
 	"\vRequirement\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x16\n" +
@@ -803,7 +885,16 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\bimplicit\x18\v \x01(\bR\bimplicit\x12\x1e\n" +
 	"\n" +
 	"directives\x18\f \x03(\tR\n" +
-	"directives\"\xb0\x05\n" +
+	"directives\x128\n" +
+	"\ftarget_index\x18\r \x01(\v2\x15.tutti.model.v1.ValueR\vtargetIndex\x12K\n" +
+	"\n" +
+	"allocation\x18\x0e \x03(\v2+.tutti.model.v1.Requirement.AllocationEntryR\n" +
+	"allocation\x12\x18\n" +
+	"\aruntime\x18\x0f \x01(\bR\aruntime\x128\n" +
+	"\voccurrences\x18\x10 \x01(\v2\x16.tutti.model.v1.BoundsR\voccurrences\x1aT\n" +
+	"\x0fAllocationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xb0\x05\n" +
 	"\x14RelationshipTemplate\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
@@ -842,7 +933,7 @@ func file_tutti_model_v1_template_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_template_proto_rawDescData
 }
 
-var file_tutti_model_v1_template_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_tutti_model_v1_template_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_tutti_model_v1_template_proto_goTypes = []any{
 	(*Template)(nil),             // 0: tutti.model.v1.Template
 	(*Repository)(nil),           // 1: tutti.model.v1.Repository
@@ -863,77 +954,88 @@ var file_tutti_model_v1_template_proto_goTypes = []any{
 	nil,                          // 16: tutti.model.v1.NodeTemplate.ArtifactsEntry
 	nil,                          // 17: tutti.model.v1.Capability.PropertiesEntry
 	nil,                          // 18: tutti.model.v1.Capability.AttributesEntry
-	nil,                          // 19: tutti.model.v1.RelationshipTemplate.PropertiesEntry
-	nil,                          // 20: tutti.model.v1.RelationshipTemplate.AttributesEntry
-	nil,                          // 21: tutti.model.v1.RelationshipTemplate.InterfacesEntry
-	(*Range)(nil),                // 22: tutti.model.v1.Range
-	(*Types)(nil),                // 23: tutti.model.v1.Types
-	(*Group)(nil),                // 24: tutti.model.v1.Group
-	(*Policy)(nil),               // 25: tutti.model.v1.Policy
-	(*Value)(nil),                // 26: tutti.model.v1.Value
-	(*StateWaits)(nil),           // 27: tutti.model.v1.StateWaits
-	(*Definition)(nil),           // 28: tutti.model.v1.Definition
-	(*ImperativeWorkflow)(nil),   // 29: tutti.model.v1.ImperativeWorkflow
-	(*Interface)(nil),            // 30: tutti.model.v1.Interface
-	(*Artifact)(nil),             // 31: tutti.model.v1.Artifact
+	nil,                          // 19: tutti.model.v1.Requirement.AllocationEntry
+	nil,                          // 20: tutti.model.v1.RelationshipTemplate.PropertiesEntry
+	nil,                          // 21: tutti.model.v1.RelationshipTemplate.AttributesEntry
+	nil,                          // 22: tutti.model.v1.RelationshipTemplate.InterfacesEntry
+	(*Range)(nil),                // 23: tutti.model.v1.Range
+	(*Types)(nil),                // 24: tutti.model.v1.Types
+	(*Group)(nil),                // 25: tutti.model.v1.Group
+	(*Policy)(nil),               // 26: tutti.model.v1.Policy
+	(*Substitution)(nil),         // 27: tutti.model.v1.Substitution
+	(*Value)(nil),                // 28: tutti.model.v1.Value
+	(*Bounds)(nil),               // 29: tutti.model.v1.Bounds
+	(*StateWaits)(nil),           // 30: tutti.model.v1.StateWaits
+	(*Definition)(nil),           // 31: tutti.model.v1.Definition
+	(*ImperativeWorkflow)(nil),   // 32: tutti.model.v1.ImperativeWorkflow
+	(*Interface)(nil),            // 33: tutti.model.v1.Interface
+	(*Artifact)(nil),             // 34: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_template_proto_depIdxs = []int32{
-	22, // 0: tutti.model.v1.Template.range:type_name -> tutti.model.v1.Range
+	23, // 0: tutti.model.v1.Template.range:type_name -> tutti.model.v1.Range
 	6,  // 1: tutti.model.v1.Template.metadata:type_name -> tutti.model.v1.Template.MetadataEntry
-	23, // 2: tutti.model.v1.Template.types:type_name -> tutti.model.v1.Types
+	24, // 2: tutti.model.v1.Template.types:type_name -> tutti.model.v1.Types
 	7,  // 3: tutti.model.v1.Template.repositories:type_name -> tutti.model.v1.Template.RepositoriesEntry
 	8,  // 4: tutti.model.v1.Template.inputs:type_name -> tutti.model.v1.Template.InputsEntry
 	2,  // 5: tutti.model.v1.Template.nodes:type_name -> tutti.model.v1.NodeTemplate
 	9,  // 6: tutti.model.v1.Template.outputs:type_name -> tutti.model.v1.Template.OutputsEntry
-	22, // 7: tutti.model.v1.Template.secrets:type_name -> tutti.model.v1.Range
-	24, // 8: tutti.model.v1.Template.groups:type_name -> tutti.model.v1.Group
-	25, // 9: tutti.model.v1.Template.policies:type_name -> tutti.model.v1.Policy
+	23, // 7: tutti.model.v1.Template.secrets:type_name -> tutti.model.v1.Range
+	25, // 8: tutti.model.v1.Template.groups:type_name -> tutti.model.v1.Group
+	26, // 9: tutti.model.v1.Template.policies:type_name -> tutti.model.v1.Policy
 	10, // 10: tutti.model.v1.Template.workflows:type_name -> tutti.model.v1.Template.WorkflowsEntry
-	22, // 11: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
-	26, // 12: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
-	22, // 13: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
-	11, // 14: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
-	12, // 15: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
-	13, // 16: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
-	14, // 17: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
-	4,  // 18: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
-	15, // 19: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
-	16, // 20: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
-	26, // 21: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
-	26, // 22: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
-	22, // 23: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
-	17, // 24: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
-	18, // 25: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
-	22, // 26: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
-	26, // 27: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
-	5,  // 28: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
-	26, // 29: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
-	22, // 30: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
-	19, // 31: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
-	20, // 32: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
-	21, // 33: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
-	27, // 34: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
-	26, // 35: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 36: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	28, // 37: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	28, // 38: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	29, // 39: tutti.model.v1.Template.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	26, // 40: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	26, // 41: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 42: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	3,  // 43: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	30, // 44: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	31, // 45: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	26, // 46: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 47: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 48: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 49: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	30, // 50: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	51, // [51:51] is the sub-list for method output_type
-	51, // [51:51] is the sub-list for method input_type
-	51, // [51:51] is the sub-list for extension type_name
-	51, // [51:51] is the sub-list for extension extendee
-	0,  // [0:51] is the sub-list for field type_name
+	27, // 11: tutti.model.v1.Template.substitution:type_name -> tutti.model.v1.Substitution
+	0,  // 12: tutti.model.v1.Template.substitutes:type_name -> tutti.model.v1.Template
+	23, // 13: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
+	28, // 14: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
+	23, // 15: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
+	11, // 16: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
+	12, // 17: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
+	13, // 18: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
+	14, // 19: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
+	4,  // 20: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
+	15, // 21: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
+	16, // 22: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
+	28, // 23: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
+	28, // 24: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
+	29, // 25: tutti.model.v1.NodeTemplate.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 26: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
+	17, // 27: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
+	18, // 28: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
+	29, // 29: tutti.model.v1.Capability.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 30: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
+	28, // 31: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
+	5,  // 32: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
+	28, // 33: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
+	28, // 34: tutti.model.v1.Requirement.target_index:type_name -> tutti.model.v1.Value
+	19, // 35: tutti.model.v1.Requirement.allocation:type_name -> tutti.model.v1.Requirement.AllocationEntry
+	29, // 36: tutti.model.v1.Requirement.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 37: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
+	20, // 38: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
+	21, // 39: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
+	22, // 40: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
+	30, // 41: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
+	28, // 42: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 43: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	31, // 44: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	31, // 45: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	32, // 46: tutti.model.v1.Template.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	28, // 47: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	28, // 48: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 49: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	3,  // 50: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	33, // 51: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	34, // 52: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	28, // 53: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 54: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 55: tutti.model.v1.Requirement.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	28, // 56: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 57: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	33, // 58: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	59, // [59:59] is the sub-list for method output_type
+	59, // [59:59] is the sub-list for method input_type
+	59, // [59:59] is the sub-list for extension type_name
+	59, // [59:59] is the sub-list for extension extendee
+	0,  // [0:59] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_template_proto_init() }
@@ -943,6 +1045,7 @@ func file_tutti_model_v1_template_proto_init() {
 	}
 	file_tutti_model_v1_diagnostic_proto_init()
 	file_tutti_model_v1_policy_proto_init()
+	file_tutti_model_v1_substitution_proto_init()
 	file_tutti_model_v1_types_proto_init()
 	file_tutti_model_v1_value_proto_init()
 	file_tutti_model_v1_workflow_proto_init()
@@ -952,7 +1055,7 @@ func file_tutti_model_v1_template_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_template_proto_rawDesc), len(file_tutti_model_v1_template_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
