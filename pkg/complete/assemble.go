@@ -40,6 +40,7 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 			}
 		}
 	}
+	c.addManagement(model)
 	for name, d := range c.template.GetOutputs() {
 		put(&model.Outputs, name, c.output(name, d))
 	}

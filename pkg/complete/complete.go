@@ -88,6 +88,8 @@ type completer struct {
 	nodesOfType map[string]*modelv1.Value
 	// constant maps an interface that reads nothing to its form in the model.
 	constant map[*modelv1.Interface]*modelv1.Interface
+	// passed holds the inputs that workflows and triggers give to operations.
+	passed map[passedInput]bool
 	// evaluations counts the tasks settled, to tell whether a step read anything.
 	evaluations int
 }
@@ -100,6 +102,7 @@ func newCompleter(template *modelv1.Template) *completer {
 		templates:   make(map[string][]*entity, len(template.GetNodes())),
 		surveys:     map[surveyKey]*survey{},
 		nodesOfType: map[string]*modelv1.Value{},
+		passed:      passedInputs(template),
 		constant:    map[*modelv1.Interface]*modelv1.Interface{},
 	}
 	c.evaluator = function.Evaluator{Types: c.types, Diagnostics: &c.diagnostics}

@@ -60,6 +60,8 @@ type subject struct {
 	kind, name            string
 	capability, operation string
 	owner                 *entity
+	// of names an owner that is not an entity: a group or a policy.
+	of string
 }
 
 func (s subject) String() string {
@@ -72,6 +74,9 @@ func (s subject) String() string {
 	}
 	if s.operation != "" {
 		text += " of operation " + s.operation
+	}
+	if s.of != "" {
+		text += " of " + s.of
 	}
 	if s.owner != nil {
 		text += " of " + s.owner.String()

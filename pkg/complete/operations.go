@@ -118,6 +118,8 @@ func (c *completer) operationInputs(e *entity, operationName string, common map[
 	for name, d := range operation.GetInputs() {
 		if written := cmp.Or(d.GetValue(), common[name].GetValue(), d.GetDefault(), common[name].GetDefault()); written != nil {
 			add(name, d, written)
+		} else if d.GetRequired() && c.passedByCall(operationName, name) {
+			put(&inputs, name, d)
 		} else if d.GetRequired() {
 			c.evaluations++
 			c.diagnostics.Errorf(diag.MissingOperationInput, cmp.Or(operation.GetImplementation().GetRange(), d.GetRange()),

@@ -32,6 +32,7 @@ func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOpt
 	p.warnOfMismatchedComputes()
 	p.warnOfUnrealizedNodes()
 	p.warnOfUncalledOperations()
+	p.warnOfIdleManagement()
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_DEPLOY,
 		Steps:      steps(p.deploy),
@@ -86,6 +87,7 @@ func newPlanner(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.Pla
 // build makes both graphs, in order and placed, and reports whether they can run.
 func (p *planner) build() bool {
 	p.checkComputes()
+	p.refuseOwnWorkflows()
 
 	p.weaveLifecycles()
 	p.linkRelationships()
@@ -96,6 +98,7 @@ func (p *planner) build() bool {
 	ordered = ordered && p.order(&p.teardown)
 
 	p.checkArtifacts()
+	p.refuseExtensions()
 	// A loop of hosts is a deadlock too, and is not worth reporting twice.
 	if ordered && p.findBases() {
 		p.placeOperations()

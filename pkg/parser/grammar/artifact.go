@@ -35,7 +35,7 @@ func (d *decoder) artifactBody(e entry) *syntax.Artifact {
 		into("checksum", &a.Checksum, d.text),
 		into("checksum_algorithm", &a.ChecksumAlgorithm, d.text),
 		into("properties", &a.Properties, d.propertyAssignments),
-		d.refused("processor"),
+		d.extension(into("processor", &a.Processor, d.processor)),
 	)
 	return a
 }

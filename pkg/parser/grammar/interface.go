@@ -98,8 +98,8 @@ func (d *decoder) implementation(e entry) *syntax.Implementation {
 		into("dependencies", &i.Dependencies, listOf(d, d.inlineArtifact)),
 		into("timeout", &i.Timeout, d.timeout),
 		into("operation_host", &i.OperationHost, d.oneOf("SELF", "HOST", "SOURCE", "TARGET", "ORCHESTRATOR")),
-		d.refused("processor"),
-		d.refused("retries"),
+		d.extension(into("processor", &i.Processor, d.processor)),
+		d.extension(into("retries", &i.Retries, d.retries)),
 	)
 	return i
 }

@@ -25,10 +25,10 @@ func (d *decoder) topology(e entry) *syntax.Topology {
 		d.only2(into("functions", &d.file.Functions, mapOf(d, d.function))),
 		nodes,
 		into("relationship_templates", &t.Relationships, mapOf(d, d.relationshipTemplate)),
-		d.ignored("groups"),
-		d.ignored("policies"),
 		into("substitution_mappings", &t.Substitution, d.substitution),
-		d.refused("workflows"),
+		into("groups", &t.Groups, mapOf(d, d.group)),
+		into("policies", &t.Policies, d.policies),
+		into("workflows", &t.Workflows, mapOf(d, d.workflow)),
 	)
 	return t
 }
@@ -155,7 +155,7 @@ func (d *decoder) relationshipFields(r *syntax.Relationship) []field {
 		into("properties", &r.Properties, d.propertyAssignments),
 		into("attributes", &r.Attributes, d.attributeAssignments),
 		into("interfaces", &r.Interfaces, d.interfaceAssignments),
-		into("state_wait", &r.StateWaits, d.stateWaits),
+		d.extension(into("state_wait", &r.StateWaits, d.stateWaits)),
 	}
 }
 

@@ -43,7 +43,7 @@ func (d *decoder) artifactType(e entry) *syntax.Type {
 		into("mime_type", &t.MIMEType, d.text),
 		into("file_ext", &t.FileExtensions, listOf(d, d.text)),
 		into("properties", &t.Properties, d.properties),
-		d.refused("processor"),
+		d.extension(into("processor", &t.Processor, d.processor)),
 	)
 }
 
@@ -70,7 +70,7 @@ func (d *decoder) relationshipType(e entry) *syntax.Type {
 		into("attributes", &t.Attributes, d.attributes),
 		into("interfaces", &t.Interfaces, d.interfaceDefinitions),
 		into(d.keys.validCapabilityTypes, &t.ValidCapabilityTypes, d.names),
-		into("state_wait", &t.StateWaits, d.stateWaits),
+		d.extension(into("state_wait", &t.StateWaits, d.stateWaits)),
 		d.refused("workflows"),
 	)
 }
@@ -85,26 +85,5 @@ func (d *decoder) nodeType(e entry) *syntax.Type {
 		into("interfaces", &t.Interfaces, d.interfaceDefinitions),
 		into("artifacts", &t.Artifacts, mapOf(d, d.artifact)),
 		d.refused("workflows"),
-	)
-}
-
-func (d *decoder) groupType(e entry) *syntax.Type {
-	t := &syntax.Type{Kind: syntax.GroupKind}
-	return d.typeFields(e, "a group type", t, nil,
-		into("properties", &t.Properties, d.properties),
-		into("attributes", &t.Attributes, d.attributes),
-		into("members", &t.Members, d.names),
-		into("capabilities", &t.Capabilities, mapOf(d, d.capabilityDefinition)),
-		into("requirements", &t.Requirements, sequenceOf(d, d.requirementDefinition)),
-		into("interfaces", &t.Interfaces, d.interfaceDefinitions),
-	)
-}
-
-func (d *decoder) policyType(e entry) *syntax.Type {
-	t := &syntax.Type{Kind: syntax.PolicyKind}
-	return d.typeFields(e, "a policy type", t, nil,
-		into("properties", &t.Properties, d.properties),
-		into("targets", &t.Members, d.names),
-		d.ignored("triggers"),
 	)
 }

@@ -38,13 +38,14 @@ func (s Scope) artifact(d *syntax.Artifact) *modelv1.Artifact {
 		Version:           d.Version,
 		Checksum:          d.Checksum,
 		ChecksumAlgorithm: d.ChecksumAlgorithm,
+		Processor:         s.processor(nil, d.Processor),
 	}
 	if d.Repository.Given() {
 		s.names.CheckRepository(d.Repository)
 	} else if a.File != "" && !namespace.IsURL(a.File) {
 		a.File, _ = s.names.Locate(d.File)
 	}
-	if !d.Name.Given() && !d.Type.Given() && !d.Repository.Given() {
+	if !d.Name.Given() && !d.Type.Given() && !d.Repository.Given() && d.Processor == nil {
 		s.written[a] = d.File.Text
 	}
 	if !d.Type.Given() && len(d.Properties) > 0 {
@@ -105,6 +106,7 @@ func (l *Linker) bindOperation(o *modelv1.Operation, artifacts artifactMap) *mod
 		Range: o.Range, Description: o.Description, Inputs: o.Inputs, Outputs: o.Outputs,
 		Implementation: &modelv1.Implementation{
 			Range: from.Range, Primary: all[0], Dependencies: all[1:], Timeout: from.Timeout, OperationHost: from.OperationHost,
+			Processor: from.Processor, Retries: from.Retries,
 		},
 	}
 }

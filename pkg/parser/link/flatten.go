@@ -54,6 +54,9 @@ func inheritedFrom(parent *modelv1.Type) *modelv1.Type {
 		Interface:              parent.Interface,
 		MimeType:               parent.MimeType,
 		FileExtensions:         parent.FileExtensions,
+		Processor:              parent.Processor,
+		MemberNodeTypes:        parent.MemberNodeTypes,
+		MemberGroupTypes:       parent.MemberGroupTypes,
 	}
 }
 
@@ -72,16 +75,14 @@ func (s Scope) apply(t *modelv1.Type, d *syntax.Type) {
 	if d.FileExtensions != nil {
 		t.FileExtensions = d.FileExtensions
 	}
-	for _, member := range d.Members {
-		if d.Kind != syntax.PolicyKind || !s.Knows(syntax.GroupKind, member.Text) {
-			s.Resolve(syntax.NodeKind, member)
-		}
-	}
+	t.Processor = s.processor(t.Processor, d.Processor)
 	switch d.Kind {
 	case syntax.DataKind:
 		s.applyData(t, d)
 	case syntax.FunctionKind:
 		s.applyFunction(t, d)
+	case syntax.GroupKind, syntax.PolicyKind:
+		s.applyMembers(t, d)
 	case syntax.InterfaceKind:
 		t.Interface = s.refineInterface(t.Interface, &d.Interface, true)
 		t.Interface.Type = t.Name

@@ -59,7 +59,9 @@ func New(set *namespace.Set, diagnostics *diag.List) *Linker {
 		l.In(names).resolveCalls()
 	}
 	for _, d := range set.Declarations {
-		l.flatten(d)
+		if t := l.flatten(d); len(d.Triggers) > 0 {
+			l.In(d.Scope).Triggers(t, nil)
+		}
 		l.settle()
 	}
 	return l

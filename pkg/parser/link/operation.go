@@ -56,16 +56,18 @@ func (s Scope) implementation(parent *modelv1.Implementation, d *syntax.Implemen
 	if d == nil {
 		return parent
 	}
-	i := &modelv1.Implementation{Range: d.Range, Timeout: d.Timeout, OperationHost: d.OperationHost}
+	i := &modelv1.Implementation{Range: d.Range, Timeout: d.Timeout, OperationHost: d.OperationHost, Retries: d.Retries}
 	switch {
 	case d.Primary != nil:
 		i.Primary = s.artifact(d.Primary)
 	case parent != nil:
 		i.Primary, i.Dependencies = parent.Primary, slices.Clip(parent.Dependencies)
 		i.Timeout, i.OperationHost = cmp.Or(i.Timeout, parent.Timeout), cmp.Or(i.OperationHost, parent.OperationHost)
+		i.Processor, i.Retries = parent.Processor, cmp.Or(i.Retries, parent.Retries)
 	case !s.orphan:
 		s.diagnostics.Errorf(diag.MissingKey, d.Range, `an implementation needs "primary", unless it inherits one`)
 	}
+	i.Processor = s.processor(i.Processor, d.Processor)
 	for _, dependency := range d.Dependencies {
 		i.Dependencies = append(i.Dependencies, s.artifact(dependency))
 	}

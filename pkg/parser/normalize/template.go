@@ -83,6 +83,7 @@ func normalizeFile(names *namespace.Scope, linker *link.Linker, diagnostics *dia
 	}
 	n.checkUnusedRelationships(topology.Relationships)
 	t.Substitution = n.substitution(topology)
+	n.manage(topology)
 	n.checkCalls()
 	return t
 }

@@ -9,9 +9,10 @@ import (
 
 // visitor walks a normalized template. Any of its functions may be nil.
 type visitor struct {
-	onValue    func(*modelv1.Value)
-	onType     func(kind syntax.Kind, name string)
-	onArtifact func(*modelv1.Artifact)
+	onValue     func(*modelv1.Value)
+	onType      func(kind syntax.Kind, name string)
+	onArtifact  func(*modelv1.Artifact)
+	onProcessor func(*modelv1.Processor)
 }
 
 func (v visitor) template(t *modelv1.Template) {
@@ -27,6 +28,7 @@ func (v visitor) template(t *modelv1.Template) {
 	for _, substitute := range t.Substitutes {
 		v.template(substitute)
 	}
+	v.management(t)
 }
 
 func (v visitor) node(node *modelv1.NodeTemplate) {
@@ -72,12 +74,7 @@ func (v visitor) oneInterface(i *modelv1.Interface) {
 	v.definitions(i.GetInputs())
 	for _, operations := range [...]map[string]*modelv1.Operation{i.GetOperations(), i.GetNotifications()} {
 		for _, o := range operations {
-			v.definitions(o.Inputs)
-			v.definitions(o.Outputs)
-			v.artifact(o.Implementation.GetPrimary())
-			for _, a := range o.Implementation.GetDependencies() {
-				v.artifact(a)
-			}
+			v.operation(o)
 		}
 	}
 }
@@ -87,6 +84,7 @@ func (v visitor) artifact(a *modelv1.Artifact) {
 		v.onArtifact(a)
 	}
 	v.typeName(syntax.ArtifactKind, a.GetType())
+	v.processor(a.GetProcessor())
 	v.values(a.GetProperties())
 }
 

@@ -12,6 +12,9 @@ type Topology struct {
 	Nodes         []*Node
 	Relationships []*Relationship
 	Substitution  *Substitution
+	Groups        []*Group
+	Policies      []*Policy
+	Workflows     []*Workflow
 }
 
 // Assignment gives a property or an attribute a value.

@@ -52,6 +52,7 @@ type Type struct {
 	ValidCapabilityTypes []Name
 	// Members are the types that a group may hold, or that a policy may apply to.
 	Members    []Name
+	Triggers   []*Trigger
 	StateWaits *modelv1.StateWaits
 
 	// Schema holds a data type's validations, key and entry. It has no type.
@@ -62,6 +63,7 @@ type Type struct {
 
 	MIMEType       string
 	FileExtensions []string
+	Processor      *Processor
 
 	Signatures []*Signature
 }
@@ -134,6 +136,8 @@ type Implementation struct {
 	Dependencies  []*Artifact
 	Timeout       *durationpb.Duration
 	OperationHost string
+	Processor     *Processor
+	Retries       *uint32
 }
 
 // Artifact is a file. In an implementation it has no Name, and its File may be
@@ -145,4 +149,5 @@ type Artifact struct {
 	Version                      string
 	Checksum, ChecksumAlgorithm  string
 	Properties                   []Assignment
+	Processor                    *Processor
 }

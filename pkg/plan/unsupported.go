@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// refuseOwnWorkflows refuses a template that asks for another order than the derived one.
+func (p *planner) refuseOwnWorkflows() {
+	for name, w := range p.model.GetWorkflows() {
+		if name == "deploy" || name == "undeploy" {
+			p.diagnostics.Errorf(diag.Unsupported, w.GetRange(), "a template's own %s workflow is not supported", name).
+				Hintf("remove it, and Tutti derives the order from the relationships")
+		}
+	}
+}
+
+// refuseExtensions refuses an operation that would run in the wrong place, or too few times.
+func (p *planner) refuseExtensions() {
+	refuse := func(at *modelv1.Range) {
+		p.diagnostics.Errorf(diag.Unsupported, at, "sending an artifact to a processor is not supported")
+	}
+	check := func(a *modelv1.Artifact) {
+		if processor := cmp.Or(a.GetProcessor(), p.model.GetTypes().GetArtifact()[a.GetType()].GetProcessor()); processor != nil {
+			refuse(processor.GetRange())
+		}
+	}
+	for v := range p.operations() {
+		i := v.action.operation.GetImplementation()
+		if i.GetRetries() > 0 {
+			p.diagnostics.Errorf(diag.Unsupported, i.GetRange(), "retrying an operation is not supported")
+		}
+		if i.GetProcessor() != nil {
+			refuse(i.GetProcessor().GetRange())
+		}
+		check(i.GetPrimary())
+		for _, a := range i.GetDependencies() {
+			check(a)
+		}
+	}
+	for _, node := range p.model.GetNodes() {
+		for _, a := range node.GetArtifacts() {
+			check(a)
+		}
+	}
+}
+
+// warnOfIdleManagement names what the model holds, and nothing acts on.
+func (p *planner) warnOfIdleManagement() {
+	for _, g := range p.model.GetGroups() {
+		for name, i := range g.GetInterfaces() {
+			p.diagnostics.Warnf(diag.Unsupported, cmp.Or(i.GetRange(), g.GetRange()), "interface %q of group %q has no effect: a group's own operations are not run", name, g.GetName())
+		}
+	}
+	for _, policy := range p.model.GetPolicies() {
+		p.diagnostics.Warnf(diag.Unsupported, policy.GetRange(), "policy %q has no effect: policies are not enforced", policy.GetName())
+		for _, trigger := range policy.GetTriggers() {
+			p.diagnostics.Warnf(diag.Unsupported, trigger.GetRange(), "trigger %q has no effect: triggers are not fired", trigger.GetName())
+		}
+	}
+	for name, w := range p.model.GetWorkflows() {
+		p.diagnostics.Warnf(diag.Unsupported, w.GetRange(), "workflow %q has no effect: imperative workflows are not run", name)
+	}
+}
