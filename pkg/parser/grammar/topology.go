@@ -168,7 +168,7 @@ func (d *decoder) assignment(e entry) syntax.Assignment {
 // attributeAssignments also reads the long notation, a description with a value (1.3 section 3.6.13.2.2).
 func (d *decoder) attributeAssignments(e entry) []syntax.Assignment {
 	return mapOf(d, func(e entry) syntax.Assignment {
-		if v := e.Value.Lookup("value"); v != nil && len(e.Value.Entries) == 2 && e.Value.Lookup("description") != nil {
+		if v := e.Value.Lookup("value"); d.lenient && v != nil && len(e.Value.Entries) == 2 && e.Value.Lookup("description") != nil {
 			e.Value = v
 		}
 		return d.assignment(e)

@@ -9,6 +9,8 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // nodeBase is a node of a type that assigns nothing.
@@ -94,7 +96,25 @@ func (n *normalizer) assignAttributes(owner string, attributes, properties map[s
 	if len(assignments) == 0 {
 		return base
 	}
-	return n.scope.Assign(link.Attribute, owner, merged(properties, attributes), base, assignments)
+	all, assignments := merged(properties, attributes), slices.Clone(assignments)
+	for i, a := range assignments {
+		assignments[i].Value = n.undescribed(a, all[a.Name.Text].GetSchema().GetType())
+	}
+	return n.scope.Assign(link.Attribute, owner, all, base, assignments)
+}
+
+// undescribed reads a description, with or without a value, given to an attribute that cannot be a map.
+func (n *normalizer) undescribed(a syntax.Assignment, dataType string) *modelv1.Value {
+	inner, keys := value.Lookup(a.Value, "value"), len(a.Value.GetMap().GetEntries())
+	if inner != nil {
+		keys--
+	}
+	if keys != 1 || value.Lookup(a.Value, "description") == nil || dataType == schema.Map || !schema.IsPrimitive(dataType) {
+		return a.Value
+	}
+	n.diagnostics.Warnf(diag.Nonstandard, a.Name.Range, "the description of attribute %q has no effect here", a.Name.Text).
+		Hintf("write only the value")
+	return value.OrNull(inner)
 }
 
 func (n *normalizer) checkRequired(base *nodeBase, node *modelv1.NodeTemplate) {
