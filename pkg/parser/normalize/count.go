@@ -37,7 +37,7 @@ func describeBounds(bounds *modelv1.Bounds) string {
 func (n *normalizer) checkNodeCount(d *syntax.Node) {
 	if count, known := knownCount(d.Count); known && d.Occurrences != nil && (count < d.Occurrences.Min || exceeds(count, d.Occurrences)) {
 		n.diagnostics.Errorf(diag.CountOutOfRange, cmp.Or(d.Count.GetRange(), d.Name.Range),
-			"node %q has %d instances, and its occurrences are %s", d.Name.Text, count, describeBounds(d.Occurrences))
+			"node %q has the count %d, and its occurrences are %s", d.Name.Text, count, describeBounds(d.Occurrences))
 	}
 }
 

@@ -1,6 +1,8 @@
 package normalize
 
 import (
+	"slices"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
@@ -10,7 +12,9 @@ import (
 // mapRequirements gives each mapping its share of the requirement's relationships (2.0 section 15.5):
 // a requirement's only mapping takes them all, and each of several takes one, unless it has a count.
 func (m *mapper) mapRequirements(mappings []*syntax.RequirementMapping) {
-	shares, taken, rest := map[string]int{}, map[string]uint64{}, map[string]*modelv1.Range{}
+	shares, rest := map[string]int{}, map[string]*modelv1.Range{}
+	// taken counts the relationships mapped so far, and needed those that the topology cannot do without.
+	taken, needed := map[string]uint64{}, map[string]uint64{}
 	for _, d := range mappings {
 		shares[d.Name.Text]++
 	}
@@ -41,7 +45,21 @@ func (m *mapper) mapRequirements(mappings []*syntax.RequirementMapping) {
 			mapping.Targets = append(mapping.Targets, &modelv1.MappedRequirement{Range: port.Node.Range, Node: port.Node.Text, Requirement: port.Name.Text})
 		}
 		m.result.Requirements = append(m.result.Requirements, mapping)
+		if outer == nil || m.lenient || !slices.ContainsFunc(mapping.Targets, m.isMandatory) {
+			continue
+		}
+		if needed[name] = sum(needed[name], max(1, mapping.GetCount())); needed[name] > outer.Count.GetMin() {
+			// Section 15.5.4, rule 2. The substituted node may well have more than it must.
+			m.diagnostics.Warnf(diag.InvalidMapping, d.Name.Range, "this maps requirement %q to a mandatory one, and its lower bound of %d may leave no target for that",
+				name, outer.Count.GetMin()).Relatedf(outer.Range, "it is defined here")
+		}
 	}
+}
+
+func (m *mapper) isMandatory(target *modelv1.MappedRequirement) bool {
+	return slices.ContainsFunc(m.inner[target.Node].GetRequirements(), func(r *modelv1.Requirement) bool {
+		return r.Name == target.Requirement && r.Target == "" && !r.Optional
+	})
 }
 
 // ports reads [a, b] as two nodes if both are selected, as a selected node's requirements are never mapped.

@@ -19,8 +19,8 @@ type mapper struct {
 }
 
 // substitution returns nil if there are no mappings, or if their node type is unknown.
-func (n *normalizer) substitution(topology *syntax.Topology) *modelv1.Substitution {
-	d, outer := topology.Substitution, n.scope.Type(syntax.NodeKind, n.ownType)
+func (n *normalizer) substitution(d *syntax.Substitution) *modelv1.Substitution {
+	outer := n.scope.Type(syntax.NodeKind, n.ownType)
 	if outer == nil {
 		return nil
 	}
@@ -123,6 +123,10 @@ func (m *mapper) mapInterface(d *syntax.InterfaceMapping) {
 		if name := o.Name.Text; outer.GetType() != "" && outer.Operations[name] == nil && outer.Notifications[name] == nil {
 			m.diagnostics.Errorf(diag.UnknownOperation, o.Name.Range, "interface %q has no operation %q", d.Name.Text, name).
 				Suggest(name, maps.Keys(outer.Operations))
+		}
+		if name := o.Workflow.Text; name != "" && m.template.Workflows[name] == nil && !slices.Contains(providedWorkflows(), name) {
+			m.diagnostics.Errorf(diag.UnknownWorkflow, o.Workflow.Range, "there is no workflow %q", name).
+				Suggest(name, candidates(m.normalizer, m.template.Workflows))
 		}
 		m.result.Operations = append(m.result.Operations, &modelv1.OperationMapping{
 			Range: o.Name.Range, Interface: d.Name.Text, Operation: o.Name.Text, Workflow: o.Workflow.Text,

@@ -82,8 +82,8 @@ func normalizeFile(names *namespace.Scope, linker *link.Linker, diagnostics *dia
 		t.Nodes[i] = n.node(n.copyNode(node))
 	}
 	n.checkUnusedRelationships(topology.Relationships)
-	t.Substitution = n.substitution(topology)
 	n.manage(topology)
+	t.Substitution = n.substitution(topology.Substitution)
 	n.checkCalls()
 	return t
 }
