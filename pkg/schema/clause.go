@@ -91,6 +91,10 @@ func (c *Checker) operand(test *modelv1.Value, t shape) *modelv1.Value {
 		if _, isNumber := value.Number(v); isNumber && t.primitive == Integer {
 			return v
 		}
+		if _, isNumber := value.Number(v); isNumber && t.isScalar() && !t.data.GetUnits().GetRelaxed() {
+			// The examples of 2.0 section 9.1.2.2 compare a scalar with a bare 0.
+			v = value.InPlaceOf(value.Text(value.String(v)+" "+t.data.GetUnits().GetCanonical()), v)
+		}
 		if value.IsNull(v) && !t.isOpen() && t.primitive != Nil {
 			c.mismatch(v, t, where.of(v))
 			return nil

@@ -6,7 +6,10 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-var integers = &modelv1.Schema{Type: Integer}
+var (
+	integers = &modelv1.Schema{Type: Integer}
+	texts    = &modelv1.Schema{Type: String}
+)
 
 func (c *Checker) list(v *modelv1.Value, entry *modelv1.Schema, where site) *modelv1.Value {
 	position := 0
@@ -20,6 +23,9 @@ func (c *Checker) list(v *modelv1.Value, entry *modelv1.Schema, where site) *mod
 
 func (c *Checker) mapping(v *modelv1.Value, t shape, where site) *modelv1.Value {
 	keys, entries, keysChanged := t.key(), t.entry(), false
+	if keys == nil && c.Mode == Strict {
+		keys = texts
+	}
 	result := value.RewriteEntries(v, func(entry *modelv1.Entry) (key, item *modelv1.Value) {
 		c.enter(step{noun: "a key"})
 		key = c.conform(value.OrNull(entry.GetKey()), keys, where)

@@ -24,6 +24,9 @@ const (
 	Map       = "map"
 )
 
+// Scalar is the abstract type that 2.0's scalar types derive from. No value has it.
+const Scalar = "scalar"
+
 // IsPrimitive reports whether name is one of the primitive types.
 func IsPrimitive(name string) bool {
 	switch name {

@@ -38,7 +38,21 @@ func (c *Checker) single(v *modelv1.Value, t shape, where site) *modelv1.Value {
 			Hintf("%s", slip).Sensitive(c.secretNearby())
 	}
 	read.Range, read.Sensitive = v.GetRange(), v.GetSensitive()
+	if t.isScalar() && !where.operand && !c.amount(read, t, where) {
+		return nil
+	}
 	return read
+}
+
+// amount checks the number of a scalar, as it is written, against the type's data_type.
+func (c *Checker) amount(scalar *modelv1.Value, t shape, where site) bool {
+	name := t.data.GetUnits().GetAmountType()
+	if name == "" || IsPrimitive(name) {
+		return true
+	}
+	c.enter(step{noun: "the amount"})
+	defer c.leave()
+	return c.conform(value.Amount(scalar.GetScalar()), &modelv1.Schema{Type: name}, where) != nil
 }
 
 // fits reports whether v has the form of its type already.
@@ -112,11 +126,16 @@ func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip str
 			return value.Bytes(data), "", nil
 		}
 	case Timestamp:
+		if c.Mode == Strict && !rfc3339.MatchString(text) {
+			slip = "write it as RFC 3339 does: 2024-03-09, or 2024-03-09T14:30:00Z"
+		}
 		timestamp, err := value.ParseTimestamp(text)
-		return value.Timestamp(timestamp), "", err
+		return value.Timestamp(timestamp), slip, err
 	case Version:
 		if !strings.Contains(text, ".") {
 			slip = "give the minor version too, as in 6.0"
+		} else if c.Mode == Strict && !value.IsText(v) {
+			slip = addQuotes
 		}
 		version, err := value.ParseVersion(text)
 		return value.Version(version), slip, err
@@ -129,6 +148,8 @@ func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip str
 
 // exactIntegers is where floats begin to skip integers, and so may not be the number that was typed.
 const exactIntegers = 1 << 53
+
+var rfc3339 = regexp.MustCompile(`^\d{4}-\d\d-\d\d([Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))?$`)
 
 var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 

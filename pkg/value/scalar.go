@@ -15,7 +15,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
-var scalarPattern = regexp.MustCompile(`^\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(\s*)(.*?)\s*$`)
+var scalarPattern = regexp.MustCompile(`^\s*(0x[[:xdigit:]]+\b|0o[0-7]+\b|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(\s*)(.*?)\s*$`)
 
 // ParseScalar reads a number and one of the units. An error does not repeat the text.
 func ParseScalar(text, typeName string, units *modelv1.Units) (*modelv1.Scalar, error) {
@@ -30,15 +30,37 @@ func ParseScalar(text, typeName string, units *modelv1.Units) (*modelv1.Scalar, 
 	if parts[2] == "" && !units.GetRelaxed() {
 		return nil, errors.New("put a space between the number and its unit")
 	}
-	amount, err := strconv.ParseFloat(parts[1], 64)
+	number := readAmount(parts[1])
+	amount, _ := Number(number)
 	magnitude := Scale(amount, multiplier)
-	if err != nil || math.IsInf(magnitude, 0) || math.IsNaN(magnitude) {
+	if math.IsInf(magnitude, 0) || math.IsNaN(magnitude) {
 		return nil, errors.New("the amount is too large")
 	}
-	if units.GetIntegral() && strings.ContainsAny(parts[1], ".eE") {
+	if units.GetIntegral() && !IsInt(number) {
 		return nil, errors.New("the amount must be an integer")
 	}
 	return &modelv1.Scalar{Text: text, Type: typeName, Magnitude: magnitude}, nil
+}
+
+// Amount returns the number of a scalar that ParseScalar has read, in the unit that it is written with.
+func Amount(scalar *modelv1.Scalar) *modelv1.Value {
+	return readAmount(scalarPattern.FindStringSubmatch(scalar.GetText())[1])
+}
+
+// readAmount reads a number as YAML does. One that is too large is infinite.
+func readAmount(text string) *modelv1.Value {
+	base := 10
+	if strings.ContainsAny(text, "xo") {
+		base = 0
+	}
+	if i, err := strconv.ParseInt(text, base, 64); err == nil {
+		return Int(i)
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		f = math.Inf(1)
+	}
+	return Float(f)
 }
 
 func findUnit(unit string, units *modelv1.Units) (float64, error) {

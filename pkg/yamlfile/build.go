@@ -51,6 +51,7 @@ func (b *builder) build(from *yaml.Node, depth int) *Node {
 	size, deepest := b.size, b.deepest
 	b.deepest = depth
 	n := b.node(from, depth)
+	n.Anchored = true
 	b.anchors[from] = anchor{n, b.size - size, b.deepest - depth}
 	b.deepest = max(b.deepest, deepest)
 	return n
@@ -131,6 +132,7 @@ func (b *builder) node(from *yaml.Node, depth int) *Node {
 
 func (b *builder) applyTag(n *Node, tag string) {
 	kind, known := tagKind(tag)
+	n.Legacy = tag == "!!binary" || tag == "!!timestamp"
 	actual := n.Kind
 	if n.IsScalar() && kind != Text {
 		actual = plainKind(n.Text)

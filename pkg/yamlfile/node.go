@@ -28,6 +28,8 @@ func (k Kind) String() string {
 // so a node is never changed.
 type Node struct {
 	Kind Kind
+	// Anchored is set if the node has an anchor, and Legacy if it has a tag that only YAML 1.1 knows.
+	Anchored, Legacy bool
 	// Text is a scalar's content, without quotes or escapes.
 	Text    string
 	Items   []*Node

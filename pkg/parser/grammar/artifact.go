@@ -26,16 +26,22 @@ func (d *decoder) artifactBody(e entry) *syntax.Artifact {
 		return a
 	}
 	d.fields(e, "an artifact",
-		into("type", &a.Type, d.name),
+		field{key: "type", required: !d.lenient, read: func(e entry) { a.Type = d.name(e) }},
 		required(into("file", &a.File, d.name)),
 		into("repository", &a.Repository, d.name),
 		into("description", &a.Description, d.description),
-		into("deploy_path", &a.DeployPath, d.text),
+		d.only2(checked("metadata", d.metadata)),
+		d.kept(into("deploy_path", &a.DeployPath, d.text)),
 		into("artifact_version", &a.Version, d.text),
+		// The standard's table of keys has the one spelling, and its grammar the other.
+		field{key: "version", unoffered: true, read: func(e entry) { a.Version = d.text(e) }},
 		into("checksum", &a.Checksum, d.text),
 		into("checksum_algorithm", &a.ChecksumAlgorithm, d.text),
 		into("properties", &a.Properties, d.propertyAssignments),
 		d.extension(into("processor", &a.Processor, d.processor)),
 	)
+	if checksum := e.Value.Lookup("checksum"); checksum != nil && e.Value.Lookup("checksum_algorithm") == nil {
+		d.slip(checksum, `a checksum needs "checksum_algorithm"`)
+	}
 	return a
 }

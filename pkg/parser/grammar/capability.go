@@ -17,7 +17,9 @@ func (d *decoder) capabilityDefinition(e entry) *syntax.CapabilityDefinition {
 		into("properties", &c.Properties, d.properties),
 		into("attributes", &c.Attributes, d.attributes),
 		into(d.keys.validSourceNodeTypes, &c.ValidSourceNodeTypes, d.names),
-		into(d.keys.capabilityCount, &c.Occurrences, d.bounds),
+		d.only2(into("valid_relationship_types", &c.ValidRelationshipTypes, d.names)),
+		d.only2(checked("metadata", d.metadata)),
+		d.deprecated(into("occurrences", &c.Occurrences, d.bounds)),
 	)
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
@@ -22,7 +23,7 @@ func (d *decoder) definitionFields(def *syntax.Definition) []field {
 		into(d.keys.validation, &def.Schema.Validations, d.validation),
 		into("key_schema", &def.Schema.Key, d.schema),
 		into("entry_schema", &def.Schema.Entry, d.schema),
-		into("status", &def.Status, d.oneOf("supported", "unsupported", "experimental", "deprecated")),
+		d.deprecated(into("status", &def.Status, d.oneOf("supported", "unsupported", "experimental", "deprecated"))),
 		into("metadata", &def.Metadata, d.metadata),
 	}
 }
@@ -31,7 +32,7 @@ func (d *decoder) propertyFields(def *syntax.Definition) []field {
 	return append(d.definitionFields(def),
 		into("required", &def.Required, d.boolean),
 		into("value", &def.Value, d.value),
-		d.ignored("external-schema"),
+		d.only1(d.ignored("external-schema")),
 	)
 }
 
@@ -57,12 +58,16 @@ func (d *decoder) definition(e entry, what string, more ...func(*syntax.Definiti
 		fields = append(fields, f(def))
 	}
 	d.fields(e, what, fields...)
+	if !d.lenient && def.Default != nil && def.Required != nil && !*def.Required {
+		d.diagnostics.Warnf(diag.Nonstandard, e.Key.Range(), "%q is not required, so it should have no default", e.Key.Text).
+			Hintf(`the default applies all the same; remove "required"`).Sensitive(schema.SensitiveName(e.Key.Text))
+	}
 	return def
 }
 
 // fixed reads the short notation, in which a name is followed by its value.
 func (d *decoder) fixed(e entry) *syntax.Definition {
-	return &syntax.Definition{Name: nameOf(e.Key), Value: d.value(e)}
+	return &syntax.Definition{Name: nameOf(e.Key), Value: d.value(e), Short: true}
 }
 
 // isBareValue reports whether what stands for a property or attribute is a value, not a definition.
@@ -102,11 +107,11 @@ func (d *decoder) parameter(e entry) *syntax.Definition {
 	return d.fixed(e)
 }
 
-// argument reads an operation's input in a template. It is a value, unless it
+// argument reads an operation's input in a template. It is a value, unless in 1.x it
 // is plainly a definition: one with a type, and a value or "required".
 func (d *decoder) argument(e entry) *syntax.Definition {
 	n := e.Value
-	if n.Lookup("type") != nil && d.definitionKeys(n) == len(n.Entries) {
+	if d.lenient && n.Lookup("type") != nil && d.definitionKeys(n) == len(n.Entries) {
 		if n.Lookup("value") != nil || n.Lookup("default") != nil || n.Lookup("required") != nil {
 			return d.definition(e, "an input definition")
 		}
@@ -118,7 +123,7 @@ func (d *decoder) argument(e entry) *syntax.Definition {
 
 // schema reads a key or entry schema: a type's name, or a map.
 func (d *decoder) schema(e entry) *syntax.Schema {
-	s := &syntax.Schema{}
+	s := &syntax.Schema{Range: e.Key.Range()}
 	if e.Value.Kind != yamlfile.Map {
 		s.Type = d.name(e)
 		return s
@@ -126,6 +131,7 @@ func (d *decoder) schema(e entry) *syntax.Schema {
 	d.fields(e, "a schema",
 		into("type", &s.Type, d.name),
 		checked("description", d.text),
+		d.only2(checked("metadata", d.metadata)),
 		into(d.keys.validation, &s.Validations, d.validation),
 		into("key_schema", &s.Key, d.schema),
 		into("entry_schema", &s.Entry, d.schema),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
@@ -15,6 +16,9 @@ type dialect struct {
 	// lenient accepts slips whose meaning is plain, with a warning.
 	lenient bool
 	keys    keys
+	// operationsKey is set from 1.3 on, where an interface has its operations under "operations".
+	operationsKey bool
+	primitives    []string
 	// readExpression reads a value that may have functions in it.
 	readExpression func(*decoder, *yamlfile.Node) *modelv1.Value
 	// validations reads the value of keys.validation.
@@ -37,10 +41,12 @@ type keys struct {
 }
 
 // simpleProfile reads Simple Profile 1.0 to 1.3. Each adds to the one before,
-// and real files use a later notation under an earlier version, so they are one dialect.
-func simpleProfile() *dialect {
+// and real files use a later notation under an earlier version, so they read the same keys.
+func simpleProfile(minor int) *dialect {
 	return &dialect{
-		lenient: true,
+		lenient:       true,
+		operationsKey: minor >= 3,
+		primitives:    primitives(schema.Range, "null"),
 		keys: keys{
 			topology:             "topology_template",
 			importFile:           "file",
@@ -61,6 +67,8 @@ func simpleProfile() *dialect {
 // version2 reads TOSCA 2.0.
 func version2() *dialect {
 	return &dialect{
+		operationsKey: true,
+		primitives:    primitives(schema.Bytes, schema.Nil, schema.Scalar),
 		keys: keys{
 			topology:             "service_template",
 			importFile:           "url",
@@ -74,6 +82,10 @@ func version2() *dialect {
 		validations:    (*decoder).validationClause,
 		nodeFilter:     (*decoder).condition,
 	}
+}
+
+func primitives(own ...string) []string {
+	return append(own, schema.String, schema.Integer, schema.Float, schema.Boolean, schema.Timestamp, schema.Version, schema.List, schema.Map)
 }
 
 // only1 is a field that Simple Profile 1.x has, and 2.0 lacks.
@@ -92,14 +104,36 @@ func (d *decoder) only2(f field) field {
 	return f
 }
 
+// kept is a field of 1.x that 2.0 dropped, and that Tutti reads there too.
+func (d *decoder) kept(f field) field {
+	if d.lenient {
+		return f
+	}
+	return field{key: f.key, read: func(e entry) {
+		d.diagnostics.Notef(diag.Extension, e.Key.Range(), "in TOSCA 2.0, %q is an extension of Tutti's", f.key)
+		f.read(e)
+	}}
+}
+
+// deprecated is a field of 1.x that 2.0 dropped, and that its files still have.
+func (d *decoder) deprecated(f field) field {
+	if d.lenient {
+		return f
+	}
+	return field{key: f.key, unoffered: true, read: func(e entry) {
+		d.diagnostics.Warnf(diag.Nonstandard, e.Key.Range(), "TOSCA 2.0 no longer has %q here", f.key)
+		f.read(e)
+	}}
+}
+
 // dialects returns the dialect of each version.
 func dialects() map[string]*dialect {
-	simple := simpleProfile()
+	simple, latest := simpleProfile(0), simpleProfile(3)
 	return map[string]*dialect{
 		"tosca_simple_yaml_1_0": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.0": simple,
 		"tosca_simple_yaml_1_1": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.1": simple,
 		"tosca_simple_yaml_1_2": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.2": simple,
-		"tosca_simple_yaml_1_3": simple, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.3": simple,
+		"tosca_simple_yaml_1_3": latest, "http://docs.oasis-open.org/tosca/ns/simple/yaml/1.3": latest,
 		"tosca_2_0": version2(),
 	}
 }

@@ -2,7 +2,9 @@ package grammar
 
 import (
 	"strings"
+	"unicode"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
@@ -13,7 +15,7 @@ import (
 // functionName returns the function that a string names, or "" (2.0 section 10.1).
 func functionName(n *yamlfile.Node) string {
 	name, marked := strings.CutPrefix(n.Text, "$")
-	if !marked || strings.HasPrefix(name, "$") {
+	if !marked || strings.HasPrefix(name, "$") || strings.ContainsFunc(name, unicode.IsSpace) {
 		return ""
 	}
 	// What follows a second "$" only tells apart the keys of one map.
@@ -29,6 +31,13 @@ func (d *decoder) dollarExpression(n *yamlfile.Node) *modelv1.Value {
 	if strings.HasPrefix(n.Text, "$$") {
 		return value.At(value.Text(n.Text[1:]), n.Range())
 	}
+	if strings.HasPrefix(n.Text, "$") {
+		d.diagnostics.Warnf(diag.Nonstandard, n.Range(), `this string begins with "$" and names no function, so it is read as text`).
+			Hintf(`write "$$" for the "$"`).Sensitive(true)
+	}
+	if n.Legacy {
+		d.invalid(n, "TOSCA 2.0 does not allow the YAML tags !!binary and !!timestamp").Hintf("write a plain string").Sensitive(true)
+	}
 	if n.Kind != yamlfile.Map {
 		return n.ValueWith(d.dollarExpression)
 	}
@@ -38,7 +47,7 @@ func (d *decoder) dollarExpression(n *yamlfile.Node) *modelv1.Value {
 		if name != "" && len(n.Entries) == 1 {
 			return d.dollarCall(n, name, e.Value)
 		}
-		if _, builtIn := function.Lookup(name); builtIn {
+		if name != "" {
 			d.invalid(e.Key, "a call of %q must be the only key of its map", e.Key.Text).
 				Hintf(`join conditions with "$and", or write %q for a key that is text`, "$"+e.Key.Text)
 			return syntax.Malformed()

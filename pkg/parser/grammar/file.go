@@ -7,6 +7,8 @@
 package grammar
 
 import (
+	"slices"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
@@ -24,11 +26,11 @@ func Decode(path string, data []byte, diagnostics *diag.List) *syntax.File {
 	if d.dialect = d.chooseDialect(root); d.dialect == nil {
 		return nil
 	}
-	f.Lenient = d.lenient
+	f.Lenient, f.Primitives = d.lenient, d.primitives
 	d.fields(entry{Key: root, Value: root}, "a TOSCA file",
 		checked(versionKey, d.text),
 		checked("namespace", d.text),
-		checked("dsl_definitions", func(e entry) bool { return d.section(e, yamlfile.Map) }),
+		checked("dsl_definitions", mapOf(d, d.macro)),
 		into("description", &f.Description, d.description),
 		into("metadata", &f.Metadata, d.fileMetadata),
 		d.looseMetadata("template_name"), d.looseMetadata("template_author"), d.looseMetadata("template_version"),
@@ -46,6 +48,20 @@ func Decode(path string, data []byte, diagnostics *diag.List) *syntax.File {
 		into(d.keys.topology, &f.Topology, d.topology),
 	)
 	return f
+}
+
+// macro checks an entry of dsl_definitions, which only an alias can use (2.0 section 6.3).
+func (d *decoder) macro(e entry) bool {
+	anchored := hasAnchor(e.Key) || hasAnchor(e.Value)
+	if !anchored {
+		d.slip(e.Key, "%q has no anchor, so nothing can use it", e.Key.Text).Hintf(`write "&%s" before its value`, e.Key.Text)
+	}
+	return anchored
+}
+
+func hasAnchor(n *yamlfile.Node) bool {
+	return n.Anchored || slices.ContainsFunc(n.Items, hasAnchor) ||
+		slices.ContainsFunc(n.Entries, func(e entry) bool { return hasAnchor(e.Value) })
 }
 
 func (d *decoder) fileMetadata(e entry) map[string]*modelv1.Value {

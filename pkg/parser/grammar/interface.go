@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
@@ -26,7 +27,8 @@ func (d *decoder) interfaces(e entry, input inputDecoder) []*syntax.Interface {
 		i := &syntax.Interface{Name: nameOf(e.Key)}
 		operation, fields := d.interfaceFields(i, input)
 		d.openFields(e, "an interface", operation,
-			append(fields, into("type", &i.Type, d.name), into("description", &i.Description, d.description))...)
+			append(fields, into("type", &i.Type, d.name), into("description", &i.Description, d.description),
+				d.only2(checked("metadata", d.metadata)))...)
 		return i
 	})(e)
 }
@@ -36,7 +38,12 @@ func (d *decoder) interfaces(e entry, input inputDecoder) []*syntax.Interface {
 func (d *decoder) interfaceFields(i *syntax.Interface, input inputDecoder) (other func(entry), fields []field) {
 	operation := func(e entry) *syntax.Operation { return d.operation(e, input) }
 	if d.lenient {
+		warned := !d.operationsKey
 		other = func(e entry) {
+			if !warned {
+				d.slip(e.Key, `from version 1.3 on, operations stand under "operations"`)
+				warned = true
+			}
 			if d.named(e) {
 				i.Operations = append(i.Operations, operation(e))
 			}
@@ -44,7 +51,12 @@ func (d *decoder) interfaceFields(i *syntax.Interface, input inputDecoder) (othe
 	}
 	return other, []field{
 		into("inputs", &i.Inputs, mapOf(d, input)),
-		{key: "operations", read: func(e entry) { i.Operations = append(i.Operations, mapOf(d, operation)(e)...) }},
+		{key: "operations", read: func(e entry) {
+			if !d.operationsKey {
+				d.slip(e.Key, `before version 1.3, operations stand directly in the interface, with no "operations"`)
+			}
+			i.Operations = append(i.Operations, mapOf(d, operation)(e)...)
+		}},
 		into("notifications", &i.Notifications, mapOf(d, operation)),
 	}
 }
@@ -62,9 +74,23 @@ func (d *decoder) operation(e entry, input inputDecoder) *syntax.Operation {
 			into("implementation", &o.Implementation, d.implementation),
 			into("inputs", &o.Inputs, mapOf(d, input)),
 			into("outputs", &o.Outputs, mapOf(d, d.operationOutput)),
+			d.only2(checked("metadata", d.metadata)),
 		)
 	}
 	return o
+}
+
+// checkAbstract reports what an interface type's operation cannot have, for want of a node (2.0 section 11.4).
+func (d *decoder) checkAbstract(o *syntax.Operation) {
+	const hint = "give it where a node type or a relationship type uses the interface"
+	if o.Implementation != nil {
+		d.diagnostics.Errorf(diag.InvalidSyntax, o.Implementation.Range, "an interface type cannot implement %q", o.Name.Text).Hintf(hint)
+	}
+	for _, output := range o.Outputs {
+		if output.Mapping != nil && !d.lenient {
+			d.diagnostics.Errorf(diag.InvalidSyntax, output.Mapping.Range, "an interface type cannot map output %q to an attribute", output.Name.Text).Hintf(hint)
+		}
+	}
 }
 
 func (d *decoder) operationOutput(e entry) *syntax.Definition {
@@ -83,7 +109,7 @@ func (d *decoder) mapping(e entry) *modelv1.Value {
 			Hintf("write [SELF, attribute]")
 		return nil
 	}
-	return e.Value.Value()
+	return d.value(e)
 }
 
 func (d *decoder) implementation(e entry) *syntax.Implementation {
@@ -96,8 +122,8 @@ func (d *decoder) implementation(e entry) *syntax.Implementation {
 	d.fields(e, "an implementation",
 		into("primary", &i.Primary, d.inlineArtifact),
 		into("dependencies", &i.Dependencies, listOf(d, d.inlineArtifact)),
-		into("timeout", &i.Timeout, d.timeout),
-		into("operation_host", &i.OperationHost, d.oneOf("SELF", "HOST", "SOURCE", "TARGET", "ORCHESTRATOR")),
+		d.kept(into("timeout", &i.Timeout, d.timeout)),
+		d.kept(into("operation_host", &i.OperationHost, d.oneOf("SELF", "HOST", "SOURCE", "TARGET", "ORCHESTRATOR"))),
 		d.extension(into("processor", &i.Processor, d.processor)),
 		d.extension(into("retries", &i.Retries, d.retries)),
 	)

@@ -18,6 +18,7 @@ func (d *decoder) requirementDefinition(e entry) *syntax.RequirementDefinition {
 		field{key: "relationship", read: func(e entry) { d.relationshipDefinition(e, r) }},
 		into("node_filter", &r.NodeFilter, d.filter),
 		into(d.keys.requirementCount, &r.Count, d.bounds),
+		d.only2(checked("metadata", d.metadata)),
 	)
 	return r
 }
@@ -31,6 +32,8 @@ func (d *decoder) relationshipDefinition(e entry, r *syntax.RequirementDefinitio
 		into("type", &r.Relationship, d.name),
 		checked("description", d.text),
 		into("properties", &r.RelationshipProperties, d.properties),
+		d.only2(into("attributes", &r.RelationshipAttributes, d.attributes)),
+		d.only2(checked("metadata", d.metadata)),
 		into("interfaces", &r.RelationshipInterfaces, d.interfaceDefinitions),
 	)
 }

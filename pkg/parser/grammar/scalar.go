@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -14,8 +15,12 @@ func nameOf(n *yamlfile.Node) syntax.Name { return syntax.Name{Text: n.Text, Ran
 
 // name decodes a reference to something.
 func (d *decoder) name(e entry) syntax.Name {
-	if e.Value.Kind == yamlfile.Null || e.Value.Text == "" {
-		d.mismatch(e, "a name")
+	if e.Value.Kind == yamlfile.Null || e.Value.Text == "" || e.Value.Kind != yamlfile.Text && !d.lenient {
+		if e.Value.Kind == yamlfile.Text {
+			d.invalid(e.Value, "expected a name for %q, found an empty string", e.Key.Text)
+		} else {
+			d.mismatch(e, "a name")
+		}
 		return syntax.Name{Range: e.Value.Range()}
 	}
 	return nameOf(e.Value)
@@ -23,13 +28,13 @@ func (d *decoder) name(e entry) syntax.Name {
 
 func (d *decoder) names(e entry) []syntax.Name { return listOf(d, d.name)(e) }
 
-// text decodes any scalar as it was typed.
+// text decodes a string. In 1.x, any scalar is read as it was typed.
 func (d *decoder) text(e entry) string {
 	switch {
 	case e.Value.Kind == yamlfile.Null:
 		d.slip(e.Key, "%q is empty", e.Key.Text).Hintf("remove it")
 		return ""
-	case !e.Value.IsScalar():
+	case !e.Value.IsScalar(), e.Value.Kind != yamlfile.Text && !d.lenient:
 		d.mismatch(e, "a string")
 	}
 	return e.Value.Text
@@ -40,6 +45,9 @@ func (d *decoder) description(e entry) string { return strings.TrimSpace(d.text(
 func (d *decoder) boolean(e entry) *bool {
 	if !d.expect(e, yamlfile.Boolean) {
 		return new(false)
+	}
+	if lower := strings.ToLower(e.Value.Text); lower != e.Value.Text && !d.lenient {
+		d.invalid(e.Value, "%s is not a boolean", e.Value.Text).Hintf("write %s", lower)
 	}
 	return new(e.Value.Bool())
 }
@@ -58,8 +66,13 @@ func (d *decoder) oneOf(words ...string) func(entry) string {
 }
 
 func (d *decoder) version(e entry) string {
-	text := d.text(e)
-	if _, err := value.ParseVersion(text); err != nil && text != "" {
+	text := e.Value.Text
+	if kind := e.Value.Kind; kind != yamlfile.Float && kind != yamlfile.Integer {
+		text = d.text(e)
+	} else if kind == yamlfile.Float && !d.lenient {
+		d.diagnostics.Warnf(diag.Nonstandard, e.Value.Range(), "YAML reads the version %s as a number", text).Hintf("put it in quotes")
+	}
+	if _, err := value.ParseVersion(text); text != "" && (err != nil || !d.lenient && !strings.Contains(text, ".")) {
 		d.invalid(e.Value, "%q is not a version", text).Hintf("write major.minor[.fix[.qualifier[-build]]], such as 1.0")
 	}
 	return text

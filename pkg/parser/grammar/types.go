@@ -1,6 +1,10 @@
 package grammar
 
-import "github.com/tutti-tosca/tutti/pkg/parser/syntax"
+import (
+	"slices"
+
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+)
 
 // types is a section that declares types of one kind.
 func (d *decoder) types(key string, decode func(entry) *syntax.Type) field {
@@ -21,12 +25,12 @@ func (d *decoder) typeFields(e entry, what string, t *syntax.Type, other func(en
 
 func (d *decoder) dataType(e entry) *syntax.Type {
 	t := &syntax.Type{Kind: syntax.DataKind}
-	return d.typeFields(e, "a data type", t, nil,
+	return d.typeFields(e, "a data type", t, nil, append(d.scalarFields(&t.Scalar),
 		into("properties", &t.Properties, d.properties),
 		into(d.keys.validation, &t.Schema.Validations, d.validation),
 		into("key_schema", &t.Schema.Key, d.schema),
 		into("entry_schema", &t.Schema.Entry, d.schema),
-		field{key: "type", read: func(base entry) {
+		field{key: "type", unoffered: true, read: func(base entry) {
 			if e.Value.Lookup("derived_from") != nil {
 				d.invalid(base.Key, `a data type cannot have both "type" and "derived_from"`)
 				return
@@ -34,7 +38,7 @@ func (d *decoder) dataType(e entry) *syntax.Type {
 			d.slip(base.Key, `a data type names its parent with "derived_from", not "type"`)
 			t.Parent = d.name(base)
 		}},
-	)
+	)...)
 }
 
 func (d *decoder) artifactType(e entry) *syntax.Type {
@@ -53,6 +57,7 @@ func (d *decoder) capabilityType(e entry) *syntax.Type {
 		into("properties", &t.Properties, d.properties),
 		into("attributes", &t.Attributes, d.attributes),
 		into(d.keys.validSourceNodeTypes, &t.ValidSourceNodeTypes, d.names),
+		d.only2(into("valid_relationship_types", &t.ValidRelationshipTypes, d.names)),
 	)
 }
 
@@ -60,7 +65,11 @@ func (d *decoder) interfaceType(e entry) *syntax.Type {
 	t := &syntax.Type{Kind: syntax.InterfaceKind}
 	t.Interface.Name = nameOf(e.Key)
 	operation, fields := d.interfaceFields(&t.Interface, d.parameter)
-	return d.typeFields(e, "an interface type", t, operation, fields...)
+	d.typeFields(e, "an interface type", t, operation, fields...)
+	for _, o := range slices.Concat(t.Interface.Operations, t.Interface.Notifications) {
+		d.checkAbstract(o)
+	}
+	return t
 }
 
 func (d *decoder) relationshipType(e entry) *syntax.Type {
@@ -70,6 +79,8 @@ func (d *decoder) relationshipType(e entry) *syntax.Type {
 		into("attributes", &t.Attributes, d.attributes),
 		into("interfaces", &t.Interfaces, d.interfaceDefinitions),
 		into(d.keys.validCapabilityTypes, &t.ValidCapabilityTypes, d.names),
+		d.only2(into("valid_source_node_types", &t.ValidSourceNodeTypes, d.names)),
+		d.only2(into("valid_target_node_types", &t.ValidTargetNodeTypes, d.names)),
 		d.extension(into("state_wait", &t.StateWaits, d.stateWaits)),
 		d.refused("workflows"),
 	)

@@ -10,6 +10,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/schema"
 )
 
 type artifactMap = map[string]*modelv1.Artifact
@@ -66,6 +67,14 @@ type pendingArtifact struct {
 
 func (p pendingArtifact) assignProperties() {
 	a, definitions := p.artifact, p.of.Properties
+	if len(definitions) == 0 && len(p.declared.Properties) > 0 {
+		// The standard's own example does this (2.0 section 12.2).
+		p.scope.diagnostics.Warnf(diag.UnknownProperty, p.declared.Properties[0].Name.Range, "%q defines no properties, so these are not checked", a.Type)
+		definitions = definitionMap{}
+		for _, property := range p.declared.Properties {
+			definitions[property.Name.Text] = &modelv1.Definition{Sensitive: schema.SensitiveName(property.Name.Text)}
+		}
+	}
 	a.Properties = p.scope.Assign(Property, a.Type, definitions, Defaults(definitions), p.declared.Properties)
 	owner := "artifact " + strconv.Quote(cmp.Or(a.Name, p.declared.File.Text))
 	p.scope.ReportMissing(owner, cmp.Or(p.declared.Name.Range, a.Range), definitions, Missing(definitions, a.Properties))

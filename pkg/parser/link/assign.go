@@ -16,7 +16,7 @@ import (
 func Defaults(definitions map[string]*modelv1.Definition) map[string]*modelv1.Value {
 	var values map[string]*modelv1.Value
 	for name, def := range definitions {
-		if v := cmp.Or(def.Value, def.Default); !value.IsNull(v) {
+		if v := cmp.Or(def.Value, def.Default); !value.IsNull(v) || v != nil && def.Schema.GetType() == schema.Nil {
 			if values == nil {
 				values = map[string]*modelv1.Value{}
 			}
@@ -27,7 +27,7 @@ func Defaults(definitions map[string]*modelv1.Definition) map[string]*modelv1.Va
 }
 
 // Assign returns base with the assignments applied, or base itself if there are
-// none. A null assigns nothing. owner is the type that has the definitions.
+// none. In 1.x, a null assigns nothing. owner is the type that has the definitions.
 func (s Scope) Assign(role Role, owner string, definitions map[string]*modelv1.Definition,
 	base map[string]*modelv1.Value, assignments []syntax.Assignment,
 ) map[string]*modelv1.Value {
@@ -36,7 +36,7 @@ func (s Scope) Assign(role Role, owner string, definitions map[string]*modelv1.D
 		switch {
 		case def == nil:
 			return s.unknownAssignment(role, owner, definitions, a)
-		case value.IsNull(a.Value):
+		case value.IsNull(a.Value) && s.names.File.Lenient && def.Schema.GetType() != schema.Nil:
 			return "", nil
 		}
 		subject := role.of(a.Name.Text)
@@ -48,16 +48,12 @@ func (s Scope) Assign(role Role, owner string, definitions map[string]*modelv1.D
 
 // unknownAssignment stands in for the assignment that was likely meant, so that it is not also missed.
 func (s Scope) unknownAssignment(role Role, owner string, definitions definitionMap, a syntax.Assignment) (string, *modelv1.Value) {
-	code := diag.UnknownProperty
-	if role == Attribute {
-		code = diag.UnknownAttribute
-	}
 	meant, near := diag.Nearest(a.Name.Text, maps.Keys(definitions))
 	s.Unchecked(a)
 	if definitions[meant].GetSensitive() {
 		s.secrets = append(s.secrets, a.Value.GetRange())
 	}
-	finding := s.diagnostics.Errorf(code, a.Name.Range, "%q has no %s", owner, role.of(a.Name.Text))
+	finding := s.diagnostics.Errorf(role.unknown(), a.Name.Range, "%q has no %s", owner, role.of(a.Name.Text))
 	if !near {
 		return "", nil
 	}

@@ -22,13 +22,14 @@ func (s Scope) capabilities(inherited capabilityMap, declared []*syntax.Capabili
 
 func (s Scope) capability(parent *modelv1.CapabilityDefinition, d *syntax.CapabilityDefinition) *modelv1.CapabilityDefinition {
 	c := &modelv1.CapabilityDefinition{
-		Range:                d.Name.Range,
-		Description:          cmp.Or(d.Description, parent.GetDescription()),
-		Type:                 s.narrow(syntax.CapabilityKind, parent.GetType(), d.Type, parent.GetRange(), s.diagnostics.Errorf),
-		Properties:           parent.GetProperties(),
-		Attributes:           parent.GetAttributes(),
-		ValidSourceNodeTypes: parent.GetValidSourceNodeTypes(),
-		Occurrences:          cmp.Or(d.Occurrences, parent.GetOccurrences(), &modelv1.Bounds{Min: 1}),
+		Range:                  d.Name.Range,
+		Description:            cmp.Or(d.Description, parent.GetDescription()),
+		Type:                   s.narrow(syntax.CapabilityKind, parent.GetType(), d.Type, parent.GetRange(), s.diagnostics.Errorf),
+		Properties:             parent.GetProperties(),
+		Attributes:             parent.GetAttributes(),
+		ValidSourceNodeTypes:   parent.GetValidSourceNodeTypes(),
+		ValidRelationshipTypes: parent.GetValidRelationshipTypes(),
+		Occurrences:            cmp.Or(d.Occurrences, parent.GetOccurrences(), &modelv1.Bounds{Min: 1}),
 	}
 	if t := s.unsettled(syntax.CapabilityKind, c.Type); t == nil {
 		s.orphan = true
@@ -39,10 +40,14 @@ func (s Scope) capability(parent *modelv1.CapabilityDefinition, d *syntax.Capabi
 		if len(t.ValidSourceNodeTypes) > 0 {
 			c.ValidSourceNodeTypes = t.ValidSourceNodeTypes
 		}
+		if len(t.ValidRelationshipTypes) > 0 {
+			c.ValidRelationshipTypes = t.ValidRelationshipTypes
+		}
 	}
-	c.Properties = s.definitions(Property, c.Properties, d.Properties)
-	c.Attributes = s.definitions(Attribute, c.Attributes, d.Attributes)
+	c.Properties = s.refinements(Property, c.Type, c.Properties, d.Properties)
+	c.Attributes = s.refinements(Attribute, c.Type, c.Attributes, d.Attributes)
 	c.ValidSourceNodeTypes = s.resolveList(syntax.NodeKind, c.ValidSourceNodeTypes, d.ValidSourceNodeTypes)
+	c.ValidRelationshipTypes = s.resolveList(syntax.RelationshipKind, c.ValidRelationshipTypes, d.ValidRelationshipTypes)
 	return c
 }
 

@@ -27,6 +27,13 @@ const (
 
 func (r Role) of(name string) string { return string(r) + " " + strconv.Quote(name) }
 
+func (r Role) unknown() diag.Code {
+	if r == Attribute {
+		return diag.UnknownAttribute
+	}
+	return diag.UnknownProperty
+}
+
 type definitionMap = map[string]*modelv1.Definition
 
 // Parameters links a topology's inputs or outputs.
@@ -46,8 +53,33 @@ func (s Scope) definitions(role Role, inherited definitionMap, declared []*synta
 			untyped.Sensitive = untyped.Sensitive || inherited[meant].GetSensitive()
 			return d.Name.Text, untyped
 		}
+		s.checkFinal(role, parent, d)
 		return d.Name.Text, s.definition(role, parent, d)
 	})
+}
+
+// refinements is definitions where 2.0 allows no new ones: those of the type
+// owner, as a capability or a requirement uses it (sections 8.2 and 8.4).
+func (s Scope) refinements(role Role, owner string, inherited definitionMap, declared []*syntax.Definition) definitionMap {
+	if s.names.File.Lenient || s.orphan {
+		return s.definitions(role, inherited, declared)
+	}
+	return s.definitions(role, inherited, slices.DeleteFunc(slices.Clone(declared), func(d *syntax.Definition) bool {
+		if inherited[d.Name.Text] == nil {
+			s.diagnostics.Errorf(role.unknown(), d.Name.Range, "%q has no %s to refine", owner, role.of(d.Name.Text)).
+				Hintf("to add one, derive a type from it").Suggest(d.Name.Text, maps.Keys(inherited)).Sensitive(schema.SensitiveName(d.Name.Text))
+		}
+		return inherited[d.Name.Text] == nil
+	}))
+}
+
+// checkFinal reports a parameter that is given a value or a mapping for the second time (2.0 section 9.7).
+func (s Scope) checkFinal(role Role, parent *modelv1.Definition, d *syntax.Definition) {
+	before, after := cmp.Or(parent.GetValue(), parent.GetMapping()), cmp.Or(d.Value, d.Mapping)
+	if s.final[parent] && after != nil && !value.Equal(before, after) && value.String(before) != value.String(after) {
+		s.diagnostics.Errorf(diag.FixedValue, d.Name.Range, "%s is fixed, and cannot be given anew", role.of(d.Name.Text)).
+			Relatedf(parent.GetRange(), "it is fixed here").Sensitive(parent.GetSensitive())
+	}
 }
 
 // definition applies d to the definition that it refines, which may be nil.
@@ -82,6 +114,9 @@ func (s Scope) definition(role Role, parent *modelv1.Definition, d *syntax.Defin
 		}
 		def.Required = *d.Required
 	}
+	if role != Property && (s.final[parent] || !s.names.File.Lenient && cmp.Or(d.Value, d.Mapping) != nil) {
+		s.final[def] = true
+	}
 	if def.Default != nil || def.Value != nil {
 		check := pendingValues{scope: s, definition: def, subject: role.of(d.Name.Text)}
 		if role == Property && d.Value != nil && parent.GetValue() != nil {
@@ -107,7 +142,7 @@ func (s Scope) refineSchema(parent *modelv1.Schema, d *syntax.Schema, where *mod
 		return parent
 	}
 	if !d.Type.Given() {
-		return s.schema(parent, d, "")
+		return s.collection(parent, d)
 	}
 	name := s.narrow(syntax.DataKind, parent.GetType(), d.Type, where, s.diagnostics.Errorf)
 	s.pending.dataTypes = append(s.pending.dataTypes, name)
@@ -116,7 +151,16 @@ func (s Scope) refineSchema(parent *modelv1.Schema, d *syntax.Schema, where *mod
 		narrowed.Validations, narrowed.Key, narrowed.Entry = parent.GetValidations(), parent.GetKey(), parent.GetEntry()
 		s.typeClausesLater(narrowed, "")
 	}
-	return s.schema(narrowed, d, "")
+	return s.collection(narrowed, d)
+}
+
+// collection is schema for a definition, whose key and entry are checked once its type is whole.
+func (s Scope) collection(parent *modelv1.Schema, d *syntax.Schema) *modelv1.Schema {
+	refined := s.schema(parent, d, "")
+	if name := refined.GetType(); d.Key != nil || d.Entry != nil || name == schema.List || name == schema.Map {
+		s.pending.collections = append(s.pending.collections, pendingCollection{s, refined, d})
+	}
+	return refined
 }
 
 // schema adds d's validations, key and entry. dataType names the type whose own schema this is, if any.

@@ -2,11 +2,13 @@ package link
 
 import (
 	"cmp"
+	"maps"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/schema"
 )
 
 // flatten applies a declaration to its parent. It flattens only types of
@@ -19,7 +21,7 @@ func (l *Linker) flatten(d *namespace.Declaration) *modelv1.Type {
 	t := &modelv1.Type{}
 	if lineage.parent != nil {
 		t = inheritedFrom(l.flatten(lineage.parent))
-	} else if lineage.primitive != "" {
+	} else if schema.IsPrimitive(lineage.primitive) {
 		t.Schema = &modelv1.Schema{Type: lineage.primitive}
 	}
 	t.Name, t.Ancestors = d.FullName, lineage.ancestors
@@ -70,6 +72,8 @@ func (s Scope) apply(t *modelv1.Type, d *syntax.Type) {
 	t.Interfaces = s.BindArtifacts(s.interfaces(t.Interfaces, d.Interfaces), t.Artifacts)
 	t.ValidSourceNodeTypes = s.resolveList(syntax.NodeKind, t.ValidSourceNodeTypes, d.ValidSourceNodeTypes)
 	t.ValidCapabilityTypes = s.resolveList(syntax.CapabilityKind, t.ValidCapabilityTypes, d.ValidCapabilityTypes)
+	t.ValidTargetNodeTypes = s.resolveList(syntax.NodeKind, t.ValidTargetNodeTypes, d.ValidTargetNodeTypes)
+	t.ValidRelationshipTypes = s.resolveList(syntax.RelationshipKind, t.ValidRelationshipTypes, d.ValidRelationshipTypes)
 	t.StateWaits = cmp.Or(d.StateWaits, t.StateWaits)
 	t.MimeType = cmp.Or(d.MIMEType, t.MimeType)
 	if d.FileExtensions != nil {
@@ -84,16 +88,37 @@ func (s Scope) apply(t *modelv1.Type, d *syntax.Type) {
 	case syntax.GroupKind, syntax.PolicyKind:
 		s.applyMembers(t, d)
 	case syntax.InterfaceKind:
+		for _, input := range d.Interface.Inputs {
+			if input.Short && t.Interface.GetInputs()[input.Name.Text] == nil {
+				s.needs("type", "input", input.Name, maps.Keys(t.Interface.GetInputs()))
+			}
+		}
 		t.Interface = s.refineInterface(t.Interface, &d.Interface, true)
 		t.Interface.Type = t.Name
 	}
 }
 
 func (s Scope) applyData(t *modelv1.Type, d *syntax.Type) {
-	t.Units = cmp.Or(d.Units, t.Units)
+	t.Units = cmp.Or(d.Units, s.scalar(t.Units, d))
 	if len(d.Properties) > 0 && (t.Schema.GetType() != "" || t.Units != nil) {
 		s.diagnostics.Errorf(diag.InvalidRefinement, d.Properties[0].Name.Range,
 			"data type %q derives from %q, so it cannot have properties", d.Name.Text, d.Parent.Text)
 	}
 	t.Schema = s.schema(t.Schema, &d.Schema, t.Name)
+	if s.orphan {
+		return
+	}
+	if d.Schema.Key != nil || d.Schema.Entry != nil {
+		own := &modelv1.Schema{Type: cmp.Or(t.Schema.GetType(), t.Name), Key: t.Schema.GetKey(), Entry: t.Schema.GetEntry()}
+		s.pending.collections = append(s.pending.collections, pendingCollection{s, own, &d.Schema})
+	}
+	// 2.0 section 9.2.
+	switch base := s.primitive(d.Parent.Text); {
+	case s.names.File.Lenient:
+	case (base == schema.List || base == schema.Map) && d.Schema.Entry == nil:
+		s.diagnostics.Errorf(diag.MissingKey, d.Name.Range, `data type %q derives from %s, so it needs "entry_schema"`, d.Name.Text, base)
+	case !d.Parent.Given() && len(d.Properties)+len(d.Scalar.Keys) == 0:
+		s.diagnostics.Warnf(diag.Nonstandard, d.Name.Range, `data type %q should have "derived_from" or "properties"`, d.Name.Text).
+			Hintf("with neither, it allows any value")
+	}
 }

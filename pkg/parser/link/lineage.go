@@ -6,7 +6,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
-	"github.com/tutti-tosca/tutti/pkg/schema"
 )
 
 // MaxAncestors is how long a chain of derived types may be.
@@ -30,9 +29,9 @@ func (l *Linker) lineage(d *namespace.Declaration) *lineage {
 	}
 	own := &lineage{}
 	l.lineages[d] = own
-	switch {
-	case d.Kind == syntax.DataKind && schema.IsPrimitive(d.Parent.Text):
-		own.primitive = d.Parent.Text
+	switch primitive := l.In(d.Scope).primitive(d.Parent.Text); {
+	case d.Kind == syntax.DataKind && primitive != "":
+		own.primitive = primitive
 	case d.Parent.Given():
 		l.inherit(own, d)
 	}

@@ -29,7 +29,10 @@ type Linker struct {
 	// additions holds what each requirement definition adds to its relationship type.
 	additions map[*modelv1.RequirementDefinition][]addition
 	// written holds the text of each implementation artifact that may be an artifact's name.
-	written map[*modelv1.Artifact]string
+	written    map[*modelv1.Artifact]string
+	unitTables map[*modelv1.Units]unitTable
+	// final holds the parameters whose value or mapping a 2.0 file has fixed.
+	final   map[*modelv1.Definition]bool
 	secrets []*modelv1.Range
 }
 
@@ -45,10 +48,12 @@ type Scope struct {
 func New(set *namespace.Set, diagnostics *diag.List) *Linker {
 	l := &Linker{
 		set: set, diagnostics: diagnostics,
-		lineages:  map[*namespace.Declaration]*lineage{},
-		clauses:   map[*modelv1.Value]*modelv1.Value{},
-		additions: map[*modelv1.RequirementDefinition][]addition{},
-		written:   map[*modelv1.Artifact]string{},
+		unitTables: map[*modelv1.Units]unitTable{},
+		final:      map[*modelv1.Definition]bool{},
+		lineages:   map[*namespace.Declaration]*lineage{},
+		clauses:    map[*modelv1.Value]*modelv1.Value{},
+		additions:  map[*modelv1.RequirementDefinition][]addition{},
+		written:    map[*modelv1.Artifact]string{},
 	}
 	for kind := range l.types {
 		l.types[kind] = map[string]*modelv1.Type{}

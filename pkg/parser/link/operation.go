@@ -41,6 +41,7 @@ func (s Scope) operation(owner *modelv1.Interface, parent *modelv1.Operation, d 
 		Implementation: s.implementation(parent.GetImplementation(), d.Implementation),
 		Inputs: overlay(parent.GetInputs(), d.Inputs, func(all definitionMap, input *syntax.Definition) (string, *modelv1.Definition) {
 			refined := all[input.Name.Text]
+			s.checkFinal(Input, refined, input)
 			// An operation's input that has no type of its own takes that of the interface's.
 			if refined == nil && !input.Schema.Type.Given() {
 				refined = owner.Inputs[input.Name.Text]

@@ -55,18 +55,21 @@ func (s Scope) requirement(parent *modelv1.RequirementDefinition, d *syntax.Requ
 		Name:             d.Name.Text,
 		Range:            d.Name.Range,
 		Description:      cmp.Or(d.Description, parent.GetDescription()),
-		CapabilityName:   parent.GetCapabilityName(),
 		NodeType:         s.narrow(syntax.NodeKind, parent.GetNodeType(), d.Node, where, s.Slipf),
-		CapabilityType:   s.narrow(syntax.CapabilityKind, parent.GetCapabilityType(), d.Capability, where, s.Slipf),
 		RelationshipType: s.narrow(syntax.RelationshipKind, parent.GetRelationshipType(), d.Relationship, where, s.Slipf),
 		NodeFilter:       Both(parent.GetNodeFilter(), d.NodeFilter),
-		Count:            cmp.Or(d.Count, parent.GetCount(), &modelv1.Bounds{Min: 1, Max: new(uint64(1))}),
+		Count:            s.count(parent, d),
+	}
+	s.targetCapability(r, parent, d.Capability)
+	s.checkOffered(r, d.Node)
+	if parent == nil && !d.Relationship.Given() && !s.names.File.Lenient && !s.orphan {
+		s.diagnostics.Warnf(diag.Nonstandard, d.Name.Range, `requirement %q should have "relationship"`, d.Name.Text)
 	}
 	if d.Relationship.Given() && r.RelationshipType == "" {
 		r.RelationshipType = unresolved
 	}
 	additions := s.additions[parent]
-	if len(d.RelationshipProperties)+len(d.RelationshipInterfaces) > 0 {
+	if len(d.RelationshipProperties)+len(d.RelationshipAttributes)+len(d.RelationshipInterfaces) > 0 {
 		additions = append(slices.Clip(additions), addition{s, d})
 	}
 	if len(additions) > 0 {
@@ -76,12 +79,27 @@ func (s Scope) requirement(parent *modelv1.RequirementDefinition, d *syntax.Requ
 	return r
 }
 
+// count returns how many relationships a requirement makes. Unless it says, that
+// is one in 1.x, and any number in 2.0, where a refinement must also stay within the inherited range.
+func (s Scope) count(parent *modelv1.RequirementDefinition, d *syntax.RequirementDefinition) *modelv1.Bounds {
+	inherited, own := parent.GetCount(), d.Count
+	if s.names.File.Lenient {
+		return cmp.Or(own, inherited, &modelv1.Bounds{Min: 1, Max: new(uint64(1))})
+	}
+	if own != nil && inherited != nil && (own.Min < inherited.Min || inherited.Max != nil && (own.Max == nil || *own.Max > *inherited.Max)) {
+		s.diagnostics.Errorf(diag.InvalidRefinement, d.Name.Range, "the count range of requirement %q is not within the one that it refines", d.Name.Text).
+			Relatedf(parent.GetRange(), "the refined definition is here")
+	}
+	return cmp.Or(own, inherited, &modelv1.Bounds{})
+}
+
 // recordAdditions fills in the definitions that differ from the relationship type's.
 func (s Scope) recordAdditions(r *modelv1.RequirementDefinition) {
 	name := cmp.Or(r.RelationshipType, normative.RootRelationship)
 	if refined := s.relationship(name, r); refined != nil {
 		plain := s.unsettled(syntax.RelationshipKind, name)
 		r.RelationshipProperties = rebase(refined.Properties, plain.Properties, nil)
+		r.RelationshipAttributes = rebase(refined.Attributes, plain.Attributes, nil)
 		r.RelationshipInterfaces = rebase(refined.Interfaces, plain.Interfaces, nil)
 	}
 }
@@ -101,7 +119,8 @@ func (l *Linker) relationship(fullName string, definition *modelv1.RequirementDe
 	t = inheritedFrom(t)
 	t.Name = fullName
 	for _, a := range l.additions[definition] {
-		t.Properties = a.scope.definitions(Property, t.Properties, a.definition.RelationshipProperties)
+		t.Properties = a.scope.refinements(Property, fullName, t.Properties, a.definition.RelationshipProperties)
+		t.Attributes = a.scope.refinements(Attribute, fullName, t.Attributes, a.definition.RelationshipAttributes)
 		t.Interfaces = a.scope.interfaces(t.Interfaces, a.definition.RelationshipInterfaces)
 	}
 	return t

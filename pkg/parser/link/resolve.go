@@ -3,6 +3,7 @@ package link
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -14,14 +15,30 @@ import (
 // Resolve returns the full name of a type. It returns "" if no name is given,
 // or if the type is unknown or has an unknown ancestor, which is reported.
 func (s Scope) Resolve(kind syntax.Kind, name syntax.Name) string {
-	if kind == syntax.DataKind && schema.IsPrimitive(name.Text) {
-		return name.Text
+	if primitive := s.primitive(name.Text); kind == syntax.DataKind && primitive != "" {
+		if primitive == schema.Scalar {
+			s.diagnostics.Errorf(diag.InvalidSchema, name.Range, "%q is abstract, so no value can have it as its type", name.Text).
+				Hintf(`derive a data type from it, and give that "units"`)
+			return ""
+		}
+		return primitive
 	}
 	d := s.declaration(kind, name)
 	if d == nil || s.lineage(d).broken {
 		return ""
 	}
 	return d.FullName
+}
+
+// primitive returns the built-in data type that a name means in this file, or "".
+func (s Scope) primitive(name string) string {
+	switch {
+	case !slices.Contains(s.names.File.Primitives, name):
+		return ""
+	case name == "null":
+		return schema.Nil
+	}
+	return name
 }
 
 // Knows reports whether a name means a type in this file.
@@ -35,10 +52,7 @@ func (s Scope) Names(kind syntax.Kind) iter.Seq[string] {
 	if kind != syntax.DataKind {
 		return s.names.Names(kind)
 	}
-	return slices.Values(slices.AppendSeq([]string{
-		schema.String, schema.Integer, schema.Float, schema.Boolean, schema.Timestamp,
-		schema.Version, schema.Range, schema.List, schema.Map,
-	}, s.names.Names(kind)))
+	return slices.Values(slices.AppendSeq(slices.Clone(s.names.File.Primitives), s.names.Names(kind)))
 }
 
 func (s Scope) declaration(kind syntax.Kind, name syntax.Name) *namespace.Declaration {
@@ -59,15 +73,22 @@ func (s Scope) declaration(kind syntax.Kind, name syntax.Name) *namespace.Declar
 	return nil
 }
 
-// resolveList resolves a list of allowed types, which replaces the inherited one if it is given.
+// resolveList resolves a list of allowed types, which replaces the inherited one if it is given, and may only narrow it.
 func (s Scope) resolveList(kind syntax.Kind, inherited []string, names []syntax.Name) []string {
 	if names == nil {
 		return inherited
 	}
 	var resolved []string
 	for _, name := range names {
-		if fullName := s.Resolve(kind, name); fullName != "" {
-			resolved = append(resolved, fullName)
+		fullName := s.Resolve(kind, name)
+		if fullName == "" {
+			continue
+		}
+		resolved = append(resolved, fullName)
+		allows := func(allowed string) bool { return s.Derives(kind, fullName, allowed) }
+		if len(inherited) > 0 && name.Range != nil && !slices.ContainsFunc(inherited, allows) {
+			s.Slipf(diag.InvalidRefinement, name.Range, "%s %q is not among those of the list that this one refines", kind, fullName).
+				Hintf("it must be, or derive from: %s", strings.Join(inherited, ", "))
 		}
 	}
 	return resolved

@@ -11,10 +11,11 @@ import (
 // another in cycles, so it waits until they have all been flattened. Every
 // exported method settles it before returning.
 type pending struct {
-	dataTypes []string
-	clauses   []pendingClauses
-	values    []pendingValues
-	artifacts []pendingArtifact
+	dataTypes   []string
+	clauses     []pendingClauses
+	values      []pendingValues
+	artifacts   []pendingArtifact
+	collections []pendingCollection
 }
 
 type pendingClauses struct {
@@ -48,6 +49,9 @@ func (l *Linker) settle() {
 	}
 	work := l.pending
 	l.pending = pending{}
+	for _, p := range work.collections {
+		p.check()
+	}
 	for _, p := range work.clauses {
 		p.scope.typeClauses(p.owner, p.tested)
 	}

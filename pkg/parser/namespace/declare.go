@@ -1,6 +1,7 @@
 package namespace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -44,7 +45,7 @@ func (s *Set) declare() {
 
 func (s *Set) add(d *Declaration) {
 	k := key{d.Kind, d.Name.Text}
-	if d.Kind == syntax.DataKind && schema.IsPrimitive(k.name) {
+	if d.Kind == syntax.DataKind && slices.Contains(d.Scope.File.Primitives, k.name) {
 		s.diagnostics.Errorf(diag.DuplicateName, d.Name.Range, "%q is a primitive type, and cannot be declared", k.name)
 		return
 	}

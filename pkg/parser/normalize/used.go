@@ -57,6 +57,7 @@ func usedTypes(linker *link.Linker, template *modelv1.Template) *modelv1.Types {
 
 func (v visitor) typeBody(t *modelv1.Type) {
 	v.schema(t.Schema)
+	v.typeName(syntax.DataKind, t.Units.GetAmountType())
 	for _, signature := range t.Signatures {
 		for _, s := range slices.Concat(signature.Arguments, signature.OptionalArguments) {
 			v.schema(s)

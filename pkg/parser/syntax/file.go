@@ -21,7 +21,9 @@ type File struct {
 	Path  string
 	Range *modelv1.Range
 	// Lenient accepts slips whose meaning is plain, with a warning.
-	Lenient      bool
+	Lenient bool
+	// Primitives names the data types that the file's version of TOSCA builds in.
+	Primitives   []string
 	Description  string
 	Metadata     map[string]*modelv1.Value
 	Imports      []*Import

@@ -48,8 +48,10 @@ type Type struct {
 	Interfaces   []*Interface
 	Artifacts    []*Artifact
 
-	ValidSourceNodeTypes []Name
-	ValidCapabilityTypes []Name
+	ValidSourceNodeTypes   []Name
+	ValidTargetNodeTypes   []Name
+	ValidCapabilityTypes   []Name
+	ValidRelationshipTypes []Name
 	// Members are the types that a group may hold, or that a policy may apply to.
 	Members    []Name
 	Triggers   []*Trigger
@@ -57,7 +59,9 @@ type Type struct {
 
 	// Schema holds a data type's validations, key and entry. It has no type.
 	Schema Schema
-	Units  *modelv1.Units
+	Scalar Scalar
+	// Units are those of a built-in scalar type.
+	Units *modelv1.Units
 	// Interface is the body of an interface type.
 	Interface Interface
 
@@ -68,8 +72,19 @@ type Type struct {
 	Signatures []*Signature
 }
 
+// Scalar holds what a data type says of its units.
+type Scalar struct {
+	// Keys are the keys that say it. Malformed is set if any has been reported.
+	Keys                []Name
+	Malformed           bool
+	DataType, Canonical Name
+	Units, Prefixes     []Assignment
+}
+
 // Schema says which values are allowed.
 type Schema struct {
+	// Range is set for a key or entry schema.
+	Range       *modelv1.Range
 	Type        Name
 	Validations []*modelv1.Value
 	Key, Entry  *Schema
@@ -87,16 +102,19 @@ type Definition struct {
 	Default     *modelv1.Value
 	Value       *modelv1.Value
 	Mapping     *modelv1.Value
+	// Short is set if the value stands directly after the name.
+	Short bool
 }
 
 // CapabilityDefinition defines or refines a capability of a node type.
 type CapabilityDefinition struct {
-	Name, Type           Name
-	Description          string
-	Properties           []*Definition
-	Attributes           []*Definition
-	ValidSourceNodeTypes []Name
-	Occurrences          *modelv1.Bounds
+	Name, Type             Name
+	Description            string
+	Properties             []*Definition
+	Attributes             []*Definition
+	ValidSourceNodeTypes   []Name
+	ValidRelationshipTypes []Name
+	Occurrences            *modelv1.Bounds
 }
 
 // RequirementDefinition defines or refines a requirement of a node type.
@@ -104,8 +122,9 @@ type RequirementDefinition struct {
 	Name                           Name
 	Description                    string
 	Capability, Node, Relationship Name
-	// RelationshipProperties and RelationshipInterfaces refine the relationship type.
+	// These refine the relationship type.
 	RelationshipProperties []*Definition
+	RelationshipAttributes []*Definition
 	RelationshipInterfaces []*Interface
 	NodeFilter             *modelv1.Value
 	Count                  *modelv1.Bounds

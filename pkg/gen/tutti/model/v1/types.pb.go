@@ -615,7 +615,9 @@ type Units struct {
 	// Units match in any letter case, and the space before them is optional.
 	Relaxed bool `protobuf:"varint,3,opt,name=relaxed,proto3" json:"relaxed,omitempty"`
 	// The amount must be an integer.
-	Integral      bool `protobuf:"varint,4,opt,name=integral,proto3" json:"integral,omitempty"`
+	Integral bool `protobuf:"varint,4,opt,name=integral,proto3" json:"integral,omitempty"`
+	// The type of the amount as it is written. Empty allows any number.
+	AmountType    string `protobuf:"bytes,5,opt,name=amount_type,json=amountType,proto3" json:"amount_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -676,6 +678,13 @@ func (x *Units) GetIntegral() bool {
 		return x.Integral
 	}
 	return false
+}
+
+func (x *Units) GetAmountType() string {
+	if x != nil {
+		return x.AmountType
+	}
+	return ""
 }
 
 // Schema says which values are allowed.
@@ -1866,12 +1875,14 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\x12optional_arguments\x18\x03 \x03(\v2\x16.tutti.model.v1.SchemaR\x11optionalArguments\x12\x1a\n" +
 	"\bvariadic\x18\x04 \x01(\bR\bvariadic\x12.\n" +
 	"\x06result\x18\x05 \x01(\v2\x16.tutti.model.v1.SchemaR\x06result\x12F\n" +
-	"\x0eimplementation\x18\x06 \x01(\v2\x1e.tutti.model.v1.ImplementationR\x0eimplementation\"\xe5\x01\n" +
+	"\x0eimplementation\x18\x06 \x01(\v2\x1e.tutti.model.v1.ImplementationR\x0eimplementation\"\x86\x02\n" +
 	"\x05Units\x12H\n" +
 	"\vmultipliers\x18\x01 \x03(\v2&.tutti.model.v1.Units.MultipliersEntryR\vmultipliers\x12\x1c\n" +
 	"\tcanonical\x18\x02 \x01(\tR\tcanonical\x12\x18\n" +
 	"\arelaxed\x18\x03 \x01(\bR\arelaxed\x12\x1a\n" +
-	"\bintegral\x18\x04 \x01(\bR\bintegral\x1a>\n" +
+	"\bintegral\x18\x04 \x01(\bR\bintegral\x12\x1f\n" +
+	"\vamount_type\x18\x05 \x01(\tR\n" +
+	"amountType\x1a>\n" +
 	"\x10MultipliersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xad\x01\n" +
