@@ -59,7 +59,7 @@ func (s *Set) add(d *Declaration) {
 		s.Declarations = append(s.Declarations, original)
 		return
 	}
-	if s.byFullName[k] != nil || hidesBuiltIn(d) {
+	if s.byFullName[k] != nil || hidesBuiltIn(d) || d.Kind == syntax.DataKind && schema.IsPrimitive(k.name) {
 		d.FullName += "@" + d.Scope.File.Path
 	}
 	s.byFullName[key{d.Kind, d.FullName}] = d
