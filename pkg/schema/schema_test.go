@@ -69,7 +69,9 @@ func TestConform(t *testing.T) {
 		{strict, "nil", `null`, `null`},
 		{strict, "string", `null`, `1:1 type-mismatch: x is null, but must be a string`},
 		{lenient, "string", `null`, `null`},
-		{strict, "list version", `[18.0, 1.10, 14.04, 1.2.3.rc-1]`, `["18.0","1.10","14.04","1.2.3.rc-1"]`},
+		{strict, "version", `1.10`, `1:1 type-mismatch: x is 1.10, but must be a version; put it in quotes`},
+		{strict, "timestamp", `2001-12-14 21:59:43`, `1:1 type-mismatch: x is "2001-12-14 21:59:43", but must be a timestamp; write it as RFC 3339 does: 2024-03-09, or 2024-03-09T14:30:00Z`},
+		{lenient, "list version", `[18.0, 1.10, 14.04, 1.2.3.rc-1]`, `["18.0","1.10","14.04","1.2.3.rc-1"]`},
 		{strict, "version", `6`, `1:1 type-mismatch: x is 6, but must be a version; give the minor version too, as in 6.0`},
 		{lenient, "version", `6`, "warning 1:1 value-converted: x is an integer, and is read as a version; give the minor version too, as in 6.0\n\"6\""},
 		{strict, "timestamp", `2024-02-30`, `1:1 type-mismatch: x is "2024-02-30", but must be a timestamp; there is no such date or time`},
@@ -156,7 +158,7 @@ func TestReadText(t *testing.T) {
 
 func TestClause(t *testing.T) {
 	for _, test := range [][3]string{
-		{"version", `$not: [$valid_values: [$value, [1.10]]]`, `{"$not":[{"$valid_values":[{"$value":[]},["1.10"]]}]}`},
+		{"version", `$not: [$valid_values: [$value, ["1.10"]]]`, `{"$not":[{"$valid_values":[{"$value":[]},["1.10"]]}]}`},
 		{"Port", `$greater_than: [$value, 0]`, `{"$greater_than":[{"$value":[]},0]}`},
 		{"size", `$in_range: [$value, [1 GB, UNBOUNDED]]`, `{"$in_range":[{"$value":[]},["1 GB","UNBOUNDED"]]}`},
 		{"range", `$in_range: [$value, [1, 9]]`, `{"$in_range":[{"$value":[]},[1,9]]}`},

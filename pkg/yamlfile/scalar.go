@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -71,7 +72,8 @@ func parseFloat(text string) (float64, bool) {
 		return 0, false
 	}
 	f, err := strconv.ParseFloat(text, 64)
-	return f, err == nil
+	// As in IEEE 754, what is too large rounds to infinity.
+	return f, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
 // Bool returns the value of a Boolean node.

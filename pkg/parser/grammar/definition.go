@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -23,9 +24,16 @@ func (d *decoder) definitionFields(def *syntax.Definition) []field {
 		into(d.keys.validation, &def.Schema.Validations, d.validation),
 		into("key_schema", &def.Schema.Key, d.schema),
 		into("entry_schema", &def.Schema.Entry, d.schema),
-		d.deprecated(into("status", &def.Status, d.oneOf("supported", "unsupported", "experimental", "deprecated"))),
+		d.deprecated(into("status", &def.Status, d.status)),
 		into("metadata", &def.Metadata, d.metadata),
 	}
+}
+
+// status reads its word in any letter case.
+func (d *decoder) status(e entry) string {
+	lower := *e.Value
+	lower.Text = strings.ToLower(lower.Text)
+	return d.oneOf("supported", "unsupported", "experimental", "deprecated")(entry{Key: e.Key, Value: &lower})
 }
 
 func (d *decoder) propertyFields(def *syntax.Definition) []field {

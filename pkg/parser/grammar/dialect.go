@@ -109,10 +109,7 @@ func (d *decoder) kept(f field) field {
 	if d.lenient {
 		return f
 	}
-	return field{key: f.key, read: func(e entry) {
-		d.diagnostics.Notef(diag.Extension, e.Key.Range(), "in TOSCA 2.0, %q is an extension of Tutti's", f.key)
-		f.read(e)
-	}}
+	return d.extension(f)
 }
 
 // deprecated is a field of 1.x that 2.0 dropped, and that its files still have.
@@ -153,9 +150,14 @@ func (d *decoder) chooseDialect(root *yamlfile.Node) *dialect {
 	case !known:
 		d.diagnostics.Errorf(diag.UnknownVersion, version.Range(), "%q is not a version of TOSCA", version.Text).
 			Suggest(version.Text, maps.Keys(all))
-	case root.Entries[0].Value != version:
-		d.dialect = chosen
-		d.slip(version, "%q should be the first key of the file", versionKey)
+	case root.Entries[0].Value != version && !inBraces(root):
+		d.invalid(version, "%q must be the first key of the file", versionKey)
 	}
 	return chosen
+}
+
+// inBraces reports whether a map is written as in JSON, whose writers keep no order of keys.
+func inBraces(n *yamlfile.Node) bool {
+	whole, first := n.Range(), n.Entries[0].Key.Range()
+	return whole.GetLine() != first.GetLine() || whole.GetColumn() != first.GetColumn()
 }

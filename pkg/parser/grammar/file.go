@@ -8,10 +8,12 @@ package grammar
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
@@ -68,9 +70,24 @@ func (d *decoder) fileMetadata(e entry) map[string]*modelv1.Value {
 	for _, child := range e.Value.Entries {
 		if !child.Value.IsScalar() && d.lenient && isTemplateMetadata(child.Key.Text) {
 			d.mismatch(child, "a string")
+		} else if d.lenient && child.Key.Text == "template_version" {
+			d.templateVersion(child)
 		}
 	}
 	return d.metadata(e)
+}
+
+// templateVersion checks a version (1.3 section 3.10.3.5), which may have a suffix as in 1.0.0-SNAPSHOT.
+func (d *decoder) templateVersion(e entry) {
+	if _, err := value.ParseVersion(e.Value.Text); err == nil {
+		return
+	}
+	number, _, _ := strings.Cut(e.Value.Text, "-")
+	if _, err := value.ParseVersion(number); err == nil {
+		d.slip(e.Value, "%q is not a version as TOSCA writes one", e.Value.Text).Hintf("write major.minor[.fix[.qualifier[-build]]]")
+		return
+	}
+	d.version(e)
 }
 
 func isTemplateMetadata(key string) bool {
