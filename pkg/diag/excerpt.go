@@ -1,15 +1,20 @@
 package diag
 
 import (
+	"io"
 	"io/fs"
 	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
 // maxSourceLine bounds, in bytes, what each diagnostic carries of a file that is
 // one long line, as generated JSON is.
 const maxSourceLine = 1000
+
+// maxQuotedFile is as much of a file as the YAML reader accepts.
+const maxQuotedFile = 64 << 20
 
 // AddSourceLines gives each diagnostic the line that it points at, unless it is
 // sensitive, has one already, or points at a file that cannot be read.
@@ -49,13 +54,16 @@ func Withhold(diagnostics []*modelv1.Diagnostic, secrets []*modelv1.Range) {
 }
 
 func readLines(files fs.FS, name string) []string {
-	data, err := fs.ReadFile(files, name)
+	file, err := files.Open(name)
 	if err != nil {
 		return nil
 	}
-	// YAML 1.2 section 5.4: CR, LF and CRLF each end a line.
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
-	return strings.Split(text, "\n")
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxQuotedFile))
+	if err != nil {
+		return nil
+	}
+	return textfile.Lines(data)
 }
 
 func lineAt(lines []string, at *modelv1.Range) string {

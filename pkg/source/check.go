@@ -2,7 +2,6 @@ package source
 
 import (
 	"io/fs"
-	"path"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/digest"
@@ -26,11 +25,13 @@ func Check(pkg *modelv1.Package) error {
 		}
 		paths[file.GetPath()] = true
 	}
+	files := newTree()
 	for _, file := range pkg.GetFiles() {
-		for folder := path.Dir(file.GetPath()); folder != "."; folder = path.Dir(folder) {
-			if paths[folder] {
-				return fault.Newf(fault.ErrInvalid, "the package has %q both as a file and as a folder", folder)
-			}
+		if clash := files.add(file.GetPath(), inlineMember(file)); clash != "" {
+			return fault.Newf(fault.ErrInvalid, "the package has %q both as a file and as a folder", clash)
+		}
+		if len(files)-1 > MaxFiles {
+			return errTooManyFiles
 		}
 	}
 	if !paths[pkg.GetEntry()] {

@@ -1,106 +1,232 @@
 package source
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
-const (
-	metadataFolder = "TOSCA-Metadata"
-	metadataFile   = "TOSCA.meta"
-	entryKey       = "Entry-Definitions"
-	// maxScanned is how much of a file is read in the search for the entry.
-	maxScanned    = 16 << 20
-	byteOrderMark = "\ufeff"
-)
+// maxScanned is how much of the files at the top is read in the search for the entry.
+const maxScanned = 256 << 20
 
-// findEntry returns the main TOSCA file of a folder or CSAR.
-func findEntry(files fs.FS) (string, error) {
-	// TOSCA 2.0 allows the metadata at the top as well.
-	for _, name := range []string{path.Join(metadataFolder, metadataFile), metadataFile} {
-		metadata, err := readHead(files, name, maxScanned)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			return "", err
-		}
-		return declaredEntry(files, name, string(metadata))
+// versionPattern finds a template's version in YAML or JSON, with or without mistakes elsewhere.
+var versionPattern = regexp.MustCompile(`(?m)(?:^|["'])tosca_definitions_version["']?\s*:\s*["']?([\w:/.-]+)`)
+
+// findEntry finds the main TOSCA file of a folder or CSAR, or reports why there is none.
+func (s *Source) findEntry(diagnostics *diag.List) error {
+	found, err := s.metaFiles()
+	switch {
+	case err != nil:
+		return err
+	case len(found) == 0:
+		return s.findSoleTemplate(diagnostics)
+	case len(found) > 1:
+		diagnostics.Errorf(diag.InvalidPackage, &modelv1.Range{File: found[1]}, "a package may have only one %s, and there is also %s", metadataFile, found[0])
+		return nil
+	case found[0] != metadataPath && found[0] != metadataFile:
+		diagnostics.Warnf(diag.Nonstandard, &modelv1.Range{File: found[0]}, "the standard spells this file's name as %s", metadataPath)
 	}
-	return soleTemplate(files)
-}
-
-func declaredEntry(files fs.FS, name, metadata string) (string, error) {
-	for line := range strings.Lines(strings.TrimPrefix(metadata, byteOrderMark)) {
-		key, declared, _ := strings.Cut(line, ":")
-		if !strings.EqualFold(strings.TrimSpace(key), entryKey) {
-			continue
-		}
-		declared = strings.Trim(declared, " \t\r\n\"")
-		entry := path.Clean(declared)
-		if info, err := fs.Stat(files, entry); err != nil || !info.Mode().IsRegular() {
-			return "", fault.Newf(fault.ErrInvalid, "%s gives %q as its %s, and the package has no such file", name, declared, entryKey)
-		}
-		return entry, nil
-	}
-	return "", fault.Newf(fault.ErrInvalid, "%s has no %s line to name the main TOSCA file", name, entryKey)
-}
-
-// soleTemplate narrows down the files at the top until one is left.
-func soleTemplate(files fs.FS) (string, error) {
-	top, err := fs.ReadDir(files, ".")
+	data, err := readHead(s.Files, found[0], MaxMetaSize+1)
 	if err != nil {
-		return "", err
+		return err
+	}
+	if s.meta = parseMeta(found[0], data, diagnostics); s.meta == nil {
+		return nil
+	}
+	for _, name := range s.meta.others() {
+		s.Others = append(s.Others, s.declaredFile(othersKey, name, diagnostics))
+		if diagnostics.Errors() > 0 {
+			break
+		}
+	}
+	switch entry := strings.Trim(s.meta.standard[entryKey].value(), `"`); {
+	case entry != "":
+		s.Entry = s.declaredFile(entryKey, entry, diagnostics)
+	case s.meta.standard[csarVersionKey].value() == "2.0":
+		// 2.0 section 17.1 makes the key optional.
+		return s.findSoleTemplate(diagnostics)
+	default:
+		finding := diagnostics.Errorf(diag.NoEntry, s.meta.start(), "there is no %s line to name the main TOSCA file", entryKey)
+		for _, field := range s.meta.blocks[0] {
+			if _, near := diag.Nearest(field.key, slices.Values([]string{entryKey})); near {
+				finding.Relatedf(field.keyAt, "did you mean %q here?", entryKey)
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// metaFiles looks for TOSCA.meta, in any letter case, in its folder and at the top (2.0 section 17.1).
+func (s *Source) metaFiles() (found []string, err error) {
+	folders := []string{"."}
+	for i := 0; i < len(folders); i++ {
+		entries, err := fs.ReadDir(s.Files, folders[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			switch name := path.Join(folders[i], entry.Name()); {
+			case strings.EqualFold(name, metadataFolder):
+				if info, err := fs.Stat(s.Files, name); err == nil && info.IsDir() {
+					folders = append(folders, name)
+				}
+			case strings.EqualFold(entry.Name(), metadataFile) && isRegular(s.Files, name):
+				found = append(found, name)
+			}
+		}
+	}
+	return found, nil
+}
+
+// declaredFile finds a file that TOSCA.meta names.
+func (s *Source) declaredFile(key, declared string, diagnostics *diag.List) string {
+	at := s.meta.standard[key].valueAt
+	name := path.Clean(strings.TrimLeft(strings.ReplaceAll(declared, `\`, "/"), "/"))
+	if !fs.ValidPath(name) {
+		diagnostics.Errorf(diag.OutsidePackage, at, "%q is outside the package", declared)
+		return ""
+	}
+	if name = Respell(s.Files, name); isRegular(s.Files, name) {
+		return name
+	}
+	diagnostics.Errorf(diag.UnreadableFile, at, "%s names %q, and the package has no such file", key, declared).
+		Suggest(name, func(yield func(string) bool) {
+			// A folder that cannot be listed only has nothing to suggest.
+			_ = fs.WalkDir(s.Files, ".", func(other string, _ fs.DirEntry, _ error) error {
+				if mayBeTemplate(other) && !yield(other) {
+					return fs.SkipAll
+				}
+				return nil
+			})
+		})
+	return ""
+}
+
+// findSoleTemplate narrows down the files at the top until one is left.
+func (s *Source) findSoleTemplate(diagnostics *diag.List) error {
+	top, err := fs.ReadDir(s.Files, ".")
+	if err != nil {
+		return err
 	}
 	var candidates []string
 	for _, entry := range top {
-		name := entry.Name()
-		if !slices.Contains([]string{".yaml", ".yml", ".json", ".tosca"}, strings.ToLower(path.Ext(name))) || name[0] == '.' {
-			continue
-		}
-		if info, err := fs.Stat(files, name); err == nil && info.Mode().IsRegular() {
-			candidates = append(candidates, name)
+		if mayBeTemplate(entry.Name()) && isRegular(s.Files, entry.Name()) {
+			candidates = append(candidates, entry.Name())
 		}
 	}
-	if len(candidates) == 1 {
-		return candidates[0], nil
-	}
-	var definitions, topologies []string
-	for _, name := range candidates {
-		text, err := readHead(files, name, maxScanned)
-		if err != nil {
-			return "", err
-		}
-		if !hasTopKey(text, "tosca_definitions_version") {
-			continue
-		}
-		definitions = append(definitions, name)
-		if hasTopKey(text, "topology_template") || hasTopKey(text, "service_template") {
-			topologies = append(topologies, name)
+	definitions, topologies := candidates, []string(nil)
+	if len(candidates) > 1 {
+		if definitions, topologies, err = s.classify(candidates); errors.Is(err, errTooMuchToScan) {
+			diagnostics.Errorf(diag.LimitExceeded, wholePackage(), "the YAML files at the top hold more than %d MiB", maxScanned>>20).
+				Hintf("give the main file as %s in %s", entryKey, metadataPath)
+			return nil
+		} else if err != nil {
+			return err
 		}
 	}
-	if len(topologies) > 0 {
-		definitions = topologies
+	if candidates = definitions; len(topologies) > 0 {
+		candidates = topologies
 	}
-	switch len(definitions) {
+	switch len(candidates) {
 	case 0:
-		return "", fault.Newf(fault.ErrInvalid, "there is no %s/%s, and no TOSCA file at the top", metadataFolder, metadataFile)
+		diagnostics.Errorf(diag.NoEntry, wholePackage(), "there is no %s, and no TOSCA file at the top", metadataPath)
 	case 1:
-		return definitions[0], nil
+		if s.Entry = candidates[0]; s.Archive && s.meta == nil {
+			return s.checkBareArchive(len(definitions), diagnostics)
+		}
+	default:
+		diagnostics.Errorf(diag.NoEntry, wholePackage(), "the main TOSCA file could be any of %s", strings.Join(candidates, ", ")).
+			Hintf("name one, or give it as %s in %s", entryKey, metadataPath)
 	}
-	return "", fault.Newf(fault.ErrInvalid, "the main TOSCA file could be any of %s; name one, or give it as %s in %s/%s",
-		strings.Join(definitions, ", "), entryKey, metadataFolder, metadataFile)
+	return nil
+}
+
+var errTooMuchToScan = errors.New("too much to scan")
+
+// classify picks out the TOSCA files, and those of them that have a topology.
+func (s *Source) classify(names []string) (definitions, topologies []string, err error) {
+	room := int64(maxScanned)
+	for _, name := range names {
+		if info, err := fs.Stat(s.Files, name); err == nil {
+			room -= info.Size()
+		}
+	}
+	if room < 0 {
+		return nil, nil, errTooMuchToScan
+	}
+	for _, name := range names {
+		text, err := s.readText(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		if hasTopKey(text, "tosca_definitions_version") {
+			definitions = append(definitions, name)
+			if hasTopKey(text, "topology_template") || hasTopKey(text, "service_template") {
+				topologies = append(topologies, name)
+			}
+		}
+	}
+	return definitions, topologies, nil
+}
+
+// checkBareArchive applies the rules for a CSAR without TOSCA.meta (1.3 section 6.3, 2.0 section 17.3).
+func (s *Source) checkBareArchive(definitions int, diagnostics *diag.List) error {
+	text, err := s.readText(s.Entry)
+	if err != nil {
+		return err
+	}
+	at := &modelv1.Range{File: s.Entry}
+	if definitions > 1 {
+		diagnostics.Warnf(diag.Nonstandard, at, "a CSAR without %s should have one TOSCA file at its top; this is the only one with a topology", metadataFile)
+	}
+	const advice = "`tutti package` makes a CSAR that has one"
+	switch version := toscaVersion(text); {
+	case strings.HasSuffix(version, "yaml_1_0"), strings.HasSuffix(version, "yaml_1_0_0"), strings.HasSuffix(version, "yaml/1.0"):
+		diagnostics.Errorf(diag.InvalidPackage, at, "a CSAR of TOSCA 1.0 must have %s", metadataPath).Hintf(advice)
+	case strings.Contains(version, "simple") && (!strings.Contains(text, "template_name") || !strings.Contains(text, "template_version")):
+		diagnostics.Warnf(diag.Nonstandard, at, "in a CSAR without %s, the main file's metadata should give template_name and template_version", metadataFile).Hintf(advice)
+	}
+	return nil
+}
+
+// readText returns the start of a file, in which to look for its keys.
+func (s *Source) readText(name string) (string, error) {
+	data, err := readHead(s.Files, name, 16<<20)
+	return string(textfile.Decode(data)), err
+}
+
+func toscaVersion(text string) string {
+	// The pattern is slow to pass over text, so it starts near the key.
+	start := max(strings.Index(text, "tosca_definitions_version")-1, 0)
+	if match := versionPattern.FindStringSubmatch(text[start:min(len(text), start+64<<10)]); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // hasTopKey looks at the text and not its syntax, so that a template with a
 // mistake in it is still found, and the parser can say what the mistake is.
-func hasTopKey(text []byte, key string) bool {
-	text = bytes.TrimPrefix(text, []byte(byteOrderMark))
-	return bytes.HasPrefix(text, []byte(key)) || bytes.Contains(text, []byte("\n"+key)) || bytes.Contains(text, []byte(`"`+key+`"`))
+func hasTopKey(text, key string) bool {
+	return strings.HasPrefix(text, key) || slices.ContainsFunc([]string{"\n", "\r", `"`, "'", "{"}, func(before string) bool {
+		return strings.Contains(text, before+key)
+	})
 }
+
+func mayBeTemplate(name string) bool {
+	return name[0] != '.' && slices.Contains([]string{".yaml", ".yml", ".json", ".tosca"}, strings.ToLower(path.Ext(name)))
+}
+
+func isRegular(files fs.FS, name string) bool {
+	info, err := fs.Stat(files, name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func wholePackage() *modelv1.Range { return &modelv1.Range{File: "."} }

@@ -1,16 +1,18 @@
 package source
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
 // Source is a service template as a user has it on disk.
@@ -20,29 +22,57 @@ type Source struct {
 	Entry string
 	// Root is the absolute path of the folder or archive that Files shows.
 	Root string
+	// Others are the files that TOSCA.meta lists as Other-Definitions.
+	Others []string
+	// Archive is a CSAR, which is complete as it is.
+	Archive bool
+	// Warnings are about the package itself, and not the templates in it.
+	Warnings []*modelv1.Diagnostic
 
+	meta *meta
 	// loose is a file given by itself, which has no package around it.
 	loose  bool
 	closer io.Closer
 }
 
-// Open opens a TOSCA file, a folder or a zip CSAR.
+// InvalidError is a folder or archive that is not a package.
+type InvalidError struct {
+	// Root is what the diagnostics' paths are relative to.
+	Root        string
+	Diagnostics []*modelv1.Diagnostic
+}
+
+func (e *InvalidError) Error() string {
+	first := slices.IndexFunc(e.Diagnostics, func(d *modelv1.Diagnostic) bool { return d.GetSeverity() == modelv1.Severity_SEVERITY_ERROR })
+	return e.Root + ": " + e.Diagnostics[first].GetMessage()
+}
+
+func (e *InvalidError) Unwrap() error { return fault.ErrInvalid }
+
+// Open opens a TOSCA file, a folder or a CSAR. The faults of a package come as an [InvalidError].
 func Open(name string) (*Source, error) {
 	absolute, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
-	opened, err := open(absolute)
-	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) && pathError.Path == absolute {
+	var diagnostics diag.List
+	opened, err := open(absolute, &diagnostics)
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok && (pathError.Path == absolute || opened == nil) {
 		err = pathError.Err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), opened.Close())
+	}
+	opened.Warnings = diagnostics.All()
+	diag.AddSourceLines(opened.Warnings, opened.Files)
+	if diagnostics.Errors() > 0 {
+		return nil, errors.Join(&InvalidError{Root: opened.Root, Diagnostics: opened.Warnings}, opened.Close())
 	}
 	return opened, nil
 }
 
-func open(name string) (*Source, error) {
+// open may return a Source beside an error, for the caller to close.
+func open(name string, diagnostics *diag.List) (*Source, error) {
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
@@ -53,28 +83,25 @@ func open(name string) (*Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		return withEntry(&Source{Files: root.FS(), Root: name, closer: root})
+		s := &Source{Files: root.FS(), Root: name, closer: root}
+		return s, s.findEntry(diagnostics)
 	case !info.Mode().IsRegular():
 		return nil, fault.Newf(fault.ErrInvalid, "not a regular file or a folder")
 	}
-	head, err := readHead(os.DirFS(filepath.Dir(name)), filepath.Base(name), 4)
-	switch {
+	const tarMagicAt = 257
+	loose := looseFile(filepath.Dir(name), filepath.Base(name))
+	data, err := readHead(loose.Files, loose.Entry, 512)
+	switch head := string(data); {
 	case err != nil:
 		return nil, err
-	case bytes.Equal(head, []byte("PK\x03\x04")), bytes.Equal(head, []byte("PK\x05\x06")):
-		return openArchive(name)
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		return nil, fault.Newf(fault.ErrInvalid, "a CSAR must be a zip archive, and this is gzip; unpack it and name the folder")
+	case strings.HasPrefix(head, "PK\x03\x04"), strings.HasPrefix(head, "PK\x05\x06"):
+		return openArchive(name, readZip, diagnostics)
+	case strings.HasPrefix(head, gzipMagic), strings.Contains(head, "\x00") && strings.HasPrefix(head[min(len(head), tarMagicAt):], "ustar"):
+		return openArchive(name, readTar, diagnostics)
+	case slices.Contains([]string{".csar", ".zip", ".tar", ".tgz", ".gz"}, strings.ToLower(filepath.Ext(name))):
+		diagnostics.Errorf(diag.InvalidPackage, &modelv1.Range{File: loose.Entry}, "this is neither a zip archive nor a tarball")
 	}
-	return looseFile(filepath.Dir(name), filepath.Base(name)), nil
-}
-
-func withEntry(s *Source) (*Source, error) {
-	var err error
-	if s.Entry, err = findEntry(s.Files); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	return loose, nil
 }
 
 // readHead returns the start of a file, up to limit bytes.
@@ -89,7 +116,7 @@ func readHead(files fs.FS, name string, limit int64) ([]byte, error) {
 
 // Close releases the folder or archive.
 func (s *Source) Close() error {
-	if s.closer == nil {
+	if s == nil || s.closer == nil {
 		return nil
 	}
 	return s.closer.Close()

@@ -104,11 +104,11 @@ func TestEntry(t *testing.T) {
 		"only YAML file":     {files{"a.yaml": "not: tosca", "x.sh": ""}, "a.yaml", ""},
 		"only TOSCA file":    {files{"inputs.yaml": "port: 1", "b.yml": types}, "b.yml", ""},
 		"only topology":      {files{"a.yaml": types, "b.yaml": topology}, "b.yaml", ""},
-		"two topologies":     {files{"a.yaml": topology, "b.yaml": topology, "c.yaml": types}, "", "could be any of a.yaml, b.yaml;"},
+		"two topologies":     {files{"a.yaml": topology, "b.yaml": topology, "c.yaml": types}, "", "could be any of a.yaml, b.yaml"},
 		"none":               {files{"README": "", "defs/a.yaml": topology}, "", "no TOSCA file at the top"},
-		"no entry line":      {files{meta: "CSAR-Version: 1.1\n", "a.yaml": topology}, "", "has no Entry-Definitions"},
-		"missing entry":      {files{meta: "Entry-Definitions: b.yaml\n", "a.yaml": topology}, "", `gives "b.yaml"`},
-		"entry lies outside": {files{meta: "Entry-Definitions: ../a.yaml\n", "a.yaml": topology}, "", `gives "../a.yaml"`},
+		"no entry line":      {files{meta: "CSAR-Version: 1.1\n", "a.yaml": topology}, "", "is no Entry-Definitions"},
+		"missing entry":      {files{meta: "Entry-Definitions: b.yaml\n", "a.yaml": topology}, "", `names "b.yaml"`},
+		"entry lies outside": {files{meta: "Entry-Definitions: ../a.yaml\n", "a.yaml": topology}, "", `"../a.yaml" is outside`},
 	} {
 		for form, save := range map[string]func(*testing.T, files) string{"folder": folder, "zip": archive} {
 			t.Run(name+"/"+form, func(t *testing.T) {

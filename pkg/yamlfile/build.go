@@ -122,6 +122,7 @@ func (b *builder) node(from *yaml.Node, depth int) *Node {
 		n.Kind, n.Text, n.end = Text, from.Value, b.source.scalar(n.start, from)
 		if from.Style == 0 {
 			n.Kind = plainKind(from.Value)
+			b.checkPlain(n)
 		}
 	}
 	if from.Style&yaml.TaggedStyle != 0 {

@@ -5,19 +5,20 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strings"
 
-	yamlv4 "go.yaml.in/yaml/v4"
 	"gopkg.in/yaml.v3"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
 // Limits on one file.
 const (
 	// MaxSize is the most bytes that a file may have.
 	MaxSize = 64 << 20
+	// MaxValues is how many entries and items a file may have, judged by its punctuation.
+	MaxValues = 5_000_000
 	// MaxDepth is how deeply lists and maps may nest, with aliases expanded.
 	MaxDepth = 200
 	// MaxExpansion is how many nodes aliases may add. Long text counts as several.
@@ -29,11 +30,18 @@ const (
 // such as a repeated key, it returns the rest, so that checking can go on.
 func Read(file string, data []byte, diagnostics *diag.List) *Node {
 	if len(data) > MaxSize {
-		diagnostics.Errorf(diag.LimitExceeded, &modelv1.Range{File: file, Line: 1, Column: 1},
+		diagnostics.Errorf(diag.LimitExceeded, &modelv1.Range{File: file},
 			"the file is larger than %d MiB", MaxSize>>20)
 		return nil
 	}
-	data = allowVersion12(bytes.TrimPrefix(data, []byte("\ufeff")))
+	data = allowVersion12(textfile.Decode(data))
+	if len(data) > MaxValues && separators(data) > MaxValues {
+		diagnostics.Errorf(diag.LimitExceeded, &modelv1.Range{File: file}, "the file has more than %d values", MaxValues)
+		return nil
+	}
+	if content := readJSON(data); content != nil {
+		return newBuilder(file, data, diagnostics).document(content)
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	root := &Node{file: file, start: position{1, 1}}
 	for first := true; root != nil; first = false {
@@ -62,7 +70,7 @@ func allowVersion12(data []byte) []byte {
 	if !bytes.Contains(data, []byte("%YAML")) {
 		return data
 	}
-	match := regexp.MustCompile(`\A(?:[ \t]*(?:[#%].*)?\r?\n)*?%YAML[ \t]+1\.2\s`).Find(data)
+	match := regexp.MustCompile(`\A(?:[ \t]*(?:[#%].*)?[\r\n])*?%YAML[ \t]+1\.2\s`).Find(data)
 	if match == nil {
 		return data
 	}
@@ -71,23 +79,10 @@ func allowVersion12(data []byte) []byte {
 	return data
 }
 
-// reportSyntax reads the file again with a library that locates errors exactly.
-func reportSyntax(file string, data []byte, cause error, diagnostics *diag.List) {
-	at := &modelv1.Range{File: file, Line: 1, Column: 1}
-	message := strings.TrimPrefix(cause.Error(), "yaml: ")
-	var err error
-	for decoder := yamlv4.NewDecoder(bytes.NewReader(data)); err == nil; {
-		err = decoder.Decode(new(yamlv4.Node))
+// separators counts what can start a value, before the library spends memory on each.
+func separators(data []byte) (count int) {
+	for _, mark := range []string{",", "[", "{", "- ", "-\n", "-\r", "?", ":"} {
+		count += bytes.Count(data, []byte(mark))
 	}
-	located, ok := errors.AsType[*yamlv4.LoadError](err)
-	if ok && located.Mark.Line > 0 {
-		at.Line, at.Column = uint32(located.Mark.Line), uint32(max(located.Mark.Column, 1))
-		message = located.Message
-	}
-	finding := diagnostics.Errorf(diag.YAMLSyntax, at, "this is not valid YAML: %s", message)
-	if ok && located.ContextMark.Line > 0 && located.ContextMark != located.Mark {
-		context := located.ContextMark
-		finding.Relatedf(&modelv1.Range{File: file, Line: uint32(context.Line), Column: uint32(max(context.Column, 1))},
-			"%s that starts here", located.ContextMsg)
-	}
+	return count
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,7 +51,12 @@ func (f *inputFlags) read(diagnostics *diag.List) (*modelv1.Inputs, error) {
 // readInputsFile gives ranges an absolute path. No package has such a file, so
 // its lines, which may hold secrets, are never quoted.
 func readInputsFile(file string, values map[string]*modelv1.Value, diagnostics *diag.List) error {
-	data, err := os.ReadFile(file)
+	opened, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	data, err := io.ReadAll(io.LimitReader(opened, yamlfile.MaxSize+1))
 	if err != nil {
 		return err
 	}

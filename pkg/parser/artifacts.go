@@ -1,0 +1,20 @@
+package parser
+
+import (
+	"io/fs"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// MissingArtifacts reports each artifact whose file is not among files. That is
+// a fault in a CSAR, while a template at work may still be waiting for its build.
+func (r Result) MissingArtifacts(files fs.FS) []*modelv1.Diagnostic {
+	var diagnostics diag.List
+	for _, artifact := range r.localArtifacts {
+		if _, err := fs.Stat(files, artifact.GetFile()); err != nil {
+			diagnostics.Errorf(diag.MissingArtifact, artifact.GetRange(), "the package has no file %q", artifact.GetFile())
+		}
+	}
+	return diagnostics.All()
+}

@@ -1,0 +1,23 @@
+// Package textfile turns the bytes of a saved file into UTF-8, the same way for
+// whatever reads the file and whatever quotes it.
+package textfile
+
+import (
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode removes a byte-order mark, and converts from UTF-16 if the mark says
+// so. Other bytes stay as they are, for the reader to judge.
+func Decode(data []byte) []byte {
+	// These decoders replace what they cannot read, and never fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text
+}
+
+// Lines decodes a file and splits it at each CR, LF or CRLF (YAML 1.2 section 5.4).
+func Lines(data []byte) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(Decode(data))), "\n")
+}
