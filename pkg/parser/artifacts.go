@@ -2,14 +2,24 @@ package parser
 
 import (
 	"io/fs"
+	"maps"
+	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
+func (r *Result) setArtifacts(artifacts []*modelv1.Artifact) {
+	paths := map[string]bool{}
+	for _, artifact := range artifacts {
+		paths[artifact.GetFile()] = true
+	}
+	r.Artifacts, r.localArtifacts = slices.Sorted(maps.Keys(paths)), artifacts
+}
+
 // MissingArtifacts reports each artifact whose file is not among files. That is
 // a fault in a CSAR, while a template at work may still be waiting for its build.
-func (r Result) MissingArtifacts(files fs.FS) []*modelv1.Diagnostic {
+func (r *Result) MissingArtifacts(files fs.FS) []*modelv1.Diagnostic {
 	var diagnostics diag.List
 	for _, artifact := range r.localArtifacts {
 		if _, err := fs.Stat(files, artifact.GetFile()); err != nil {

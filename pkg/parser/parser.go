@@ -34,6 +34,8 @@ type Result struct {
 	// Artifacts holds the paths that the template's artifacts and
 	// implementations name, whether or not the package has them.
 	Artifacts []string
+
+	localArtifacts []*modelv1.Artifact
 }
 
 // Parse reads the file entry and its imports. It is safe for concurrent use.
@@ -45,7 +47,8 @@ func Parse(files fs.FS, entry string, _ Options) Result {
 	}
 	linker := link.New(set, &diagnostics)
 	template := normalize.Template(set, linker, &diagnostics)
-	result := Result{Diagnostics: diagnostics.All(), Definitions: set.Paths, Artifacts: normalize.Artifacts(template)}
+	result := Result{Diagnostics: diagnostics.All(), Definitions: set.Paths}
+	result.setArtifacts(normalize.Artifacts(template))
 	template.Secrets = linker.Secrets()
 	diag.Withhold(result.Diagnostics, template.Secrets)
 	if diagnostics.Errors() == 0 {

@@ -90,7 +90,8 @@ func (a *app) root() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.PersistentFlags().Var(formatFlag{usual: "text", json: &a.json}, "format", "print text, or one JSON document")
-	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withProfilePath(a.compileCommand()), a.withProfilePath(a.planCommand()))
+	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withProfilePath(a.compileCommand()), a.withProfilePath(a.planCommand()),
+		a.withProfilePath(a.packageCommand()))
 	addGroup(root, "Running:", a.withProfilePath(a.deployCommand()), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand())
 	root.AddCommand(keeperCommand())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -25,12 +26,21 @@ func (a *app) withTemplate(path string, flags inputFlags, use func(*template) er
 		return err
 	}
 	opened, err := source.Open(path)
+	if invalid, ok := errors.AsType[*source.InvalidError](err); ok {
+		a.setOrigin(invalid.Root)
+		a.findings.Add(invalid.Diagnostics...)
+		return a.settle()
+	}
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
 	t := &template{Source: opened, Result: parse(opened), inputs: inputs}
 	a.setOrigin(t.Root)
+	a.findings.Add(t.Warnings...)
+	if t.Archive {
+		t.Diagnostics = append(t.Diagnostics, t.MissingArtifacts(t.Files)...)
+	}
 	if err := a.report(t, t.Diagnostics); err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ func (a *app) validateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "validate PATH",
 		Short: "Check a template without its inputs",
-		Long:  "Check a template without its inputs. PATH is a TOSCA file, a folder or a zip CSAR.",
+		Long:  "Check a template without its inputs. PATH is a TOSCA file, a folder or a CSAR.",
 		Args:  operands,
 		RunE: func(_ *cobra.Command, args []string) error {
 			err := a.withTemplate(args[0], inputFlags{}, func(*template) error { return a.settle() })

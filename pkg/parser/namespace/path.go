@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
 // IsURL reports whether a file is named by a URL, not by a path.
@@ -25,13 +26,13 @@ func (s *Scope) Locate(file syntax.Name) (string, bool) {
 		s.set.diagnostics.Errorf(diag.OutsidePackage, file.Range, "%q is outside the package", file.Text)
 		return "", false
 	}
-	return located, true
+	return source.Respell(s.set.files, located), true
 }
 
 func (s *Set) exists(path string) bool {
 	if !fs.ValidPath(path) {
 		return false
 	}
-	_, err := fs.Stat(s.files, path)
+	_, err := fs.Stat(s.files, source.Respell(s.files, path))
 	return err == nil
 }

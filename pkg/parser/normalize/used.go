@@ -1,7 +1,6 @@
 package normalize
 
 import (
-	"maps"
 	"slices"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -83,13 +82,12 @@ func (v visitor) typeBody(t *modelv1.Type) {
 	}
 }
 
-// Artifacts returns, in order, the package paths that a template's artifacts and implementations name.
-func Artifacts(template *modelv1.Template) []string {
-	paths := map[string]bool{}
+// Artifacts returns the artifacts and implementations that name a file of the package.
+func Artifacts(template *modelv1.Template) (artifacts []*modelv1.Artifact) {
 	visitor{onArtifact: func(a *modelv1.Artifact) {
 		if a.File != "" && a.Repository == "" && !namespace.IsURL(a.File) {
-			paths[a.File] = true
+			artifacts = append(artifacts, a)
 		}
 	}}.template(template)
-	return slices.Sorted(maps.Keys(paths))
+	return artifacts
 }
