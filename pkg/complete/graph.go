@@ -45,6 +45,7 @@ func (g graph) Named(template string) ([]*entity, bool, error) {
 func (g graph) Templates() iter.Seq[string]   { return maps.Keys(g.templates) }
 func (g graph) Describe(e *entity) string     { return e.String() }
 func (g graph) IsRelationship(e *entity) bool { return e.link != nil }
+func (g graph) IsMany(*entity) bool           { return false }
 func (g graph) Source(e *entity) *entity      { return e.source }
 
 func (g graph) Target(e *entity) (place, error) {
@@ -72,6 +73,9 @@ func (g graph) HasRequirement(e *entity, name string) bool {
 func (g graph) HasCapability(e *entity, name string) bool {
 	return e.typ.GetCapabilities()[name] != nil
 }
+
+func (g graph) Requirements(e *entity) iter.Seq[string] { return query.RequirementsOf(e.typ) }
+func (g graph) Capabilities(e *entity) iter.Seq[string] { return maps.Keys(e.typ.GetCapabilities()) }
 
 func (g graph) Outgoing(e *entity, requirement string) ([]*entity, error) {
 	return g.bound(e.outgoing, func(l *entity) bool { return l.requirement.GetName() == requirement })

@@ -30,6 +30,8 @@ type Graph[E comparable] interface {
 	// Describe names an entity in a message, as in `node "web"`.
 	Describe(entity E) string
 	IsRelationship(entity E) bool
+	// IsMany reports whether an entity stands for any number of instances, and so for any index.
+	IsMany(entity E) bool
 
 	Source(relationship E) E
 	// Target returns a relationship's target, with the capability it is bound to.
@@ -38,6 +40,9 @@ type Graph[E comparable] interface {
 	Host(node E) (E, error)
 	HasRequirement(node E, name string) bool
 	HasCapability(node E, name string) bool
+	// Requirements and Capabilities list the names that a node has.
+	Requirements(node E) iter.Seq[string]
+	Capabilities(node E) iter.Seq[string]
 	Outgoing(node E, requirement string) ([]E, error)
 	Incoming(node E, capability string) ([]E, error)
 
@@ -45,6 +50,17 @@ type Graph[E comparable] interface {
 	Find(place Place[E], name string) Presence
 	// Names lists the names that Find would find.
 	Names(place Place[E]) iter.Seq[string]
+}
+
+// RequirementsOf yields the names of a node type's requirements.
+func RequirementsOf(t *modelv1.Type) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, r := range t.GetRequirements() {
+			if !yield(r.GetName()) {
+				return
+			}
+		}
+	}
 }
 
 // Place is an entity, or one capability of a node.
@@ -88,6 +104,8 @@ type Error struct {
 	Message  string
 	// Choices, if it is not nil, lists what the argument could have been.
 	Choices iter.Seq[string]
+	// At, if it is not nil, is the entity that lacks the name.
+	At any
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,15 +84,24 @@ func (s *search[E]) failure() error {
 		places = append(places, described)
 	}
 	unknown := mistake(s.furthest[0], "cannot find %s on %s", quoted(s.furthest[0]), strings.Join(places, " or "))
-	graph, missed := s.graph, s.missed
-	unknown.Choices = func(yield func(string) bool) {
-		for _, at := range missed {
-			for name := range graph.Names(at) {
+	unknown.At, unknown.Choices = s.missed[0].Entity, s.choices
+	return unknown
+}
+
+// choices yields what the missed name could have been. With more of the path to
+// come, that may be a capability or a requirement too.
+func (s *search[E]) choices(yield func(string) bool) {
+	for _, at := range s.missed {
+		lists := []iter.Seq[string]{s.graph.Names(at)}
+		if len(s.furthest) > 1 && at.Capability == "" && !s.graph.IsRelationship(at.Entity) {
+			lists = append(lists, s.graph.Capabilities(at.Entity), s.graph.Requirements(at.Entity))
+		}
+		for _, names := range lists {
+			for name := range names {
 				if !yield(name) {
 					return
 				}
 			}
 		}
 	}
-	return unknown
 }

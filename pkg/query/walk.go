@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"iter"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -77,6 +78,9 @@ func (w *walker[E]) each(entities []E, p path) error {
 		return errNoName()
 	}
 	if index, ok := p[0].GetKind().(*modelv1.Value_Integer); ok {
+		if index.Integer >= 0 && len(entities) == 1 && w.graph.IsMany(entities[0]) {
+			return w.entity(entities[0], p[1:])
+		}
 		if index.Integer < 0 || index.Integer >= int64(len(entities)) {
 			return mistake(p[0], "index %s is out of range: the count is %d", quoted(p[0]), len(entities))
 		}
@@ -115,7 +119,7 @@ func (w *walker[E]) node(at Place[E], p path) error {
 		return errNoName()
 	case len(p) > 1 && p[0].GetText() == Relationship:
 		if !w.graph.HasRequirement(node, p[1].GetText()) {
-			return mistake(p[1], "%s has no requirement %s", w.graph.Describe(node), quoted(p[1]))
+			return w.lacks(node, "requirement", p[1], w.graph.Requirements(node))
 		}
 		relationships, err := w.graph.Outgoing(node, p[1].GetText())
 		if err != nil {
@@ -124,7 +128,7 @@ func (w *walker[E]) node(at Place[E], p path) error {
 		return w.each(relationships, p[2:])
 	case len(p) > 1 && p[0].GetText() == Capability:
 		if !w.graph.HasCapability(node, p[1].GetText()) {
-			return mistake(p[1], "%s has no capability %s", w.graph.Describe(node), quoted(p[1]))
+			return w.lacks(node, "capability", p[1], w.graph.Capabilities(node))
 		}
 		return w.capability(Place[E]{node, p[1].GetText()}, p[2:])
 	}
@@ -133,6 +137,12 @@ func (w *walker[E]) node(at Place[E], p path) error {
 		return err
 	}
 	return w.conclude(&s)
+}
+
+func (w *walker[E]) lacks(node E, what string, name *modelv1.Value, choices iter.Seq[string]) error {
+	unknown := mistake(name, "%s has no %s %s", w.graph.Describe(node), what, quoted(name))
+	unknown.At, unknown.Choices = node, choices
+	return unknown
 }
 
 func (w *walker[E]) relationship(relationship E, p path) error {

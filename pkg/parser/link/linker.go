@@ -81,6 +81,9 @@ func (l *Linker) Type(kind syntax.Kind, fullName string) *modelv1.Type {
 	return l.unsettled(kind, fullName)
 }
 
+// DataTypes returns the data types that have been linked. It grows as more are.
+func (l *Linker) DataTypes() map[string]*modelv1.Type { return l.types[syntax.DataKind] }
+
 // unsettled is Type, except that defaults and validations may not be checked yet.
 func (l *Linker) unsettled(kind syntax.Kind, fullName string) *modelv1.Type {
 	if d := l.set.Declaration(kind, fullName); d != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/check"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
@@ -22,14 +23,14 @@ func substitutedTypes(set *namespace.Set, linker *link.Linker) map[*syntax.File]
 }
 
 // substitutes checks the topology of each imported file, and returns those that have substitution mappings.
-func substitutes(set *namespace.Set, linker *link.Linker, diagnostics *diag.List, substituted map[*syntax.File]string) []*modelv1.Template {
+func substitutes(set *namespace.Set, linker *link.Linker, calls *check.Checker, diagnostics *diag.List, substituted map[*syntax.File]string) []*modelv1.Template {
 	var all []*modelv1.Template
 	for _, names := range set.Scopes {
 		topology := names.File.Topology
 		if names == set.Entry || topology == nil {
 			continue
 		}
-		t := normalizeFile(names, linker, diagnostics, substituted)
+		t := normalizeFile(names, linker, calls, diagnostics, substituted)
 		switch {
 		case t.Substitution != nil:
 			all = append(all, t)

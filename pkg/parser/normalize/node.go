@@ -74,7 +74,11 @@ func (n *normalizer) node(d *syntax.Node) *modelv1.NodeTemplate {
 	node.Artifacts = n.scope.Artifacts(t.Artifacts, d.Artifacts)
 	node.Interfaces = base.interfaces
 	if len(d.Interfaces)+len(d.Artifacts) > 0 {
-		node.Interfaces = implemented(n.scope.BindArtifacts(n.scope.Interfaces(t.Name, t.Interfaces, d.Interfaces), node.Artifacts))
+		all := n.scope.BindArtifacts(n.scope.Interfaces(t.Name, t.Interfaces, d.Interfaces), node.Artifacts)
+		node.Interfaces = implemented(all)
+		if len(node.Interfaces) < len(all) {
+			n.dropped.Interfaces[node] = all
+		}
 	}
 	if len(d.Directives) == 0 && n.isAbstract(node) {
 		node.Directives = []string{syntax.Substitute}
@@ -135,7 +139,7 @@ func (n *normalizer) checkRequired(base *nodeBase, node *modelv1.NodeTemplate) {
 func (n *normalizer) checkUntyped(d *syntax.Node) {
 	for _, a := range slices.Concat(d.Properties, d.Attributes) {
 		n.scope.Unchecked(a)
-		n.checkValue(a.Value)
+		n.dropped.Values = append(n.dropped.Values, a.Value)
 	}
 	for _, r := range d.Requirements {
 		n.target(&modelv1.Requirement{}, r.Node)

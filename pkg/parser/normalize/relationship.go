@@ -111,7 +111,7 @@ func (n *normalizer) checkUnusedRelationships(templates []*syntax.Relationship) 
 	for _, template := range templates {
 		if !used[template.Name.Text] {
 			if r := n.relationshipBase(nil, template.Name, template); r != nil {
-				n.visitor().relationship(r.template)
+				n.dropped.Relationships = append(n.dropped.Relationships, r.template)
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/parser/check"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
@@ -21,6 +22,7 @@ type normalizer struct {
 	scope       link.Scope
 	diagnostics *diag.List
 	template    *modelv1.Template
+	dropped     check.Dropped
 
 	nodes         map[string]*syntax.Node
 	relationships map[string]*syntax.Relationship
@@ -41,14 +43,17 @@ type normalizer struct {
 // The result is sound only if no error has been reported.
 func Template(set *namespace.Set, linker *link.Linker, diagnostics *diag.List) *modelv1.Template {
 	substituted := substitutedTypes(set, linker)
-	t := normalizeFile(set.Entry, linker, diagnostics, substituted)
-	t.Substitutes = substitutes(set, linker, diagnostics, substituted)
+	calls := check.New(set, linker, diagnostics)
+	t := normalizeFile(set.Entry, linker, calls, diagnostics, substituted)
 	t.Repositories = repositories(set, linker)
+	calls.Repositories(t.Repositories)
+	t.Substitutes = substitutes(set, linker, calls, diagnostics, substituted)
+	calls.Types()
 	t.Types = usedTypes(linker, t)
 	return t
 }
 
-func normalizeFile(names *namespace.Scope, linker *link.Linker, diagnostics *diag.List, substituted map[*syntax.File]string) *modelv1.Template {
+func normalizeFile(names *namespace.Scope, linker *link.Linker, calls *check.Checker, diagnostics *diag.List, substituted map[*syntax.File]string) *modelv1.Template {
 	file := names.File
 	topology := cmp.Or(file.Topology, &syntax.Topology{})
 	scope := linker.In(names)
@@ -64,6 +69,7 @@ func normalizeFile(names *namespace.Scope, linker *link.Linker, diagnostics *dia
 		scope: scope, diagnostics: diagnostics, template: t,
 		nodes:             make(map[string]*syntax.Node, len(topology.Nodes)),
 		relationships:     make(map[string]*syntax.Relationship, len(topology.Relationships)),
+		dropped:           check.Dropped{Interfaces: map[*modelv1.NodeTemplate]map[string]*modelv1.Interface{}},
 		nodeBases:         map[string]*nodeBase{},
 		relationshipBases: map[relationshipKey]*relationship{},
 		objections:        map[pairing]string{},
@@ -84,7 +90,7 @@ func normalizeFile(names *namespace.Scope, linker *link.Linker, diagnostics *dia
 	n.checkUnusedRelationships(topology.Relationships)
 	n.manage(topology)
 	t.Substitution = n.substitution(topology.Substitution)
-	n.checkCalls()
+	calls.Topology(t, n.dropped)
 	return t
 }
 
