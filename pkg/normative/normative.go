@@ -9,6 +9,23 @@ import _ "embed"
 //go:embed profile.yaml
 var Profile string
 
+// Examples is a TOSCA 1.3 file that defines the standard's non-normative types.
+//
+//go:embed examples.yaml
+var Examples string
+
+// Additions is a TOSCA 1.3 file that restates the normative types to which the
+// Simple Profile for TOSCA 2.0 adds something.
+//
+//go:embed additions.yaml
+var Additions string
+
+// ProfileNames returns the names by which a 2.0 file imports the normative types:
+// that of the profile that OASIS publishes, and that in 2.0 section 6.8.3.
+func ProfileNames() []string {
+	return []string{"org.oasis-open.simple:2.0", "org.oasis-open.tosca.simple:2.0"}
+}
+
 // Node types.
 const (
 	RootNode             = "tosca.nodes.Root"

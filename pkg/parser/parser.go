@@ -21,8 +21,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/parser/normalize"
 )
 
-// Options adjusts parsing. The zero value is the default.
-type Options struct{}
+// Options says where imports may come from. With the zero value they are all in the package.
+type Options = namespace.Options
 
 // Result is what Parse finds.
 type Result struct {
@@ -34,22 +34,24 @@ type Result struct {
 	// Artifacts holds the paths that the template's artifacts and
 	// implementations name, whether or not the package has them.
 	Artifacts []string
+	// Gathered is what the package must gain, to be read alike with no Options.
+	Gathered namespace.Gathered
 
 	localArtifacts []*modelv1.Artifact
 }
 
 // Parse reads the file entry and its imports. It is safe for concurrent use.
-func Parse(files fs.FS, entry string, _ Options) Result {
+func Parse(files fs.FS, entry string, options Options) Result {
 	var diagnostics diag.List
-	set := namespace.Load(files, entry, &diagnostics)
+	set := namespace.Load(files, entry, options, &diagnostics)
 	if set.Entry == nil {
 		return Result{Diagnostics: diagnostics.All(), Definitions: set.Paths}
 	}
 	linker := link.New(set, &diagnostics)
 	template := normalize.Template(set, linker, &diagnostics)
-	result := Result{Diagnostics: diagnostics.All(), Definitions: set.Paths}
+	result := Result{Diagnostics: diagnostics.All(), Definitions: set.Paths, Gathered: set.Gathered()}
 	result.setArtifacts(normalize.Artifacts(template))
-	template.Secrets = linker.Secrets()
+	template.Secrets = append(linker.Secrets(), set.Secrets...)
 	diag.Withhold(result.Diagnostics, template.Secrets)
 	if diagnostics.Errors() == 0 {
 		result.Template = template

@@ -32,7 +32,6 @@ type keys struct {
 	topology             string
 	importFile           string
 	importPrefix         string
-	importNamespace      string
 	validation           string
 	validSourceNodeTypes string
 	validCapabilityTypes string
@@ -51,7 +50,6 @@ func simpleProfile(minor int) *dialect {
 			topology:             "topology_template",
 			importFile:           "file",
 			importPrefix:         "namespace_prefix",
-			importNamespace:      "namespace_uri",
 			validation:           "constraints",
 			validSourceNodeTypes: "valid_source_types",
 			validCapabilityTypes: "valid_target_types",

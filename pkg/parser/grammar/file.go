@@ -31,7 +31,8 @@ func Decode(path string, data []byte, diagnostics *diag.List) *syntax.File {
 	f.Lenient, f.Primitives = d.lenient, d.primitives
 	d.fields(entry{Key: root, Value: root}, "a TOSCA file",
 		checked(versionKey, d.text),
-		checked("namespace", d.text),
+		d.only1(into("namespace", &f.Namespace, d.text)),
+		d.only2(into(profileKey, &f.Profile, d.name)),
 		checked("dsl_definitions", mapOf(d, d.macro)),
 		into("description", &f.Description, d.description),
 		into("metadata", &f.Metadata, d.fileMetadata),
@@ -49,6 +50,7 @@ func Decode(path string, data []byte, diagnostics *diag.List) *syntax.File {
 		d.only2(d.types("functions", d.function)),
 		into(d.keys.topology, &f.Topology, d.topology),
 	)
+	d.checkProfile(root)
 	return f
 }
 
@@ -99,38 +101,4 @@ func (d *decoder) looseMetadata(key string) field {
 	return field{key: key, unoffered: true, read: func(e entry) {
 		d.slip(e.Key, "%q has no effect here", key).Hintf(`move it under "metadata"`)
 	}}
-}
-
-// importDefinition reads a file name or a map, either of which 1.0 and 1.1 put under a name.
-func (d *decoder) importDefinition(e entry) *syntax.Import {
-	if entries := e.Value.Entries; len(entries) == 1 && (entries[0].Key.Text != d.keys.importFile || !entries[0].Value.IsScalar()) {
-		e = entries[0]
-	}
-	i := &syntax.Import{}
-	if e.Value.Kind != yamlfile.Map {
-		i.File = d.name(e)
-		return i
-	}
-	d.fields(e, "an import",
-		required(into(d.keys.importFile, &i.File, d.name)),
-		into("repository", &i.Repository, d.name),
-		into(d.keys.importPrefix, &i.Prefix, d.name),
-		checked(d.keys.importNamespace, d.text),
-		checked("description", d.text),
-	)
-	return i
-}
-
-func (d *decoder) repository(e entry) *syntax.Repository {
-	r := &syntax.Repository{Name: nameOf(e.Key)}
-	if e.Value.Kind == yamlfile.Text {
-		r.URL = e.Value.Text
-		return r
-	}
-	d.fields(e, "a repository",
-		into("description", &r.Description, d.description),
-		required(into("url", &r.URL, d.text)),
-		into("credential", &r.Credential, d.value),
-	)
-	return r
 }

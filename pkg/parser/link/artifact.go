@@ -42,7 +42,7 @@ func (s Scope) artifact(d *syntax.Artifact) *modelv1.Artifact {
 		Processor:         s.processor(nil, d.Processor),
 	}
 	if d.Repository.Given() {
-		s.names.CheckRepository(d.Repository)
+		a.Repository = s.names.Repository(d.Repository)
 	} else if a.File != "" && !namespace.IsURL(a.File) {
 		a.File, _ = s.names.Locate(d.File)
 	}

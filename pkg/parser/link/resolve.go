@@ -70,6 +70,9 @@ func (s Scope) declaration(kind syntax.Kind, name syntax.Name) *namespace.Declar
 		}
 	}
 	finding.Suggest(name.Text, s.Names(kind))
+	if hint := s.names.Hint(kind, name.Text); hint != "" {
+		finding.Hintf("%s", hint)
+	}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net/url"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -22,6 +23,17 @@ const (
 	MaxImportDepth = 100
 )
 
+// Options says where imports may come from. With the zero value they are all in the package.
+type Options struct {
+	// LooseRoot is the absolute path of the files' root, if the entry is a file
+	// given by itself. That root is no package, and is not searched as one.
+	LooseRoot string
+	// ProfilePath lists the folders to search after the package, each named by ProfileFolder.
+	ProfilePath []string
+	// Fetch reads an http or https URL. Without it nothing is fetched.
+	Fetch func(*url.URL) (*Fetched, error)
+}
+
 // Set is the files of one template.
 type Set struct {
 	// Entry is nil if the main file could not be decoded.
@@ -32,14 +44,26 @@ type Set struct {
 	Paths []string
 	// Declarations holds the types that the files declare, and no built-in one.
 	Declarations []*Declaration
+	// Secrets holds the places of URLs that may have a password or a token in them.
+	Secrets []*modelv1.Range
 
-	files        fs.FS
-	diagnostics  *diag.List
-	byPath       map[string]*Scope // nil for a file that could not be decoded
-	declared     map[key][]*Declaration
-	builtIn      map[key]*Declaration // by every name that each has
-	byFullName   map[key]*Declaration
-	repositories map[string]*syntax.Repository
+	files       fs.FS
+	options     Options
+	diagnostics *diag.List
+	byPath      map[string]*Scope // nil for a file that could not be decoded
+	incomplete  bool
+
+	ledger   *ledger
+	fetched  map[string]*Fetched // by path
+	listings map[listingKey]*listing
+	onDisk   []diskFile
+
+	simple        *Scope // of the built-in types
+	usesAdditions bool
+	declared      map[key][]*Declaration
+	builtIn       map[key]*Declaration // by every name that each has
+	byFullName    map[key]*Declaration
+	repositories  map[*syntax.Repository]string // their full names
 }
 
 type key struct {
@@ -48,13 +72,15 @@ type key struct {
 }
 
 // Load reads the entry file and all that it imports.
-func Load(files fs.FS, entry string, diagnostics *diag.List) *Set {
+func Load(files fs.FS, entry string, options Options, diagnostics *diag.List) *Set {
 	s := &Set{
-		files: files, diagnostics: diagnostics,
-		byPath: map[string]*Scope{}, repositories: map[string]*syntax.Repository{},
+		files: files, options: options, diagnostics: diagnostics,
+		byPath: map[string]*Scope{}, fetched: map[string]*Fetched{}, listings: map[listingKey]*listing{},
 	}
+	s.simple = &Scope{File: builtInFiles().normative, set: s}
 	if s.Entry = s.load(entry, &modelv1.Range{File: entry}, 0); s.Entry != nil {
 		s.declare()
+		s.nameRepositories()
 	}
 	return s
 }
@@ -64,18 +90,17 @@ func (s *Set) load(path string, wanted *modelv1.Range, depth int) *Scope {
 	if scope, seen := s.byPath[path]; seen {
 		return scope
 	}
-	if len(s.Paths) == MaxFiles || depth > MaxImportDepth {
-		s.diagnostics.Errorf(diag.LimitExceeded, wanted,
-			"a template may import at most %d files, at most %d deep", MaxFiles, MaxImportDepth)
+	if !s.hasRoom(wanted, depth) {
 		return nil
 	}
-	data, err := s.read(path)
+	data, err := s.read(path, yamlfile.MaxSize+1)
 	if err != nil {
 		s.reportUnreadable(path, wanted, err)
 		return nil
 	}
 	s.Paths = append(s.Paths, path)
 	s.byPath[path] = nil
+	s.noteOnDisk(path)
 	file := grammar.Decode(path, data, s.diagnostics)
 	if file == nil {
 		return nil
@@ -83,52 +108,71 @@ func (s *Set) load(path string, wanted *modelv1.Range, depth int) *Scope {
 	scope := &Scope{File: file, set: s}
 	s.byPath[path] = scope
 	s.Scopes = append(s.Scopes, scope)
-	s.addRepositories(file)
 	if file.Topology != nil && depth > 0 {
 		s.diagnostics.Warnf(diag.Unsupported, wanted, "the topology in %q has no effect: an import brings in only types", path)
 	}
-	for _, i := range file.Imports {
-		scope.imports = append(scope.imports, imported{prefix: i.Prefix.Text, scope: s.follow(scope, i, depth+1)})
-	}
+	s.noteSecrets(file)
+	s.followImports(scope, depth+1)
 	return scope
 }
 
-// read stops just past the size that the YAML reader refuses.
-func (s *Set) read(path string) ([]byte, error) {
+func (s *Set) hasRoom(wanted *modelv1.Range, depth int) bool {
+	room := len(s.Paths) < MaxFiles && depth <= MaxImportDepth
+	if !room {
+		s.diagnostics.Errorf(diag.LimitExceeded, wanted,
+			"a template may import at most %d files, at most %d deep", MaxFiles, MaxImportDepth)
+	}
+	return room
+}
+
+// followImports leaves those from a repository until last, since any of the others may define it.
+func (s *Set) followImports(scope *Scope, depth int) {
+	for _, fromRepository := range []bool{false, true} {
+		for _, i := range scope.File.Imports {
+			if i.Repository.Given() != fromRepository {
+				continue
+			}
+			if found := s.follow(scope, i, depth); found != nil {
+				scope.imports = append(scope.imports, imported{prefix: i.Prefix.Text, scope: found})
+			} else {
+				s.incomplete = true
+			}
+		}
+	}
+}
+
+func (s *Set) noteSecrets(file *syntax.File) {
+	for _, i := range file.Imports {
+		if i.Sensitive {
+			s.Secrets = append(s.Secrets, i.File.Range)
+		}
+	}
+	for _, r := range file.Repositories {
+		if r.Sensitive {
+			s.Secrets = append(s.Secrets, r.URL.Range)
+		}
+	}
+}
+
+// read returns the start of a file, up to limit bytes.
+func (s *Set) read(path string, limit int64) ([]byte, error) {
+	if fetched := s.fetched[path]; fetched != nil {
+		return fetched.Content, nil
+	}
 	f, err := s.files.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, yamlfile.MaxSize+1))
+	return io.ReadAll(io.LimitReader(f, limit))
 }
 
-func (s *Set) reportUnreadable(path string, wanted *modelv1.Range, err error) {
+func (s *Set) reportUnreadable(path string, wanted *modelv1.Range, err error) diag.Finding {
 	if errors.Is(err, fs.ErrNotExist) {
-		s.diagnostics.Errorf(diag.UnreadableFile, wanted, "there is no file %q", path)
-		return
+		return s.diagnostics.Errorf(diag.UnreadableFile, wanted, "there is no file %q", shown(path))
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	s.diagnostics.Errorf(diag.UnreadableFile, wanted, "cannot read %q: %v", path, err)
-}
-
-func (s *Set) follow(from *Scope, i *syntax.Import, depth int) *Scope {
-	switch {
-	case i.File.Text == "":
-	case i.Repository.Given():
-		if from.CheckRepository(i.Repository) {
-			s.diagnostics.Errorf(diag.Unsupported, i.Repository.Range, "importing from a repository is not supported").
-				Hintf("put the file in the package, and import it by its path")
-		}
-	case IsURL(i.File.Text):
-		s.diagnostics.Errorf(diag.Unsupported, i.File.Range, "importing by URL is not supported").
-			Hintf("put the file in the package, and import it by its path")
-	default:
-		if path, ok := from.Locate(i.File); ok {
-			return s.load(path, i.File.Range, depth)
-		}
-	}
-	return nil
+	return s.diagnostics.Errorf(diag.UnreadableFile, wanted, "cannot read %q: %v", shown(path), err)
 }

@@ -1,6 +1,7 @@
 package namespace
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -16,12 +17,13 @@ type Scope struct {
 	set     *Set
 	imports []imported
 	view    *view
+	// qualifier is the profile or the 1.x namespace that the file's types belong to.
+	qualifier string
 }
 
 type imported struct {
 	prefix string
-	// scope is nil if the import failed.
-	scope *Scope
+	scope  *Scope
 }
 
 // view is a file together with those that it imports with no prefix, directly or not.
@@ -32,25 +34,54 @@ type view struct {
 }
 
 func (s *Scope) namespace() *view {
-	if s.view != nil {
-		return s.view
+	if s.view == nil {
+		s.view = newView(s)
 	}
-	v := &view{scopes: []*Scope{s}, contains: map[*Scope]bool{s: true}}
+	return s.view
+}
+
+func newView(roots ...*Scope) *view {
+	v := &view{contains: map[*Scope]bool{}}
+	for _, root := range roots {
+		v.add(root)
+	}
 	for next := 0; next < len(v.scopes); next++ {
 		for _, i := range v.scopes[next].imports {
-			switch {
-			case i.scope == nil:
-			case i.prefix != "":
+			if i.prefix != "" {
 				v.prefixed = append(v.prefixed, i)
-			case !v.contains[i.scope]:
-				v.contains[i.scope] = true
-				v.scopes = append(v.scopes, i.scope)
+			} else {
+				v.add(i.scope)
 			}
 		}
 	}
-	s.view = v
 	return v
 }
+
+func (v *view) add(scope *Scope) {
+	if !v.contains[scope] {
+		v.contains[scope] = true
+		v.scopes = append(v.scopes, scope)
+	}
+}
+
+// choose returns which of the declarations of one name is meant in the view, or nil.
+func (v *view) choose(declarations []*Declaration) *Declaration {
+	var chosen *Declaration
+	for _, d := range declarations {
+		if v.contains[d.Scope] && (chosen == nil || d.Scope.hides(chosen.Scope)) {
+			chosen = d
+		}
+	}
+	return chosen
+}
+
+// hides reports whether this file's types take the place of those of another, which it imports.
+func (s *Scope) hides(other *Scope) bool {
+	return s.namespace().contains[other] && !other.namespace().contains[s]
+}
+
+// seesBuiltIn reports whether the built-in types need no prefix here (2.0 section 6.7.2).
+func (s *Scope) seesBuiltIn() bool { return s.File.Lenient || s.namespace().contains[s.set.simple] }
 
 // Lookup returns the type that a name means in this file, or nil. The file's
 // own types and imported ones hide the shorthand names of built-in types.
@@ -58,7 +89,7 @@ func (s *Scope) Lookup(kind syntax.Kind, name string) *Declaration {
 	if d := s.find(key{kind, name}, map[visit]bool{}); d != nil {
 		return d
 	}
-	if d := s.set.builtIn[key{kind, strings.TrimPrefix(name, normative.Prefix)}]; d != nil {
+	if d := s.set.builtIn[key{kind, strings.TrimPrefix(name, normative.Prefix)}]; d != nil && s.seesBuiltIn() {
 		return d
 	}
 	// A 1.x file often counts on the main file to import what it uses.
@@ -89,27 +120,23 @@ func (s *Scope) find(k key, visited map[visit]bool) *Declaration {
 			return d
 		}
 	}
-	return nil
-}
-
-func (s *Scope) declaredHere(k key) *Declaration {
-	for _, d := range s.set.declared[k] {
-		if s.namespace().contains[d.Scope] {
-			return d
-		}
+	if s.namespace().contains[s.set.simple] {
+		return s.set.builtIn[k]
 	}
 	return nil
 }
+
+func (s *Scope) declaredHere(k key) *Declaration { return s.namespace().choose(s.set.declared[k]) }
 
 // Names yields the names of a kind that this file can use, for suggestions.
 func (s *Scope) Names(kind syntax.Kind) iter.Seq[string] {
 	var names []string
-	for k := range s.set.builtIn {
-		if k.kind == kind {
-			names = append(names, k.name)
+	add := func(prefix string, from *Scope, builtIn bool) {
+		for k := range s.set.builtIn {
+			if builtIn && k.kind == kind {
+				names = append(names, prefix+k.name)
+			}
 		}
-	}
-	add := func(prefix string, from *Scope) {
 		for _, scope := range from.namespace().scopes {
 			for _, t := range scope.File.Types {
 				if t.Kind == kind {
@@ -118,17 +145,26 @@ func (s *Scope) Names(kind syntax.Kind) iter.Seq[string] {
 			}
 		}
 	}
-	add("", s)
+	add("", s, s.seesBuiltIn())
 	for _, i := range s.namespace().prefixed {
-		add(i.prefix+":", i.scope)
+		add(i.prefix+":", i.scope, i.scope.namespace().contains[s.set.simple])
 	}
 	return slices.Values(names)
 }
 
+// Hint says how this file could come to use a name that it cannot, or returns "".
+func (s *Scope) Hint(kind syntax.Kind, name string) string {
+	for _, i := range s.namespace().prefixed {
+		if prefixed := i.prefix + ":" + name; s.Lookup(kind, prefixed) != nil {
+			return fmt.Sprintf("did you mean %q?", prefixed)
+		}
+	}
+	if s.set.builtIn[key{kind, strings.TrimPrefix(name, normative.Prefix)}] != nil {
+		return fmt.Sprintf(`TOSCA 2.0 has it only by an import: add "- profile: %s"`, normative.ProfileNames()[0])
+	}
+	return ""
+}
+
 // Incomplete reports whether an import has failed. A name that seems unknown
 // may then be in the missing file, and is not worth an error of its own.
-func (s *Scope) Incomplete() bool {
-	return slices.ContainsFunc(s.set.Scopes, func(scope *Scope) bool {
-		return slices.ContainsFunc(scope.imports, func(i imported) bool { return i.scope == nil })
-	})
-}
+func (s *Scope) Incomplete() bool { return s.set.incomplete }

@@ -23,7 +23,11 @@ type File struct {
 	// Lenient accepts slips whose meaning is plain, with a warning.
 	Lenient bool
 	// Primitives names the data types that the file's version of TOSCA builds in.
-	Primitives   []string
+	Primitives []string
+	// Profile is the name by which 2.0 files can import this one.
+	Profile Name
+	// Namespace is the URI that qualifies a 1.x file's types.
+	Namespace    string
 	Description  string
 	Metadata     map[string]*modelv1.Value
 	Imports      []*Import
@@ -40,15 +44,21 @@ type File struct {
 
 // Import brings in the types of another file.
 type Import struct {
-	File, Repository, Prefix Name
+	// One of File and Profile has text, unless the import is malformed.
+	File, Profile, Repository, Prefix Name
+	// Sensitive is set if File is a URL that may hold a secret.
+	Sensitive bool
 }
 
 // Repository is a place outside the package that holds files.
 type Repository struct {
 	Name        Name
 	Description string
-	URL         string
-	Credential  *modelv1.Value
+	// URL has no user or password: those that it was written with are in Credential.
+	URL        Name
+	Credential *modelv1.Value
+	// Sensitive is set if the URL, as it was written, may hold a secret.
+	Sensitive bool
 }
 
 // Mention is a function's argument that names a type. Linking replaces its text
