@@ -31,7 +31,7 @@ func parse(source string) parser.Result {
 // Built-in types are linked only when used, so nothing else would find a fault in one.
 func TestEveryBuiltInTypeLinks(t *testing.T) {
 	var diagnostics diag.List
-	set := namespace.Load(fstest.MapFS{"main.yaml": {Data: []byte(header)}}, "main.yaml", &diagnostics)
+	set := namespace.Load(fstest.MapFS{"main.yaml": {Data: []byte(header)}}, "main.yaml", namespace.Options{}, &diagnostics)
 	linker := link.New(set, &diagnostics)
 	for _, declared := range grammar.Decode("", []byte(normative.Profile), &diagnostics).Types {
 		fullName := declared.Name.Text

@@ -22,3 +22,6 @@ func (s *Source) Widen() bool {
 	*s = *looseFile(parent, path.Join(filepath.Base(s.Root), s.Entry))
 	return true
 }
+
+// Loose reports whether the source is a file given by itself.
+func (s *Source) Loose() bool { return s.loose }

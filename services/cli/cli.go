@@ -48,9 +48,11 @@ type app struct {
 	// findings are the diagnostics that have not been shown yet.
 	findings diag.List
 	// locate turns a path within the package into one that the user can open.
-	locate   func(file string) string
-	progress *view.Progress
-	session  *session
+	locate func(file string) string
+	// gatheredFrom gives the URL or path of a file that was drawn into the package, if that is known.
+	gatheredFrom func(file string) string
+	progress     *view.Progress
+	session      *session
 }
 
 // Main runs the program with the given arguments, and returns its exit status.

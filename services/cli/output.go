@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/export"
+	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/printable"
 	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/services/cli/view"
@@ -82,7 +83,10 @@ func (a *app) setOrigin(root string) {
 	// Without a working directory, paths stay absolute.
 	workingDir, _ := os.Getwd()
 	a.locate = func(file string) string {
-		if root == "" && !filepath.IsAbs(file) {
+		if a.gatheredFrom != nil {
+			file = a.gatheredFrom(file)
+		}
+		if namespace.IsURL(file) || root == "" && !filepath.IsAbs(file) {
 			return file
 		}
 		return source.Locate(root, file, workingDir)

@@ -1,12 +1,13 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/gather"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/parser"
 	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/services/cli/embedded"
 )
@@ -14,7 +15,7 @@ import (
 // template is what a PATH argument names, once parsed.
 type template struct {
 	*source.Source
-	parser.Result
+	gather.Result
 	inputs *modelv1.Inputs
 }
 
@@ -22,6 +23,10 @@ type template struct {
 // use if nothing is wrong with either.
 func (a *app) withTemplate(path string, flags inputFlags, use func(*template) error) error {
 	inputs, err := flags.read(&a.findings)
+	if err != nil {
+		return err
+	}
+	outside, err := a.outside()
 	if err != nil {
 		return err
 	}
@@ -35,8 +40,9 @@ func (a *app) withTemplate(path string, flags inputFlags, use func(*template) er
 		return err
 	}
 	defer opened.Close()
-	t := &template{Source: opened, Result: parse(opened), inputs: inputs}
+	t := &template{Source: opened, Result: gather.Parse(context.Background(), opened, outside), inputs: inputs}
 	a.setOrigin(t.Root)
+	a.gatheredFrom = t.Origin
 	a.findings.Add(t.Warnings...)
 	if t.Archive {
 		t.Diagnostics = append(t.Diagnostics, t.MissingArtifacts(t.Files)...)
@@ -45,18 +51,6 @@ func (a *app) withTemplate(path string, flags inputFlags, use func(*template) er
 		return err
 	}
 	return use(t)
-}
-
-// parse reads a template. A loose file's root rises until it holds all that the
-// file names.
-func parse(s *source.Source) parser.Result {
-	leavesPackage := func(d *modelv1.Diagnostic) bool { return diag.Code(d.GetCode()) == diag.OutsidePackage }
-	for {
-		result := parser.Parse(s.Files, s.Entry, parser.Options{})
-		if !slices.ContainsFunc(result.Diagnostics, leavesPackage) || !s.Widen() {
-			return result
-		}
-	}
 }
 
 // report takes in the diagnostics of one stage. Warnings wait to be shown with

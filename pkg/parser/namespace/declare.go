@@ -48,6 +48,7 @@ func (s *Set) declare() {
 			repeated = append(repeated, k)
 		}
 	}
+	s.declareTopologyFunctions()
 	if len(repeated) > 0 {
 		for within := range s.namespaces {
 			s.checkDuplicates(within, repeated)
@@ -105,10 +106,11 @@ func (s *Set) add(d *Declaration) bool {
 
 func (s *Set) giveFullName(d *Declaration) {
 	k := key{d.Kind, d.Name.Text}
+	isRival := func(other *Declaration) bool { return other != d && other.Scope.qualifier == "" }
 	switch {
 	case d.Scope.qualifier != "":
 		d.FullName = k.name + "@" + d.Scope.qualifier
-	case s.Entry.declaredHere(k) == d || !slices.ContainsFunc(s.declared[k], func(other *Declaration) bool { return other != d && other.Scope.qualifier == "" }):
+	case !hidesBuiltIn(d) && (s.Entry.declaredHere(k) == d || !slices.ContainsFunc(s.declared[k], isRival)):
 		d.FullName = k.name
 	default:
 		d.FullName = k.name + "@" + d.Scope.origin()

@@ -13,8 +13,8 @@ func (s *Set) declareTopologyFunctions() {
 		if refined := s.Entry.Lookup(syntax.FunctionKind, t.Name.Text); refined != nil {
 			d.FullName = refined.FullName
 			refined.Restatements = append(refined.Restatements, d)
-		} else {
-			s.add(d)
+		} else if s.add(d) {
+			s.giveFullName(d)
 		}
 	}
 }
