@@ -300,11 +300,12 @@ node_types:
       port: { type: integer, required: false }
     capabilities:
       host: { type: Compute, valid_source_types: [Database] }
+  # The standard's own use cases leave the name out.
   tosca.nodes.Database:
     description: One database of a DBMS.
     derived_from: Root
     properties:
-      name: { type: string }
+      name: { type: string, required: false }
       port: { type: integer, required: false }
       user: { type: string, required: false }
       password: { type: string, required: false }

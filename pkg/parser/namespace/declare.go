@@ -106,11 +106,12 @@ func (s *Set) add(d *Declaration) bool {
 
 func (s *Set) giveFullName(d *Declaration) {
 	k := key{d.Kind, d.Name.Text}
+	reserved := hidesBuiltIn(d) || d.Kind == syntax.DataKind && schema.IsPrimitive(k.name)
 	isRival := func(other *Declaration) bool { return other != d && other.Scope.qualifier == "" }
 	switch {
 	case d.Scope.qualifier != "":
 		d.FullName = k.name + "@" + d.Scope.qualifier
-	case !hidesBuiltIn(d) && (s.Entry.declaredHere(k) == d || !slices.ContainsFunc(s.declared[k], isRival)):
+	case !reserved && (s.Entry.declaredHere(k) == d || !slices.ContainsFunc(s.declared[k], isRival)):
 		d.FullName = k.name
 	default:
 		d.FullName = k.name + "@" + d.Scope.origin()
