@@ -46,7 +46,7 @@ func (s *search[E]) node(at Place[E], p path) error {
 		s.place(at, p)
 	}
 	s.place(Place[E]{Entity: node}, p)
-	if len(p) == 1 {
+	if len(p) == 1 || s.presence == Set {
 		return nil
 	}
 	if s.graph.HasCapability(node, name) {

@@ -50,7 +50,7 @@ func (c *Checker) evaluate(s *site, v *modelv1.Value, arguments []outcome) outco
 		constants[i] = a.constant
 	}
 	call := value.At(value.Call(v.GetCall().Function, constants...), v.Range)
-	call.Sensitive = s.secret()
+	call.Sensitive = s.secret
 	result := c.evaluator.Evaluate(call)
 	if result == nil {
 		c.faulty[v.Range] = true

@@ -111,6 +111,7 @@ type site struct {
 	role, name string
 	definition *modelv1.Definition
 	whole      *modelv1.Value
+	secret     bool
 }
 
 func (s *site) subject() string {
@@ -120,10 +121,10 @@ func (s *site) subject() string {
 	return s.role + " " + strconv.Quote(s.name)
 }
 
-// secret reports whether the value may have a secret written in it, as a lone query does not.
-func (s *site) secret() bool {
-	signature, builtIn := function.Lookup(s.whole.GetCall().GetFunction())
-	return (!builtIn || !signature.IsQuery()) && (s.definition.GetSensitive() || value.Sensitive(s.whole))
+// holdsSecret reports whether a value may have a secret written in it, as a lone query does not.
+func holdsSecret(v *modelv1.Value, d *modelv1.Definition) bool {
+	signature, builtIn := function.Lookup(v.GetCall().GetFunction())
+	return (!builtIn || !signature.IsQuery()) && (d.GetSensitive() || value.Sensitive(v))
 }
 
 // once runs a check of something that may be shared, unless an earlier run holds for every entity.
@@ -141,7 +142,7 @@ func (c *Checker) once(shared any, s *site, check func()) {
 // errorf reports a mistake in a call, at the argument if that has a place.
 func (c *Checker) errorf(s *site, code diag.Code, call, argument *modelv1.Value, format string, args ...any) diag.Finding {
 	c.faulty[call.GetRange()] = true
-	return c.diagnostics.Errorf(code, cmp.Or(argument.GetRange(), call.GetRange()), format, args...).Sensitive(s.secret())
+	return c.diagnostics.Errorf(code, cmp.Or(argument.GetRange(), call.GetRange()), format, args...).Sensitive(s.secret)
 }
 
 // suggest offers the nearest of many names. That looks at them all, so it stops

@@ -57,7 +57,7 @@ func (c *Checker) fit(s *site, v *modelv1.Value, got, want outcome) {
 
 // conform checks a constant as completion will, and returns it in the form of its type, or nil.
 func (c *Checker) conform(s *site, call, v *modelv1.Value, want *modelv1.Schema, subject string) *modelv1.Value {
-	conformed := c.conformer.Conform(v, &modelv1.Definition{Range: s.definition.GetRange(), Schema: want, Sensitive: s.secret()}, subject)
+	conformed := c.conformer.Conform(v, &modelv1.Definition{Range: s.definition.GetRange(), Schema: want, Sensitive: s.secret}, subject)
 	if conformed == nil {
 		c.faulty[call.Range] = true
 	}

@@ -72,6 +72,8 @@ func (g *graph) Host(e *entity) (*entity, error) {
 				return nil, errUnknown
 			}
 			if r.typ != nil && g.linker.Derives(syntax.RelationshipKind, r.typ.Name, normative.HostedOn) {
+				// A requirement that the node does not assign may make no relationship.
+				g.unsure = g.unsure || r.requirement == nil
 				return r.target.Entity, nil
 			}
 		}

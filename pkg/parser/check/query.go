@@ -58,7 +58,7 @@ func (c *Checker) path(s *site, v *modelv1.Value, arguments []outcome) (path []*
 		case !a.may(singles), i == 0 && a.constant != nil && value.IsNull(a.constant):
 			c.errorf(s, diag.InvalidArgument, v, path[i], "%s: argument %d must be a name or an index", v.GetCall().Function, i+1)
 			return nil, false
-		case a.constant != nil && !s.secret():
+		case a.constant != nil && !s.secret:
 			path[i] = a.constant
 		case a.kinds == integers && path[i].GetCall() != nil:
 			path[i] = value.At(value.Int(0), path[i].Range)

@@ -59,7 +59,7 @@ func (c *Checker) match(s *site, v *modelv1.Value, signature *modelv1.Signature,
 	name, parameters := v.GetCall().Function, slices.Concat(signature.Arguments, signature.OptionalArguments)
 	if len(arguments) < len(signature.Arguments) || len(arguments) > len(parameters) && !signature.Variadic {
 		found.Errorf(diag.InvalidArgument, v.Range, "%s takes %s, and is given %d", name, describe(signature), len(arguments)).
-			Relatedf(signature.Range, "its signature is here").Sensitive(s.secret())
+			Relatedf(signature.Range, "its signature is here").Sensitive(s.secret)
 		return
 	}
 	if len(parameters) == 0 {
@@ -69,11 +69,11 @@ func (c *Checker) match(s *site, v *modelv1.Value, signature *modelv1.Signature,
 	for i, a := range arguments {
 		want, written := c.typed(parameters[min(i, len(parameters)-1)]), v.GetCall().Arguments[i]
 		if known := cmp.Or(a.constant, written); known.GetCall() == nil {
-			d := &modelv1.Definition{Range: signature.Range, Schema: want.schema, Sensitive: s.secret()}
+			d := &modelv1.Definition{Range: signature.Range, Schema: want.schema, Sensitive: s.secret}
 			conformer.Conform(known, d, "argument "+strconv.Itoa(i+1)+" of "+name)
 		} else if !c.fits(a, want, true) {
 			found.Errorf(diag.InvalidArgument, written.Range, "%s: argument %d is %s, but must be %s", name, i+1, a, want).
-				Relatedf(signature.Range, "its signature is here").Sensitive(s.secret())
+				Relatedf(signature.Range, "its signature is here").Sensitive(s.secret)
 		}
 	}
 }

@@ -195,7 +195,7 @@ func (c *Checker) assigned(at *site, role, name string, v *modelv1.Value, d *mod
 	check := func() {
 		if !value.Known(v) {
 			s := *at
-			s.role, s.name, s.definition, s.whole = role, name, d, v
+			s.role, s.name, s.definition, s.whole, s.secret = role, name, d, v, holdsSecret(v, d)
 			c.place(&s, v, d.GetSchema())
 		}
 	}

@@ -136,13 +136,4 @@ func (m *mapper) mapInterface(d *syntax.InterfaceMapping) {
 
 func (v visitor) substitution(s *modelv1.Substitution) {
 	v.typeName(syntax.NodeKind, s.GetNodeType())
-	v.value(s.GetFilter())
-	for _, c := range s.GetCapabilities() {
-		v.values(c.Properties)
-		v.values(c.Attributes)
-	}
-	for _, r := range s.GetRequirements() {
-		v.values(r.Properties)
-		v.values(r.Attributes)
-	}
 }

@@ -1,24 +1,18 @@
 package normalize
 
 import (
-	"cmp"
-
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 )
 
 // visitor walks a normalized template. Any of its functions may be nil.
 type visitor struct {
-	onValue     func(*modelv1.Value)
 	onType      func(kind syntax.Kind, name string)
 	onArtifact  func(*modelv1.Artifact)
 	onProcessor func(*modelv1.Processor)
 }
 
 func (v visitor) template(t *modelv1.Template) {
-	for _, r := range t.Repositories {
-		v.value(r.Credential)
-	}
 	v.definitions(t.Inputs)
 	v.definitions(t.Outputs)
 	for _, node := range t.Nodes {
@@ -33,21 +27,9 @@ func (v visitor) template(t *modelv1.Template) {
 
 func (v visitor) node(node *modelv1.NodeTemplate) {
 	v.typeName(syntax.NodeKind, node.Type)
-	v.values(node.Properties)
-	v.values(node.Attributes)
-	v.value(node.NodeFilter)
-	v.value(node.Count)
-	for _, c := range node.Capabilities {
-		v.values(c.Properties)
-		v.values(c.Attributes)
-	}
 	for _, r := range node.Requirements {
 		v.typeName(syntax.NodeKind, r.NodeType)
 		v.typeName(syntax.CapabilityKind, r.CapabilityType)
-		v.value(r.NodeFilter)
-		v.value(r.Count)
-		v.value(r.TargetIndex)
-		v.values(r.Allocation)
 		v.relationship(r.Relationship)
 	}
 	v.interfaces(node.Interfaces)
@@ -58,8 +40,6 @@ func (v visitor) node(node *modelv1.NodeTemplate) {
 
 func (v visitor) relationship(r *modelv1.RelationshipTemplate) {
 	v.typeName(syntax.RelationshipKind, r.GetType())
-	v.values(r.GetProperties())
-	v.values(r.GetAttributes())
 	v.interfaces(r.GetInterfaces())
 }
 
@@ -85,13 +65,11 @@ func (v visitor) artifact(a *modelv1.Artifact) {
 	}
 	v.typeName(syntax.ArtifactKind, a.GetType())
 	v.processor(a.GetProcessor())
-	v.values(a.GetProperties())
 }
 
 func (v visitor) definitions(definitions map[string]*modelv1.Definition) {
 	for _, d := range definitions {
 		v.schema(d.Schema)
-		v.value(cmp.Or(d.Value, d.Default))
 	}
 }
 
@@ -100,20 +78,6 @@ func (v visitor) schema(s *modelv1.Schema) {
 		v.typeName(syntax.DataKind, s.Type)
 		v.schema(s.Key)
 		v.schema(s.Entry)
-	}
-}
-
-func (v visitor) values(values map[string]*modelv1.Value) {
-	if v.onValue != nil {
-		for _, value := range values {
-			v.onValue(value)
-		}
-	}
-}
-
-func (v visitor) value(value *modelv1.Value) {
-	if value != nil && v.onValue != nil {
-		v.onValue(value)
 	}
 }
 

@@ -9,23 +9,16 @@ import (
 func (v visitor) management(t *modelv1.Template) {
 	for _, g := range t.Groups {
 		v.typeName(syntax.GroupKind, g.Type)
-		v.values(g.Properties)
-		v.values(g.Attributes)
 		v.interfaces(g.Interfaces)
 	}
 	for _, p := range t.Policies {
 		v.typeName(syntax.PolicyKind, p.Type)
-		v.values(p.Properties)
 		for _, trigger := range p.Triggers {
 			v.typeName(syntax.NodeKind, trigger.TargetFilter.GetNodeType())
 			v.typeName(syntax.CapabilityKind, trigger.TargetFilter.GetCapability())
-			v.value(trigger.Condition)
-			v.value(trigger.Period)
 			v.activities(trigger.Action)
 		}
 	}
-	// A workflow's values may read its own inputs, so onValue, which knows only the template's, does not see them.
-	v.onValue = nil
 	for _, w := range t.Workflows {
 		v.definitions(w.Inputs)
 		v.definitions(w.Outputs)
@@ -35,7 +28,6 @@ func (v visitor) management(t *modelv1.Template) {
 
 func (v visitor) activities(activities []*modelv1.Activity) {
 	for _, a := range activities {
-		v.values(a.Inputs)
 		v.operation(a.GetOperation())
 	}
 }
@@ -58,5 +50,4 @@ func (v visitor) processor(p *modelv1.Processor) {
 	if p != nil && v.onProcessor != nil {
 		v.onProcessor(p)
 	}
-	v.values(p.GetInputs())
 }
