@@ -108,9 +108,6 @@ func (s *Set) load(path string, wanted *modelv1.Range, depth int) *Scope {
 	scope := &Scope{File: file, set: s}
 	s.byPath[path] = scope
 	s.Scopes = append(s.Scopes, scope)
-	if file.Topology != nil && depth > 0 {
-		s.diagnostics.Warnf(diag.Unsupported, wanted, "the topology in %q has no effect: an import brings in only types", path)
-	}
 	s.noteSecrets(file)
 	s.followImports(scope, depth+1)
 	return scope
