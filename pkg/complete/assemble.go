@@ -18,6 +18,7 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 	for name, t := range c.inputs {
 		if v := c.settle(t); !value.IsNull(v) {
 			put(&model.Inputs, name, v)
+			c.noteChecks(nil, v, c.template.GetInputs()[name], subject{kind: "input", name: name})
 		}
 	}
 	for name, repository := range c.template.GetRepositories() {
@@ -43,6 +44,17 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 	c.addManagement(model)
 	for name, d := range c.template.GetOutputs() {
 		put(&model.Outputs, name, c.output(name, d))
+		c.noteChecks(nil, model.GetOutputs()[name].GetValue(), d, subject{kind: "output", name: name})
+	}
+	for i, e := range c.nodes {
+		node := model.GetNodes()[i]
+		c.noteFieldChecks(e, "", node)
+		for name := range e.typ.GetCapabilities() {
+			c.noteFieldChecks(e, name, node.GetCapabilities()[name])
+		}
+	}
+	for i, l := range relationships {
+		c.noteFieldChecks(l, "", model.GetRelationships()[i])
 	}
 	for i, e := range c.nodes {
 		e.declareOutputsRead(model.GetNodes()[i].GetInterfaces())
@@ -50,6 +62,7 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 	for i, l := range relationships {
 		l.declareOutputsRead(model.GetRelationships()[i].GetInterfaces())
 	}
+	c.runChecks(model)
 	return model, nil
 }
 

@@ -72,6 +72,10 @@ type completer struct {
 	schedule
 	// secrets holds the sensitive values that have functions, as they were written.
 	secrets []*modelv1.Value
+	// checks holds the validations that read more than their own value.
+	checks []*modelv1.Check
+	// externals holds the schemas that warnExternal has seen.
+	externals map[*modelv1.Schema]bool
 
 	inputs map[string]*task
 	// nodes is in the model's order. links are too, so far as they get bound.
@@ -98,6 +102,7 @@ func newCompleter(template *modelv1.Template) *completer {
 	c := &completer{
 		template:    template,
 		types:       template.GetTypes(),
+		externals:   map[*modelv1.Schema]bool{},
 		inputs:      map[string]*task{},
 		templates:   make(map[string][]*entity, len(template.GetNodes())),
 		surveys:     map[surveyKey]*survey{},

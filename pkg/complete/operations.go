@@ -88,6 +88,8 @@ func (c *completer) operations(e *entity, ifaceName string, iface *modelv1.Inter
 		var outputs map[string]*modelv1.Definition
 		for output, d := range operation.GetOutputs() {
 			put(&outputs, output, c.operationOutputDefinition(e, d))
+			about := subject{kind: "output", name: output, operation: ifaceName + "." + name, owner: e}
+			c.noteChecks(e, value.Ref(&modelv1.Reference{Owner: e.id, Operation: about.operation, Name: output}), d, about)
 		}
 		inputs := c.operationInputs(e, ifaceName+"."+name, iface.GetInputs(), operation)
 		put(&operations, name, withParameters(operation, c.implementation(e, operation.GetImplementation()), inputs, outputs))
@@ -102,6 +104,7 @@ func (c *completer) operationInputs(e *entity, operationName string, common map[
 	add := func(name string, d *modelv1.Definition, written *modelv1.Value) {
 		about := subject{kind: "input", name: name, operation: operationName, owner: e}
 		if v := c.settle(c.valueTask(e, written, d, about)); !value.IsNull(v) {
+			c.noteChecks(e, v, d, about)
 			input := withValue(d, v, nil)
 			if end := endRead(written); end != modelv1.End_END_UNSPECIFIED {
 				input = shallow(input)
@@ -193,14 +196,18 @@ func (c *completer) implementation(e *entity, written *modelv1.Implementation) *
 }
 
 func (c *completer) artifact(e *entity, written *modelv1.Artifact) *modelv1.Artifact {
-	if !hasStubs(written.GetProperties()) {
-		return written
-	}
 	definitions := c.types.GetArtifact()[written.GetType()].GetProperties()
-	evaluated := shallow(written)
-	evaluated.Properties = c.settleAll(written.GetProperties(), func(name string) *task {
-		return c.valueTask(e, written.GetProperties()[name], definitions[name], subject{kind: "artifact property", name: name, owner: e})
-	})
+	about := func(name string) subject { return subject{kind: "artifact property", name: name, owner: e} }
+	evaluated := written
+	if hasStubs(written.GetProperties()) {
+		evaluated = shallow(written)
+		evaluated.Properties = c.settleAll(written.GetProperties(), func(name string) *task {
+			return c.valueTask(e, written.GetProperties()[name], definitions[name], about(name))
+		})
+	}
+	for name, v := range evaluated.GetProperties() {
+		c.noteChecks(e, v, definitions[name], about(name))
+	}
 	return evaluated
 }
 

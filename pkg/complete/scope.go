@@ -23,6 +23,8 @@ type scope struct {
 	self *entity
 	// filtering is set within a node filter, where self's target is a candidate.
 	filtering bool
+	// validating is set within a validation, whose value() is answered later.
+	validating bool
 }
 
 // Read implements function.Scope. A reference stays one until run time.
@@ -54,6 +56,8 @@ func isStub(v *modelv1.Value) bool { return !value.Known(v) }
 
 func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
 	switch name := call.GetCall().GetFunction(); {
+	case name == "value" && s.validating:
+		return call
 	case name == "get_input" && len(arguments) > 0:
 		return s.input(call, arguments)
 	case name == "get_nodes_of_type" && len(arguments) == 1:

@@ -59,6 +59,9 @@ func (d *Deployment) assignments(index uint32, result *modelv1.Result) (assignme
 	if err := h.err(); err != nil {
 		return nil, "", err
 	}
+	if err := d.recheck(h.assigned); err != nil {
+		return nil, "", err
+	}
 	return h.assigned.list(), strings.Join(notes, "; "), nil
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -18,6 +19,8 @@ type reading struct {
 	diagnostics diag.List
 	// Attributes whose initial value has been worked out.
 	worked map[attribute]resolved
+	// Values that count as set, though they are not yet.
+	proposed attributes
 }
 
 // resolved is a stub's value, or else why it has none. Both are empty after an error.
@@ -56,7 +59,7 @@ func (r *reading) resolve(v *modelv1.Value, definition *modelv1.Definition, subj
 
 // current returns an attribute's value.
 func (r *reading) current(key attribute) resolved {
-	if v, ok := r.attributes[key]; ok {
+	if v := cmp.Or(r.proposed[key], r.attributes[key]); v != nil {
 		return resolved{value: v}
 	}
 	if key == (attribute{owner: key.owner, name: "state"}) && r.graph.Node(key.owner) != nil {

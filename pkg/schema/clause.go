@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -17,16 +16,7 @@ func (c *Checker) Clause(validation *modelv1.Value, s *modelv1.Schema) *modelv1.
 	if !ok {
 		return validation
 	}
-	if value.Contains(validation, readsElsewhere) {
-		c.Diagnostics.Warnf(diag.Unsupported, validation.GetRange(), "this validation reads more than its own value, so it is not checked")
-	}
 	return c.clause(validation, t)
-}
-
-func readsElsewhere(v *modelv1.Value) bool {
-	name := v.GetCall().GetFunction()
-	signature, ok := function.Lookup(name)
-	return name != "" && name != "value" && (!ok || signature.IsQuery())
 }
 
 func isTested(v *modelv1.Value) bool {

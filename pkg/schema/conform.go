@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"cmp"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -28,9 +30,12 @@ type Checker struct {
 
 	evaluator function.Evaluator
 	// defaults holds the conformed default of each field, or nil while that is in progress.
-	defaults map[*modelv1.Definition]*modelv1.Value
-	root     root
-	path     []step
+	defaults  map[*modelv1.Definition]*modelv1.Value
+	dependent map[*modelv1.Schema][]*modelv1.Value
+	// bound holds, during Recheck, each dependent validation with what it reads filled in.
+	bound map[*modelv1.Value]*modelv1.Value
+	root  root
+	path  []step
 }
 
 // Conform returns v in the form that its type gives it: text becomes a version,
@@ -115,7 +120,7 @@ func (c *Checker) validate(v *modelv1.Value, t shape, where site) bool {
 	valid := true
 	for _, clauses := range [...][]*modelv1.Value{inherited, own} {
 		for _, clause := range clauses {
-			valid = c.satisfies(v, clause, where) && valid
+			valid = c.satisfies(v, cmp.Or(c.bound[clause], clause), where) && valid
 		}
 	}
 	return valid

@@ -169,7 +169,7 @@ func TestClause(t *testing.T) {
 		{"integer", `$equal: [$length: [$value], 1]`, `1:10 invalid-validation: length does not apply to a value of type integer`},
 		{"boolean", `$less_than: [$value, true]`, `1:1 invalid-validation: less_than does not apply to a value of type boolean`},
 		{"string", `$pattern: [$value, "["]`, `1:1 invalid-argument: pattern: cannot read "[": missing closing ]`},
-		{"string", `$get_input: [a]`, "warning 1:1 unsupported: this validation reads more than its own value, so it is not checked\n" + `{"$get_input":["a"]}`},
+		{"string", `$get_input: [a]`, `{"$get_input":["a"]}`},
 	} {
 		c := newChecker(schema.Strict)
 		if got := valuetest.Outcome(c.Clause(valuetest.Read(t, test[1]), of(test[0])), c.Diagnostics); got != test[2] {

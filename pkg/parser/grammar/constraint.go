@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
@@ -18,11 +19,29 @@ func operators() []string {
 }
 
 // constraints turns 1.x constraint clauses into calls that test value().
-func (d *decoder) constraints(e entry) []*modelv1.Value { return d.clauses(e, value.Call("value")) }
+func (d *decoder) constraints(e entry, s *syntax.Schema) []*modelv1.Value {
+	subject := value.Call("value")
+	return sound(sequenceOf(d, func(e entry) *modelv1.Value {
+		if e.Key.Text == "schema" {
+			d.externalSchema(e, s)
+			return nil
+		}
+		return d.clause(e, subject)
+	})(e))
+}
+
+func (d *decoder) externalSchema(e entry, s *syntax.Schema) {
+	if d.expect(e, yamlfile.Text) {
+		s.External = append(s.External, value.At(value.Text(e.Value.Text), e.Key.Range()))
+	}
+}
 
 func (d *decoder) clauses(e entry, subject *modelv1.Value) []*modelv1.Value {
-	all := sequenceOf(d, func(e entry) *modelv1.Value { return d.clause(e, subject) })(e)
-	return slices.DeleteFunc(all, func(clause *modelv1.Value) bool { return clause == nil })
+	return sound(sequenceOf(d, func(e entry) *modelv1.Value { return d.clause(e, subject) })(e))
+}
+
+func sound(clauses []*modelv1.Value) []*modelv1.Value {
+	return slices.DeleteFunc(clauses, func(clause *modelv1.Value) bool { return clause == nil })
 }
 
 // clause returns a call that tests subject, or nil if it has reported the clause.
@@ -49,7 +68,7 @@ func (d *decoder) clause(e entry, subject *modelv1.Value) *modelv1.Value {
 		}
 		operator, subject = lengthComparison(operator), callAt(e.Key, "length", subject)
 	case "schema":
-		d.ignored(operator).read(e)
+		d.diagnostics.Errorf(diag.Unsupported, e.Key.Range(), "a condition cannot test a value against an external schema")
 		return nil
 	default:
 		d.diagnostics.Errorf(diag.UnknownKey, e.Key.Range(), "there is no constraint %q", operator).

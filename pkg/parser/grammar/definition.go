@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
@@ -13,7 +12,11 @@ import (
 
 func (d *decoder) properties(e entry) []*syntax.Definition { return mapOf(d, d.property)(e) }
 func (d *decoder) attributes(e entry) []*syntax.Definition { return mapOf(d, d.attribute)(e) }
-func (d *decoder) validation(e entry) []*modelv1.Value     { return d.validations(d, e) }
+
+// validation is the key that holds a schema's clauses.
+func (d *decoder) validation(s *syntax.Schema) field {
+	return field{key: d.keys.validation, read: func(e entry) { s.Validations = d.validations(d, e, s) }}
+}
 
 // definitionFields are the keys that properties, attributes and parameters share.
 func (d *decoder) definitionFields(def *syntax.Definition) []field {
@@ -21,7 +24,7 @@ func (d *decoder) definitionFields(def *syntax.Definition) []field {
 		into("type", &def.Schema.Type, d.name),
 		into("description", &def.Description, d.description),
 		into("default", &def.Default, d.value),
-		into(d.keys.validation, &def.Schema.Validations, d.validation),
+		d.validation(&def.Schema),
 		into("key_schema", &def.Schema.Key, d.schema),
 		into("entry_schema", &def.Schema.Entry, d.schema),
 		d.deprecated(into("status", &def.Status, d.status)),
@@ -40,7 +43,7 @@ func (d *decoder) propertyFields(def *syntax.Definition) []field {
 	return append(d.definitionFields(def),
 		into("required", &def.Required, d.boolean),
 		into("value", &def.Value, d.value),
-		d.only1(d.ignored("external-schema")),
+		d.only1(field{key: "external-schema", read: func(e entry) { d.externalSchema(e, &def.Schema) }}),
 	)
 }
 
@@ -140,7 +143,7 @@ func (d *decoder) schema(e entry) *syntax.Schema {
 		into("type", &s.Type, d.name),
 		checked("description", d.text),
 		d.only2(checked("metadata", d.metadata)),
-		into(d.keys.validation, &s.Validations, d.validation),
+		d.validation(s),
 		into("key_schema", &s.Key, d.schema),
 		into("entry_schema", &s.Entry, d.schema),
 	)

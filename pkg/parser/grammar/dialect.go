@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
@@ -22,7 +23,7 @@ type dialect struct {
 	// readExpression reads a value that may have functions in it.
 	readExpression func(*decoder, *yamlfile.Node) *modelv1.Value
 	// validations reads the value of keys.validation.
-	validations func(*decoder, entry) []*modelv1.Value
+	validations func(*decoder, entry, *syntax.Schema) []*modelv1.Value
 	// nodeFilter reads a node filter into one boolean call.
 	nodeFilter func(*decoder, entry) *modelv1.Value
 }

@@ -82,7 +82,7 @@ func (d *decoder) condition(e entry) *modelv1.Value {
 }
 
 // validationClause reads a 2.0 validation (section 9.11).
-func (d *decoder) validationClause(e entry) []*modelv1.Value {
+func (d *decoder) validationClause(e entry, _ *syntax.Schema) []*modelv1.Value {
 	clause := d.condition(e)
 	switch {
 	case clause == nil:

@@ -27,7 +27,7 @@ func (d *decoder) dataType(e entry) *syntax.Type {
 	t := &syntax.Type{Kind: syntax.DataKind}
 	return d.typeFields(e, "a data type", t, nil, append(d.scalarFields(&t.Scalar),
 		into("properties", &t.Properties, d.properties),
-		into(d.keys.validation, &t.Schema.Validations, d.validation),
+		d.validation(&t.Schema),
 		into("key_schema", &t.Schema.Key, d.schema),
 		into("entry_schema", &t.Schema.Entry, d.schema),
 		field{key: "type", unoffered: true, read: func(base entry) {

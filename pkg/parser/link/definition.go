@@ -149,6 +149,7 @@ func (s Scope) refineSchema(parent *modelv1.Schema, d *syntax.Schema, where *mod
 	narrowed := &modelv1.Schema{Type: name}
 	if name != "" && s.Derives(syntax.DataKind, name, parent.GetType()) {
 		narrowed.Validations, narrowed.Key, narrowed.Entry = parent.GetValidations(), parent.GetKey(), parent.GetEntry()
+		narrowed.External = parent.GetExternal()
 		s.typeClausesLater(narrowed, "")
 	}
 	return s.collection(narrowed, d)
@@ -165,12 +166,13 @@ func (s Scope) collection(parent *modelv1.Schema, d *syntax.Schema) *modelv1.Sch
 
 // schema adds d's validations, key and entry. dataType names the type whose own schema this is, if any.
 func (s Scope) schema(parent *modelv1.Schema, d *syntax.Schema, dataType string) *modelv1.Schema {
-	if len(d.Validations) == 0 && d.Key == nil && d.Entry == nil {
+	if len(d.Validations)+len(d.External) == 0 && d.Key == nil && d.Entry == nil {
 		return parent
 	}
 	refined := &modelv1.Schema{
 		Type:        parent.GetType(),
 		Validations: slices.Concat(parent.GetValidations(), d.Validations),
+		External:    slices.Concat(parent.GetExternal(), d.External),
 		Key:         s.refineSchema(parent.GetKey(), d.Key, nil),
 		Entry:       s.refineSchema(parent.GetEntry(), d.Entry, nil),
 	}

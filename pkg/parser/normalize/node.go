@@ -68,6 +68,7 @@ func (n *normalizer) node(d *syntax.Node) *modelv1.NodeTemplate {
 	t := base.of
 	node.Type = t.Name
 	node.Properties = n.scope.Assign(link.Property, t.Name, t.Properties, base.properties, d.Properties)
+	n.scope.CheckSiblings(t, node.Properties)
 	node.Attributes = n.assignAttributes(t.Name, t.Attributes, t.Properties, base.attributes, d.Attributes)
 	node.Capabilities = n.capabilities(base, d.Capabilities)
 	node.Requirements = n.requirements(base, d)

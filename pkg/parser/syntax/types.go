@@ -87,7 +87,9 @@ type Schema struct {
 	Range       *modelv1.Range
 	Type        Name
 	Validations []*modelv1.Value
-	Key, Entry  *Schema
+	// External holds schemas in another language.
+	External   []*modelv1.Value
+	Key, Entry *Schema
 }
 
 // Definition defines or refines a property, an attribute or a parameter. One

@@ -37,9 +37,11 @@ type Model struct {
 	// Where sensitive values are written. Those lines are never quoted.
 	Secrets []*Range `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	// In source order.
-	Groups        []*Group                       `protobuf:"bytes,9,rep,name=groups,proto3" json:"groups,omitempty"`
-	Policies      []*Policy                      `protobuf:"bytes,10,rep,name=policies,proto3" json:"policies,omitempty"`
-	Workflows     map[string]*ImperativeWorkflow `protobuf:"bytes,11,rep,name=workflows,proto3" json:"workflows,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Groups    []*Group                       `protobuf:"bytes,9,rep,name=groups,proto3" json:"groups,omitempty"`
+	Policies  []*Policy                      `protobuf:"bytes,10,rep,name=policies,proto3" json:"policies,omitempty"`
+	Workflows map[string]*ImperativeWorkflow `protobuf:"bytes,11,rep,name=workflows,proto3" json:"workflows,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The validations that depend on run-time attributes.
+	Checks        []*Check `protobuf:"bytes,12,rep,name=checks,proto3" json:"checks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -151,6 +153,85 @@ func (x *Model) GetWorkflows() map[string]*ImperativeWorkflow {
 	return nil
 }
 
+func (x *Model) GetChecks() []*Check {
+	if x != nil {
+		return x.Checks
+	}
+	return nil
+}
+
+// Check holds a value to those of its validations that read more than that value.
+type Check struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What messages call the value.
+	Subject    string      `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	Value      *Value      `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	Definition *Definition `protobuf:"bytes,3,opt,name=definition,proto3" json:"definition,omitempty"`
+	// Those validations, in the order in which the definition's schema reaches
+	// them, each evaluated as far as it can be.
+	Clauses       []*Value `protobuf:"bytes,4,rep,name=clauses,proto3" json:"clauses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Check) Reset() {
+	*x = Check{}
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Check) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Check) ProtoMessage() {}
+
+func (x *Check) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Check.ProtoReflect.Descriptor instead.
+func (*Check) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Check) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *Check) GetValue() *Value {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+func (x *Check) GetDefinition() *Definition {
+	if x != nil {
+		return x.Definition
+	}
+	return nil
+}
+
+func (x *Check) GetClauses() []*Value {
+	if x != nil {
+		return x.Clauses
+	}
+	return nil
+}
+
 // Node is one instance of a node template.
 type Node struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -175,7 +256,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[1]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -187,7 +268,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[1]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -200,7 +281,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{1}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Node) GetId() string {
@@ -307,7 +388,7 @@ type Relationship struct {
 
 func (x *Relationship) Reset() {
 	*x = Relationship{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -319,7 +400,7 @@ func (x *Relationship) String() string {
 func (*Relationship) ProtoMessage() {}
 
 func (x *Relationship) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -332,7 +413,7 @@ func (x *Relationship) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relationship.ProtoReflect.Descriptor instead.
 func (*Relationship) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{2}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Relationship) GetId() string {
@@ -433,7 +514,7 @@ type Inputs struct {
 
 func (x *Inputs) Reset() {
 	*x = Inputs{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -445,7 +526,7 @@ func (x *Inputs) String() string {
 func (*Inputs) ProtoMessage() {}
 
 func (x *Inputs) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -458,7 +539,7 @@ func (x *Inputs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inputs.ProtoReflect.Descriptor instead.
 func (*Inputs) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{3}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Inputs) GetValues() map[string]*Value {
@@ -486,7 +567,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +579,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +592,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{4}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Assignment) GetTarget() *Reference {
@@ -532,7 +613,7 @@ var File_tutti_model_v1_instance_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xcd\a\n" +
+	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xfc\a\n" +
 	"\x05Model\x12 \n" +
 	"\vdescription\x18\x01 \x01(\tR\vdescription\x12+\n" +
 	"\x05types\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12K\n" +
@@ -545,7 +626,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x06groups\x18\t \x03(\v2\x15.tutti.model.v1.GroupR\x06groups\x122\n" +
 	"\bpolicies\x18\n" +
 	" \x03(\v2\x16.tutti.model.v1.PolicyR\bpolicies\x12B\n" +
-	"\tworkflows\x18\v \x03(\v2$.tutti.model.v1.Model.WorkflowsEntryR\tworkflows\x1a[\n" +
+	"\tworkflows\x18\v \x03(\v2$.tutti.model.v1.Model.WorkflowsEntryR\tworkflows\x12-\n" +
+	"\x06checks\x18\f \x03(\v2\x15.tutti.model.v1.CheckR\x06checks\x1a[\n" +
 	"\x11RepositoriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.RepositoryR\x05value:\x028\x01\x1aP\n" +
@@ -557,7 +639,14 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\x1a`\n" +
 	"\x0eWorkflowsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x128\n" +
-	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xc5\a\n" +
+	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xbb\x01\n" +
+	"\x05Check\x12\x18\n" +
+	"\asubject\x18\x01 \x01(\tR\asubject\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value\x12:\n" +
+	"\n" +
+	"definition\x18\x03 \x01(\v2\x1a.tutti.model.v1.DefinitionR\n" +
+	"definition\x12/\n" +
+	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\xc5\a\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x14\n" +
@@ -654,85 +743,90 @@ func file_tutti_model_v1_instance_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_instance_proto_rawDescData
 }
 
-var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Model)(nil),              // 0: tutti.model.v1.Model
-	(*Node)(nil),               // 1: tutti.model.v1.Node
-	(*Relationship)(nil),       // 2: tutti.model.v1.Relationship
-	(*Inputs)(nil),             // 3: tutti.model.v1.Inputs
-	(*Assignment)(nil),         // 4: tutti.model.v1.Assignment
-	nil,                        // 5: tutti.model.v1.Model.RepositoriesEntry
-	nil,                        // 6: tutti.model.v1.Model.InputsEntry
-	nil,                        // 7: tutti.model.v1.Model.OutputsEntry
-	nil,                        // 8: tutti.model.v1.Model.WorkflowsEntry
-	nil,                        // 9: tutti.model.v1.Node.PropertiesEntry
-	nil,                        // 10: tutti.model.v1.Node.AttributesEntry
-	nil,                        // 11: tutti.model.v1.Node.CapabilitiesEntry
-	nil,                        // 12: tutti.model.v1.Node.InterfacesEntry
-	nil,                        // 13: tutti.model.v1.Node.ArtifactsEntry
-	nil,                        // 14: tutti.model.v1.Relationship.PropertiesEntry
-	nil,                        // 15: tutti.model.v1.Relationship.AttributesEntry
-	nil,                        // 16: tutti.model.v1.Relationship.InterfacesEntry
-	nil,                        // 17: tutti.model.v1.Inputs.ValuesEntry
-	nil,                        // 18: tutti.model.v1.Inputs.TextsEntry
-	(*Types)(nil),              // 19: tutti.model.v1.Types
-	(*Range)(nil),              // 20: tutti.model.v1.Range
-	(*Group)(nil),              // 21: tutti.model.v1.Group
-	(*Policy)(nil),             // 22: tutti.model.v1.Policy
-	(*StateWaits)(nil),         // 23: tutti.model.v1.StateWaits
-	(*Reference)(nil),          // 24: tutti.model.v1.Reference
-	(*Value)(nil),              // 25: tutti.model.v1.Value
-	(*Repository)(nil),         // 26: tutti.model.v1.Repository
-	(*Definition)(nil),         // 27: tutti.model.v1.Definition
-	(*ImperativeWorkflow)(nil), // 28: tutti.model.v1.ImperativeWorkflow
-	(*Capability)(nil),         // 29: tutti.model.v1.Capability
-	(*Interface)(nil),          // 30: tutti.model.v1.Interface
-	(*Artifact)(nil),           // 31: tutti.model.v1.Artifact
+	(*Check)(nil),              // 1: tutti.model.v1.Check
+	(*Node)(nil),               // 2: tutti.model.v1.Node
+	(*Relationship)(nil),       // 3: tutti.model.v1.Relationship
+	(*Inputs)(nil),             // 4: tutti.model.v1.Inputs
+	(*Assignment)(nil),         // 5: tutti.model.v1.Assignment
+	nil,                        // 6: tutti.model.v1.Model.RepositoriesEntry
+	nil,                        // 7: tutti.model.v1.Model.InputsEntry
+	nil,                        // 8: tutti.model.v1.Model.OutputsEntry
+	nil,                        // 9: tutti.model.v1.Model.WorkflowsEntry
+	nil,                        // 10: tutti.model.v1.Node.PropertiesEntry
+	nil,                        // 11: tutti.model.v1.Node.AttributesEntry
+	nil,                        // 12: tutti.model.v1.Node.CapabilitiesEntry
+	nil,                        // 13: tutti.model.v1.Node.InterfacesEntry
+	nil,                        // 14: tutti.model.v1.Node.ArtifactsEntry
+	nil,                        // 15: tutti.model.v1.Relationship.PropertiesEntry
+	nil,                        // 16: tutti.model.v1.Relationship.AttributesEntry
+	nil,                        // 17: tutti.model.v1.Relationship.InterfacesEntry
+	nil,                        // 18: tutti.model.v1.Inputs.ValuesEntry
+	nil,                        // 19: tutti.model.v1.Inputs.TextsEntry
+	(*Types)(nil),              // 20: tutti.model.v1.Types
+	(*Range)(nil),              // 21: tutti.model.v1.Range
+	(*Group)(nil),              // 22: tutti.model.v1.Group
+	(*Policy)(nil),             // 23: tutti.model.v1.Policy
+	(*Value)(nil),              // 24: tutti.model.v1.Value
+	(*Definition)(nil),         // 25: tutti.model.v1.Definition
+	(*StateWaits)(nil),         // 26: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 27: tutti.model.v1.Reference
+	(*Repository)(nil),         // 28: tutti.model.v1.Repository
+	(*ImperativeWorkflow)(nil), // 29: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 30: tutti.model.v1.Capability
+	(*Interface)(nil),          // 31: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 32: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
-	19, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
-	5,  // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
-	6,  // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
-	1,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
-	2,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
-	7,  // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	20, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
-	21, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
-	22, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
-	8,  // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
-	20, // 10: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	9,  // 11: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	10, // 12: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	11, // 13: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	12, // 14: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	13, // 15: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	20, // 16: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	14, // 17: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	15, // 18: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	16, // 19: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	23, // 20: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	17, // 21: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	18, // 22: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	24, // 23: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	25, // 24: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	26, // 25: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	25, // 26: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	27, // 27: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	28, // 28: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	25, // 29: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	25, // 30: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	29, // 31: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	30, // 32: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	31, // 33: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	25, // 34: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	25, // 35: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	30, // 36: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	25, // 37: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	38, // [38:38] is the sub-list for method output_type
-	38, // [38:38] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	20, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
+	6,  // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
+	7,  // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
+	2,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
+	3,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
+	8,  // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
+	21, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	22, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
+	23, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
+	9,  // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
+	1,  // 10: tutti.model.v1.Model.checks:type_name -> tutti.model.v1.Check
+	24, // 11: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
+	25, // 12: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
+	24, // 13: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
+	21, // 14: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	10, // 15: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	11, // 16: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	12, // 17: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	13, // 18: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	14, // 19: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	21, // 20: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	15, // 21: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	16, // 22: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	17, // 23: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	26, // 24: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	18, // 25: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	19, // 26: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	27, // 27: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	24, // 28: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	28, // 29: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	24, // 30: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	25, // 31: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	29, // 32: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	24, // 33: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	24, // 34: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	30, // 35: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	31, // 36: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	32, // 37: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	24, // 38: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	24, // 39: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	31, // 40: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	24, // 41: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	42, // [42:42] is the sub-list for method output_type
+	42, // [42:42] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -752,7 +846,7 @@ func file_tutti_model_v1_instance_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_instance_proto_rawDesc), len(file_tutti_model_v1_instance_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

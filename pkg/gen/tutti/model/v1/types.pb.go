@@ -693,9 +693,11 @@ type Schema struct {
 	// A primitive or the full name of a data type. Empty allows any value.
 	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
 	// Boolean calls that read the value as value(). All must hold.
-	Validations   []*Value `protobuf:"bytes,2,rep,name=validations,proto3" json:"validations,omitempty"`
-	Key           *Schema  `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
-	Entry         *Schema  `protobuf:"bytes,4,opt,name=entry,proto3" json:"entry,omitempty"`
+	Validations []*Value `protobuf:"bytes,2,rep,name=validations,proto3" json:"validations,omitempty"`
+	Key         *Schema  `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
+	Entry       *Schema  `protobuf:"bytes,4,opt,name=entry,proto3" json:"entry,omitempty"`
+	// Schemas in another language, such as JSON Schema, as text.
+	External      []*Value `protobuf:"bytes,5,rep,name=external,proto3" json:"external,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -754,6 +756,13 @@ func (x *Schema) GetKey() *Schema {
 func (x *Schema) GetEntry() *Schema {
 	if x != nil {
 		return x.Entry
+	}
+	return nil
+}
+
+func (x *Schema) GetExternal() []*Value {
+	if x != nil {
+		return x.External
 	}
 	return nil
 }
@@ -1885,12 +1894,13 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"amountType\x1a>\n" +
 	"\x10MultipliersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xad\x01\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\xe0\x01\n" +
 	"\x06Schema\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x127\n" +
 	"\vvalidations\x18\x02 \x03(\v2\x15.tutti.model.v1.ValueR\vvalidations\x12(\n" +
 	"\x03key\x18\x03 \x01(\v2\x16.tutti.model.v1.SchemaR\x03key\x12,\n" +
-	"\x05entry\x18\x04 \x01(\v2\x16.tutti.model.v1.SchemaR\x05entry\"\xad\x04\n" +
+	"\x05entry\x18\x04 \x01(\v2\x16.tutti.model.v1.SchemaR\x05entry\x121\n" +
+	"\bexternal\x18\x05 \x03(\v2\x15.tutti.model.v1.ValueR\bexternal\"\xad\x04\n" +
 	"\n" +
 	"Definition\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -2157,79 +2167,80 @@ var file_tutti_model_v1_types_proto_depIdxs = []int32{
 	48,  // 29: tutti.model.v1.Schema.validations:type_name -> tutti.model.v1.Value
 	6,   // 30: tutti.model.v1.Schema.key:type_name -> tutti.model.v1.Schema
 	6,   // 31: tutti.model.v1.Schema.entry:type_name -> tutti.model.v1.Schema
-	47,  // 32: tutti.model.v1.Definition.range:type_name -> tutti.model.v1.Range
-	34,  // 33: tutti.model.v1.Definition.metadata:type_name -> tutti.model.v1.Definition.MetadataEntry
-	6,   // 34: tutti.model.v1.Definition.schema:type_name -> tutti.model.v1.Schema
-	48,  // 35: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
-	48,  // 36: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
-	48,  // 37: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
-	1,   // 38: tutti.model.v1.Definition.end:type_name -> tutti.model.v1.End
-	47,  // 39: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
-	35,  // 40: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
-	36,  // 41: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
-	8,   // 42: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
-	47,  // 43: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
-	37,  // 44: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
-	38,  // 45: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
-	39,  // 46: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
-	48,  // 47: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
-	8,   // 48: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
-	47,  // 49: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
-	40,  // 50: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
-	41,  // 51: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
-	42,  // 52: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
-	47,  // 53: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
-	13,  // 54: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
-	43,  // 55: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
-	44,  // 56: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
-	47,  // 57: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
-	14,  // 58: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
-	14,  // 59: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
-	49,  // 60: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
-	15,  // 61: tutti.model.v1.Implementation.processor:type_name -> tutti.model.v1.Processor
-	47,  // 62: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
-	45,  // 63: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
-	15,  // 64: tutti.model.v1.Artifact.processor:type_name -> tutti.model.v1.Processor
-	47,  // 65: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
-	46,  // 66: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
-	17,  // 67: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
-	47,  // 68: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
-	1,   // 69: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
-	0,   // 70: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
-	0,   // 71: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
-	3,   // 72: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 73: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 74: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 75: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 76: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 77: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 78: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 79: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 80: tutti.model.v1.Types.FunctionEntry.value:type_name -> tutti.model.v1.Type
-	48,  // 81: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	7,   // 82: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 83: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	11,  // 84: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	9,   // 85: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
-	14,  // 86: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	48,  // 87: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	7,   // 88: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 89: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 90: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 91: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
-	11,  // 92: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	7,   // 93: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	12,  // 94: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
-	12,  // 95: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
-	7,   // 96: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 97: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	48,  // 98: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	48,  // 99: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
-	100, // [100:100] is the sub-list for method output_type
-	100, // [100:100] is the sub-list for method input_type
-	100, // [100:100] is the sub-list for extension type_name
-	100, // [100:100] is the sub-list for extension extendee
-	0,   // [0:100] is the sub-list for field type_name
+	48,  // 32: tutti.model.v1.Schema.external:type_name -> tutti.model.v1.Value
+	47,  // 33: tutti.model.v1.Definition.range:type_name -> tutti.model.v1.Range
+	34,  // 34: tutti.model.v1.Definition.metadata:type_name -> tutti.model.v1.Definition.MetadataEntry
+	6,   // 35: tutti.model.v1.Definition.schema:type_name -> tutti.model.v1.Schema
+	48,  // 36: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
+	48,  // 37: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
+	48,  // 38: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
+	1,   // 39: tutti.model.v1.Definition.end:type_name -> tutti.model.v1.End
+	47,  // 40: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
+	35,  // 41: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
+	36,  // 42: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
+	8,   // 43: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
+	47,  // 44: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
+	37,  // 45: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
+	38,  // 46: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
+	39,  // 47: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
+	48,  // 48: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
+	8,   // 49: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
+	47,  // 50: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
+	40,  // 51: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
+	41,  // 52: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
+	42,  // 53: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
+	47,  // 54: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
+	13,  // 55: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
+	43,  // 56: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
+	44,  // 57: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
+	47,  // 58: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
+	14,  // 59: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
+	14,  // 60: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
+	49,  // 61: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
+	15,  // 62: tutti.model.v1.Implementation.processor:type_name -> tutti.model.v1.Processor
+	47,  // 63: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
+	45,  // 64: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
+	15,  // 65: tutti.model.v1.Artifact.processor:type_name -> tutti.model.v1.Processor
+	47,  // 66: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
+	46,  // 67: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
+	17,  // 68: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
+	47,  // 69: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
+	1,   // 70: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
+	0,   // 71: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
+	0,   // 72: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
+	3,   // 73: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 74: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 75: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 76: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 77: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 78: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 79: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 80: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 81: tutti.model.v1.Types.FunctionEntry.value:type_name -> tutti.model.v1.Type
+	48,  // 82: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	7,   // 83: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 84: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	11,  // 85: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	9,   // 86: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
+	14,  // 87: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	48,  // 88: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	7,   // 89: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 90: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 91: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 92: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
+	11,  // 93: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	7,   // 94: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	12,  // 95: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
+	12,  // 96: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
+	7,   // 97: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 98: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	48,  // 99: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	48,  // 100: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
+	101, // [101:101] is the sub-list for method output_type
+	101, // [101:101] is the sub-list for method input_type
+	101, // [101:101] is the sub-list for extension type_name
+	101, // [101:101] is the sub-list for extension extendee
+	0,   // [0:101] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_types_proto_init() }
