@@ -106,6 +106,9 @@ func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip str
 	text := strings.TrimSpace(value.String(v))
 	switch t.primitive {
 	case Boolean:
+		if value.IsBool(v) {
+			return readBoolean(text), "write it in lower case", nil
+		}
 		return readBoolean(text), "write true or false, without quotes", nil
 	case Integer:
 		if value.IsText(v) {

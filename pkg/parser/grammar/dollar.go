@@ -33,10 +33,10 @@ func (d *decoder) dollarExpression(n *yamlfile.Node) *modelv1.Value {
 	}
 	if strings.HasPrefix(n.Text, "$") {
 		d.diagnostics.Warnf(diag.Nonstandard, n.Range(), `this string begins with "$" and names no function, so it is read as text`).
-			Hintf(`write "$$" for the "$"`).Sensitive(true)
+			Hintf(`write "$$" for the "$"`)
 	}
 	if n.Legacy {
-		d.invalid(n, "TOSCA 2.0 does not allow the YAML tags !!binary and !!timestamp").Hintf("write a plain string").Sensitive(true)
+		d.invalid(n, "TOSCA 2.0 does not allow the YAML tags !!binary and !!timestamp").Hintf("write a plain string")
 	}
 	if n.Kind != yamlfile.Map {
 		return n.ValueWith(d.dollarExpression)
