@@ -60,8 +60,8 @@ type subject struct {
 	kind, name            string
 	capability, operation string
 	owner                 *entity
-	// of names an owner that is not an entity: a group or a policy.
-	of string
+	// collective is set in place of owner for a group or a policy.
+	collective *collective
 }
 
 func (s subject) String() string {
@@ -75,8 +75,8 @@ func (s subject) String() string {
 	if s.operation != "" {
 		text += " of operation " + s.operation
 	}
-	if s.of != "" {
-		text += " of " + s.of
+	if s.collective != nil {
+		text += " of " + s.collective.name
 	}
 	if s.owner != nil {
 		text += " of " + s.owner.String()

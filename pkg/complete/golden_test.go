@@ -122,6 +122,17 @@ func (p *printer) model(model *modelv1.Model) {
 		p.values("  ", r.GetProperties())
 		p.interfaces(r.GetInterfaces())
 	}
+	for _, g := range model.GetGroups() {
+		p.linef("group %s: %v", g.GetName(), g.GetMembers())
+		p.values("  ", g.GetProperties())
+	}
+	for _, policy := range model.GetPolicies() {
+		p.linef("policy %s: %v, with %d triggers", policy.GetName(), policy.GetTargets(), len(policy.GetTriggers()))
+		p.values("  ", policy.GetProperties())
+	}
+	for _, name := range sorted(model.GetWorkflows()) {
+		p.linef("workflow %s, with %d steps", name, len(model.GetWorkflows()[name].GetSteps()))
+	}
 	for _, name := range sorted(model.GetOutputs()) {
 		p.linef("output %s = %s", name, shown(model.GetOutputs()[name].GetValue()))
 	}

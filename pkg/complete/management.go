@@ -4,34 +4,60 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
+
+// collective is a group or a policy whose values are being evaluated.
+type collective struct {
+	// name is what messages call it.
+	name       string
+	typ        *modelv1.Type
+	properties map[string]*task
+}
 
 // addManagement gives the model its groups and policies. Workflows and triggers
 // are evaluated when they run, so they stay as they are.
 func (c *completer) addManagement(model *modelv1.Model) {
 	for _, written := range c.template.GetGroups() {
-		g, t, owner := shallow(written), c.types.GetGroup()[written.GetType()], "group "+strconv.Quote(written.GetName())
-		g.Properties = c.settleOwn(g.GetProperties(), t.GetProperties(), subject{kind: "property", of: owner})
-		g.Attributes = c.settleOwn(g.GetAttributes(), t.GetAttributes(), subject{kind: "attribute", of: owner})
-		g.Members = c.instanceIDs(g.GetMembers())
+		g := shallow(written)
+		own := &collective{name: "group " + strconv.Quote(g.GetName()), typ: c.types.GetGroup()[g.GetType()]}
+		g.Properties, g.Members = c.collectiveProperties(own, g.GetProperties()), c.instanceIDs(g.GetMembers())
+		g.Attributes = c.settleAll(written.GetAttributes(), func(name string) *task {
+			return c.valueTask(nil, written.GetAttributes()[name], own.typ.GetAttributes()[name], subject{kind: "attribute", name: name, collective: own})
+		})
 		model.Groups = append(model.Groups, g)
 	}
 	for _, written := range c.template.GetPolicies() {
-		p, t, owner := shallow(written), c.types.GetPolicy()[written.GetType()], "policy "+strconv.Quote(written.GetName())
-		p.Properties = c.settleOwn(p.GetProperties(), t.GetProperties(), subject{kind: "property", of: owner})
-		p.Targets = c.instanceIDs(p.GetTargets())
+		p := shallow(written)
+		own := &collective{name: "policy " + strconv.Quote(p.GetName()), typ: c.types.GetPolicy()[p.GetType()]}
+		p.Properties, p.Targets = c.collectiveProperties(own, p.GetProperties()), c.instanceIDs(p.GetTargets())
 		model.Policies = append(model.Policies, p)
 	}
 	model.Workflows = c.template.GetWorkflows()
 }
 
-// settleOwn evaluates the values of a group or a policy.
-func (c *completer) settleOwn(values map[string]*modelv1.Value, definitions map[string]*modelv1.Definition, about subject) map[string]*modelv1.Value {
-	return c.settleAll(values, func(name string) *task {
-		about.name = name
-		return c.valueTask(nil, values[name], definitions[name], about)
-	})
+func (c *completer) collectiveProperties(own *collective, written map[string]*modelv1.Value) map[string]*modelv1.Value {
+	own.properties = make(map[string]*task, len(written))
+	for name, v := range written {
+		own.properties[name] = c.valueTask(nil, v, own.typ.GetProperties()[name], subject{kind: "property", name: name, collective: own})
+	}
+	return c.settleAll(written, func(name string) *task { return own.properties[name] })
+}
+
+// collectiveProperty answers get_property of SELF within a group or a policy.
+func (s *scope) collectiveProperty(call, name *modelv1.Value, keys []*modelv1.Value) *modelv1.Value {
+	own := s.collective
+	d, t := own.typ.GetProperties()[name.GetText()], own.properties[name.GetText()]
+	switch {
+	case d == nil:
+		s.diagnostics.Errorf(diag.InvalidPath, call.GetRange(), "get_property: %s has no property %s", own.name, value.Describe(name))
+		return nil
+	case t == nil:
+		return value.Null()
+	}
+	return s.descend(call, s.result(t), d.GetSchema(), keys, subject{kind: "property", name: name.GetText(), collective: own})
 }
 
 func (c *completer) instanceIDs(templates []string) []string {

@@ -21,6 +21,8 @@ type scope struct {
 	*completer
 	// self is nil outside nodes and relationships.
 	self *entity
+	// collective is what SELF means in a group or a policy.
+	collective *collective
 	// filtering is set within a node filter, where self's target is a candidate.
 	filtering bool
 	// validating is set within a validation, whose value() is answered later.
@@ -64,6 +66,8 @@ func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1
 		return s.ofType(arguments[0].GetText())
 	case s.filtering && (name == "get_attribute" || name == "get_operation_output"):
 		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "a node filter that reads a run-time value with %s is not supported", name)
+	case name == "get_property" && s.collective != nil && len(arguments) > 1 && arguments[0].GetText() == "SELF":
+		return s.collectiveProperty(call, arguments[1], arguments[2:])
 	case name == "get_property" && s.filtering:
 		return s.filterProperty(call, arguments)
 	case name == "get_property":

@@ -106,9 +106,9 @@ func (c *completer) valueTask(self *entity, v *modelv1.Value, d *modelv1.Definit
 		c.secrets = append(c.secrets, v)
 	}
 	return &task{subject: about, at: v.GetRange(), attempt: func(t *task) {
-		result := c.evaluate(&scope{completer: c, self: self}, v)
+		result := c.evaluate(&scope{completer: c, self: self, collective: about.collective}, v)
 		if result != nil && !c.waiting() && value.IsNull(result) && d.GetDefault() != nil && d.GetDefault() != v {
-			result = c.evaluate(&scope{completer: c, self: self}, d.GetDefault())
+			result = c.evaluate(&scope{completer: c, self: self, collective: about.collective}, d.GetDefault())
 		}
 		if !c.waiting() {
 			c.finish(t, c.conform(result, v, d, about))

@@ -1,6 +1,6 @@
 package diag
 
-// Codes for groups, policies and workflows.
+// Codes for groups, policies, workflows and processors.
 const (
 	// UnknownTarget is a member or a target that names no node template or group.
 	UnknownTarget Code = "unknown-target"
@@ -16,4 +16,6 @@ const (
 	UnknownState Code = "unknown-state"
 	// WorkflowCycle is a step that follows itself, or a workflow that inlines itself.
 	WorkflowCycle Code = "workflow-cycle"
+	// ProcessorCycle is a template that needs itself as a processor.
+	ProcessorCycle Code = "processor-cycle"
 )

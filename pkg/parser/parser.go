@@ -42,6 +42,10 @@ type Result struct {
 
 // Parse reads the file entry and its imports. It is safe for concurrent use.
 func Parse(files fs.FS, entry string, options Options) Result {
+	return parse(files, entry, options, subtopologies{entry: nil})
+}
+
+func parse(files fs.FS, entry string, options Options, subs subtopologies) Result {
 	var diagnostics diag.List
 	set := namespace.Load(files, entry, options, &diagnostics)
 	if set.Entry == nil {
@@ -49,8 +53,10 @@ func Parse(files fs.FS, entry string, options Options) Result {
 	}
 	linker := link.New(set, &diagnostics)
 	template := normalize.Template(set, linker, &diagnostics)
-	result := Result{Diagnostics: diagnostics.All(), Definitions: set.Paths, Gathered: set.Gathered()}
+	result := Result{Definitions: set.Paths, Gathered: set.Gathered()}
 	result.setArtifacts(normalize.Artifacts(template))
+	checkSubtopologies(files, options, subs, normalize.Processors(linker, template), &result, &diagnostics)
+	result.Diagnostics = diagnostics.All()
 	template.Secrets = append(linker.Secrets(), set.Secrets...)
 	diag.Withhold(result.Diagnostics, template.Secrets)
 	if diagnostics.Errors() == 0 {

@@ -23,7 +23,7 @@ func (p *planner) refuseExtensions() {
 		p.diagnostics.Errorf(diag.Unsupported, at, "sending an artifact to a processor is not supported")
 	}
 	check := func(a *modelv1.Artifact) {
-		if processor := cmp.Or(a.GetProcessor(), p.model.GetTypes().GetArtifact()[a.GetType()].GetProcessor()); processor != nil {
+		if processor := a.GetProcessor(); processor != nil {
 			refuse(processor.GetRange())
 		}
 	}

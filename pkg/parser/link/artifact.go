@@ -39,8 +39,8 @@ func (s Scope) artifact(d *syntax.Artifact) *modelv1.Artifact {
 		Version:           d.Version,
 		Checksum:          d.Checksum,
 		ChecksumAlgorithm: d.ChecksumAlgorithm,
-		Processor:         s.processor(nil, d.Processor),
 	}
+	a.Processor = s.processor(s.unsettled(syntax.ArtifactKind, a.Type).GetProcessor(), d.Processor)
 	if d.Repository.Given() {
 		a.Repository = s.names.Repository(d.Repository)
 	} else if a.File != "" && !namespace.IsURL(a.File) {

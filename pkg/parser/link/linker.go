@@ -34,6 +34,8 @@ type Linker struct {
 	// final holds the parameters whose value or mapping a 2.0 file has fixed.
 	final   map[*modelv1.Definition]bool
 	secrets []*modelv1.Range
+
+	hasProcessors bool
 }
 
 // Scope links and checks what one file declares.

@@ -10,6 +10,7 @@ func (s Scope) processor(inherited *modelv1.Processor, d *syntax.Processor) *mod
 	if d == nil {
 		return inherited
 	}
+	s.hasProcessors = true
 	p := &modelv1.Processor{Range: d.Range, Pool: d.Pool.Text, Node: d.Node.Text}
 	if d.Template.Given() {
 		var inside bool
@@ -23,3 +24,6 @@ func (s Scope) processor(inherited *modelv1.Processor, d *syntax.Processor) *mod
 	})
 	return p
 }
+
+// HasProcessors reports whether anything linked so far names a processor.
+func (l *Linker) HasProcessors() bool { return l.hasProcessors }

@@ -91,6 +91,7 @@ func normalizeFile(names *namespace.Scope, linker *link.Linker, calls *check.Che
 	n.manage(topology)
 	t.Substitution = n.substitution(topology.Substitution)
 	calls.Topology(t, n.dropped)
+	n.checkProcessors()
 	return t
 }
 

@@ -1358,7 +1358,7 @@ type Implementation struct {
 	Timeout      *durationpb.Duration   `protobuf:"bytes,4,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// SELF, HOST, SOURCE, TARGET or ORCHESTRATOR. Empty follows the hosting chain.
 	OperationHost string `protobuf:"bytes,5,opt,name=operation_host,json=operationHost,proto3" json:"operation_host,omitempty"`
-	// Takes precedence over that of the primary artifact, and of its type.
+	// Takes precedence over that of the primary artifact.
 	Processor *Processor `protobuf:"bytes,6,opt,name=processor,proto3" json:"processor,omitempty"`
 	// How many more times to try after a failure.
 	Retries       *uint32 `protobuf:"varint,7,opt,name=retries,proto3,oneof" json:"retries,omitempty"`
@@ -1461,7 +1461,7 @@ type Artifact struct {
 	Checksum          string            `protobuf:"bytes,9,opt,name=checksum,proto3" json:"checksum,omitempty"`
 	ChecksumAlgorithm string            `protobuf:"bytes,10,opt,name=checksum_algorithm,json=checksumAlgorithm,proto3" json:"checksum_algorithm,omitempty"`
 	Properties        map[string]*Value `protobuf:"bytes,11,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Takes precedence over that of its type.
+	// Its own, or else that of its type.
 	Processor     *Processor `protobuf:"bytes,12,opt,name=processor,proto3" json:"processor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
