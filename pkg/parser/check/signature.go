@@ -27,12 +27,12 @@ func (c *Checker) definedCall(s *site, v *modelv1.Value, arguments []outcome) ou
 			reasons = found.All()
 			continue
 		}
-		gives := c.typed(signature.Result)
-		if !matched {
+		switch gives := c.typed(signature.Result); {
+		case !matched:
 			result, matched = gives, true
-		} else if gives.kinds == 0 || result.kinds == 0 {
+		case gives.kinds == 0 || result.kinds == 0:
 			result = outcome{}
-		} else {
+		default:
 			result = outcome{kinds: result.kinds | gives.kinds}
 		}
 		// Only where an argument is not known yet might a later signature be the first to match.
