@@ -11,7 +11,6 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
-	"github.com/tutti-tosca/tutti/pkg/schema"
 )
 
 // site is where activities are written.
@@ -187,21 +186,14 @@ func mustBeGiven(def *modelv1.Definition) bool {
 	return def.Required && def.Value == nil && def.Default == nil
 }
 
-// checkForwarded checks an input of the workflow that is passed on whole, as the one that def defines.
+// checkForwarded reports an optional input of the workflow that is passed on as the required one that def defines.
 func (m *manager) checkForwarded(at site, input syntax.Assignment, def *modelv1.Definition) {
 	call := input.Value.GetCall()
-	if call.GetFunction() != "get_input" || len(call.Arguments) != 1 {
+	if call.GetFunction() != "get_input" || len(call.Arguments) != 1 || !mustBeGiven(def) {
 		return
 	}
 	name := call.Arguments[0].GetText()
-	source := cmp.Or(at.inputs[name], m.template.Inputs[name])
-	from, to := source.GetSchema().GetType(), def.GetSchema().GetType()
-	switch {
-	case source == nil:
-	case !m.scope.Derives(syntax.DataKind, from, to) && !m.scope.Derives(syntax.DataKind, to, from) && (from != schema.Integer || to != schema.Float):
-		at.scope.Slipf(diag.TypeMismatch, input.Value.Range, "input %q is of type %s, and is given input %q of type %s", input.Name.Text, to, name, from).
-			Relatedf(source.Range, "%q is defined here", name)
-	case mustBeGiven(def) && !source.Required && source.Value == nil && source.Default == nil:
+	if source := cmp.Or(at.inputs[name], m.template.Inputs[name]); source != nil && !source.Required && cmp.Or(source.Value, source.Default) == nil {
 		at.scope.Slipf(diag.MissingOperationInput, input.Value.Range, "input %q is required, and is given input %q, which is optional", input.Name.Text, name).
 			Relatedf(source.Range, "%q is defined here", name)
 	}

@@ -57,17 +57,20 @@ func (m *manager) trigger(d link.Trigger, targets []subject) *modelv1.Trigger {
 	if d.Period != nil {
 		t.Period = d.Scope.Conform(d.Period, "scalar-unit.time", "the period of trigger "+strconv.Quote(t.Name))
 	}
-	watched := targets
+	watched, single := targets, len(targets) == 1
 	if d.Filter != nil {
 		var node []subject
 		t.TargetFilter, node = m.filterNode(d.Scope, d.Filter.Node)
 		watched = m.follow(d.Scope, t.TargetFilter, d.Filter, node)
+		single = t.TargetFilter.Node != "" && t.TargetFilter.Requirement == "" && t.TargetFilter.Capability == ""
 		if len(targets) == 0 {
 			targets = node
 		}
 	}
-	// What a trigger watches may be a metric that no type declares.
-	checkAssertions(d.Condition, watched, m.diagnostics.Warnf)
+	if !single {
+		// The event may come from only some of them, or from a derived type.
+		checkAssertions(d.Condition, watched, m.diagnostics.Warnf)
+	}
 	t.Action = m.activities(site{scope: d.Scope, subjects: targets}, d.Action)
 	return t
 }

@@ -97,6 +97,7 @@ func (m *manager) requirementNamed(t *modelv1.Type, name syntax.Name) *modelv1.R
 }
 
 // checkAssertions reports the attributes that a condition reads and one of its subjects lacks.
+// Where SELF is a single node or relationship, package check does that.
 func checkAssertions(c syntax.Condition, subjects []subject, report reporter) {
 	for _, name := range c.Attributes {
 		i := slices.IndexFunc(subjects, func(s subject) bool {

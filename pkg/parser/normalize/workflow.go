@@ -28,16 +28,15 @@ func (m *manager) addWorkflows(declared []*syntax.Workflow) {
 		w := m.workflows[d.Name.Text]
 		for _, p := range d.Preconditions {
 			target, subjects := m.workflowTarget(p.Target)
-			checkAssertions(p.Condition, subjects, m.diagnostics.Errorf)
+			if target.GetGroup() != "" {
+				checkAssertions(p.Condition, subjects, m.diagnostics.Errorf)
+			}
 			if p.Condition.Test != nil {
 				w.Preconditions = append(w.Preconditions, &modelv1.Precondition{Range: p.Range, Target: target, Condition: p.Condition.Test})
 			}
 		}
 		for _, step := range d.Steps {
 			w.Steps = append(w.Steps, m.step(w, step))
-		}
-		for _, output := range w.Outputs {
-			m.checkWorkflowOutput(output.Mapping.GetList().GetItems())
 		}
 		m.checkSuccessors(d)
 	}
@@ -47,7 +46,9 @@ func (m *manager) addWorkflows(declared []*syntax.Workflow) {
 
 func (m *manager) step(w *modelv1.ImperativeWorkflow, d *syntax.Step) *modelv1.WorkflowStep {
 	target, subjects := m.workflowTarget(d.Target)
-	checkAssertions(d.Filter, subjects, m.diagnostics.Errorf)
+	if target.GetGroup() != "" {
+		checkAssertions(d.Filter, subjects, m.diagnostics.Errorf)
+	}
 	return &modelv1.WorkflowStep{
 		Name: d.Name.Text, Range: d.Name.Range, Target: target, Filter: d.Filter.Test,
 		OperationHost: m.operationHost(target, d.OperationHost),
@@ -83,20 +84,6 @@ func (m *manager) operationHost(target *modelv1.WorkflowTarget, host syntax.Name
 			Hintf("it can be: %s", strings.Join(allowed, ", "))
 	}
 	return host.Text
-}
-
-// checkWorkflowOutput checks where a mapping starts, and the attribute if that comes next and last.
-func (m *manager) checkWorkflowOutput(path []*modelv1.Value) {
-	if len(path) < 2 || m.relationships[path[0].GetText()] != nil {
-		return
-	}
-	if name := path[0].GetText(); m.templates[name] == nil {
-		m.diagnostics.Errorf(diag.UnknownNode, path[0].Range, "there is no node template or relationship template %q", name).
-			Suggest(name, candidates(m.normalizer, m.templates))
-	} else if len(path) == 2 {
-		read := syntax.Condition{Attributes: []syntax.Name{{Text: path[1].GetText(), Range: path[1].Range}}}
-		checkAssertions(read, m.subjects([]string{name}), m.diagnostics.Errorf)
-	}
 }
 
 // checkSuccessors reports steps that are unknown, and those that would wait for themselves.
