@@ -63,7 +63,7 @@ func TestConform(t *testing.T) {
 		{convert, "integer", `1_000`, `1:1 type-mismatch: x is "1_000", but must be an integer`},
 		{strict, "float", `2`, `2.0`},
 		{convert, "float", `infinity`, `1:1 type-mismatch: x is "infinity", but must be a float`},
-		{strict, "boolean", `False`, `1:1 type-mismatch: x is False, but must be true or false; write true or false, without quotes`},
+		{strict, "boolean", `False`, `1:1 type-mismatch: x is False, but must be true or false; write it in lower case`},
 		{convert, "list boolean", `[yes, "false"]`, `[true,false]`},
 		{strict, "bytes", `aGk=`, `"aGk="`},
 		{strict, "nil", `null`, `null`},
