@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -134,6 +135,11 @@ func dialects() map[string]*dialect {
 	}
 }
 
+func isBeforeRefinement(version string) bool {
+	number := strings.ReplaceAll(version, "_", ".")
+	return strings.HasSuffix(number, "1.0") || strings.HasSuffix(number, "1.1") || strings.HasSuffix(number, "1.2")
+}
+
 // chooseDialect reads the file's version. It returns nil after an error.
 func (d *decoder) chooseDialect(root *yamlfile.Node) *dialect {
 	version := root.Lookup(versionKey)
@@ -143,6 +149,7 @@ func (d *decoder) chooseDialect(root *yamlfile.Node) *dialect {
 		return nil
 	}
 	d.file.Range = version.Range()
+	d.file.Overrides = isBeforeRefinement(version.Text)
 	all := dialects()
 	chosen, known := all[version.Text]
 	switch {

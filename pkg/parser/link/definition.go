@@ -150,6 +150,9 @@ func (s Scope) refineSchema(parent *modelv1.Schema, d *syntax.Schema, where *mod
 	if name != "" && s.Derives(syntax.DataKind, name, parent.GetType()) {
 		narrowed.Validations, narrowed.Key, narrowed.Entry = parent.GetValidations(), parent.GetKey(), parent.GetEntry()
 		narrowed.External = parent.GetExternal()
+		if s.names.File.Overrides && len(d.Validations) > 0 {
+			narrowed.Validations = nil
+		}
 		s.typeClausesLater(narrowed, "")
 	}
 	return s.collection(narrowed, d)

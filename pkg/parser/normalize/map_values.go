@@ -144,7 +144,7 @@ func (m *mapper) definitionOf(role link.Role, t *modelv1.Type, v syntax.NodeValu
 		c := m.capabilityOf(t, v.Capability)
 		t = &modelv1.Type{Name: c.GetType(), Properties: c.GetProperties(), Attributes: c.GetAttributes()}
 	case v.Requirement.Given():
-		t = m.relationshipType(m.requirementOf(t, v.Requirement))
+		t = m.relationshipType(m.requirementOf(t, v.Requirement, m.diagnostics.Errorf))
 	}
 	if t.GetName() == "" {
 		return nil

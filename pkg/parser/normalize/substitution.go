@@ -65,7 +65,7 @@ func (m *mapper) capabilityOf(t *modelv1.Type, name syntax.Name) *modelv1.Capabi
 }
 
 // requirementOf returns nil after an error, of which a nil type is one.
-func (m *mapper) requirementOf(t *modelv1.Type, name syntax.Name) *modelv1.RequirementDefinition {
+func (m *mapper) requirementOf(t *modelv1.Type, name syntax.Name, report reporter) *modelv1.RequirementDefinition {
 	var names []string
 	for _, r := range t.GetRequirements() {
 		if r.Name == name.Text {
@@ -74,7 +74,7 @@ func (m *mapper) requirementOf(t *modelv1.Type, name syntax.Name) *modelv1.Requi
 		names = append(names, r.Name)
 	}
 	if t != nil {
-		m.diagnostics.Errorf(diag.UnknownRequirement, name.Range, "%q has no requirement %q", t.Name, name.Text).
+		report(diag.UnknownRequirement, name.Range, "%q has no requirement %q", t.Name, name.Text).
 			Suggest(name.Text, slices.Values(names))
 	}
 	return nil

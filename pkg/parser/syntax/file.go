@@ -22,6 +22,9 @@ type File struct {
 	Range *modelv1.Range
 	// Lenient accepts slips whose meaning is plain, with a warning.
 	Lenient bool
+	// Overrides is set before 1.3, which brought refinement: a schema that is
+	// restated with its type and constraints replaces the inherited constraints.
+	Overrides bool
 	// Primitives names the data types that the file's version of TOSCA builds in.
 	Primitives []string
 	// Profile is the name by which 2.0 files can import this one.
