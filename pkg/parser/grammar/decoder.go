@@ -50,13 +50,6 @@ func (d *decoder) refused(key string) field {
 	}}
 }
 
-// ignored is a field that Tutti cannot honour, and can deploy without.
-func (d *decoder) ignored(key string) field {
-	return field{key: key, unoffered: true, read: func(e entry) {
-		d.diagnostics.Warnf(diag.Unsupported, e.Key.Range(), "%q is not supported, and has no effect", key)
-	}}
-}
-
 // fields reads a map that has a fixed set of keys. A null is an empty map.
 func (d *decoder) fields(e entry, what string, fields ...field) {
 	d.openFields(e, what, nil, fields...)
