@@ -184,6 +184,10 @@ func (s *Source) checkBareArchive(definitions int, diagnostics *diag.List) error
 		return err
 	}
 	at := &modelv1.Range{File: s.Entry}
+	// The pattern is well formed.
+	if misplaced, _ := fs.Glob(s.Files, "*/"+metadataFile); len(misplaced) > 0 {
+		diagnostics.Warnf(diag.InvalidPackage, &modelv1.Range{File: misplaced[0]}, "this file is not read: its folder must be named %s", metadataFolder)
+	}
 	if definitions > 1 {
 		diagnostics.Warnf(diag.Nonstandard, at, "a CSAR without %s should have one TOSCA file at its top; this is the only one with a topology", metadataFile)
 	}

@@ -86,7 +86,9 @@ func spoolTar(file *bufio.Reader, allowed int64, spool *os.File, x *index) (err 
 		if !x.add(item{
 			name: header.Name, mode: header.FileInfo().Mode(), size: uint64(header.Size),
 			target: header.Linkname, hard: header.Typeflag == tar.TypeLink,
-			open: func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(spool, start, header.Size)), nil },
+			open: func() (io.ReadCloser, error) {
+				return io.NopCloser(io.NewSectionReader(spool, start, header.Size)), nil
+			},
 		}) {
 			return nil
 		}

@@ -48,7 +48,9 @@ func FuzzVersion(f *testing.F) {
 			full += fmt.Sprintf(".%s-%d", version.GetQualifier(), version.GetBuild())
 		}
 		again, err := value.ParseVersion(full)
-		wrap := func(v *modelv1.Version) *modelv1.Value { return &modelv1.Value{Kind: &modelv1.Value_Version{Version: v}} }
+		wrap := func(v *modelv1.Version) *modelv1.Value {
+			return &modelv1.Value{Kind: &modelv1.Value_Version{Version: v}}
+		}
 		if err != nil || !value.Equal(wrap(version), wrap(again)) {
 			t.Fatalf("%q is %v, but %q is %v, %v", text, version, full, again, err)
 		}

@@ -20,6 +20,8 @@ const (
 
 	noBreakMessage = "this is a non-breaking space (U+00A0), which YAML does not take for a space"
 	noBreakHint    = "type an ordinary space in its place"
+	slashesMessage = `neither YAML nor JSON has "//" comments`
+	slashesHint    = `remove the comment, or start it with "#"`
 	curlyMessage   = "these are curly quotes, which YAML does not take for quotes"
 	curlyHint      = `use straight quotes: " or '`
 )
@@ -83,6 +85,17 @@ func reportTyping(at *modelv1.Range, lines []string, message string, diagnostics
 		diagnostics.Errorf(diag.YAMLSyntax, &modelv1.Range{File: at.GetFile(), Line: line, Column: column, EndLine: line, EndColumn: column + 1},
 			"%s", message).Hintf("%s", hint)
 		return true
+	}
+	switch {
+	case strings.HasPrefix(lines[0], "```"):
+		return report(0, 0, "this is a Markdown fence, not YAML", "remove the lines that start with ```")
+	case strings.HasPrefix(lines[0], "//"):
+		return report(0, 0, slashesMessage, slashesHint)
+	}
+	for i := index; i >= max(index-1, 0); i-- {
+		if text := strings.TrimLeft(lines[i], " \t"); strings.HasPrefix(text, "//") {
+			return report(i, len(lines[i])-len(text), slashesMessage, slashesHint)
+		}
 	}
 	line := lines[index]
 	indentation := line[:len(line)-len(strings.TrimLeft(line, " \t"))]

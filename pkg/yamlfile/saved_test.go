@@ -47,6 +47,8 @@ func TestSlipsAreNamed(t *testing.T) {
 		{"a: 1\nb:\u00a02\nc: 3", "2:3", "non-breaking"},
 		{"a:\n\u00a0\u00a0b: 1", "2:1", "non-breaking"},
 		{"a: 1\nb: caf\xe9", "2:7", "not UTF-8"},
+		{"```yaml\na: 1\n```", "1:1", "Markdown"},
+		{"// note\n{\"a\": 1}", "1:1", "comments"},
 		{"a: \x1b", "1:4", "U+001B"},
 	} {
 		var diagnostics diag.List
