@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
@@ -14,10 +15,10 @@ import (
 func readYAML(path string, data []byte, diagnostics *diag.List) *yamlfile.Node {
 	var found diag.List
 	root := yamlfile.Read(path, data, &found)
-	if found.Errors() == 0 {
+	if len(found.All()) == 0 {
 		return root
 	}
-	lines, secret := strings.Split(string(data), "\n"), map[int]bool{}
+	lines, secret := textfile.Lines(data), map[int]bool{}
 	for _, d := range found.All() {
 		i := int(d.Range.GetLine()) - 1
 		if _, seen := secret[i]; !seen && 0 <= i && i < len(lines) {
