@@ -28,8 +28,21 @@ func AddSourceLines(diagnostics []*modelv1.Diagnostic, files fs.FS) {
 		if _, ok := read[name]; !ok {
 			read[name] = readLines(files, name)
 		}
-		d.SourceLine = lineAt(read[name], d.GetRange())
+		if line := lineAt(read[name], d.GetRange()); !hasLogin(line) {
+			d.SourceLine = line
+		}
 	}
+}
+
+// hasLogin reports whether a line has a URL with a user in it. Such a line may be
+// too faulty for any stage to know it for a secret.
+func hasLogin(line string) bool {
+	for _, rest := range strings.Split(line, "://")[1:] {
+		if end := strings.IndexAny(rest, "@/ \t"); end >= 0 && rest[end] == '@' {
+			return true
+		}
+	}
+	return false
 }
 
 // Withhold marks as sensitive each diagnostic that points at a line with a secret

@@ -23,10 +23,17 @@ func TestLogicKnowsNoTransport(t *testing.T) {
 	imports := load(t)
 	for _, tree := range []string{
 		"pkg/diag", "pkg/value", "pkg/schema", "pkg/function", "pkg/yamlfile", "pkg/normative", "pkg/parser",
-		"pkg/source", "pkg/export", "pkg/topology", "pkg/query", "pkg/complete", "pkg/resolve", "pkg/plan", "pkg/engine",
+		"pkg/source", "pkg/gather", "pkg/fetch",
+		"pkg/export", "pkg/topology", "pkg/query", "pkg/complete", "pkg/resolve", "pkg/plan", "pkg/engine",
 	} {
 		imports.forbid(t, tree, slices.Concat(grpc, nats)...)
 	}
+}
+
+func TestParserFetchesNothing(t *testing.T) {
+	imports := load(t)
+	imports.forbid(t, "pkg/parser", "net/http")
+	imports.forbid(t, "services/parser", "pkg/fetch")
 }
 
 func TestLogicKnowsNoService(t *testing.T) {

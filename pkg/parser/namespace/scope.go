@@ -45,7 +45,7 @@ func newView(roots ...*Scope) *view {
 	for _, root := range roots {
 		v.add(root)
 	}
-	for next := 0; next < len(v.scopes); next++ {
+	for next := 0; next < len(v.scopes); next++ { //nolint:intrange // The list grows as it is walked.
 		for _, i := range v.scopes[next].imports {
 			if i.prefix != "" {
 				v.prefixed = append(v.prefixed, i)

@@ -71,7 +71,7 @@ func (s *Set) list(k listingKey) *listing {
 			l.paths = append(l.paths, name)
 			l.byName[entry.Name()] = append(l.byName[entry.Name()], name)
 		}
-		return nil
+		return nil //nolint:nilerr // The rest is still searched.
 	})
 	return l
 }
