@@ -27,6 +27,10 @@ e2e: ## Run the end-to-end suites, or with SUITE=name only that one
 	$(if $(filter-out $(SUITES),$(SUITE)),$(error there is no suite "$(SUITE)"; the suites are: $(SUITES)))
 	go test -v -tags e2e -count 1 -p 1 -timeout 20m $(addprefix ./test/e2e/,$(or $(SUITE),$(SUITES)))
 
+.PHONY: bench
+bench: ## Run the benchmarks, or with BENCH=pattern only those (needs python3)
+	go test -tags e2e -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 9x -timeout 1h ./test/bench
+
 .PHONY: lint
 lint: lint-go lint-proto lint-modules lint-shell ## Run every static check (needs shellcheck)
 
@@ -84,3 +88,6 @@ bin/tools/golangci-lint: scripts/tools/golangci-lint/go.mod scripts/tools/golang
 # The end-to-end suites run the version of nats-server that tutti embeds.
 bin/tools/nats-server: go.mod go.sum
 	go build -o $@ github.com/nats-io/nats-server/v2
+
+bin/tools/readyaml: test/bench/readyaml/main.go go.mod
+	go build -o $@ ./test/bench/readyaml

@@ -31,10 +31,23 @@ func Nearest(name string, candidates iter.Seq[string]) (string, bool) {
 		if candidate == name || gap > limit || -gap > limit {
 			continue
 		}
-		edits := levenshtein.ComputeDistance(folded, strings.ToLower(candidate))
+		edits := distance(folded, strings.ToLower(candidate))
 		if edits < limit || edits == limit && (!found || candidate < best) {
 			best, limit, found = candidate, edits, true
 		}
 	}
 	return best, found
+}
+
+// distance counts two swapped letters, the commonest slip, as a single edit.
+func distance(a, b string) int {
+	edits := levenshtein.ComputeDistance(a, b)
+	if edits == 2 && len(a) == len(b) {
+		for i := range len(a) - 1 {
+			if a[i] != b[i] && a[i] == b[i+1] && a[i+1] == b[i] {
+				return 1
+			}
+		}
+	}
+	return edits
 }

@@ -1,0 +1,75 @@
+//go:build e2e
+
+// Package bench_test times whole processes, each against a baseline that runs in
+// turn with it, so that the ratios hold on a busy or a slow machine.
+package bench_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tutti-tosca/tutti/test/harness"
+)
+
+// generate writes a template of a shape and size, and returns its path.
+func generate(b *testing.B, shape string, nodes int) string {
+	b.Helper()
+	generator, dir := harness.Shared(b, "bench/gen.py"), b.TempDir()
+	if _, err := exec.LookPath("python3"); err != nil {
+		harness.Missing(b, "python3")
+	}
+	new(series).run(b, "python3", generator, shape, strconv.Itoa(nodes), dir)
+	return filepath.Join(dir, "service.yaml")
+}
+
+// series is the runs of one command.
+type series struct {
+	times []time.Duration
+	// The most memory that any run had resident, in bytes.
+	peak int64
+}
+
+// run discards what the command prints on standard output.
+func (s *series) run(b *testing.B, program string, arguments ...string) {
+	b.Helper()
+	command := exec.Command(program, arguments...)
+	command.Stderr = b.Output()
+	began := time.Now()
+	harness.Check(b, command.Run())
+	s.times = append(s.times, time.Since(began))
+	s.peak = max(s.peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
+}
+
+func (s *series) median() time.Duration { return slices.Sorted(slices.Values(s.times))[len(s.times)/2] }
+
+func (s *series) report(b *testing.B) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(s.median().Seconds()*1e3, "ms")
+	b.ReportMetric(float64(s.peak)/1e6, "MB")
+}
+
+// compare reports how many times as long as a baseline the series takes.
+func (s *series) compare(b *testing.B, name string, baseline *series) {
+	b.Helper()
+	b.ReportMetric(baseline.median().Seconds()*1e3, name+"-ms")
+	b.ReportMetric(s.median().Seconds()/baseline.median().Seconds(), "x-"+name)
+}
+
+// againstYAML times a command of tutti on a template, and a bare read of it.
+func againstYAML(b *testing.B, template, command string, flags ...string) {
+	b.Helper()
+	tutti, readYAML := harness.Binary(b, "tutti"), harness.Binary(b, "tools/readyaml")
+	var ours, floor series
+	for b.Loop() {
+		floor.run(b, readYAML, template)
+		ours.run(b, tutti, append([]string{command, template}, flags...)...)
+	}
+	ours.report(b)
+	ours.compare(b, "yaml", &floor)
+}
