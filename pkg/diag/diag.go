@@ -19,10 +19,15 @@ type Code string
 type List struct {
 	items  []*modelv1.Diagnostic
 	errors int
+	// compared counts the names that have been looked at for suggestions.
+	compared int
 }
 
 // Finding is a diagnostic that has just been reported, and can be added to.
-type Finding struct{ d *modelv1.Diagnostic }
+type Finding struct {
+	d    *modelv1.Diagnostic
+	list *List
+}
 
 // Errorf reports something that stops the work.
 func (l *List) Errorf(code Code, at *modelv1.Range, format string, args ...any) Finding {
@@ -42,7 +47,7 @@ func (l *List) Notef(code Code, at *modelv1.Range, format string, args ...any) F
 func (l *List) report(severity modelv1.Severity, code Code, at *modelv1.Range, message string) Finding {
 	d := &modelv1.Diagnostic{Severity: severity, Code: string(code), Message: message, Range: at}
 	l.Add(d)
-	return Finding{d}
+	return Finding{d, l}
 }
 
 // Add takes in diagnostics that were made elsewhere.

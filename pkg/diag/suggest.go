@@ -8,12 +8,27 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// maxEdits is how far a name may be from one that is suggested for it.
-const maxEdits = 3
+const (
+	// maxEdits is how far a name may be from one that is suggested for it.
+	maxEdits = 3
+	// maxComparisons ends a list's suggestions. Each looks at every candidate, so
+	// a large template with many mistakes would take quadratic time.
+	maxComparisons = 1_000_000
+)
 
 // Suggest adds "did you mean" if one of the candidates is close to name.
 func (f Finding) Suggest(name string, candidates iter.Seq[string]) Finding {
-	if nearest, ok := Nearest(name, candidates); ok {
+	if f.list.compared > maxComparisons {
+		return f
+	}
+	counted := func(yield func(string) bool) {
+		for candidate := range candidates {
+			if f.list.compared++; !yield(candidate) {
+				return
+			}
+		}
+	}
+	if nearest, ok := Nearest(name, counted); ok {
 		f.Hintf("did you mean %q?", nearest)
 	}
 	return f

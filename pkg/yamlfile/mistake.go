@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"bytes"
 	"errors"
 	"strings"
 	"unicode"
@@ -26,19 +25,14 @@ const (
 	curlyHint      = `use straight quotes: " or '`
 )
 
-// reportSyntax reads the file again with a library that locates errors exactly.
-// No message repeats the file's text, which may be secret.
+// reportSyntax explains an error of decode. No message repeats the file's text, which may be secret.
 func reportSyntax(file string, data []byte, cause error, diagnostics *diag.List) {
 	if reportUnprintable(file, data, diagnostics) {
 		return
 	}
 	at := &modelv1.Range{File: file, Line: 1, Column: 1}
 	message := strings.TrimPrefix(cause.Error(), "yaml: ")
-	var err error
-	for decoder := yamlv4.NewDecoder(bytes.NewReader(data)); err == nil; {
-		err = decoder.Decode(new(yamlv4.Node))
-	}
-	located, ok := errors.AsType[*yamlv4.LoadError](err)
+	located, ok := errors.AsType[*yamlv4.LoadError](cause)
 	if ok && located.Mark.Line > 0 {
 		at.Line, at.Column = uint32(located.Mark.Line), uint32(max(located.Mark.Column, 1))
 		message = located.Message

@@ -2,11 +2,7 @@ package yamlfile
 
 import (
 	"bytes"
-	"errors"
-	"io"
 	"regexp"
-
-	"gopkg.in/yaml.v3"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -42,24 +38,18 @@ func Read(file string, data []byte, diagnostics *diag.List) *Node {
 	if content := readJSON(data); content != nil {
 		return newBuilder(file, data, diagnostics).document(content)
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	root := &Node{file: file, start: position{1, 1}}
-	for first := true; root != nil; first = false {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			reportSyntax(file, data, err, diagnostics)
-			return nil
-		}
-		content := document.Content[0]
-		if first {
-			root = newBuilder(file, data, diagnostics).document(content)
-		} else if content.Kind != yaml.ScalarNode || content.Value != "" {
-			diagnostics.Errorf(diag.ExtraDocument, &modelv1.Range{File: file, Line: uint32(document.Line), Column: 1},
-				"the file has more than one YAML document").Hintf(`remove the "---", or move what follows it to another file`)
-			break
-		}
+	documents, err := decode(data)
+	if err != nil {
+		reportSyntax(file, data, err, diagnostics)
+		return nil
+	}
+	if len(documents) == 0 {
+		return &Node{file: file, start: position{1, 1}}
+	}
+	root := newBuilder(file, data, diagnostics).document(documents[0].Content[0])
+	if len(documents) > 1 && root != nil {
+		diagnostics.Errorf(diag.ExtraDocument, &modelv1.Range{File: file, Line: uint32(documents[1].Line), Column: 1},
+			"the file has more than one YAML document").Hintf(`remove the "---", or move what follows it to another file`)
 	}
 	return root
 }

@@ -1,6 +1,7 @@
 package yamlfile_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -8,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
@@ -56,5 +58,16 @@ func TestSlipsAreNamed(t *testing.T) {
 		if all := diagnostics.All(); len(all) != 1 || !strings.HasPrefix(span(all[0].GetRange()), c.at+"-") || !strings.Contains(all[0].GetMessage(), c.says) {
 			t.Errorf("%q: got %v, want %q at %s", c.source, all, c.says, c.at)
 		}
+	}
+}
+
+func TestEscapedSlashGivesTheSameResult(t *testing.T) {
+	const text = "a: &a {k: [1, 'x\\/y', !!str 2]}\nb:\n  <<: *a\n  c: |\n    z\nd: \"%s\"\n"
+	escaped, plain := read(t, fmt.Sprintf(text, `\/`)), read(t, fmt.Sprintf(text, `\x2F`))
+	if !value.Equal(escaped.Value(), plain.Value()) || escaped.Lookup("d").Text != "/" {
+		t.Errorf("got %s, want %s", value.String(escaped.Value()), value.String(plain.Value()))
+	}
+	if got := span(escaped.Lookup("d").Range()); got != "6:4-6:8" {
+		t.Errorf("the range is %s", got)
 	}
 }

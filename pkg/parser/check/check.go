@@ -148,8 +148,7 @@ func (c *Checker) errorf(s *site, code diag.Code, call, argument *modelv1.Value,
 // suggest offers the nearest of many names. That looks at them all, so it stops
 // after many errors: a large, faulty template would take quadratic time.
 func (c *Checker) suggest(finding diag.Finding, name *modelv1.Value, candidates iter.Seq[string]) {
-	const mostErrors = 200
-	if candidates != nil && c.diagnostics.Errors() <= mostErrors {
+	if candidates != nil {
 		finding.Suggest(name.GetText(), candidates)
 	}
 }

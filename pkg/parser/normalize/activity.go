@@ -57,7 +57,7 @@ func (m *manager) activity(at site, d *syntax.Activity) *modelv1.Activity {
 		if w := m.workflows[name]; w != nil {
 			m.passInputs(at, d, a, "workflow "+strconv.Quote(name), w.Inputs)
 		} else if !slices.Contains(providedWorkflows(), name) {
-			m.diagnostics.Errorf(diag.UnknownWorkflow, a.Range, "there is no workflow %q", name).Suggest(name, candidates(m.normalizer, m.workflows))
+			m.diagnostics.Errorf(diag.UnknownWorkflow, a.Range, "there is no workflow %q", name).Suggest(name, maps.Keys(m.workflows))
 		}
 	case syntax.CallOperation:
 		a.Kind = &modelv1.Activity_CallOperation{CallOperation: m.operationCall(at, d, a)}

@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -60,7 +61,7 @@ func copySource[T any](n *normalizer, what string, templates map[string]*T, name
 	case name.Text == "":
 	case source == nil:
 		n.diagnostics.Errorf(diag.InvalidCopy, name.Range, "there is no %s template %q to copy", what, name.Text).
-			Suggest(name.Text, candidates(n, templates))
+			Suggest(name.Text, maps.Keys(templates))
 	case copyOf(source).Given():
 		// 1.3 sections 3.8.3.3 and 3.8.4.3.
 		n.diagnostics.Errorf(diag.InvalidCopy, name.Range, "%s template %q is itself a copy, so it cannot be copied", what, name.Text).

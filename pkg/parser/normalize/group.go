@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -119,7 +120,7 @@ func (m *manager) lookup(name syntax.Name) (*modelv1.NodeTemplate, *group) {
 	g := m.groups[name.Text]
 	if g == nil && name.Text != "" {
 		m.diagnostics.Errorf(diag.UnknownTarget, name.Range, "there is no node template or group %q", name.Text).
-			Suggest(name.Text, candidates(m.normalizer, m.groups)).Suggest(name.Text, candidates(m.normalizer, m.templates))
+			Suggest(name.Text, maps.Keys(m.groups)).Suggest(name.Text, maps.Keys(m.templates))
 	}
 	return nil, g
 }

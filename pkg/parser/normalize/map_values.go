@@ -115,7 +115,7 @@ func (m *mapper) parameter(role link.Role, parameters map[string]*modelv1.Defini
 		code, what = diag.UnknownOutput, link.Output
 	}
 	if parameters[name.Text] == nil && name.Text != "" {
-		m.diagnostics.Errorf(code, name.Range, "there is no %s %q", what, name.Text).Suggest(name.Text, candidates(m.normalizer, parameters))
+		m.diagnostics.Errorf(code, name.Range, "there is no %s %q", what, name.Text).Suggest(name.Text, maps.Keys(parameters))
 	}
 	return parameters[name.Text]
 }

@@ -85,7 +85,7 @@ func (m *manager) filterNode(scope link.Scope, name syntax.Name) (*modelv1.Event
 		return &modelv1.EventFilter{NodeType: fullName}, m.typeSubject(syntax.NodeKind, fullName)
 	case name.Text != "" && !scope.Incomplete():
 		m.diagnostics.Errorf(diag.UnknownNode, name.Range, "there is no node template or node type %q", name.Text).
-			Suggest(name.Text, scope.Names(syntax.NodeKind)).Suggest(name.Text, candidates(m.normalizer, m.templates))
+			Suggest(name.Text, scope.Names(syntax.NodeKind)).Suggest(name.Text, maps.Keys(m.templates))
 	}
 	return &modelv1.EventFilter{}, nil
 }

@@ -1,6 +1,8 @@
 package normalize
 
 import (
+	"maps"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
@@ -26,7 +28,7 @@ func (n *normalizer) checkProcessors() {
 	for _, p := range Processors(n.scope.Linker, n.template) {
 		if p.Template == "" && p.Node != "" && n.nodes[p.Node] == nil {
 			n.diagnostics.Errorf(diag.UnknownNode, p.Range, "there is no node template %q to be the processor", p.Node).
-				Suggest(p.Node, candidates(n, n.nodes))
+				Suggest(p.Node, maps.Keys(n.nodes))
 		}
 	}
 }

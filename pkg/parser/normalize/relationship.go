@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"cmp"
+	"maps"
 	"strconv"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -66,7 +67,7 @@ func (n *normalizer) relationshipBase(definition *modelv1.RequirementDefinition,
 	case named.Given():
 		if named.Text != "" && !n.scope.Incomplete() {
 			n.diagnostics.Errorf(diag.UnknownType, named.Range, "there is no relationship template or relationship type %q", named.Text).
-				Suggest(named.Text, n.scope.Names(syntax.RelationshipKind)).Suggest(named.Text, candidates(n, n.relationships))
+				Suggest(named.Text, n.scope.Names(syntax.RelationshipKind)).Suggest(named.Text, maps.Keys(n.relationships))
 		}
 		return nil
 	}

@@ -81,7 +81,7 @@ func (n *normalizer) target(r *modelv1.Requirement, name syntax.Name) {
 		r.NodeType = n.narrower(syntax.NodeKind, r.NodeType, name)
 	case !n.scope.Incomplete():
 		n.diagnostics.Errorf(diag.UnknownNode, name.Range, "there is no node template or node type %q", name.Text).
-			Suggest(name.Text, n.scope.Names(syntax.NodeKind)).Suggest(name.Text, candidates(n, n.nodes))
+			Suggest(name.Text, n.scope.Names(syntax.NodeKind)).Suggest(name.Text, maps.Keys(n.nodes))
 	}
 }
 

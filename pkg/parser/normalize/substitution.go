@@ -49,7 +49,7 @@ func (m *mapper) innerType(name syntax.Name) *modelv1.Type {
 	node := m.inner[name.Text]
 	if node == nil {
 		m.diagnostics.Errorf(diag.UnknownNode, name.Range, "there is no node template %q", name.Text).
-			Suggest(name.Text, candidates(m.normalizer, m.inner))
+			Suggest(name.Text, maps.Keys(m.inner))
 	}
 	return m.scope.Type(syntax.NodeKind, node.GetType())
 }
@@ -126,7 +126,7 @@ func (m *mapper) mapInterface(d *syntax.InterfaceMapping) {
 		}
 		if name := o.Workflow.Text; name != "" && m.template.Workflows[name] == nil && !slices.Contains(providedWorkflows(), name) {
 			m.diagnostics.Errorf(diag.UnknownWorkflow, o.Workflow.Range, "there is no workflow %q", name).
-				Suggest(name, candidates(m.normalizer, m.template.Workflows))
+				Suggest(name, maps.Keys(m.template.Workflows))
 		}
 		m.result.Operations = append(m.result.Operations, &modelv1.OperationMapping{
 			Range: o.Name.Range, Interface: d.Name.Text, Operation: o.Name.Text, Workflow: o.Workflow.Text,

@@ -4,7 +4,6 @@ package normalize
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -103,16 +102,6 @@ func merged[T any](first, second map[string]T) map[string]T {
 	all := maps.Clone(first)
 	maps.Copy(all, second)
 	return all
-}
-
-// candidates yields names to suggest. Each suggestion looks at them all, so
-// they stop after many errors: a large, faulty template would take quadratic time.
-func candidates[T any](n *normalizer, named map[string]T) iter.Seq[string] {
-	const mostErrors = 200
-	if n.diagnostics.Errors() > mostErrors {
-		named = nil
-	}
-	return maps.Keys(named)
 }
 
 func repositories(set *namespace.Set, linker *link.Linker) map[string]*modelv1.Repository {

@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -96,7 +97,7 @@ func (m *manager) checkSuccessors(d *syntax.Workflow) {
 		for _, next := range successors[name] {
 			if _, known := successors[next.Text]; !known && next.Text != "" {
 				m.diagnostics.Errorf(diag.UnknownStep, next.Range, "workflow %q has no step %q", d.Name.Text, next.Text).
-					Suggest(next.Text, candidates(m.normalizer, successors))
+					Suggest(next.Text, maps.Keys(successors))
 			}
 		}
 	}
