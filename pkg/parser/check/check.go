@@ -145,8 +145,7 @@ func (c *Checker) errorf(s *site, code diag.Code, call, argument *modelv1.Value,
 	return c.diagnostics.Errorf(code, cmp.Or(argument.GetRange(), call.GetRange()), format, args...).Sensitive(s.secret)
 }
 
-// suggest offers the nearest of many names. That looks at them all, so it stops
-// after many errors: a large, faulty template would take quadratic time.
+// suggest offers the nearest name, where the candidates are known.
 func (c *Checker) suggest(finding diag.Finding, name *modelv1.Value, candidates iter.Seq[string]) {
 	if candidates != nil {
 		finding.Suggest(name.GetText(), candidates)
