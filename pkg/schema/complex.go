@@ -25,6 +25,9 @@ func (c *Checker) complex(v *modelv1.Value, t shape, where site) *modelv1.Value 
 	if len(absent) == 0 {
 		return given
 	}
+	if given == nil {
+		absent = withoutMisspelt(absent, v, fields)
+	}
 	slices.Sort(absent)
 	entries := slices.Clone(given.GetMap().GetEntries())
 	for _, name := range absent {
@@ -42,6 +45,18 @@ func (c *Checker) complex(v *modelv1.Value, t shape, where site) *modelv1.Value 
 		return nil
 	}
 	return value.InPlaceOf(value.Map(entries...), v)
+}
+
+// withoutMisspelt drops the absent fields that an unknown one is a slip for, as
+// that has been reported.
+func withoutMisspelt(absent []string, v *modelv1.Value, fields map[string]*modelv1.Definition) []string {
+	for _, entry := range v.GetMap().GetEntries() {
+		if name := entry.GetKey().GetText(); fields[name] == nil {
+			meant, _ := diag.Nearest(name, slices.Values(absent))
+			absent = slices.DeleteFunc(absent, func(field string) bool { return field == meant })
+		}
+	}
+	return absent
 }
 
 func hasField(v *modelv1.Value, name string) bool {

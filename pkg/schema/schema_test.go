@@ -90,8 +90,7 @@ func TestConform(t *testing.T) {
 
 		{strict, "Peer", `{host: a}`, `{"host":"a","port":80,"protocol":"tcp"}`},
 		{lenient, "Peer", `{port: null, host: a}`, `{"port":80,"host":"a","protocol":"tcp"}`},
-		{strict, "list Peer", `[{hosts: a}]`, "1:2 missing-field: item 1 of x needs the field \"host\"\n" +
-			`1:3 unknown-field: item 1 of x has the unknown field "hosts"; did you mean "host"?`},
+		{strict, "list Peer", `[{hosts: a}]`, `1:3 unknown-field: item 1 of x has the unknown field "hosts"; did you mean "host"?`},
 		{strict, "Peer", `{host: a, protocol: udp}`, `1:21 fixed-value: field "protocol" of x is "udp", but is fixed at "tcp"`},
 		{strict, "Tree", `{children: [{}]}`, `{"children":[{"children":[]}]}`},
 		{convert, "Tree", `{key: k}`, `{"key":"(sensitive)","children":[]}`},

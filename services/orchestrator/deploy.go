@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"regexp"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -22,7 +21,7 @@ import (
 // parallelWrites is how many of a package's files are stored at a time.
 const parallelWrites = 8
 
-var uidPattern = regexp.MustCompile(`^[A-Za-z0-9]{1,64}$`)
+const maxUIDLength = 64
 
 // Deploy stores nothing until the name is free and the plan is sound.
 func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequest) (*orchestratorv1.DeployResponse, error) {
@@ -31,8 +30,8 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 		return nil, err
 	}
 	revision := &enginev1.Revision{Name: name.Proto(), Uid: cmp.Or(request.GetUid(), rand.Text()), Options: request.GetOptions()}
-	if !uidPattern.MatchString(revision.GetUid()) {
-		return nil, fault.Newf(fault.ErrInvalid, "a uid is up to 64 letters and digits")
+	if uid := revision.GetUid(); len(uid) > maxUIDLength || address.Token(uid) != uid {
+		return nil, fault.Newf(fault.ErrInvalid, "a uid is up to %d letters and digits", maxUIDLength)
 	}
 	switch existing, err := s.store.Summary(ctx, name); {
 	case err != nil:

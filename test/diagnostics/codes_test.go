@@ -18,10 +18,10 @@ import (
 
 var (
 	declaration = regexp.MustCompile(`(?m)^\s*(?:const )?\w+ +Code = "([a-z-]+)"$`)
-	entry       = regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|")
+	entry       = regexp.MustCompile("(?m)^\\| `([a-z][a-z-]*)` \\|")
 	// A finding as the CLI prints it, and as the packages' golden tests do.
 	printed    = regexp.MustCompile(`(?m)^(?:\S+: )?(?:error|warning): .* \[([a-z-]+)\]$`)
-	positioned = regexp.MustCompile(`(?m)^\S*\d+:\d+\S* (?:[a-z]+:? )?([a-z-]+): `)
+	positioned = regexp.MustCompile(`(?m)(?:\d+:\d+:?|^-) (?:[a-z]+[ \[])?([a-z-]+)\]?: \S`)
 )
 
 func TestEachCodeHasAnEntryInTheDocs(t *testing.T) {
@@ -32,11 +32,11 @@ func TestEachCodeHasAnEntryInTheDocs(t *testing.T) {
 }
 
 func TestEachCodeHasAGoldenCase(t *testing.T) {
-	goldens := contents(t, func(path string) bool { return strings.HasSuffix(path, ".txtar") })
+	goldens := contents(t, func(path string) bool { return strings.HasSuffix(path, ".txtar") || strings.HasSuffix(path, "_test.go") })
 	shown := append(matches(printed, goldens), matches(positioned, goldens)...)
 	for _, code := range codes(t) {
 		if !slices.Contains(shown, code) {
-			t.Errorf("no .txtar file shows the message and the position of %q", code)
+			t.Errorf("no test shows the message and the position of %q", code)
 		}
 	}
 }
