@@ -49,7 +49,7 @@ func Parse(ctx context.Context, s *source.Source, outside Outside) Result {
 func parse(ctx context.Context, s *source.Source, outside Outside) Result {
 	files := &overlay{base: s.Files, folders: map[string]fs.FS{}}
 	result := Result{folders: map[string]string{}}
-	var options parser.Options
+	options := parser.Options{Others: s.Others}
 	if s.Loose() {
 		options.LooseRoot = s.Root
 	}

@@ -57,6 +57,25 @@ node_types: { A: { derived_from: B } }
 -- www/lib/b.yaml --
 VERSION
 node_types: { B: {} }
+-- delegating/TOSCA.meta --
+CSAR-Version: 2.0
+Created-By: Ann
+Entry-Definitions: main.yaml
+-- delegating/main.yaml --
+VERSION
+repositories: { web: SERVER/lib }
+imports: [profile: "org.example:1", profile: "org.oasis-open.simple:2.0"]
+service_template:
+  node_templates:
+    p: { type: P, artifacts: { a: { type: File, file: "https://example.com/a", processor: { template: master.yaml, node: a } } } }
+-- delegating/master.yaml --
+VERSION
+imports: [by-name.yaml, /web.yaml]
+service_template:
+  node_templates: { n: { type: N }, a: { type: A } }
+-- delegating/web.yaml --
+VERSION
+imports: [SERVER/moved]
 -- overlap/main.yaml --
 VERSION
 imports: [../catalog/example/profile.yaml, profile: "org.example:1", "file://FOLDER/catalog/by-name.yaml"]
@@ -99,7 +118,7 @@ func parse(t *testing.T, folder, name string) (*source.Source, gather.Result) {
 
 func TestThePackageIsEnough(t *testing.T) {
 	folder, _ := setUp(t)
-	for _, name := range []string{"app", "app/main.yaml", "overlap/main.yaml"} {
+	for _, name := range []string{"app", "app/main.yaml", "overlap/main.yaml", "delegating", "delegating/main.yaml"} {
 		t.Run(name, func(t *testing.T) {
 			opened, here := parse(t, folder, name)
 			if here.Template == nil {
@@ -119,7 +138,7 @@ func TestThePackageIsEnough(t *testing.T) {
 			packed := map[string]*modelv1.File{}
 			for _, file := range pkg.GetFiles() {
 				packed[filepath.Base(file.GetPath())] = file
-				if file.GetPath() != pkg.GetEntry() && strings.Contains(string(file.GetContent()), "hunter2") {
+				if strings.HasPrefix(file.GetPath(), "tutti-imports/") && strings.Contains(string(file.GetContent()), "hunter2") {
 					t.Errorf("%s has the password", file.GetPath())
 				}
 			}

@@ -53,9 +53,10 @@ func parse(files fs.FS, entry string, options Options, subs subtopologies) Resul
 	}
 	linker := link.New(set, &diagnostics)
 	template := normalize.Template(set, linker, &diagnostics)
-	result := Result{Definitions: set.Paths, Gathered: set.Gathered()}
+	result := Result{Definitions: set.Paths}
 	result.setArtifacts(normalize.Artifacts(template))
-	checkSubtopologies(files, options, subs, normalize.Processors(linker, template), &result, &diagnostics)
+	checkSubtopologies(files, set.Beside(), subs, normalize.Processors(linker, template), &result, &diagnostics)
+	result.Gathered = set.Gathered()
 	result.Diagnostics = diagnostics.All()
 	template.Secrets = append(linker.Secrets(), set.Secrets...)
 	diag.Withhold(result.Diagnostics, template.Secrets)

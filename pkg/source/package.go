@@ -69,7 +69,7 @@ func (s *Source) Package(contents Contents, diagnostics *diag.List) (*modelv1.Pa
 	for _, name := range contents.Definitions {
 		definitions[name] = true
 	}
-	pkg := &modelv1.Package{Entry: s.Entry}
+	pkg := &modelv1.Package{Entry: s.Entry, Others: s.Others}
 	room := int64(maxInlineTotal)
 	for _, name := range slices.Sorted(maps.Keys(g.found)) {
 		info := g.found[name]

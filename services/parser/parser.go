@@ -26,7 +26,7 @@ func (*Service) Parse(_ context.Context, request *parserv1.ParseRequest) (*parse
 		return nil, err
 	}
 	files := source.FS(request.GetPackage())
-	result := parser.Parse(files, request.GetPackage().GetEntry(), parser.Options{})
+	result := parser.Parse(files, request.GetPackage().GetEntry(), parser.Options{Others: request.GetPackage().GetOthers()})
 	diag.AddSourceLines(result.Diagnostics, files)
 	return &parserv1.ParseResponse{Template: result.Template, Diagnostics: result.Diagnostics}, nil
 }

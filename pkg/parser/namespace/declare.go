@@ -134,10 +134,12 @@ func (s *Scope) origin() string {
 	return relative(s.set.Paths[0], s.File.Path)
 }
 
-// namespaces yields each namespace: the entry's own, and each that an import's prefix names.
+// namespaces yields each namespace: the entry's own, those of Others, and each that an import's prefix names.
 func (s *Set) namespaces(yield func(*view) bool) {
-	if !yield(s.Entry.namespace()) {
-		return
+	for _, top := range append([]*Scope{s.Entry}, s.Others...) {
+		if !yield(top.namespace()) {
+			return
+		}
 	}
 	for _, scope := range s.Scopes {
 		byPrefix := map[string][]*Scope{}

@@ -86,6 +86,9 @@ func (s *Set) readLedger() *ledger {
 	if s.ledger != nil {
 		return s.ledger
 	}
+	if first := s.options.first; first != nil {
+		return first.readLedger()
+	}
 	s.ledger = &ledger{}
 	data, err := s.read(ledgerFile, yamlfile.MaxSize)
 	if err == nil {

@@ -3,6 +3,7 @@
 package namespace
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -32,6 +33,19 @@ type Options struct {
 	ProfilePath []string
 	// Fetch reads an http or https URL. Without it nothing is fetched.
 	Fetch func(*url.URL) (*Fetched, error)
+	// Others lists files to read though nothing imports them: the Other-Definitions of TOSCA.meta.
+	Others []string
+
+	// first is the template whose package this one shares, or nil.
+	first *Set
+}
+
+// Beside returns the options for another template of the same package. What that
+// one gathers joins what this one has, since a package has one record of imports.
+func (s *Set) Beside() Options {
+	options := s.options
+	options.Others, options.first = nil, cmp.Or(options.first, s)
+	return options
 }
 
 // Set is the files of one template.
@@ -40,6 +54,8 @@ type Set struct {
 	Entry *Scope
 	// Scopes holds the decoded files, Entry first.
 	Scopes []*Scope
+	// Others holds those of Options.Others that no earlier file imports.
+	Others []*Scope
 	// Paths names every file that was read, decoded or not.
 	Paths []string
 	// Declarations holds the types that the files declare, and no built-in one.
@@ -77,12 +93,28 @@ func Load(files fs.FS, entry string, options Options, diagnostics *diag.List) *S
 		files: files, options: options, diagnostics: diagnostics,
 		byPath: map[string]*Scope{}, fetched: map[string]*Fetched{}, listings: map[listingKey]*listing{},
 	}
+	if options.first != nil {
+		s.fetched = options.first.fetched
+	}
 	s.simple = &Scope{File: builtInFiles().normative, set: s}
 	if s.Entry = s.load(entry, &modelv1.Range{File: entry}, 0); s.Entry != nil {
+		s.loadOthers()
 		s.declare()
 		s.nameRepositories()
 	}
 	return s
+}
+
+// loadOthers gives each file a namespace of its own, so the entry sees none of its types.
+func (s *Set) loadOthers() {
+	for _, path := range s.options.Others {
+		if _, seen := s.byPath[path]; seen {
+			continue
+		}
+		if scope := s.load(path, &modelv1.Range{File: path}, 0); scope != nil {
+			s.Others = append(s.Others, scope)
+		}
+	}
 }
 
 // load returns nil after an error. Each file is read once, which settles cycles and diamonds.

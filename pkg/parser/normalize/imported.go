@@ -34,7 +34,10 @@ func substitutes(set *namespace.Set, linker *link.Linker, calls *check.Checker, 
 		switch {
 		case t.Substitution != nil:
 			all = append(all, t)
-		case len(t.Nodes) > 0 && topology.Substitution == nil:
+		case len(t.Nodes) == 0 || topology.Substitution != nil:
+		case slices.Contains(set.Others, names):
+			diagnostics.Warnf(diag.UnusedTopology, topology.Range, "this topology is in Other-Definitions and has no substitution mappings, so it has no effect")
+		default:
 			diagnostics.Warnf(diag.UnusedTopology, topology.Range, "this topology is imported and has no substitution mappings, so it has no effect")
 		}
 	}

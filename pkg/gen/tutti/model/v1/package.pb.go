@@ -27,7 +27,9 @@ type Package struct {
 	// The path of the main TOSCA file.
 	Entry string `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
 	// Ordered by path.
-	Files         []*File `protobuf:"bytes,2,rep,name=files,proto3" json:"files,omitempty"`
+	Files []*File `protobuf:"bytes,2,rep,name=files,proto3" json:"files,omitempty"`
+	// The paths that TOSCA.meta lists as Other-Definitions.
+	Others        []string `protobuf:"bytes,3,rep,name=others,proto3" json:"others,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -72,6 +74,13 @@ func (x *Package) GetEntry() string {
 func (x *Package) GetFiles() []*File {
 	if x != nil {
 		return x.Files
+	}
+	return nil
+}
+
+func (x *Package) GetOthers() []string {
+	if x != nil {
+		return x.Others
 	}
 	return nil
 }
@@ -213,10 +222,11 @@ var File_tutti_model_v1_package_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_package_proto_rawDesc = "" +
 	"\n" +
-	"\x1ctutti/model/v1/package.proto\x12\x0etutti.model.v1\"K\n" +
+	"\x1ctutti/model/v1/package.proto\x12\x0etutti.model.v1\"c\n" +
 	"\aPackage\x12\x14\n" +
 	"\x05entry\x18\x01 \x01(\tR\x05entry\x12*\n" +
-	"\x05files\x18\x02 \x03(\v2\x14.tutti.model.v1.FileR\x05files\"\xb1\x01\n" +
+	"\x05files\x18\x02 \x03(\v2\x14.tutti.model.v1.FileR\x05files\x12\x16\n" +
+	"\x06others\x18\x03 \x03(\tR\x06others\"\xb1\x01\n" +
 	"\x04File\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12\x12\n" +
