@@ -21,6 +21,7 @@ func (d *decoder) simpleExpression(n *yamlfile.Node) *modelv1.Value {
 	if call := d.simpleCall(n); call != nil {
 		return call
 	}
+	d.warnOfForeignCall(n)
 	return n.ValueWith(d.simpleExpression)
 }
 

@@ -99,6 +99,14 @@ func (d *decoder) unknownKey(parent, key *yamlfile.Node, what string, fields []f
 	}
 	finding := d.diagnostics.Errorf(diag.UnknownKey, key.Range(), "%s has no key %q", what, key.Text).
 		Sensitive(schema.SensitiveName(key.Text))
+	if own := d.ownSpelling(key.Text); slices.Contains(absent, own) {
+		finding.Hintf("%s calls it %q", d.generation(), own)
+		if own == d.keys.validation {
+			// Its value has another grammar too.
+			return -1
+		}
+		return fieldIndex(fields, own)
+	}
 	meant, ok := diag.Nearest(key.Text, slices.Values(absent))
 	if ok {
 		finding.Hintf("did you mean %q?", meant)

@@ -41,6 +41,7 @@ func (d *decoder) dollarExpression(n *yamlfile.Node) *modelv1.Value {
 	if n.Kind != yamlfile.Map {
 		return n.ValueWith(d.dollarExpression)
 	}
+	d.warnOfForeignCall(n)
 	entries := make([]*modelv1.Entry, len(n.Entries))
 	for i, e := range n.Entries {
 		name := functionName(e.Key)
