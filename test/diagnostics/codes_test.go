@@ -32,7 +32,9 @@ func TestEachCodeHasAnEntryInTheDocs(t *testing.T) {
 }
 
 func TestEachCodeHasAGoldenCase(t *testing.T) {
-	goldens := contents(t, func(path string) bool { return strings.HasSuffix(path, ".txtar") || strings.HasSuffix(path, "_test.go") })
+	goldens := contents(t, func(path string) bool {
+		return strings.HasSuffix(path, ".txtar") || strings.HasSuffix(path, "_test.go")
+	})
 	shown := append(matches(printed, goldens), matches(positioned, goldens)...)
 	for _, code := range codes(t) {
 		if !slices.Contains(shown, code) {

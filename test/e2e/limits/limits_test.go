@@ -105,9 +105,10 @@ func TestRefusals(t *testing.T) {
 		},
 		"group depth": {files{"a": header + "topology_template:\n  groups:\n    g0: {type: tosca.groups.Root}\n" +
 			chain(5000, "    g%[2]d: {type: tosca.groups.Root, members: [g%[1]d]}\n")}, validate, "32"},
-		"value size": {files{"a": header + "node_types:\n  T: {properties: {p: {type: string}}}\n" +
-			"topology_template:\n  node_templates:\n    n0: {type: T, properties: {p: text}}\n" +
-			chain(40, "    n%[2]d: {type: T, properties: {p: {concat: [get_property: [n%[1]d, p], get_property: [n%[1]d, p]]}}}\n"),
+		"value size": {files{
+			"a": header + "node_types:\n  T: {properties: {p: {type: string}}}\n" +
+				"topology_template:\n  node_templates:\n    n0: {type: T, properties: {p: text}}\n" +
+				chain(40, "    n%[2]d: {type: T, properties: {p: {concat: [get_property: [n%[1]d, p], get_property: [n%[1]d, p]]}}}\n"),
 		}, "compile a", "4 MiB"},
 		"TOSCA.meta size": {files{"a/TOSCA.meta": large[:16<<20+1]}, validate, "larger than 16 MiB"},
 		"files at the top": {
