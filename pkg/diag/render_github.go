@@ -37,12 +37,13 @@ func (r Renderer) GitHub(d *modelv1.Diagnostic) string {
 	}
 	properties = append(properties, "title="+githubProperty.Replace(d.GetCode()))
 
-	message := d.GetMessage()
+	lines := []string{d.GetMessage()}
 	if d.GetHint() != "" {
-		message += "\nhint: " + d.GetHint()
+		lines = append(lines, "hint: "+d.GetHint())
 	}
 	for _, related := range d.GetRelated() {
-		message += "\n" + r.Place(related.GetRange()) + ": " + related.GetMessage()
+		lines = append(lines, r.Place(related.GetRange())+": "+related.GetMessage())
 	}
-	return fmt.Sprintf("::%s %s::%s\n", severityName(d), strings.Join(properties, ","), githubMessage.Replace(printable.Text(message)))
+	message := githubMessage.Replace(printable.Text(strings.Join(lines, "\n")))
+	return fmt.Sprintf("::%s %s::%s\n", severityName(d), strings.Join(properties, ","), message)
 }

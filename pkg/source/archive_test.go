@@ -69,6 +69,7 @@ func outcome(t *testing.T, path string) (text string) {
 
 func TestArchives(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, input *txtar.Archive) string {
+		t.Helper()
 		zipped, tarball := pack(t, input.Files)
 		got := outcome(t, zipped)
 		if diff := cmp.Diff(got, outcome(t, tarball)); diff != "" {
