@@ -140,22 +140,30 @@ func isBeforeRefinement(version string) bool {
 	return strings.HasSuffix(number, "1.0") || strings.HasSuffix(number, "1.1") || strings.HasSuffix(number, "1.2")
 }
 
-// chooseDialect reads the file's version. It returns nil after an error.
+// chooseDialect reads the file's version. After an error it still returns
+// a dialect if the generation is plain, so that the file's other faults are found.
 func (d *decoder) chooseDialect(root *yamlfile.Node) *dialect {
+	all := dialects()
 	version := root.Lookup(versionKey)
 	if version == nil {
 		d.diagnostics.Errorf(diag.MissingKey, &modelv1.Range{File: d.file.Path, Line: 1, Column: 1},
 			"the file has no %q", versionKey).Hintf("begin it with %q", versionKey+": tosca_simple_yaml_1_3")
-		return nil
+		if len(root.Entries) == 0 || all[root.Entries[0].Value.Text] == nil {
+			return nil
+		}
+		version = root.Entries[0].Value // Its key is misspelt.
 	}
 	d.file.Range = version.Range()
 	d.file.Overrides = isBeforeRefinement(version.Text)
-	all := dialects()
 	chosen, known := all[version.Text]
 	switch {
 	case !known:
 		d.diagnostics.Errorf(diag.UnknownVersion, version.Range(), "%q is not a version of TOSCA", version.Text).
 			Suggest(version.Text, maps.Keys(all))
+		if strings.HasPrefix(version.Text, "tosca_simple_yaml_1") {
+			d.file.Overrides = true // The reading that refuses least.
+			return simpleProfile(3)
+		}
 	case root.Entries[0].Value != version && !inBraces(root):
 		d.invalid(version, "%q must be the first key of the file", versionKey)
 	}

@@ -63,6 +63,7 @@ func (n *normalizer) node(d *syntax.Node) *modelv1.NodeTemplate {
 	base := n.base(d.Type)
 	if base == nil {
 		n.checkUntyped(d)
+		node.Artifacts = n.scope.Artifacts(nil, d.Artifacts)
 		return node
 	}
 	t := base.of
