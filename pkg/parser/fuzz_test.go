@@ -1,6 +1,7 @@
 package parser_test
 
 import (
+	"bytes"
 	"io/fs"
 	"path/filepath"
 	"testing"
@@ -37,6 +38,9 @@ node_types:
   T: {properties: {p: {<<: *text, validation: {$matches: [$value, "a.*"]}}}}
 `))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if bytes.Contains(data, []byte("-- --")) {
+			t.Skip("txtar.Parse panics on this marker")
+		}
 		members, files := txtar.Parse(data).Files, fstest.MapFS{}
 		for _, member := range members {
 			if !fs.ValidPath(member.Name) {

@@ -185,10 +185,3 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
-
-// BenchmarkProfile measures what each process pays once for the built-in types.
-func BenchmarkProfile(b *testing.B) {
-	for b.Loop() {
-		grammar.Decode("", []byte(normative.Profile), &diag.List{})
-	}
-}

@@ -57,6 +57,7 @@ type app struct {
 
 // Main runs the program with the given arguments, and returns its exit status.
 func Main(args []string) int {
+	collectLate()
 	a := &app{stdout: view.NewScreen(os.Stdout), stderr: view.NewScreen(os.Stderr), document: map[string]any{}}
 	a.setOrigin("")
 	root := a.root()

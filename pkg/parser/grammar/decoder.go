@@ -17,6 +17,8 @@ type decoder struct {
 	*dialect
 	file        *syntax.File
 	diagnostics *diag.List
+	// propertyKeys is kept for its keys alone.
+	propertyKeys []field
 }
 
 // field is a key that a map may have, and what to do with it.

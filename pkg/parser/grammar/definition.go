@@ -52,9 +52,12 @@ func (d *decoder) definitionKeys(n *yamlfile.Node) int {
 	if len(n.Entries) == 0 {
 		return 0
 	}
-	fields, count := d.propertyFields(&syntax.Definition{}), 0
+	if d.propertyKeys == nil {
+		d.propertyKeys = d.propertyFields(&syntax.Definition{})
+	}
+	count := 0
 	for _, child := range n.Entries {
-		if fieldIndex(fields, child.Key.Text) >= 0 {
+		if fieldIndex(d.propertyKeys, child.Key.Text) >= 0 {
 			count++
 		}
 	}

@@ -2,6 +2,7 @@ package namespace
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -10,16 +11,55 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 )
 
-type builtIns struct{ normative, examples, additions *syntax.File }
+// builtInType is decoded when it is first used, and never changed. Decoding them
+// all would take most of the time that a small template does.
+type builtInType struct {
+	key
+	decode func() *syntax.Type
+}
 
-// builtInFiles are decoded once, and never changed.
-var builtInFiles = sync.OnceValue(func() builtIns {
-	files := builtIns{decodeBuiltIn(normative.Profile), decodeBuiltIn(normative.Examples), decodeBuiltIn(normative.Additions)}
+type builtIns struct {
+	normative, examples, additions []builtInType
+	// file is what they count as declared in.
+	file *syntax.File
+}
+
+const builtInHeader = "tosca_definitions_version: tosca_simple_yaml_1_3\n"
+
+var builtInTypes = sync.OnceValue(func() builtIns {
+	types := builtIns{index(normative.Profile), index(normative.Examples), index(normative.Additions), decodeBuiltIn(builtInHeader)}
 	for name, units := range normative.Units() {
-		files.normative.Types = append(files.normative.Types, &syntax.Type{Kind: syntax.DataKind, Name: syntax.Name{Text: name}, Units: units})
+		t := &syntax.Type{Kind: syntax.DataKind, Name: syntax.Name{Text: name}, Units: units}
+		types.normative = append(types.normative, builtInType{key{t.Kind, name}, func() *syntax.Type { return t }})
 	}
-	return files
+	return types
 })
+
+// index finds the types in one of package normative's files, which have a
+// section at no indent and each of its types at two spaces.
+func index(text string) (types []builtInType) {
+	var section string
+	var kind syntax.Kind
+	for text != "" {
+		line, _, _ := strings.Cut(text, "\n")
+		from := text
+		text = strings.TrimPrefix(text[len(line):], "\n")
+		name, _, _ := strings.Cut(line, ":")
+		if what, ok := strings.CutSuffix(name, "_types"); ok && !strings.ContainsAny(what, " #") {
+			for section, kind = line, 0; kind.String() != what+" type"; {
+				kind++
+			}
+		} else if strings.HasPrefix(name, "  tosca.") {
+			for strings.HasPrefix(text, "   ") {
+				_, text, _ = strings.Cut(text, "\n")
+			}
+			header, body := builtInHeader+section+"\n", from[:len(from)-len(text)]
+			decode := sync.OnceValue(func() *syntax.Type { return decodeBuiltIn(header + body).Types[0] })
+			types = append(types, builtInType{key{kind, strings.TrimSpace(name)}, decode})
+		}
+	}
+	return types
+}
 
 func decodeBuiltIn(text string) *syntax.File {
 	var diagnostics diag.List
@@ -31,26 +71,34 @@ func decodeBuiltIn(text string) *syntax.File {
 }
 
 func (s *Set) declareBuiltIn() {
-	files := builtInFiles()
-	s.builtIn = make(map[key]*Declaration, 3*len(files.normative.Types))
-	s.byFullName = make(map[key]*Declaration, 2*len(files.normative.Types))
-	for _, t := range files.normative.Types {
-		s.addBuiltIn(&Declaration{Type: t, Scope: s.simple, FullName: t.Name.Text})
+	types := builtInTypes()
+	s.builtIn = make(map[key]*Declaration, 3*len(types.normative))
+	s.byFullName = make(map[key]*Declaration, 2*len(types.normative))
+	for _, t := range types.normative {
+		s.addBuiltIn(t.kind, &Declaration{Scope: s.simple, FullName: t.name, decode: t.decode})
 	}
-	for _, t := range files.examples.Types {
-		s.addBuiltIn(&Declaration{Type: t, Scope: s.simple, FullName: t.Name.Text, replaceable: true})
+	for _, t := range types.examples {
+		s.addBuiltIn(t.kind, &Declaration{Scope: s.simple, FullName: t.name, decode: t.decode, replaceable: true})
 	}
 	if s.usesAdditions {
-		for _, t := range files.additions.Types {
-			original := s.byFullName[key{t.Kind, t.Name.Text}]
-			original.Restatements = append(original.Restatements, &Declaration{Type: t, Scope: s.simple, FullName: original.FullName})
+		for _, t := range types.additions {
+			original := s.byFullName[t.key]
+			original.Restatements = append(original.Restatements, &Declaration{Type: t.decode(), Scope: s.simple, FullName: t.name})
 		}
 	}
 }
 
-func (s *Set) addBuiltIn(d *Declaration) {
-	s.byFullName[key{d.Kind, d.FullName}] = d
+func (s *Set) addBuiltIn(kind syntax.Kind, d *Declaration) {
+	s.byFullName[key{kind, d.FullName}] = d
 	for _, name := range append(normative.Aliases(d.FullName), d.FullName) {
-		s.builtIn[key{d.Kind, name}] = d
+		s.builtIn[key{kind, name}] = d
 	}
+}
+
+// decoded returns d, which may be nil, with its Type in place.
+func (d *Declaration) decoded() *Declaration {
+	if d != nil && d.Type == nil {
+		d.Type = d.decode()
+	}
+	return d
 }

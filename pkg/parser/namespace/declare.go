@@ -22,11 +22,13 @@ type Declaration struct {
 
 	// replaceable marks a non-normative type, which gives way to a template's own.
 	replaceable bool
+	// decode gives a built-in declaration its Type.
+	decode func() *syntax.Type
 }
 
 // Declaration returns the type that has a full name, or nil.
 func (s *Set) Declaration(kind syntax.Kind, fullName string) *Declaration {
-	return s.byFullName[key{kind, fullName}]
+	return s.byFullName[key{kind, fullName}].decoded()
 }
 
 func (s *Set) declare() {
@@ -88,7 +90,7 @@ func (s *Set) add(d *Declaration) bool {
 		s.diagnostics.Errorf(diag.DuplicateName, d.Name.Range, "%q is a primitive type, and cannot be declared", k.name)
 		return false
 	}
-	original := s.builtIn[k]
+	original := s.builtIn[k].decoded()
 	if original != nil && !original.replaceable && d.Scope.seesBuiltIn() && (k.name == original.FullName || strings.HasPrefix(k.name, "tosca.")) {
 		// A relationship type is restated to give it a state_wait.
 		if d.Kind != syntax.RelationshipKind {
@@ -119,7 +121,7 @@ func (s *Set) giveFullName(d *Declaration) {
 	switch taken := s.byFullName[key{d.Kind, d.FullName}]; {
 	case taken == nil:
 	case taken.replaceable:
-		s.addBuiltIn(d)
+		s.addBuiltIn(d.Kind, d)
 	default:
 		d.FullName = k.name + "@" + d.Scope.origin()
 	}

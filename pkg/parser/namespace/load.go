@@ -96,7 +96,7 @@ func Load(files fs.FS, entry string, options Options, diagnostics *diag.List) *S
 	if options.first != nil {
 		s.fetched = options.first.fetched
 	}
-	s.simple = &Scope{File: builtInFiles().normative, set: s}
+	s.simple = &Scope{File: builtInTypes().file, set: s}
 	if s.Entry = s.load(entry, &modelv1.Range{File: entry}, 0); s.Entry != nil {
 		s.loadOthers()
 		s.declare()

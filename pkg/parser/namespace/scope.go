@@ -90,7 +90,7 @@ func (s *Scope) Lookup(kind syntax.Kind, name string) *Declaration {
 		return d
 	}
 	if d := s.set.builtIn[key{kind, strings.TrimPrefix(name, normative.Prefix)}]; d != nil && s.seesBuiltIn() {
-		return d
+		return d.decoded()
 	}
 	// A 1.x file often counts on the main file to import what it uses.
 	if s.File.Lenient && s != s.set.Entry {
@@ -121,7 +121,7 @@ func (s *Scope) find(k key, visited map[visit]bool) *Declaration {
 		}
 	}
 	if s.namespace().contains[s.set.simple] {
-		return s.set.builtIn[k]
+		return s.set.builtIn[k].decoded()
 	}
 	return nil
 }
