@@ -10,7 +10,7 @@ import (
 func TestNearest(t *testing.T) {
 	candidates := []string{"web", "db", "port", "ports", "private_address"}
 	for name, want := range map[string]string{
-		"wbe": "web", "WEB": "web", "prot": "port", "porta": "port", "privte_addrss": "private_address", "cache": "", "xy": "",
+		"wbe": "web", "WEB": "web", "prot": "port", "porta": "port", "private_addr3sz": "private_address", "cache": "", "xy": "",
 	} {
 		for range 2 {
 			slices.Reverse(candidates)
