@@ -116,6 +116,10 @@ func (c *Client) download(ctx context.Context, address *url.URL, cached *entry) 
 			return nil, err
 		}
 		current, next, err := receive(ctx, response, cached)
+		// A server that sees the connection close may end its body early, and cleanly.
+		if cause := context.Cause(ctx); cause != nil {
+			return nil, cause
+		}
 		if next == nil {
 			return current, err
 		}
