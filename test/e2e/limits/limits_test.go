@@ -9,7 +9,10 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -77,8 +80,9 @@ func tarballOf(t *testing.T, size int64) string {
 	return data.String()
 }
 
+type files = map[string]string
+
 func TestRefusals(t *testing.T) {
-	type files = map[string]string
 	large := header + strings.Repeat("#", 64<<20)
 	deep, wide := files{}, files{"a": header + "imports:\n" + chain(2001, "- f%[2]d.yaml\n")}
 	for i := range 2002 {
@@ -86,6 +90,11 @@ func TestRefusals(t *testing.T) {
 	}
 	for i := range 102 {
 		deep[fmt.Sprintf("f%d.yaml", i)] = header + fmt.Sprintf("imports: [f%d.yaml]", i+1)
+	}
+	processors := files{}
+	for i := range 40 {
+		processors[fmt.Sprintf("p%d.yaml", i)] = header + "topology_template:\n  node_templates:\n    n:\n      type: Root\n" +
+			fmt.Sprintf("      artifacts: {a: {type: File, file: a, processor: {node: n, template: p%d.yaml}}}\n", i+1)
 	}
 	const validate = "validate a"
 	for name, test := range map[string]struct {
@@ -110,7 +119,8 @@ func TestRefusals(t *testing.T) {
 				"topology_template:\n  node_templates:\n    n0: {type: T, properties: {p: text}}\n" +
 				chain(40, "    n%[2]d: {type: T, properties: {p: {concat: [get_property: [n%[1]d, p], get_property: [n%[1]d, p]]}}}\n"),
 		}, "compile a", "4 MiB"},
-		"TOSCA.meta size": {files{"a/TOSCA.meta": large[:16<<20+1]}, validate, "larger than 16 MiB"},
+		"processor templates": {processors, "validate p0.yaml", "32 templates"},
+		"TOSCA.meta size":     {files{"a/TOSCA.meta": large[:16<<20+1]}, validate, "larger than 16 MiB"},
 		"files at the top": {
 			files{"b/1.yaml": large, "b/2.yaml": large, "b/3.yaml": large, "b/4.yaml": large}, "validate b", "more than 256 MiB",
 		},
@@ -120,17 +130,47 @@ func TestRefusals(t *testing.T) {
 		"path length":   {files{"a": zipOf(t, 1, 0, strings.Repeat("a/", 2048))}, validate, "longer than 4096 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := harness.New(t)
-			for name, text := range test.files {
-				s.Write(name, []byte(text))
-			}
-			output, status, cpu := capped(t, s, strings.Fields(test.command)...)
-			if status != 1 || !strings.Contains(output, "limit-exceeded") || !strings.Contains(output, test.says) {
-				t.Errorf("want a refusal that says %q, got status %d: %.600s", test.says, status, output)
-			}
-			if t.Log(cpu); cpu > cpuLimit {
-				t.Errorf("the refusal took %s of processor time", cpu)
-			}
+			refuses(t, test.files, test.command, "limit-exceeded", test.says)
 		})
+	}
+}
+
+func TestQueryThatMultiplies(t *testing.T) {
+	const there, back = "RELATIONSHIP, dependency, ALL, TARGET, ", "CAPABILITY, feature, RELATIONSHIP, ALL, SOURCE, "
+	template := header + "topology_template:\n  node_templates:\n    hub: {type: Root}\n" +
+		chain(40, "    n%[2]d: {type: Root, requirements: [dependency: hub]}\n") +
+		"  outputs:\n    all: {value: {get_attribute: [n1, " + strings.Repeat(there+back, 6) + "tosca_name]}}\n"
+	refuses(t, files{"a": template}, "compile a", "invalid-path", "more than 1000000")
+}
+
+func TestImportsByURL(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/loop":
+			http.Redirect(w, r, "/loop", http.StatusFound)
+		case "/endless":
+			for chunk := make([]byte, 1<<20); r.Context().Err() == nil; {
+				_, _ = w.Write(chunk)
+			}
+		}
+	}))
+	defer server.Close()
+	for path, says := range map[string]string{"/loop": "more than 5 times", "/endless": "larger than 16 MiB"} {
+		refuses(t, files{"a": header + "imports: [" + strconv.Quote(server.URL+path) + "]"}, "validate a", "fetch-failed", says)
+	}
+}
+
+func refuses(t *testing.T, given files, command, code, says string) {
+	t.Helper()
+	s := harness.New(t)
+	for name, text := range given {
+		s.Write(name, []byte(text))
+	}
+	output, status, cpu := capped(t, s, strings.Fields(command)...)
+	if status != 1 || !strings.Contains(output, code) || !strings.Contains(output, says) {
+		t.Errorf("want a refusal that says %q, got status %d: %.600s", says, status, output)
+	}
+	if t.Log(cpu); cpu > cpuLimit {
+		t.Errorf("the refusal took %s of processor time", cpu)
 	}
 }
