@@ -22,11 +22,15 @@ type Resolver interface {
 	Resolve(context.Context, *resolutionv1.Problem) (*resolutionv1.Solution, error)
 }
 
+// Options says what there is beyond the template. The zero value has nothing.
+type Options struct{}
+
 // Complete returns the instance model of a template, or nil if any diagnostic is
 // an error. The model shares with the template whatever is the same in both. An
 // error is the resolver's or the context's.
-func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.Inputs, resolver Resolver) (*modelv1.Model, []*modelv1.Diagnostic, error) {
+func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.Inputs, resolver Resolver, options Options) (*modelv1.Model, []*modelv1.Diagnostic, error) {
 	c := newCompleter(template)
+	c.options = options
 	c.readInputs(inputs)
 	c.instantiate()
 	if err := c.fulfil(ctx, resolver); err != nil {
@@ -63,6 +67,7 @@ func (c *completer) secretRanges() []*modelv1.Range {
 }
 
 type completer struct {
+	options     Options
 	template    *modelv1.Template
 	types       *modelv1.Types
 	diagnostics diag.List

@@ -44,7 +44,7 @@ func chain(length int, end *modelv1.Value) *modelv1.Template {
 }
 
 func TestLongChain(t *testing.T) {
-	model, diagnostics, err := complete.Complete(t.Context(), chain(100_000, value.Int(7)), nil, resolve.Local{})
+	model, diagnostics, err := complete.Complete(t.Context(), chain(100_000, value.Int(7)), nil, resolve.Local{}, complete.Options{})
 	if err != nil || len(diagnostics) > 0 {
 		t.Fatal(err, diagnostics)
 	}
@@ -55,7 +55,7 @@ func TestLongChain(t *testing.T) {
 
 func TestLongCycleIsOneShortDiagnostic(t *testing.T) {
 	template := chain(10_000, value.Call("get_property", value.Text("n0"), value.Text("p")))
-	_, diagnostics, err := complete.Complete(t.Context(), template, nil, resolve.Local{})
+	_, diagnostics, err := complete.Complete(t.Context(), template, nil, resolve.Local{}, complete.Options{})
 	if err != nil || len(diagnostics) != 1 {
 		t.Fatalf("got %d diagnostics and the error %v, want one diagnostic", len(diagnostics), err)
 	}
@@ -73,7 +73,7 @@ topology_template:
     a-b: { type: tosca.nodes.Root }
     a_b_2: { type: tosca.nodes.Root }
     3tier: { type: tosca.nodes.Root }
-`), nil, resolve.Local{})
+`), nil, resolve.Local{}, complete.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,7 +107,7 @@ topology_template:
 
 func TestReadyRequirementsShareOneCall(t *testing.T) {
 	resolver := &countingResolver{}
-	model, diagnostics, err := complete.Complete(t.Context(), parse(t, filtered(100)), nil, resolver)
+	model, diagnostics, err := complete.Complete(t.Context(), parse(t, filtered(100)), nil, resolver, complete.Options{})
 	if err != nil || len(model.GetRelationships()) != 100 || resolver.calls != 1 {
 		t.Fatalf("got %d relationships in %d calls, want 100 in 1: %v %v", len(model.GetRelationships()), resolver.calls, err, diagnostics)
 	}
@@ -119,7 +119,7 @@ func TestReadyRequirementsShareOneCall(t *testing.T) {
 }
 
 func TestResolverErrorKeepsItsKind(t *testing.T) {
-	_, _, err := complete.Complete(t.Context(), parse(t, filtered(1)), nil, &countingResolver{err: fault.ErrUnavailable})
+	_, _, err := complete.Complete(t.Context(), parse(t, filtered(1)), nil, &countingResolver{err: fault.ErrUnavailable}, complete.Options{})
 	if !errors.Is(err, fault.ErrUnavailable) {
 		t.Errorf("got %v, want it to be unavailable", err)
 	}
@@ -130,7 +130,7 @@ func BenchmarkComplete(b *testing.B) {
 		for name, template := range map[string]*modelv1.Template{"chain": chain(nodes, value.Int(7)), "filtered": parse(b, filtered(nodes/2))} {
 			b.Run(fmt.Sprint(name, "/", nodes), func(b *testing.B) {
 				for b.Loop() {
-					if model, diagnostics, err := complete.Complete(b.Context(), template, nil, resolve.Local{}); model == nil {
+					if model, diagnostics, err := complete.Complete(b.Context(), template, nil, resolve.Local{}, complete.Options{}); model == nil {
 						b.Fatal(err, diagnostics)
 					}
 				}

@@ -44,7 +44,7 @@ func completeArchive(t *testing.T, archive *txtar.Archive) string {
 	template := parse(t, files["service.yaml"])
 	before := proto.Clone(template)
 	resolver := &countingResolver{}
-	model, diagnostics, err := complete.Complete(t.Context(), template, inputs, resolver)
+	model, diagnostics, err := complete.Complete(t.Context(), template, inputs, resolver, complete.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,7 +35,7 @@ func TestWordPress(t *testing.T) {
 	inputs := &modelv1.Inputs{Texts: map[string]string{
 		"cpus": "2", "db_name": "blog", "db_user": "editor", "db_pwd": "secret", "db_root_pwd": "secret", "db_port": "3306",
 	}}
-	model, diagnostics, err := complete.Complete(t.Context(), parsed.Template, inputs, resolve.Local{})
+	model, diagnostics, err := complete.Complete(t.Context(), parsed.Template, inputs, resolve.Local{}, complete.Options{})
 	if model == nil {
 		t.Fatalf("completing: %v %v", err, diagnostics)
 	}

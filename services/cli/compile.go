@@ -25,7 +25,7 @@ func (a *app) compileCommand() *cobra.Command {
 				if normalized {
 					return a.printCompiled(t.Template)
 				}
-				model, diagnostics, err := complete.Complete(command.Context(), t.Template, t.inputs, resolve.Local{})
+				model, diagnostics, err := complete.Complete(command.Context(), t.Template, t.inputs, resolve.Local{}, complete.Options{})
 				if err != nil {
 					return err
 				}

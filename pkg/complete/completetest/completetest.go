@@ -40,7 +40,7 @@ func Compile(t T, files []txtar.File) (*modelv1.Model, *modelv1.Package) {
 	for _, file := range pkg.GetFiles() {
 		file.Definition = slices.Contains(parsed.Definitions, file.GetPath())
 	}
-	model, diagnostics, err := complete.Complete(context.Background(), parsed.Template, &modelv1.Inputs{}, resolve.Local{})
+	model, diagnostics, err := complete.Complete(context.Background(), parsed.Template, &modelv1.Inputs{}, resolve.Local{}, complete.Options{})
 	if model == nil {
 		t.Fatalf("completing: %v %v", err, diagnostics)
 	}
