@@ -8,23 +8,33 @@
 package export
 
 import (
+	"fmt"
 	"io"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
+
+// Version is that of the format in docs/model.md. It rises when a field goes or
+// changes its meaning, and not when one is added.
+const Version = 1
 
 // Options vary what is written.
 type Options struct {
 	// Locate turns a range's file into a path that the reader can open. Without
 	// it, ranges are left out.
 	Locate func(file string) string
+	// Versioned starts the document with its format, such as "tutti.model/1".
+	Versioned bool
+	// Compact puts JSON on one line.
+	Compact bool
 }
 
-// JSON writes a message as an indented JSON document.
+// JSON writes a message as a JSON document.
 func JSON(w io.Writer, message proto.Message, options Options) error {
 	out := newOutput(w)
-	return write(out, &jsonSyntax{output: out}, message, options)
+	return write(out, &jsonSyntax{output: out, compact: options.Compact}, message, options)
 }
 
 // YAML writes a message as a YAML document.
@@ -35,7 +45,15 @@ func YAML(w io.Writer, message proto.Message, options Options) error {
 
 func write(out *output, to syntax, message proto.Message, options Options) error {
 	e := encoder{syntax: to, options: options, layouts: map[protoreflect.MessageDescriptor][]field{}}
-	e.message(message.ProtoReflect())
+	if options.Versioned {
+		e.open(mapping)
+		e.key("format")
+		e.text(fmt.Sprintf("tutti.%s/%d", strings.ToLower(string(proto.MessageName(message).Name())), Version))
+		e.members(message.ProtoReflect(), false)
+		e.close(mapping)
+	} else {
+		e.message(message.ProtoReflect())
+	}
 	out.newline(0)
 	return out.flush()
 }

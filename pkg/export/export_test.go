@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"testing"
 	"time"
 
@@ -84,18 +85,32 @@ func TestAnyTextReadsBack(t *testing.T) {
 		key, text := texts.Draw(t, "key"), texts.Draw(t, "text")
 		model := &modelv1.Model{Inputs: map[string]*modelv1.Value{key: value.List(value.Text(text))}}
 		want := map[string]any{"inputs": map[string]any{key: []any{text}}}
-		var asJSON, asYAML bytes.Buffer
-		var fromJSON, fromYAML any
+		var asJSON, asCompact, asYAML bytes.Buffer
+		var fromJSON, fromCompact, fromYAML any
 		if err := errors.Join(
 			export.JSON(&asJSON, model, export.Options{}), json.Unmarshal(asJSON.Bytes(), &fromJSON),
+			export.JSON(&asCompact, model, export.Options{Compact: true}), json.Unmarshal(asCompact.Bytes(), &fromCompact),
 			export.YAML(&asYAML, model, export.Options{}), yaml.Unmarshal(asYAML.Bytes(), &fromYAML),
 		); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff([]any{want, want}, []any{fromJSON, fromYAML}); diff != "" {
+		if diff := cmp.Diff([]any{want, want, want}, []any{fromJSON, fromCompact, fromYAML}); diff != "" {
 			t.Fatal(diff)
 		}
 	})
+}
+
+func TestRedactedKeepsNoSecret(t *testing.T) {
+	model := &modelv1.Model{
+		Nodes:   []*modelv1.Node{node("web_0")},
+		Outputs: map[string]*modelv1.Definition{"key": {Sensitive: true, Value: value.Text("hunter2")}},
+	}
+	if redacted := export.Redacted(model).String(); strings.Contains(redacted, "hunter2") || !strings.Contains(redacted, "token") {
+		t.Errorf("the copy is %s", redacted)
+	}
+	if count := strings.Count(model.String(), "hunter2"); count != 3 {
+		t.Errorf("the original has %d of its 3 secrets", count)
+	}
 }
 
 func BenchmarkJSON(b *testing.B) {
@@ -106,7 +121,7 @@ func BenchmarkJSON(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
-				if err := export.JSON(io.Discard, model, export.Options{}); err != nil {
+				if err := export.JSON(io.Discard, model, export.Options{Compact: true}); err != nil {
 					b.Fatal(err)
 				}
 			}

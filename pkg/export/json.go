@@ -2,7 +2,8 @@ package export
 
 type jsonSyntax struct {
 	*output
-	depth int
+	compact bool
+	depth   int
 	// empty means that the innermost collection has no member yet.
 	empty bool
 }
@@ -15,7 +16,7 @@ func (j *jsonSyntax) open(c collection) {
 
 func (j *jsonSyntax) close(c collection) {
 	j.depth--
-	if !j.empty {
+	if !j.empty && !j.compact {
 		j.newline(j.depth)
 	}
 	j.add(string(c[1:]))
@@ -26,14 +27,21 @@ func (j *jsonSyntax) item() {
 	if !j.empty {
 		j.add(",")
 	}
-	j.newline(j.depth)
+	if j.compact {
+		j.drain()
+	} else {
+		j.newline(j.depth)
+	}
 	j.empty = false
 }
 
 func (j *jsonSyntax) key(name string) {
 	j.item()
 	j.addQuoted(name)
-	j.add(": ")
+	j.add(":")
+	if !j.compact {
+		j.add(" ")
+	}
 }
 
 func (j *jsonSyntax) text(text string)       { j.addQuoted(text) }

@@ -90,10 +90,15 @@ func (e *encoder) message(m protoreflect.Message) {
 	}
 }
 
-// fields writes a message as a map. The values of a sensitive definition are
-// withheld whether or not they carry the mark themselves.
 func (e *encoder) fields(m protoreflect.Message, sensitive bool) {
 	e.open(mapping)
+	e.members(m, sensitive)
+	e.close(mapping)
+}
+
+// members writes a message's fields into a map. The values of a sensitive
+// definition are withheld whether or not they carry the mark themselves.
+func (e *encoder) members(m protoreflect.Message, sensitive bool) {
 	for _, f := range e.layout(m.Descriptor()) {
 		if !f.always && !m.Has(f.FieldDescriptor) {
 			continue
@@ -110,7 +115,6 @@ func (e *encoder) fields(m protoreflect.Message, sensitive bool) {
 			e.single(f.FieldDescriptor, content)
 		}
 	}
-	e.close(mapping)
 }
 
 func (e *encoder) entries(d protoreflect.FieldDescriptor, m protoreflect.Map) {

@@ -9,7 +9,7 @@ import (
 
 const flushSize = 64 << 10
 
-// output is a buffer that is appended to directly, and emptied between lines.
+// output is a buffer that is appended to directly, and emptied between members.
 type output struct {
 	w      io.Writer
 	buffer []byte
@@ -20,10 +20,15 @@ func newOutput(w io.Writer) *output { return &output{w: w} }
 
 func (o *output) add(text string) { o.buffer = append(o.buffer, text...) }
 
-func (o *output) newline(depth int) {
+// drain empties the buffer if it is full.
+func (o *output) drain() {
 	if len(o.buffer) >= flushSize {
 		o.err = o.flush()
 	}
+}
+
+func (o *output) newline(depth int) {
+	o.drain()
 	o.buffer = append(o.buffer, '\n')
 	for range depth {
 		o.buffer = append(o.buffer, ' ', ' ')

@@ -4,9 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tutti-tosca/tutti/pkg/complete"
 	"github.com/tutti-tosca/tutti/pkg/export"
-	"github.com/tutti-tosca/tutti/pkg/resolve"
 )
 
 func (a *app) compileCommand() *cobra.Command {
@@ -25,7 +23,7 @@ func (a *app) compileCommand() *cobra.Command {
 				if normalized {
 					return a.printCompiled(t.Template)
 				}
-				model, diagnostics, err := complete.Complete(command.Context(), t.Template, t.inputs, resolve.Local{}, complete.Options{})
+				model, diagnostics, err := t.Compile(command.Context(), t.inputs)
 				if err != nil {
 					return err
 				}
@@ -46,7 +44,7 @@ func (a *app) printCompiled(message proto.Message) error {
 	a.printed = true
 	a.showFindings()
 	if a.json {
-		return export.JSON(a.stdout, message, export.Options{})
+		return export.JSON(a.stdout, message, export.Options{Versioned: true, Compact: !a.stdout.Terminal()})
 	}
-	return export.YAML(a.stdout, message, export.Options{})
+	return export.YAML(a.stdout, message, export.Options{Versioned: true})
 }

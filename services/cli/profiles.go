@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti-tosca/tutti/pkg/fetch"
-	"github.com/tutti-tosca/tutti/pkg/gather"
+	"github.com/tutti-tosca/tutti/pkg/tutti"
 )
 
 // withProfilePath gives --profile-path to a command that reads a template.
@@ -18,22 +18,17 @@ func (a *app) withProfilePath(command *cobra.Command) *cobra.Command {
 }
 
 // outside returns where a template's imports may come from.
-func (a *app) outside() (gather.Outside, error) {
+func (a *app) outside() (tutti.Options, error) {
 	// With no cache folder, files are fetched each time.
 	cache, err := os.UserCacheDir()
 	if err == nil {
 		cache = filepath.Join(cache, "tutti", "imports")
 	}
-	outside := gather.Outside{Client: fetch.New(cache)}
+	outside := tutti.Options{ProfilePath: a.profilePath, Fetch: fetch.New(cache)}
 	for _, folder := range a.profilePath {
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 			return outside, usagef("--profile-path takes a folder, and %q is not one", folder)
 		}
-		absolute, err := filepath.Abs(folder)
-		if err != nil {
-			return outside, err
-		}
-		outside.ProfilePath = append(outside.ProfilePath, absolute)
 	}
 	return outside, nil
 }

@@ -2,20 +2,18 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	"github.com/tutti-tosca/tutti/pkg/gather"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/pkg/tutti"
 	"github.com/tutti-tosca/tutti/services/cli/embedded"
 )
 
 // template is what a PATH argument names, once parsed.
 type template struct {
-	*source.Source
-	gather.Result
+	*tutti.Service
 	inputs *modelv1.Inputs
 }
 
@@ -30,27 +28,17 @@ func (a *app) withTemplate(path string, flags inputFlags, use func(*template) er
 	if err != nil {
 		return err
 	}
-	opened, err := source.Open(path)
-	if invalid, ok := errors.AsType[*source.InvalidError](err); ok {
-		a.setOrigin(invalid.Root)
-		a.findings.Add(invalid.Diagnostics...)
-		return a.settle()
-	}
+	service, err := tutti.Open(context.Background(), path, outside)
 	if err != nil {
 		return err
 	}
-	defer opened.Close()
-	t := &template{Source: opened, Result: gather.Parse(context.Background(), opened, outside), inputs: inputs}
-	a.setOrigin(t.Root)
-	a.gatheredFrom = t.Origin
-	a.findings.Add(t.Warnings...)
-	if t.Archive {
-		t.Diagnostics = append(t.Diagnostics, t.MissingArtifacts(t.Files)...)
+	defer service.Close()
+	a.setOrigin(service.Root)
+	a.gatheredFrom = service.Origin
+	if a.findings.Add(service.Diagnostics...); a.findings.Errors() > 0 {
+		return a.settle()
 	}
-	if err := a.report(t, t.Diagnostics); err != nil {
-		return err
-	}
-	return use(t)
+	return use(&template{Service: service, inputs: inputs})
 }
 
 // report takes in the diagnostics of one stage. Warnings wait to be shown with

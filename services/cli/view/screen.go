@@ -88,6 +88,9 @@ func (s *Screen) Write(data []byte) (int, error) {
 	return written, err
 }
 
+// Terminal reports whether a person is reading the screen as it is written.
+func (s *Screen) Terminal() bool { return s.size != nil }
+
 // Err returns the first failure to write.
 func (s *Screen) Err() error { return s.err }
 
