@@ -9,6 +9,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
 )
 
@@ -32,8 +33,8 @@ type entity struct {
 type node struct {
 	template           *modelv1.NodeTemplate
 	outgoing, incoming []*entity
-	// taken counts the links bound to each capability so far.
-	taken map[string]uint64
+	// claims are the links bound to it so far.
+	claims []*resolutionv1.Claim
 	// filtered lists the properties that node filters read.
 	filtered []field
 	address  *task

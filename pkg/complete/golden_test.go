@@ -118,7 +118,7 @@ func (p *printer) model(model *modelv1.Model) {
 		p.interfaces(node.GetInterfaces())
 	}
 	for _, r := range model.GetRelationships() {
-		p.linef("relationship %s -> %s.%s: %s", r.GetId(), r.GetTarget(), r.GetCapability(), r.GetReason())
+		p.linef("relationship %s -> %s.%s: %s", r.GetId(), r.GetTarget(), r.GetCapability(), r.GetReason().GetSummary())
 		p.values("  ", r.GetProperties())
 		p.interfaces(r.GetInterfaces())
 	}

@@ -28,8 +28,9 @@ type link struct {
 	excused []*survey
 
 	// target stays nil for an optional requirement that nothing fulfils.
-	target             *entity
-	capability, reason string
+	target     *entity
+	capability string
+	reason     *modelv1.Reason
 }
 
 func (c *completer) addLinks(source *entity) {
@@ -205,7 +206,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 			c.unbound = append(c.unbound, l)
 		default:
 			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), binding.GetReason()
-			put(&l.target.taken, l.capability, l.target.taken[l.capability]+1)
+			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.template.GetName()), Allocation: binding.GetAllocation()})
 			c.finish(l.binding, value.Null())
 		}
 	}
@@ -217,7 +218,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 func (c *completer) candidates() []*resolutionv1.Candidate {
 	candidates := make([]*resolutionv1.Candidate, len(c.nodes))
 	for i, e := range c.nodes {
-		candidate := &resolutionv1.Candidate{Id: e.id, Name: e.template.GetName(), Range: e.template.GetRange(), Type: e.template.GetType(), Taken: maps.Clone(e.taken)}
+		candidate := &resolutionv1.Candidate{Id: e.id, Name: e.template.GetName(), Range: e.template.GetRange(), Type: e.template.GetType(), Claims: e.claims}
 		for _, f := range e.filtered {
 			v := e.written(f)
 			if t := e.values[f]; t != nil {

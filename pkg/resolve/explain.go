@@ -35,7 +35,7 @@ func (p *problem) conclude(n *need) {
 	switch {
 	case n.slot != nil:
 		n.outcome.Result = &resolutionv1.Outcome_Binding{Binding: &resolutionv1.Binding{
-			Target: n.slot.candidate.GetId(), Capability: n.slot.capability, Reason: n.reason(),
+			Target: n.slot.candidate.GetId(), Capability: n.slot.capability, Reason: &modelv1.Reason{Summary: n.reason()},
 		}}
 	case n.target != nil || !n.GetOptional():
 		n.outcome.Result = &resolutionv1.Outcome_Failure{Failure: p.failure(n)}

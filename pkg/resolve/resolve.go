@@ -137,5 +137,11 @@ func (p *problem) slot(c *candidate, capability string) *slot {
 func (s *slot) bounded() bool { return s.bounds != nil && s.bounds.Max != nil }
 
 func (s *slot) full() bool {
-	return s.bounded() && uint64(len(s.holders))+s.candidate.GetTaken()[s.capability] >= s.bounds.GetMax()
+	taken := len(s.holders)
+	for _, claim := range s.candidate.GetClaims() {
+		if claim.GetCapability() == s.capability {
+			taken++
+		}
+	}
+	return s.bounded() && uint64(taken) >= s.bounds.GetMax()
 }

@@ -48,7 +48,7 @@ func drawRequest(t *rapid.T) *resolutionv1.Problem {
 			c.Properties = map[string]*modelv1.Value{"size": value.Int(size)}
 		}
 		if rapid.IntRange(0, 7).Draw(t, "taken") == 7 {
-			c.Taken = map[string]uint64{"plug": 1}
+			c.Claims = []*resolutionv1.Claim{{Capability: "plug"}}
 		}
 		ids, request.Candidates = append(ids, c.GetId()), append(request.Candidates, c)
 	}
@@ -87,7 +87,9 @@ func newOracle(request *resolutionv1.Problem) oracle {
 		for name, d := range request.GetTypes().GetNode()[c.GetType()].GetCapabilities() {
 			room := len(request.GetRequirements())
 			if d.GetOccurrences().Max != nil {
-				room = int(d.GetOccurrences().GetMax() - c.GetTaken()[name])
+				if room = int(d.GetOccurrences().GetMax()); name == "plug" {
+					room -= len(c.GetClaims())
+				}
 			}
 			o.room[seat{c.GetId(), name}] = room
 		}

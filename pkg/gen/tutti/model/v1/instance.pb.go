@@ -380,9 +380,8 @@ type Relationship struct {
 	// Only operations that have an implementation.
 	Interfaces map[string]*Interface `protobuf:"bytes,10,rep,name=interfaces,proto3" json:"interfaces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Absent means the default wait.
-	StateWaits *StateWaits `protobuf:"bytes,11,opt,name=state_waits,json=stateWaits,proto3" json:"state_waits,omitempty"`
-	// Why this target was chosen.
-	Reason        string `protobuf:"bytes,12,opt,name=reason,proto3" json:"reason,omitempty"`
+	StateWaits    *StateWaits `protobuf:"bytes,11,opt,name=state_waits,json=stateWaits,proto3" json:"state_waits,omitempty"`
+	Reason        *Reason     `protobuf:"bytes,12,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -494,9 +493,137 @@ func (x *Relationship) GetStateWaits() *StateWaits {
 	return nil
 }
 
-func (x *Relationship) GetReason() string {
+func (x *Relationship) GetReason() *Reason {
 	if x != nil {
 		return x.Reason
+	}
+	return nil
+}
+
+// Reason says why a requirement has its target. Relationships may share one.
+type Reason struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Why the target was chosen, such as "the requirement names it".
+	Summary string `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
+	// The few candidates that came nearest, the nearest first.
+	Rejected []*Rejection `protobuf:"bytes,2,rep,name=rejected,proto3" json:"rejected,omitempty"`
+	// How many further nodes of a suitable type there are.
+	Others        uint32 `protobuf:"varint,3,opt,name=others,proto3" json:"others,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reason) Reset() {
+	*x = Reason{}
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reason) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reason) ProtoMessage() {}
+
+func (x *Reason) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reason.ProtoReflect.Descriptor instead.
+func (*Reason) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Reason) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
+func (x *Reason) GetRejected() []*Rejection {
+	if x != nil {
+		return x.Rejected
+	}
+	return nil
+}
+
+func (x *Reason) GetOthers() uint32 {
+	if x != nil {
+		return x.Others
+	}
+	return 0
+}
+
+// Rejection says why a candidate is not the target. It holds nothing sensitive.
+type Rejection struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The candidate's name.
+	Candidate string `protobuf:"bytes,1,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	// What ruled it out, such as `it fails equal(size, "large")`.
+	Clause string `protobuf:"bytes,2,opt,name=clause,proto3" json:"clause,omitempty"`
+	// What the candidate has, such as `size is "small"`. It may be empty.
+	Actual        string `protobuf:"bytes,3,opt,name=actual,proto3" json:"actual,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rejection) Reset() {
+	*x = Rejection{}
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rejection) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rejection) ProtoMessage() {}
+
+func (x *Rejection) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rejection.ProtoReflect.Descriptor instead.
+func (*Rejection) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Rejection) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
+func (x *Rejection) GetClause() string {
+	if x != nil {
+		return x.Clause
+	}
+	return ""
+}
+
+func (x *Rejection) GetActual() string {
+	if x != nil {
+		return x.Actual
 	}
 	return ""
 }
@@ -515,7 +642,7 @@ type Inputs struct {
 
 func (x *Inputs) Reset() {
 	*x = Inputs{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -527,7 +654,7 @@ func (x *Inputs) String() string {
 func (*Inputs) ProtoMessage() {}
 
 func (x *Inputs) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -540,7 +667,7 @@ func (x *Inputs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inputs.ProtoReflect.Descriptor instead.
 func (*Inputs) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{4}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Inputs) GetValues() map[string]*Value {
@@ -568,7 +695,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -580,7 +707,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -593,7 +720,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{5}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Assignment) GetTarget() *Reference {
@@ -683,7 +810,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\x96\x06\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xae\x06\n" +
 	"\fRelationship\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
@@ -705,8 +832,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	" \x03(\v2,.tutti.model.v1.Relationship.InterfacesEntryR\n" +
 	"interfaces\x12;\n" +
 	"\vstate_waits\x18\v \x01(\v2\x1a.tutti.model.v1.StateWaitsR\n" +
-	"stateWaits\x12\x16\n" +
-	"\x06reason\x18\f \x01(\tR\x06reason\x1aT\n" +
+	"stateWaits\x12.\n" +
+	"\x06reason\x18\f \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
@@ -715,7 +842,15 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aX\n" +
 	"\x0fInterfacesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
-	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\"\x89\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\"q\n" +
+	"\x06Reason\x12\x18\n" +
+	"\asummary\x18\x01 \x01(\tR\asummary\x125\n" +
+	"\brejected\x18\x02 \x03(\v2\x19.tutti.model.v1.RejectionR\brejected\x12\x16\n" +
+	"\x06others\x18\x03 \x01(\rR\x06others\"Y\n" +
+	"\tRejection\x12\x1c\n" +
+	"\tcandidate\x18\x01 \x01(\tR\tcandidate\x12\x16\n" +
+	"\x06clause\x18\x02 \x01(\tR\x06clause\x12\x16\n" +
+	"\x06actual\x18\x03 \x01(\tR\x06actual\"\x89\x02\n" +
 	"\x06Inputs\x12:\n" +
 	"\x06values\x18\x01 \x03(\v2\".tutti.model.v1.Inputs.ValuesEntryR\x06values\x127\n" +
 	"\x05texts\x18\x02 \x03(\v2!.tutti.model.v1.Inputs.TextsEntryR\x05texts\x1aP\n" +
@@ -744,90 +879,94 @@ func file_tutti_model_v1_instance_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_instance_proto_rawDescData
 }
 
-var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Model)(nil),              // 0: tutti.model.v1.Model
 	(*Check)(nil),              // 1: tutti.model.v1.Check
 	(*Node)(nil),               // 2: tutti.model.v1.Node
 	(*Relationship)(nil),       // 3: tutti.model.v1.Relationship
-	(*Inputs)(nil),             // 4: tutti.model.v1.Inputs
-	(*Assignment)(nil),         // 5: tutti.model.v1.Assignment
-	nil,                        // 6: tutti.model.v1.Model.RepositoriesEntry
-	nil,                        // 7: tutti.model.v1.Model.InputsEntry
-	nil,                        // 8: tutti.model.v1.Model.OutputsEntry
-	nil,                        // 9: tutti.model.v1.Model.WorkflowsEntry
-	nil,                        // 10: tutti.model.v1.Node.PropertiesEntry
-	nil,                        // 11: tutti.model.v1.Node.AttributesEntry
-	nil,                        // 12: tutti.model.v1.Node.CapabilitiesEntry
-	nil,                        // 13: tutti.model.v1.Node.InterfacesEntry
-	nil,                        // 14: tutti.model.v1.Node.ArtifactsEntry
-	nil,                        // 15: tutti.model.v1.Relationship.PropertiesEntry
-	nil,                        // 16: tutti.model.v1.Relationship.AttributesEntry
-	nil,                        // 17: tutti.model.v1.Relationship.InterfacesEntry
-	nil,                        // 18: tutti.model.v1.Inputs.ValuesEntry
-	nil,                        // 19: tutti.model.v1.Inputs.TextsEntry
-	(*Types)(nil),              // 20: tutti.model.v1.Types
-	(*Range)(nil),              // 21: tutti.model.v1.Range
-	(*Group)(nil),              // 22: tutti.model.v1.Group
-	(*Policy)(nil),             // 23: tutti.model.v1.Policy
-	(*Value)(nil),              // 24: tutti.model.v1.Value
-	(*Definition)(nil),         // 25: tutti.model.v1.Definition
-	(*StateWaits)(nil),         // 26: tutti.model.v1.StateWaits
-	(*Reference)(nil),          // 27: tutti.model.v1.Reference
-	(*Repository)(nil),         // 28: tutti.model.v1.Repository
-	(*ImperativeWorkflow)(nil), // 29: tutti.model.v1.ImperativeWorkflow
-	(*Capability)(nil),         // 30: tutti.model.v1.Capability
-	(*Interface)(nil),          // 31: tutti.model.v1.Interface
-	(*Artifact)(nil),           // 32: tutti.model.v1.Artifact
+	(*Reason)(nil),             // 4: tutti.model.v1.Reason
+	(*Rejection)(nil),          // 5: tutti.model.v1.Rejection
+	(*Inputs)(nil),             // 6: tutti.model.v1.Inputs
+	(*Assignment)(nil),         // 7: tutti.model.v1.Assignment
+	nil,                        // 8: tutti.model.v1.Model.RepositoriesEntry
+	nil,                        // 9: tutti.model.v1.Model.InputsEntry
+	nil,                        // 10: tutti.model.v1.Model.OutputsEntry
+	nil,                        // 11: tutti.model.v1.Model.WorkflowsEntry
+	nil,                        // 12: tutti.model.v1.Node.PropertiesEntry
+	nil,                        // 13: tutti.model.v1.Node.AttributesEntry
+	nil,                        // 14: tutti.model.v1.Node.CapabilitiesEntry
+	nil,                        // 15: tutti.model.v1.Node.InterfacesEntry
+	nil,                        // 16: tutti.model.v1.Node.ArtifactsEntry
+	nil,                        // 17: tutti.model.v1.Relationship.PropertiesEntry
+	nil,                        // 18: tutti.model.v1.Relationship.AttributesEntry
+	nil,                        // 19: tutti.model.v1.Relationship.InterfacesEntry
+	nil,                        // 20: tutti.model.v1.Inputs.ValuesEntry
+	nil,                        // 21: tutti.model.v1.Inputs.TextsEntry
+	(*Types)(nil),              // 22: tutti.model.v1.Types
+	(*Range)(nil),              // 23: tutti.model.v1.Range
+	(*Group)(nil),              // 24: tutti.model.v1.Group
+	(*Policy)(nil),             // 25: tutti.model.v1.Policy
+	(*Value)(nil),              // 26: tutti.model.v1.Value
+	(*Definition)(nil),         // 27: tutti.model.v1.Definition
+	(*StateWaits)(nil),         // 28: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 29: tutti.model.v1.Reference
+	(*Repository)(nil),         // 30: tutti.model.v1.Repository
+	(*ImperativeWorkflow)(nil), // 31: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 32: tutti.model.v1.Capability
+	(*Interface)(nil),          // 33: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 34: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
-	20, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
-	6,  // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
-	7,  // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
+	22, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
+	8,  // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
+	9,  // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
 	2,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
 	3,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
-	8,  // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	21, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
-	22, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
-	23, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
-	9,  // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
+	10, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
+	23, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	24, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
+	25, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
+	11, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
 	1,  // 10: tutti.model.v1.Model.checks:type_name -> tutti.model.v1.Check
-	24, // 11: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
-	25, // 12: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
-	24, // 13: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
-	21, // 14: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	10, // 15: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	11, // 16: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	12, // 17: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	13, // 18: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	14, // 19: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	21, // 20: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	15, // 21: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	16, // 22: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	17, // 23: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	26, // 24: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	18, // 25: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	19, // 26: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	27, // 27: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	24, // 28: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	28, // 29: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	24, // 30: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	25, // 31: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	29, // 32: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	24, // 33: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	24, // 34: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	30, // 35: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	31, // 36: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	32, // 37: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	24, // 38: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	24, // 39: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	31, // 40: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	24, // 41: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	42, // [42:42] is the sub-list for method output_type
-	42, // [42:42] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	26, // 11: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
+	27, // 12: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
+	26, // 13: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
+	23, // 14: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	12, // 15: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	13, // 16: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	14, // 17: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	15, // 18: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	16, // 19: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	23, // 20: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	17, // 21: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	18, // 22: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	19, // 23: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	28, // 24: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	4,  // 25: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
+	5,  // 26: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
+	20, // 27: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	21, // 28: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	29, // 29: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	26, // 30: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	30, // 31: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	26, // 32: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	27, // 33: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	31, // 34: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	26, // 35: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 36: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	32, // 37: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	33, // 38: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	34, // 39: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	26, // 40: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 41: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	33, // 42: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	26, // 43: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	44, // [44:44] is the sub-list for method output_type
+	44, // [44:44] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -847,7 +986,7 @@ func file_tutti_model_v1_instance_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_instance_proto_rawDesc), len(file_tutti_model_v1_instance_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

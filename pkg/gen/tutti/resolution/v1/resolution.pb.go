@@ -25,6 +25,56 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Place is where candidates are sought.
+type Place int32
+
+const (
+	Place_PLACE_UNSPECIFIED Place = 0
+	Place_PLACE_INTERNAL    Place = 1
+	Place_PLACE_EXTERNAL    Place = 2
+)
+
+// Enum value maps for Place.
+var (
+	Place_name = map[int32]string{
+		0: "PLACE_UNSPECIFIED",
+		1: "PLACE_INTERNAL",
+		2: "PLACE_EXTERNAL",
+	}
+	Place_value = map[string]int32{
+		"PLACE_UNSPECIFIED": 0,
+		"PLACE_INTERNAL":    1,
+		"PLACE_EXTERNAL":    2,
+	}
+)
+
+func (x Place) Enum() *Place {
+	p := new(Place)
+	*p = x
+	return p
+}
+
+func (x Place) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Place) Descriptor() protoreflect.EnumDescriptor {
+	return file_tutti_resolution_v1_resolution_proto_enumTypes[0].Descriptor()
+}
+
+func (Place) Type() protoreflect.EnumType {
+	return &file_tutti_resolution_v1_resolution_proto_enumTypes[0]
+}
+
+func (x Place) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Place.Descriptor instead.
+func (Place) EnumDescriptor() ([]byte, []int) {
+	return file_tutti_resolution_v1_resolution_proto_rawDescGZIP(), []int{0}
+}
+
 // Problem is a set of requirements to decide together.
 type Problem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -140,11 +190,21 @@ type Candidate struct {
 	Name  string    `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Range *v1.Range `protobuf:"bytes,3,opt,name=range,proto3" json:"range,omitempty"`
 	Type  string    `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
-	// Only the values that a clause reads are needed. All are known.
-	Properties   map[string]*v1.Value      `protobuf:"bytes,5,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Only the values that a clause reads or an allocation takes from are needed.
+	// All are known.
+	Properties map[string]*v1.Value `protobuf:"bytes,5,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A capability's occurrences, if it has any, replace those of its definition.
 	Capabilities map[string]*v1.Capability `protobuf:"bytes,6,rep,name=capabilities,proto3" json:"capabilities,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// How many relationships already end at each capability.
-	Taken         map[string]uint64 `protobuf:"bytes,7,rep,name=taken,proto3" json:"taken,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The relationships that already end here.
+	Claims []*Claim `protobuf:"bytes,7,rep,name=claims,proto3" json:"claims,omitempty"`
+	// The node template that it is an instance of.
+	Template string `protobuf:"bytes,8,opt,name=template,proto3" json:"template,omitempty"`
+	// It is in the inventory, not in the template.
+	External bool `protobuf:"varint,9,opt,name=external,proto3" json:"external,omitempty"`
+	// The capabilities that it does not offer.
+	Withheld []string `protobuf:"bytes,10,rep,name=withheld,proto3" json:"withheld,omitempty"`
+	// Binding it takes a requirement's reservation, as binding an enrolled host does.
+	Metered       bool `protobuf:"varint,11,opt,name=metered,proto3" json:"metered,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -221,14 +281,106 @@ func (x *Candidate) GetCapabilities() map[string]*v1.Capability {
 	return nil
 }
 
-func (x *Candidate) GetTaken() map[string]uint64 {
+func (x *Candidate) GetClaims() []*Claim {
 	if x != nil {
-		return x.Taken
+		return x.Claims
 	}
 	return nil
 }
 
-// Requirement asks for one relationship. An empty criterion allows anything.
+func (x *Candidate) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
+}
+
+func (x *Candidate) GetExternal() bool {
+	if x != nil {
+		return x.External
+	}
+	return false
+}
+
+func (x *Candidate) GetWithheld() []string {
+	if x != nil {
+		return x.Withheld
+	}
+	return nil
+}
+
+func (x *Candidate) GetMetered() bool {
+	if x != nil {
+		return x.Metered
+	}
+	return false
+}
+
+// Claim is a relationship that exists. It counts once against the upper bound of
+// its capability, and its allocation against the capability's properties.
+type Claim struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Capability string                 `protobuf:"bytes,1,opt,name=capability,proto3" json:"capability,omitempty"`
+	// What messages call its source, such as `node "web"` or `deployment "shop"`.
+	Holder        string               `protobuf:"bytes,2,opt,name=holder,proto3" json:"holder,omitempty"`
+	Allocation    map[string]*v1.Value `protobuf:"bytes,3,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Claim) Reset() {
+	*x = Claim{}
+	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Claim) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Claim) ProtoMessage() {}
+
+func (x *Claim) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Claim.ProtoReflect.Descriptor instead.
+func (*Claim) Descriptor() ([]byte, []int) {
+	return file_tutti_resolution_v1_resolution_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Claim) GetCapability() string {
+	if x != nil {
+		return x.Capability
+	}
+	return ""
+}
+
+func (x *Claim) GetHolder() string {
+	if x != nil {
+		return x.Holder
+	}
+	return ""
+}
+
+func (x *Claim) GetAllocation() map[string]*v1.Value {
+	if x != nil {
+		return x.Allocation
+	}
+	return nil
+}
+
+// Requirement asks for one relationship. An empty criterion allows anything. An
+// assignment with a count is that many requirements in one group.
 type Requirement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id of the candidate that has the requirement.
@@ -249,14 +401,35 @@ type Requirement struct {
 	//	CAPABILITY  the capability to be bound
 	Clauses []*v1.Value `protobuf:"bytes,9,rep,name=clauses,proto3" json:"clauses,omitempty"`
 	// It gets what capacity the others leave. One with a target is never optional.
-	Optional      bool `protobuf:"varint,10,opt,name=optional,proto3" json:"optional,omitempty"`
+	Optional bool `protobuf:"varint,10,opt,name=optional,proto3" json:"optional,omitempty"`
+	// Requirements with the same source and the same group, unless it is empty,
+	// get different targets.
+	Group string `protobuf:"bytes,11,opt,name=group,proto3" json:"group,omitempty"`
+	// The ids of candidates that it must not get: those that its group already has.
+	Excluded []string `protobuf:"bytes,12,rep,name=excluded,proto3" json:"excluded,omitempty"`
+	// Only the instances of this node template may fulfil it.
+	Template string `protobuf:"bytes,13,opt,name=template,proto3" json:"template,omitempty"`
+	// Where to look, in order. Empty means internal and then external. A target or
+	// a template is found wherever it is.
+	Places []Place `protobuf:"varint,14,rep,packed,name=places,proto3,enum=tutti.resolution.v1.Place" json:"places,omitempty"`
+	// What it takes of the bound capability's properties: integers, floats or
+	// scalars, all known. A capability without such a property cannot fulfil it.
+	Allocation map[string]*v1.Value `protobuf:"bytes,15,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What it also takes of a metered candidate, of properties that the allocation
+	// does not name.
+	Reservation map[string]*v1.Value `protobuf:"bytes,16,rep,name=reservation,proto3" json:"reservation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The id of the target that it had before, which it keeps if it can. It need
+	// not be a candidate any more.
+	Preferred string `protobuf:"bytes,17,opt,name=preferred,proto3" json:"preferred,omitempty"`
+	// It asks for a node and binds no capability, as a node marked "select" does.
+	NodeOnly      bool `protobuf:"varint,18,opt,name=node_only,json=nodeOnly,proto3" json:"node_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Requirement) Reset() {
 	*x = Requirement{}
-	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[3]
+	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -268,7 +441,7 @@ func (x *Requirement) String() string {
 func (*Requirement) ProtoMessage() {}
 
 func (x *Requirement) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[3]
+	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -281,7 +454,7 @@ func (x *Requirement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Requirement.ProtoReflect.Descriptor instead.
 func (*Requirement) Descriptor() ([]byte, []int) {
-	return file_tutti_resolution_v1_resolution_proto_rawDescGZIP(), []int{3}
+	return file_tutti_resolution_v1_resolution_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Requirement) GetSource() string {
@@ -354,6 +527,62 @@ func (x *Requirement) GetOptional() bool {
 	return false
 }
 
+func (x *Requirement) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *Requirement) GetExcluded() []string {
+	if x != nil {
+		return x.Excluded
+	}
+	return nil
+}
+
+func (x *Requirement) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
+}
+
+func (x *Requirement) GetPlaces() []Place {
+	if x != nil {
+		return x.Places
+	}
+	return nil
+}
+
+func (x *Requirement) GetAllocation() map[string]*v1.Value {
+	if x != nil {
+		return x.Allocation
+	}
+	return nil
+}
+
+func (x *Requirement) GetReservation() map[string]*v1.Value {
+	if x != nil {
+		return x.Reservation
+	}
+	return nil
+}
+
+func (x *Requirement) GetPreferred() string {
+	if x != nil {
+		return x.Preferred
+	}
+	return ""
+}
+
+func (x *Requirement) GetNodeOnly() bool {
+	if x != nil {
+		return x.NodeOnly
+	}
+	return false
+}
+
 // Outcome has no result for an optional requirement that nothing fulfils.
 type Outcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -368,7 +597,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[4]
+	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -380,7 +609,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[4]
+	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -393,7 +622,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_tutti_resolution_v1_resolution_proto_rawDescGZIP(), []int{4}
+	return file_tutti_resolution_v1_resolution_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Outcome) GetResult() isOutcome_Result {
@@ -441,17 +670,18 @@ func (*Outcome_Failure) isOutcome_Result() {}
 type Binding struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id of a candidate.
-	Target     string `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
-	Capability string `protobuf:"bytes,2,opt,name=capability,proto3" json:"capability,omitempty"`
-	// Why this target was chosen.
-	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	Target     string     `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	Capability string     `protobuf:"bytes,2,opt,name=capability,proto3" json:"capability,omitempty"`
+	Reason     *v1.Reason `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	// What it takes of the capability's properties, reservation included.
+	Allocation    map[string]*v1.Value `protobuf:"bytes,4,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Binding) Reset() {
 	*x = Binding{}
-	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[5]
+	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -463,7 +693,7 @@ func (x *Binding) String() string {
 func (*Binding) ProtoMessage() {}
 
 func (x *Binding) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[5]
+	mi := &file_tutti_resolution_v1_resolution_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -476,7 +706,7 @@ func (x *Binding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Binding.ProtoReflect.Descriptor instead.
 func (*Binding) Descriptor() ([]byte, []int) {
-	return file_tutti_resolution_v1_resolution_proto_rawDescGZIP(), []int{5}
+	return file_tutti_resolution_v1_resolution_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Binding) GetTarget() string {
@@ -493,18 +723,25 @@ func (x *Binding) GetCapability() string {
 	return ""
 }
 
-func (x *Binding) GetReason() string {
+func (x *Binding) GetReason() *v1.Reason {
 	if x != nil {
 		return x.Reason
 	}
-	return ""
+	return nil
+}
+
+func (x *Binding) GetAllocation() map[string]*v1.Value {
+	if x != nil {
+		return x.Allocation
+	}
+	return nil
 }
 
 var File_tutti_resolution_v1_resolution_proto protoreflect.FileDescriptor
 
 const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"\n" +
-	"$tutti/resolution/v1/resolution.proto\x12\x13tutti.resolution.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xbc\x01\n" +
+	"$tutti/resolution/v1/resolution.proto\x12\x13tutti.resolution.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xbc\x01\n" +
 	"\aProblem\x12+\n" +
 	"\x05types\x18\x01 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12>\n" +
 	"\n" +
@@ -512,7 +749,7 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"candidates\x12D\n" +
 	"\frequirements\x18\x03 \x03(\v2 .tutti.resolution.v1.RequirementR\frequirements\"D\n" +
 	"\bSolution\x128\n" +
-	"\boutcomes\x18\x01 \x03(\v2\x1c.tutti.resolution.v1.OutcomeR\boutcomes\"\xc4\x04\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x1c.tutti.resolution.v1.OutcomeR\boutcomes\"\xeb\x04\n" +
 	"\tCandidate\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12+\n" +
@@ -521,18 +758,30 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"\n" +
 	"properties\x18\x05 \x03(\v2..tutti.resolution.v1.Candidate.PropertiesEntryR\n" +
 	"properties\x12T\n" +
-	"\fcapabilities\x18\x06 \x03(\v20.tutti.resolution.v1.Candidate.CapabilitiesEntryR\fcapabilities\x12?\n" +
-	"\x05taken\x18\a \x03(\v2).tutti.resolution.v1.Candidate.TakenEntryR\x05taken\x1aT\n" +
+	"\fcapabilities\x18\x06 \x03(\v20.tutti.resolution.v1.Candidate.CapabilitiesEntryR\fcapabilities\x122\n" +
+	"\x06claims\x18\a \x03(\v2\x1a.tutti.resolution.v1.ClaimR\x06claims\x12\x1a\n" +
+	"\btemplate\x18\b \x01(\tR\btemplate\x12\x1a\n" +
+	"\bexternal\x18\t \x01(\bR\bexternal\x12\x1a\n" +
+	"\bwithheld\x18\n" +
+	" \x03(\tR\bwithheld\x12\x18\n" +
+	"\ametered\x18\v \x01(\bR\ametered\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a[\n" +
 	"\x11CapabilitiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.CapabilityR\x05value:\x028\x01\x1a8\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.CapabilityR\x05value:\x028\x01\"\xe1\x01\n" +
+	"\x05Claim\x12\x1e\n" +
 	"\n" +
-	"TakenEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xe7\x02\n" +
+	"capability\x18\x01 \x01(\tR\n" +
+	"capability\x12\x16\n" +
+	"\x06holder\x18\x02 \x01(\tR\x06holder\x12J\n" +
+	"\n" +
+	"allocation\x18\x03 \x03(\v2*.tutti.resolution.v1.Claim.AllocationEntryR\n" +
+	"allocation\x1aT\n" +
+	"\x0fAllocationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xf8\x06\n" +
 	"\vRequirement\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12+\n" +
@@ -544,17 +793,43 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"\x11relationship_type\x18\b \x01(\tR\x10relationshipType\x12/\n" +
 	"\aclauses\x18\t \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\x12\x1a\n" +
 	"\boptional\x18\n" +
-	" \x01(\bR\boptional\"\x85\x01\n" +
+	" \x01(\bR\boptional\x12\x14\n" +
+	"\x05group\x18\v \x01(\tR\x05group\x12\x1a\n" +
+	"\bexcluded\x18\f \x03(\tR\bexcluded\x12\x1a\n" +
+	"\btemplate\x18\r \x01(\tR\btemplate\x122\n" +
+	"\x06places\x18\x0e \x03(\x0e2\x1a.tutti.resolution.v1.PlaceR\x06places\x12P\n" +
+	"\n" +
+	"allocation\x18\x0f \x03(\v20.tutti.resolution.v1.Requirement.AllocationEntryR\n" +
+	"allocation\x12S\n" +
+	"\vreservation\x18\x10 \x03(\v21.tutti.resolution.v1.Requirement.ReservationEntryR\vreservation\x12\x1c\n" +
+	"\tpreferred\x18\x11 \x01(\tR\tpreferred\x12\x1b\n" +
+	"\tnode_only\x18\x12 \x01(\bR\bnodeOnly\x1aT\n" +
+	"\x0fAllocationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aU\n" +
+	"\x10ReservationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x85\x01\n" +
 	"\aOutcome\x128\n" +
 	"\abinding\x18\x01 \x01(\v2\x1c.tutti.resolution.v1.BindingH\x00R\abinding\x126\n" +
 	"\afailure\x18\x02 \x01(\v2\x1a.tutti.model.v1.DiagnosticH\x00R\afailureB\b\n" +
-	"\x06result\"Y\n" +
+	"\x06result\"\x95\x02\n" +
 	"\aBinding\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x02 \x01(\tR\n" +
-	"capability\x12\x16\n" +
-	"\x06reason\x18\x03 \x01(\tR\x06reasonB\xdf\x01\n" +
+	"capability\x12.\n" +
+	"\x06reason\x18\x03 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12L\n" +
+	"\n" +
+	"allocation\x18\x04 \x03(\v2,.tutti.resolution.v1.Binding.AllocationEntryR\n" +
+	"allocation\x1aT\n" +
+	"\x0fAllocationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01*F\n" +
+	"\x05Place\x12\x15\n" +
+	"\x11PLACE_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0ePLACE_INTERNAL\x10\x01\x12\x12\n" +
+	"\x0ePLACE_EXTERNAL\x10\x02B\xdf\x01\n" +
 	"\x17com.tutti.resolution.v1B\x0fResolutionProtoP\x01ZEgithub.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1;resolutionv1\xa2\x02\x03TRX\xaa\x02\x13Tutti.Resolution.V1\xca\x02\x13Tutti\\Resolution\\V1\xe2\x02\x1fTutti\\Resolution\\V1\\GPBMetadata\xea\x02\x15Tutti::Resolution::V1b\x06proto3"
 
 var (
@@ -569,43 +844,60 @@ func file_tutti_resolution_v1_resolution_proto_rawDescGZIP() []byte {
 	return file_tutti_resolution_v1_resolution_proto_rawDescData
 }
 
-var file_tutti_resolution_v1_resolution_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_tutti_resolution_v1_resolution_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_tutti_resolution_v1_resolution_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tutti_resolution_v1_resolution_proto_goTypes = []any{
-	(*Problem)(nil),       // 0: tutti.resolution.v1.Problem
-	(*Solution)(nil),      // 1: tutti.resolution.v1.Solution
-	(*Candidate)(nil),     // 2: tutti.resolution.v1.Candidate
-	(*Requirement)(nil),   // 3: tutti.resolution.v1.Requirement
-	(*Outcome)(nil),       // 4: tutti.resolution.v1.Outcome
-	(*Binding)(nil),       // 5: tutti.resolution.v1.Binding
-	nil,                   // 6: tutti.resolution.v1.Candidate.PropertiesEntry
-	nil,                   // 7: tutti.resolution.v1.Candidate.CapabilitiesEntry
-	nil,                   // 8: tutti.resolution.v1.Candidate.TakenEntry
-	(*v1.Types)(nil),      // 9: tutti.model.v1.Types
-	(*v1.Range)(nil),      // 10: tutti.model.v1.Range
-	(*v1.Value)(nil),      // 11: tutti.model.v1.Value
-	(*v1.Diagnostic)(nil), // 12: tutti.model.v1.Diagnostic
-	(*v1.Capability)(nil), // 13: tutti.model.v1.Capability
+	(Place)(0),            // 0: tutti.resolution.v1.Place
+	(*Problem)(nil),       // 1: tutti.resolution.v1.Problem
+	(*Solution)(nil),      // 2: tutti.resolution.v1.Solution
+	(*Candidate)(nil),     // 3: tutti.resolution.v1.Candidate
+	(*Claim)(nil),         // 4: tutti.resolution.v1.Claim
+	(*Requirement)(nil),   // 5: tutti.resolution.v1.Requirement
+	(*Outcome)(nil),       // 6: tutti.resolution.v1.Outcome
+	(*Binding)(nil),       // 7: tutti.resolution.v1.Binding
+	nil,                   // 8: tutti.resolution.v1.Candidate.PropertiesEntry
+	nil,                   // 9: tutti.resolution.v1.Candidate.CapabilitiesEntry
+	nil,                   // 10: tutti.resolution.v1.Claim.AllocationEntry
+	nil,                   // 11: tutti.resolution.v1.Requirement.AllocationEntry
+	nil,                   // 12: tutti.resolution.v1.Requirement.ReservationEntry
+	nil,                   // 13: tutti.resolution.v1.Binding.AllocationEntry
+	(*v1.Types)(nil),      // 14: tutti.model.v1.Types
+	(*v1.Range)(nil),      // 15: tutti.model.v1.Range
+	(*v1.Value)(nil),      // 16: tutti.model.v1.Value
+	(*v1.Diagnostic)(nil), // 17: tutti.model.v1.Diagnostic
+	(*v1.Reason)(nil),     // 18: tutti.model.v1.Reason
+	(*v1.Capability)(nil), // 19: tutti.model.v1.Capability
 }
 var file_tutti_resolution_v1_resolution_proto_depIdxs = []int32{
-	9,  // 0: tutti.resolution.v1.Problem.types:type_name -> tutti.model.v1.Types
-	2,  // 1: tutti.resolution.v1.Problem.candidates:type_name -> tutti.resolution.v1.Candidate
-	3,  // 2: tutti.resolution.v1.Problem.requirements:type_name -> tutti.resolution.v1.Requirement
-	4,  // 3: tutti.resolution.v1.Solution.outcomes:type_name -> tutti.resolution.v1.Outcome
-	10, // 4: tutti.resolution.v1.Candidate.range:type_name -> tutti.model.v1.Range
-	6,  // 5: tutti.resolution.v1.Candidate.properties:type_name -> tutti.resolution.v1.Candidate.PropertiesEntry
-	7,  // 6: tutti.resolution.v1.Candidate.capabilities:type_name -> tutti.resolution.v1.Candidate.CapabilitiesEntry
-	8,  // 7: tutti.resolution.v1.Candidate.taken:type_name -> tutti.resolution.v1.Candidate.TakenEntry
-	10, // 8: tutti.resolution.v1.Requirement.range:type_name -> tutti.model.v1.Range
-	11, // 9: tutti.resolution.v1.Requirement.clauses:type_name -> tutti.model.v1.Value
-	5,  // 10: tutti.resolution.v1.Outcome.binding:type_name -> tutti.resolution.v1.Binding
-	12, // 11: tutti.resolution.v1.Outcome.failure:type_name -> tutti.model.v1.Diagnostic
-	11, // 12: tutti.resolution.v1.Candidate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	13, // 13: tutti.resolution.v1.Candidate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	14, // 0: tutti.resolution.v1.Problem.types:type_name -> tutti.model.v1.Types
+	3,  // 1: tutti.resolution.v1.Problem.candidates:type_name -> tutti.resolution.v1.Candidate
+	5,  // 2: tutti.resolution.v1.Problem.requirements:type_name -> tutti.resolution.v1.Requirement
+	6,  // 3: tutti.resolution.v1.Solution.outcomes:type_name -> tutti.resolution.v1.Outcome
+	15, // 4: tutti.resolution.v1.Candidate.range:type_name -> tutti.model.v1.Range
+	8,  // 5: tutti.resolution.v1.Candidate.properties:type_name -> tutti.resolution.v1.Candidate.PropertiesEntry
+	9,  // 6: tutti.resolution.v1.Candidate.capabilities:type_name -> tutti.resolution.v1.Candidate.CapabilitiesEntry
+	4,  // 7: tutti.resolution.v1.Candidate.claims:type_name -> tutti.resolution.v1.Claim
+	10, // 8: tutti.resolution.v1.Claim.allocation:type_name -> tutti.resolution.v1.Claim.AllocationEntry
+	15, // 9: tutti.resolution.v1.Requirement.range:type_name -> tutti.model.v1.Range
+	16, // 10: tutti.resolution.v1.Requirement.clauses:type_name -> tutti.model.v1.Value
+	0,  // 11: tutti.resolution.v1.Requirement.places:type_name -> tutti.resolution.v1.Place
+	11, // 12: tutti.resolution.v1.Requirement.allocation:type_name -> tutti.resolution.v1.Requirement.AllocationEntry
+	12, // 13: tutti.resolution.v1.Requirement.reservation:type_name -> tutti.resolution.v1.Requirement.ReservationEntry
+	7,  // 14: tutti.resolution.v1.Outcome.binding:type_name -> tutti.resolution.v1.Binding
+	17, // 15: tutti.resolution.v1.Outcome.failure:type_name -> tutti.model.v1.Diagnostic
+	18, // 16: tutti.resolution.v1.Binding.reason:type_name -> tutti.model.v1.Reason
+	13, // 17: tutti.resolution.v1.Binding.allocation:type_name -> tutti.resolution.v1.Binding.AllocationEntry
+	16, // 18: tutti.resolution.v1.Candidate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	19, // 19: tutti.resolution.v1.Candidate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	16, // 20: tutti.resolution.v1.Claim.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	16, // 21: tutti.resolution.v1.Requirement.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	16, // 22: tutti.resolution.v1.Requirement.ReservationEntry.value:type_name -> tutti.model.v1.Value
+	16, // 23: tutti.resolution.v1.Binding.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_tutti_resolution_v1_resolution_proto_init() }
@@ -613,7 +905,7 @@ func file_tutti_resolution_v1_resolution_proto_init() {
 	if File_tutti_resolution_v1_resolution_proto != nil {
 		return
 	}
-	file_tutti_resolution_v1_resolution_proto_msgTypes[4].OneofWrappers = []any{
+	file_tutti_resolution_v1_resolution_proto_msgTypes[5].OneofWrappers = []any{
 		(*Outcome_Binding)(nil),
 		(*Outcome_Failure)(nil),
 	}
@@ -622,13 +914,14 @@ func file_tutti_resolution_v1_resolution_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_resolution_v1_resolution_proto_rawDesc), len(file_tutti_resolution_v1_resolution_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   9,
+			NumEnums:      1,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_tutti_resolution_v1_resolution_proto_goTypes,
 		DependencyIndexes: file_tutti_resolution_v1_resolution_proto_depIdxs,
+		EnumInfos:         file_tutti_resolution_v1_resolution_proto_enumTypes,
 		MessageInfos:      file_tutti_resolution_v1_resolution_proto_msgTypes,
 	}.Build()
 	File_tutti_resolution_v1_resolution_proto = out.File
