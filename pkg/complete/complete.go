@@ -29,7 +29,7 @@ type Options struct{}
 // an error. The model shares with the template whatever is the same in both. An
 // error is the resolver's or the context's.
 func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.Inputs, resolver Resolver, options Options) (*modelv1.Model, []*modelv1.Diagnostic, error) {
-	c := newCompleter(template)
+	c := newCompletion(template.GetTypes()).newCompleter(template)
 	c.options = options
 	c.readInputs(inputs)
 	c.instantiate()
@@ -66,9 +66,9 @@ func (c *completer) secretRanges() []*modelv1.Range {
 	return ranges
 }
 
-type completer struct {
+// completion is what all the topologies of a model share.
+type completion struct {
 	options     Options
-	template    *modelv1.Template
 	types       *modelv1.Types
 	diagnostics diag.List
 	evaluator   function.Evaluator
@@ -81,6 +81,17 @@ type completer struct {
 	checks []*modelv1.Check
 	// externals holds the schemas that warnExternal has seen.
 	externals map[*modelv1.Schema]bool
+	// constant maps an interface that reads nothing to its form in the model.
+	constant map[*modelv1.Interface]*modelv1.Interface
+	// evaluations counts the tasks settled, to tell whether a step read anything.
+	evaluations int
+}
+
+// completer completes one topology, which has its own inputs, names and candidates:
+// the template's own, or one that stands in for a node.
+type completer struct {
+	*completion
+	template *modelv1.Template
 
 	inputs map[string]*task
 	// nodes is in the model's order. links are too, so far as they get bound.
@@ -95,27 +106,29 @@ type completer struct {
 
 	surveys     map[surveyKey]*survey
 	nodesOfType map[string]*modelv1.Value
-	// constant maps an interface that reads nothing to its form in the model.
-	constant map[*modelv1.Interface]*modelv1.Interface
 	// passed holds the inputs that workflows and triggers give to operations.
 	passed map[passedInput]bool
-	// evaluations counts the tasks settled, to tell whether a step read anything.
-	evaluations int
 }
 
-func newCompleter(template *modelv1.Template) *completer {
-	c := &completer{
+func newCompletion(types *modelv1.Types) *completion {
+	c := &completion{
+		types:     types,
+		externals: map[*modelv1.Schema]bool{},
+		constant:  map[*modelv1.Interface]*modelv1.Interface{},
+	}
+	c.evaluator = function.Evaluator{Types: c.types, Diagnostics: &c.diagnostics}
+	c.converter = schema.Checker{Types: c.types, Mode: schema.Convert, Diagnostics: &c.diagnostics}
+	return c
+}
+
+func (c *completion) newCompleter(template *modelv1.Template) *completer {
+	return &completer{
+		completion:  c,
 		template:    template,
-		types:       template.GetTypes(),
-		externals:   map[*modelv1.Schema]bool{},
 		inputs:      map[string]*task{},
 		templates:   make(map[string][]*entity, len(template.GetNodes())),
 		surveys:     map[surveyKey]*survey{},
 		nodesOfType: map[string]*modelv1.Value{},
 		passed:      passedInputs(template),
-		constant:    map[*modelv1.Interface]*modelv1.Interface{},
 	}
-	c.evaluator = function.Evaluator{Types: c.types, Diagnostics: &c.diagnostics}
-	c.converter = schema.Checker{Types: c.types, Mode: schema.Convert, Diagnostics: &c.diagnostics}
-	return c
 }

@@ -236,9 +236,14 @@ func (x *Check) GetClauses() []*Value {
 type Node struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique in the model and a valid variable name, such as "web_0".
-	Id         string            `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Template   string            `protobuf:"bytes,2,opt,name=template,proto3" json:"template,omitempty"`
-	Index      uint32            `protobuf:"varint,3,opt,name=index,proto3" json:"index,omitempty"`
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Within a substitute it is scoped by the id in inside, as in "db_0/server".
+	Template string `protobuf:"bytes,2,opt,name=template,proto3" json:"template,omitempty"`
+	Index    uint32 `protobuf:"varint,3,opt,name=index,proto3" json:"index,omitempty"`
+	// Set where a topology stands in for the node, which then has no operations.
+	Substitute *Substitute `protobuf:"bytes,16,opt,name=substitute,proto3" json:"substitute,omitempty"`
+	// The id of the substituted node whose topology it belongs to, if any.
+	Inside     string            `protobuf:"bytes,17,opt,name=inside,proto3" json:"inside,omitempty"`
 	Range      *Range            `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
 	Type       string            `protobuf:"bytes,5,opt,name=type,proto3" json:"type,omitempty"`
 	Directives []string          `protobuf:"bytes,6,rep,name=directives,proto3" json:"directives,omitempty"`
@@ -304,6 +309,20 @@ func (x *Node) GetIndex() uint32 {
 		return x.Index
 	}
 	return 0
+}
+
+func (x *Node) GetSubstitute() *Substitute {
+	if x != nil {
+		return x.Substitute
+	}
+	return nil
+}
+
+func (x *Node) GetInside() string {
+	if x != nil {
+		return x.Inside
+	}
+	return ""
 }
 
 func (x *Node) GetRange() *Range {
@@ -374,7 +393,12 @@ type Relationship struct {
 	Requirement string `protobuf:"bytes,5,opt,name=requirement,proto3" json:"requirement,omitempty"`
 	Target      string `protobuf:"bytes,6,opt,name=target,proto3" json:"target,omitempty"`
 	// The target's capability that it is bound to.
-	Capability string            `protobuf:"bytes,7,opt,name=capability,proto3" json:"capability,omitempty"`
+	Capability string `protobuf:"bytes,7,opt,name=capability,proto3" json:"capability,omitempty"`
+	// The substituted nodes whose capability mappings led to the target, from the
+	// one that the requirement was bound to inwards.
+	Through []string `protobuf:"bytes,16,rep,name=through,proto3" json:"through,omitempty"`
+	// The id of the substituted node's relationship that gave it its target, if any.
+	MappedFrom string            `protobuf:"bytes,17,opt,name=mapped_from,json=mappedFrom,proto3" json:"mapped_from,omitempty"`
 	Properties map[string]*Value `protobuf:"bytes,8,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Attributes map[string]*Value `protobuf:"bytes,9,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Only operations that have an implementation.
@@ -461,6 +485,20 @@ func (x *Relationship) GetTarget() string {
 func (x *Relationship) GetCapability() string {
 	if x != nil {
 		return x.Capability
+	}
+	return ""
+}
+
+func (x *Relationship) GetThrough() []string {
+	if x != nil {
+		return x.Through
+	}
+	return nil
+}
+
+func (x *Relationship) GetMappedFrom() string {
+	if x != nil {
+		return x.MappedFrom
 	}
 	return ""
 }
@@ -741,7 +779,7 @@ var File_tutti_model_v1_instance_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xfc\a\n" +
+	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xfc\a\n" +
 	"\x05Model\x12 \n" +
 	"\vdescription\x18\x01 \x01(\tR\vdescription\x12+\n" +
 	"\x05types\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12K\n" +
@@ -774,11 +812,15 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
 	"definition\x18\x03 \x01(\v2\x1a.tutti.model.v1.DefinitionR\n" +
 	"definition\x12/\n" +
-	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\xc5\a\n" +
+	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\x99\b\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x14\n" +
-	"\x05index\x18\x03 \x01(\rR\x05index\x12+\n" +
+	"\x05index\x18\x03 \x01(\rR\x05index\x12:\n" +
+	"\n" +
+	"substitute\x18\x10 \x01(\v2\x1a.tutti.model.v1.SubstituteR\n" +
+	"substitute\x12\x16\n" +
+	"\x06inside\x18\x11 \x01(\tR\x06inside\x12+\n" +
 	"\x05range\x18\x04 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
 	"\x04type\x18\x05 \x01(\tR\x04type\x12\x1e\n" +
 	"\n" +
@@ -810,7 +852,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xae\x06\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xe9\x06\n" +
 	"\fRelationship\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
@@ -820,7 +862,10 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x06target\x18\x06 \x01(\tR\x06target\x12\x1e\n" +
 	"\n" +
 	"capability\x18\a \x01(\tR\n" +
-	"capability\x12L\n" +
+	"capability\x12\x18\n" +
+	"\athrough\x18\x10 \x03(\tR\athrough\x12\x1f\n" +
+	"\vmapped_from\x18\x11 \x01(\tR\n" +
+	"mappedFrom\x12L\n" +
 	"\n" +
 	"properties\x18\b \x03(\v2,.tutti.model.v1.Relationship.PropertiesEntryR\n" +
 	"properties\x12L\n" +
@@ -909,13 +954,14 @@ var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Policy)(nil),             // 25: tutti.model.v1.Policy
 	(*Value)(nil),              // 26: tutti.model.v1.Value
 	(*Definition)(nil),         // 27: tutti.model.v1.Definition
-	(*StateWaits)(nil),         // 28: tutti.model.v1.StateWaits
-	(*Reference)(nil),          // 29: tutti.model.v1.Reference
-	(*Repository)(nil),         // 30: tutti.model.v1.Repository
-	(*ImperativeWorkflow)(nil), // 31: tutti.model.v1.ImperativeWorkflow
-	(*Capability)(nil),         // 32: tutti.model.v1.Capability
-	(*Interface)(nil),          // 33: tutti.model.v1.Interface
-	(*Artifact)(nil),           // 34: tutti.model.v1.Artifact
+	(*Substitute)(nil),         // 28: tutti.model.v1.Substitute
+	(*StateWaits)(nil),         // 29: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 30: tutti.model.v1.Reference
+	(*Repository)(nil),         // 31: tutti.model.v1.Repository
+	(*ImperativeWorkflow)(nil), // 32: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 33: tutti.model.v1.Capability
+	(*Interface)(nil),          // 34: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 35: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
 	22, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
@@ -932,41 +978,42 @@ var file_tutti_model_v1_instance_proto_depIdxs = []int32{
 	26, // 11: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
 	27, // 12: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
 	26, // 13: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
-	23, // 14: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	12, // 15: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	13, // 16: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	14, // 17: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	15, // 18: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	16, // 19: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	23, // 20: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	17, // 21: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	18, // 22: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	19, // 23: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	28, // 24: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	4,  // 25: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
-	5,  // 26: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
-	20, // 27: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	21, // 28: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	29, // 29: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	26, // 30: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	30, // 31: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	26, // 32: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	27, // 33: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	31, // 34: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	26, // 35: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 36: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	32, // 37: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	33, // 38: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	34, // 39: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	26, // 40: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 41: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	33, // 42: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	26, // 43: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	44, // [44:44] is the sub-list for method output_type
-	44, // [44:44] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	28, // 14: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
+	23, // 15: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	12, // 16: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	13, // 17: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	14, // 18: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	15, // 19: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	16, // 20: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	23, // 21: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	17, // 22: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	18, // 23: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	19, // 24: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	29, // 25: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	4,  // 26: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
+	5,  // 27: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
+	20, // 28: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	21, // 29: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	30, // 30: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	26, // 31: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	31, // 32: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	26, // 33: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	27, // 34: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	32, // 35: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	26, // 36: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 37: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	33, // 38: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	34, // 39: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	35, // 40: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	26, // 41: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	26, // 42: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	34, // 43: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	26, // 44: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -976,6 +1023,7 @@ func file_tutti_model_v1_instance_proto_init() {
 	}
 	file_tutti_model_v1_diagnostic_proto_init()
 	file_tutti_model_v1_policy_proto_init()
+	file_tutti_model_v1_substitution_proto_init()
 	file_tutti_model_v1_template_proto_init()
 	file_tutti_model_v1_types_proto_init()
 	file_tutti_model_v1_value_proto_init()

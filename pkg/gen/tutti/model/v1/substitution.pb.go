@@ -584,6 +584,169 @@ func (x *OperationMapping) GetWorkflow() string {
 	return ""
 }
 
+// Substitute is the topology that stands in for a node of a model.
+type Substitute struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The template's file.
+	Template string `protobuf:"bytes,1,opt,name=template,proto3" json:"template,omitempty"`
+	// Its substitution mappings.
+	Range *Range `protobuf:"bytes,2,opt,name=range,proto3" json:"range,omitempty"`
+	// The ids of its nodes, without those that are further inside.
+	Nodes []string `protobuf:"bytes,3,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	// Why it was chosen.
+	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The first few of the other templates for the node's type, and a count of the rest.
+	Rejected     []*RejectedSubstitute `protobuf:"bytes,5,rep,name=rejected,proto3" json:"rejected,omitempty"`
+	MoreRejected uint32                `protobuf:"varint,6,opt,name=more_rejected,json=moreRejected,proto3" json:"more_rejected,omitempty"`
+	// Each names a workflow of the model by its scoped name, as in "db_0/backup",
+	// or else the topology's implicit "deploy" or "undeploy".
+	Operations    []*OperationMapping `protobuf:"bytes,7,rep,name=operations,proto3" json:"operations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Substitute) Reset() {
+	*x = Substitute{}
+	mi := &file_tutti_model_v1_substitution_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Substitute) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Substitute) ProtoMessage() {}
+
+func (x *Substitute) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_substitution_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Substitute.ProtoReflect.Descriptor instead.
+func (*Substitute) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_substitution_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Substitute) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
+}
+
+func (x *Substitute) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *Substitute) GetNodes() []string {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
+
+func (x *Substitute) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Substitute) GetRejected() []*RejectedSubstitute {
+	if x != nil {
+		return x.Rejected
+	}
+	return nil
+}
+
+func (x *Substitute) GetMoreRejected() uint32 {
+	if x != nil {
+		return x.MoreRejected
+	}
+	return 0
+}
+
+func (x *Substitute) GetOperations() []*OperationMapping {
+	if x != nil {
+		return x.Operations
+	}
+	return nil
+}
+
+type RejectedSubstitute struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The template's file.
+	Template string `protobuf:"bytes,1,opt,name=template,proto3" json:"template,omitempty"`
+	// The clause that ruled it out, or else its substitution mappings.
+	Range *Range `protobuf:"bytes,2,opt,name=range,proto3" json:"range,omitempty"`
+	// It holds no sensitive value.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectedSubstitute) Reset() {
+	*x = RejectedSubstitute{}
+	mi := &file_tutti_model_v1_substitution_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectedSubstitute) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectedSubstitute) ProtoMessage() {}
+
+func (x *RejectedSubstitute) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_substitution_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectedSubstitute.ProtoReflect.Descriptor instead.
+func (*RejectedSubstitute) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_substitution_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RejectedSubstitute) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
+}
+
+func (x *RejectedSubstitute) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *RejectedSubstitute) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 var File_tutti_model_v1_substitution_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_substitution_proto_rawDesc = "" +
@@ -665,7 +828,22 @@ const file_tutti_model_v1_substitution_proto_rawDesc = "" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x1c\n" +
 	"\tinterface\x18\x02 \x01(\tR\tinterface\x12\x1c\n" +
 	"\toperation\x18\x03 \x01(\tR\toperation\x12\x1a\n" +
-	"\bworkflow\x18\x04 \x01(\tR\bworkflowB\xbe\x01\n" +
+	"\bworkflow\x18\x04 \x01(\tR\bworkflow\"\xaa\x02\n" +
+	"\n" +
+	"Substitute\x12\x1a\n" +
+	"\btemplate\x18\x01 \x01(\tR\btemplate\x12+\n" +
+	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x14\n" +
+	"\x05nodes\x18\x03 \x03(\tR\x05nodes\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\x12>\n" +
+	"\brejected\x18\x05 \x03(\v2\".tutti.model.v1.RejectedSubstituteR\brejected\x12#\n" +
+	"\rmore_rejected\x18\x06 \x01(\rR\fmoreRejected\x12@\n" +
+	"\n" +
+	"operations\x18\a \x03(\v2 .tutti.model.v1.OperationMappingR\n" +
+	"operations\"u\n" +
+	"\x12RejectedSubstitute\x12\x1a\n" +
+	"\btemplate\x18\x01 \x01(\tR\btemplate\x12+\n" +
+	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reasonB\xbe\x01\n" +
 	"\x12com.tutti.model.v1B\x11SubstitutionProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
@@ -680,7 +858,7 @@ func file_tutti_model_v1_substitution_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_substitution_proto_rawDescData
 }
 
-var file_tutti_model_v1_substitution_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_tutti_model_v1_substitution_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_tutti_model_v1_substitution_proto_goTypes = []any{
 	(*Substitution)(nil),       // 0: tutti.model.v1.Substitution
 	(*NodeValue)(nil),          // 1: tutti.model.v1.NodeValue
@@ -689,44 +867,50 @@ var file_tutti_model_v1_substitution_proto_goTypes = []any{
 	(*RequirementMapping)(nil), // 4: tutti.model.v1.RequirementMapping
 	(*MappedRequirement)(nil),  // 5: tutti.model.v1.MappedRequirement
 	(*OperationMapping)(nil),   // 6: tutti.model.v1.OperationMapping
-	nil,                        // 7: tutti.model.v1.Substitution.CapabilitiesEntry
-	nil,                        // 8: tutti.model.v1.CapabilityMapping.PropertiesEntry
-	nil,                        // 9: tutti.model.v1.CapabilityMapping.AttributesEntry
-	nil,                        // 10: tutti.model.v1.RequirementMapping.PropertiesEntry
-	nil,                        // 11: tutti.model.v1.RequirementMapping.AttributesEntry
-	(*Range)(nil),              // 12: tutti.model.v1.Range
-	(*Value)(nil),              // 13: tutti.model.v1.Value
+	(*Substitute)(nil),         // 7: tutti.model.v1.Substitute
+	(*RejectedSubstitute)(nil), // 8: tutti.model.v1.RejectedSubstitute
+	nil,                        // 9: tutti.model.v1.Substitution.CapabilitiesEntry
+	nil,                        // 10: tutti.model.v1.CapabilityMapping.PropertiesEntry
+	nil,                        // 11: tutti.model.v1.CapabilityMapping.AttributesEntry
+	nil,                        // 12: tutti.model.v1.RequirementMapping.PropertiesEntry
+	nil,                        // 13: tutti.model.v1.RequirementMapping.AttributesEntry
+	(*Range)(nil),              // 14: tutti.model.v1.Range
+	(*Value)(nil),              // 15: tutti.model.v1.Value
 }
 var file_tutti_model_v1_substitution_proto_depIdxs = []int32{
-	12, // 0: tutti.model.v1.Substitution.range:type_name -> tutti.model.v1.Range
-	13, // 1: tutti.model.v1.Substitution.filter:type_name -> tutti.model.v1.Value
+	14, // 0: tutti.model.v1.Substitution.range:type_name -> tutti.model.v1.Range
+	15, // 1: tutti.model.v1.Substitution.filter:type_name -> tutti.model.v1.Value
 	2,  // 2: tutti.model.v1.Substitution.properties:type_name -> tutti.model.v1.ValueMapping
 	2,  // 3: tutti.model.v1.Substitution.attributes:type_name -> tutti.model.v1.ValueMapping
-	7,  // 4: tutti.model.v1.Substitution.capabilities:type_name -> tutti.model.v1.Substitution.CapabilitiesEntry
+	9,  // 4: tutti.model.v1.Substitution.capabilities:type_name -> tutti.model.v1.Substitution.CapabilitiesEntry
 	4,  // 5: tutti.model.v1.Substitution.requirements:type_name -> tutti.model.v1.RequirementMapping
 	6,  // 6: tutti.model.v1.Substitution.operations:type_name -> tutti.model.v1.OperationMapping
-	12, // 7: tutti.model.v1.ValueMapping.range:type_name -> tutti.model.v1.Range
+	14, // 7: tutti.model.v1.ValueMapping.range:type_name -> tutti.model.v1.Range
 	1,  // 8: tutti.model.v1.ValueMapping.outer:type_name -> tutti.model.v1.NodeValue
 	1,  // 9: tutti.model.v1.ValueMapping.inner:type_name -> tutti.model.v1.NodeValue
-	12, // 10: tutti.model.v1.CapabilityMapping.range:type_name -> tutti.model.v1.Range
-	8,  // 11: tutti.model.v1.CapabilityMapping.properties:type_name -> tutti.model.v1.CapabilityMapping.PropertiesEntry
-	9,  // 12: tutti.model.v1.CapabilityMapping.attributes:type_name -> tutti.model.v1.CapabilityMapping.AttributesEntry
-	12, // 13: tutti.model.v1.RequirementMapping.range:type_name -> tutti.model.v1.Range
+	14, // 10: tutti.model.v1.CapabilityMapping.range:type_name -> tutti.model.v1.Range
+	10, // 11: tutti.model.v1.CapabilityMapping.properties:type_name -> tutti.model.v1.CapabilityMapping.PropertiesEntry
+	11, // 12: tutti.model.v1.CapabilityMapping.attributes:type_name -> tutti.model.v1.CapabilityMapping.AttributesEntry
+	14, // 13: tutti.model.v1.RequirementMapping.range:type_name -> tutti.model.v1.Range
 	5,  // 14: tutti.model.v1.RequirementMapping.targets:type_name -> tutti.model.v1.MappedRequirement
-	10, // 15: tutti.model.v1.RequirementMapping.properties:type_name -> tutti.model.v1.RequirementMapping.PropertiesEntry
-	11, // 16: tutti.model.v1.RequirementMapping.attributes:type_name -> tutti.model.v1.RequirementMapping.AttributesEntry
-	12, // 17: tutti.model.v1.MappedRequirement.range:type_name -> tutti.model.v1.Range
-	12, // 18: tutti.model.v1.OperationMapping.range:type_name -> tutti.model.v1.Range
-	3,  // 19: tutti.model.v1.Substitution.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityMapping
-	13, // 20: tutti.model.v1.CapabilityMapping.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	13, // 21: tutti.model.v1.CapabilityMapping.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	13, // 22: tutti.model.v1.RequirementMapping.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	13, // 23: tutti.model.v1.RequirementMapping.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	12, // 15: tutti.model.v1.RequirementMapping.properties:type_name -> tutti.model.v1.RequirementMapping.PropertiesEntry
+	13, // 16: tutti.model.v1.RequirementMapping.attributes:type_name -> tutti.model.v1.RequirementMapping.AttributesEntry
+	14, // 17: tutti.model.v1.MappedRequirement.range:type_name -> tutti.model.v1.Range
+	14, // 18: tutti.model.v1.OperationMapping.range:type_name -> tutti.model.v1.Range
+	14, // 19: tutti.model.v1.Substitute.range:type_name -> tutti.model.v1.Range
+	8,  // 20: tutti.model.v1.Substitute.rejected:type_name -> tutti.model.v1.RejectedSubstitute
+	6,  // 21: tutti.model.v1.Substitute.operations:type_name -> tutti.model.v1.OperationMapping
+	14, // 22: tutti.model.v1.RejectedSubstitute.range:type_name -> tutti.model.v1.Range
+	3,  // 23: tutti.model.v1.Substitution.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityMapping
+	15, // 24: tutti.model.v1.CapabilityMapping.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	15, // 25: tutti.model.v1.CapabilityMapping.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	15, // 26: tutti.model.v1.RequirementMapping.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	15, // 27: tutti.model.v1.RequirementMapping.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_substitution_proto_init() }
@@ -743,7 +927,7 @@ func file_tutti_model_v1_substitution_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_substitution_proto_rawDesc), len(file_tutti_model_v1_substitution_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
