@@ -147,6 +147,9 @@ func (d *Deployment) Revision() *enginev1.Revision { return d.revision }
 // Model returns the instance model.
 func (d *Deployment) Model() *modelv1.Model { return d.graph.Model() }
 
+// Plan returns the plan of the latest run.
+func (d *Deployment) Plan() *modelv1.Plan { return d.plan }
+
 // Events counts the events so far, which is how a Begin names this state.
 func (d *Deployment) Events() uint64 { return d.events }
 

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
@@ -22,7 +23,11 @@ func (s *Service) Plan(ctx context.Context, request *orchestratorv1.PlanRequest)
 // Plan answers a plan request, which needs no store.
 func Plan(ctx context.Context, processor processorv1.ProcessorServiceClient, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
 	prepared, err := prepare(ctx, processor, request)
-	return &orchestratorv1.PlanResponse{Plan: prepared.plan, Diagnostics: prepared.diagnostics}, err
+	response := &orchestratorv1.PlanResponse{Plan: prepared.plan, Diagnostics: prepared.diagnostics}
+	if request.GetWithModel() && prepared.model != nil {
+		response.Model = export.Redacted(prepared.model)
+	}
+	return response, err
 }
 
 // proposal is what a plan request and a deploy request have in common.

@@ -80,10 +80,12 @@ func (ResumeMode) EnumDescriptor() ([]byte, []int) {
 }
 
 type PlanRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Package       *v1.Package            `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
-	Inputs        *v1.Inputs             `protobuf:"bytes,2,opt,name=inputs,proto3" json:"inputs,omitempty"`
-	Options       *v1.PlanOptions        `protobuf:"bytes,3,opt,name=options,proto3" json:"options,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Package *v1.Package            `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
+	Inputs  *v1.Inputs             `protobuf:"bytes,2,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	Options *v1.PlanOptions        `protobuf:"bytes,3,opt,name=options,proto3" json:"options,omitempty"`
+	// Asks for the model too.
+	WithModel     bool `protobuf:"varint,8,opt,name=with_model,json=withModel,proto3" json:"with_model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -139,11 +141,21 @@ func (x *PlanRequest) GetOptions() *v1.PlanOptions {
 	return nil
 }
 
+func (x *PlanRequest) GetWithModel() bool {
+	if x != nil {
+		return x.WithModel
+	}
+	return false
+}
+
 type PlanResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent if any diagnostic is an error.
-	Plan          *v1.Plan         `protobuf:"bytes,1,opt,name=plan,proto3" json:"plan,omitempty"`
-	Diagnostics   []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	Plan        *v1.Plan         `protobuf:"bytes,1,opt,name=plan,proto3" json:"plan,omitempty"`
+	Diagnostics []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	// If it was asked for, and even if it cannot be planned. Sensitive values keep
+	// only their mark.
+	Model         *v1.Model `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -188,6 +200,13 @@ func (x *PlanResponse) GetPlan() *v1.Plan {
 func (x *PlanResponse) GetDiagnostics() []*v1.Diagnostic {
 	if x != nil {
 		return x.Diagnostics
+	}
+	return nil
+}
+
+func (x *PlanResponse) GetModel() *v1.Model {
+	if x != nil {
+		return x.Model
 	}
 	return nil
 }
@@ -600,6 +619,112 @@ func (x *StatusResponse) GetStatus() *v1.Status {
 	return nil
 }
 
+type DescribeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeRequest) Reset() {
+	*x = DescribeRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeRequest) ProtoMessage() {}
+
+func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
+func (*DescribeRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *DescribeRequest) GetName() *v1.DeploymentName {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+type DescribeResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Sensitive values keep only their mark.
+	Model *v1.Model `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// That of the latest run.
+	Plan          *v1.Plan   `protobuf:"bytes,2,opt,name=plan,proto3" json:"plan,omitempty"`
+	Status        *v1.Status `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeResponse) Reset() {
+	*x = DescribeResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeResponse) ProtoMessage() {}
+
+func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
+func (*DescribeResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *DescribeResponse) GetModel() *v1.Model {
+	if x != nil {
+		return x.Model
+	}
+	return nil
+}
+
+func (x *DescribeResponse) GetPlan() *v1.Plan {
+	if x != nil {
+		return x.Plan
+	}
+	return nil
+}
+
+func (x *DescribeResponse) GetStatus() *v1.Status {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
 type WatchRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -609,7 +734,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[10]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +746,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[10]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +759,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{10}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WatchRequest) GetName() *v1.DeploymentName {
@@ -656,7 +781,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[11]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -668,7 +793,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[11]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -681,7 +806,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{11}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WatchResponse) GetSummary() *v1.Summary {
@@ -709,7 +834,7 @@ type LogsRequest struct {
 
 func (x *LogsRequest) Reset() {
 	*x = LogsRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -721,7 +846,7 @@ func (x *LogsRequest) String() string {
 func (*LogsRequest) ProtoMessage() {}
 
 func (x *LogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -734,7 +859,7 @@ func (x *LogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsRequest.ProtoReflect.Descriptor instead.
 func (*LogsRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{12}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *LogsRequest) GetName() *v1.DeploymentName {
@@ -760,7 +885,7 @@ type LogsResponse struct {
 
 func (x *LogsResponse) Reset() {
 	*x = LogsResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -772,7 +897,7 @@ func (x *LogsResponse) String() string {
 func (*LogsResponse) ProtoMessage() {}
 
 func (x *LogsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -785,7 +910,7 @@ func (x *LogsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsResponse.ProtoReflect.Descriptor instead.
 func (*LogsResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{13}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *LogsResponse) GetOutput() *v1.Output {
@@ -805,7 +930,7 @@ type OutputsRequest struct {
 
 func (x *OutputsRequest) Reset() {
 	*x = OutputsRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -817,7 +942,7 @@ func (x *OutputsRequest) String() string {
 func (*OutputsRequest) ProtoMessage() {}
 
 func (x *OutputsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -830,7 +955,7 @@ func (x *OutputsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputsRequest.ProtoReflect.Descriptor instead.
 func (*OutputsRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{14}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *OutputsRequest) GetName() *v1.DeploymentName {
@@ -860,7 +985,7 @@ type OutputsResponse struct {
 
 func (x *OutputsResponse) Reset() {
 	*x = OutputsResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -872,7 +997,7 @@ func (x *OutputsResponse) String() string {
 func (*OutputsResponse) ProtoMessage() {}
 
 func (x *OutputsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -885,7 +1010,7 @@ func (x *OutputsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputsResponse.ProtoReflect.Descriptor instead.
 func (*OutputsResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{15}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *OutputsResponse) GetOutputs() map[string]*v1.Value {
@@ -912,7 +1037,7 @@ type ResumeRequest struct {
 
 func (x *ResumeRequest) Reset() {
 	*x = ResumeRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +1049,7 @@ func (x *ResumeRequest) String() string {
 func (*ResumeRequest) ProtoMessage() {}
 
 func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +1062,7 @@ func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{16}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ResumeRequest) GetName() *v1.DeploymentName {
@@ -963,7 +1088,7 @@ type ResumeResponse struct {
 
 func (x *ResumeResponse) Reset() {
 	*x = ResumeResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -975,7 +1100,7 @@ func (x *ResumeResponse) String() string {
 func (*ResumeResponse) ProtoMessage() {}
 
 func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -988,7 +1113,7 @@ func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeResponse.ProtoReflect.Descriptor instead.
 func (*ResumeResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{17}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ResumeResponse) GetSummary() *v1.Summary {
@@ -1007,7 +1132,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1019,7 +1144,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1032,7 +1157,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{18}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *InterruptRequest) GetName() *v1.DeploymentName {
@@ -1051,7 +1176,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1063,7 +1188,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1076,7 +1201,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{19}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *InterruptResponse) GetSummary() *v1.Summary {
@@ -1095,7 +1220,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1107,7 +1232,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1120,7 +1245,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{20}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CancelRequest) GetName() *v1.DeploymentName {
@@ -1139,7 +1264,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1151,7 +1276,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1164,7 +1289,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{21}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CancelResponse) GetSummary() *v1.Summary {
@@ -1183,7 +1308,7 @@ type UndeployRequest struct {
 
 func (x *UndeployRequest) Reset() {
 	*x = UndeployRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1195,7 +1320,7 @@ func (x *UndeployRequest) String() string {
 func (*UndeployRequest) ProtoMessage() {}
 
 func (x *UndeployRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1208,7 +1333,7 @@ func (x *UndeployRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeployRequest.ProtoReflect.Descriptor instead.
 func (*UndeployRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{22}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *UndeployRequest) GetName() *v1.DeploymentName {
@@ -1227,7 +1352,7 @@ type UndeployResponse struct {
 
 func (x *UndeployResponse) Reset() {
 	*x = UndeployResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1239,7 +1364,7 @@ func (x *UndeployResponse) String() string {
 func (*UndeployResponse) ProtoMessage() {}
 
 func (x *UndeployResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1252,7 +1377,7 @@ func (x *UndeployResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeployResponse.ProtoReflect.Descriptor instead.
 func (*UndeployResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{23}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *UndeployResponse) GetSummary() *v1.Summary {
@@ -1266,14 +1391,17 @@ var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
 
 const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\n" +
-	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xa7\x01\n" +
+	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xc6\x01\n" +
 	"\vPlanRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
-	"\aoptions\x18\x03 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\"v\n" +
+	"\aoptions\x18\x03 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x1d\n" +
+	"\n" +
+	"with_model\x18\b \x01(\bR\twithModel\"\xa3\x01\n" +
 	"\fPlanResponse\x12(\n" +
 	"\x04plan\x18\x01 \x01(\v2\x14.tutti.model.v1.PlanR\x04plan\x12<\n" +
-	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\"\xef\x01\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12+\n" +
+	"\x05model\x18\x03 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\"\xef\x01\n" +
 	"\rDeployRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x121\n" +
 	"\apackage\x18\x02 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
@@ -1295,7 +1423,13 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\rStatusRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"@\n" +
 	"\x0eStatusResponse\x12.\n" +
-	"\x06status\x18\x01 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"B\n" +
+	"\x06status\x18\x01 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"E\n" +
+	"\x0fDescribeRequest\x122\n" +
+	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"\x99\x01\n" +
+	"\x10DescribeResponse\x12+\n" +
+	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12(\n" +
+	"\x04plan\x18\x02 \x01(\v2\x14.tutti.model.v1.PlanR\x04plan\x12.\n" +
+	"\x06status\x18\x03 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"B\n" +
 	"\fWatchRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"t\n" +
 	"\rWatchResponse\x121\n" +
@@ -1337,13 +1471,14 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x17RESUME_MODE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RESUME_MODE_RETRY\x10\x01\x12\x14\n" +
 	"\x10RESUME_MODE_SKIP\x10\x02\x12\x18\n" +
-	"\x14RESUME_MODE_CONTINUE\x10\x032\xac\b\n" +
+	"\x14RESUME_MODE_CONTINUE\x10\x032\x89\t\n" +
 	"\x13OrchestratorService\x12O\n" +
 	"\x04Plan\x12\".tutti.orchestrator.v1.PlanRequest\x1a#.tutti.orchestrator.v1.PlanResponse\x12U\n" +
 	"\x06Deploy\x12$.tutti.orchestrator.v1.DeployRequest\x1a%.tutti.orchestrator.v1.DeployResponse\x12W\n" +
 	"\x06Upload\x12$.tutti.orchestrator.v1.UploadRequest\x1a%.tutti.orchestrator.v1.UploadResponse(\x01\x12O\n" +
 	"\x04List\x12\".tutti.orchestrator.v1.ListRequest\x1a#.tutti.orchestrator.v1.ListResponse\x12U\n" +
-	"\x06Status\x12$.tutti.orchestrator.v1.StatusRequest\x1a%.tutti.orchestrator.v1.StatusResponse\x12T\n" +
+	"\x06Status\x12$.tutti.orchestrator.v1.StatusRequest\x1a%.tutti.orchestrator.v1.StatusResponse\x12[\n" +
+	"\bDescribe\x12&.tutti.orchestrator.v1.DescribeRequest\x1a'.tutti.orchestrator.v1.DescribeResponse\x12T\n" +
 	"\x05Watch\x12#.tutti.orchestrator.v1.WatchRequest\x1a$.tutti.orchestrator.v1.WatchResponse0\x01\x12Q\n" +
 	"\x04Logs\x12\".tutti.orchestrator.v1.LogsRequest\x1a#.tutti.orchestrator.v1.LogsResponse0\x01\x12X\n" +
 	"\aOutputs\x12%.tutti.orchestrator.v1.OutputsRequest\x1a&.tutti.orchestrator.v1.OutputsResponse\x12U\n" +
@@ -1366,7 +1501,7 @@ func file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_orchestrator_v1_orchestrator_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(ResumeMode)(0),           // 0: tutti.orchestrator.v1.ResumeMode
 	(*PlanRequest)(nil),       // 1: tutti.orchestrator.v1.PlanRequest
@@ -1379,95 +1514,105 @@ var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(*ListResponse)(nil),      // 8: tutti.orchestrator.v1.ListResponse
 	(*StatusRequest)(nil),     // 9: tutti.orchestrator.v1.StatusRequest
 	(*StatusResponse)(nil),    // 10: tutti.orchestrator.v1.StatusResponse
-	(*WatchRequest)(nil),      // 11: tutti.orchestrator.v1.WatchRequest
-	(*WatchResponse)(nil),     // 12: tutti.orchestrator.v1.WatchResponse
-	(*LogsRequest)(nil),       // 13: tutti.orchestrator.v1.LogsRequest
-	(*LogsResponse)(nil),      // 14: tutti.orchestrator.v1.LogsResponse
-	(*OutputsRequest)(nil),    // 15: tutti.orchestrator.v1.OutputsRequest
-	(*OutputsResponse)(nil),   // 16: tutti.orchestrator.v1.OutputsResponse
-	(*ResumeRequest)(nil),     // 17: tutti.orchestrator.v1.ResumeRequest
-	(*ResumeResponse)(nil),    // 18: tutti.orchestrator.v1.ResumeResponse
-	(*InterruptRequest)(nil),  // 19: tutti.orchestrator.v1.InterruptRequest
-	(*InterruptResponse)(nil), // 20: tutti.orchestrator.v1.InterruptResponse
-	(*CancelRequest)(nil),     // 21: tutti.orchestrator.v1.CancelRequest
-	(*CancelResponse)(nil),    // 22: tutti.orchestrator.v1.CancelResponse
-	(*UndeployRequest)(nil),   // 23: tutti.orchestrator.v1.UndeployRequest
-	(*UndeployResponse)(nil),  // 24: tutti.orchestrator.v1.UndeployResponse
-	nil,                       // 25: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	(*v1.Package)(nil),        // 26: tutti.model.v1.Package
-	(*v1.Inputs)(nil),         // 27: tutti.model.v1.Inputs
-	(*v1.PlanOptions)(nil),    // 28: tutti.model.v1.PlanOptions
-	(*v1.Plan)(nil),           // 29: tutti.model.v1.Plan
-	(*v1.Diagnostic)(nil),     // 30: tutti.model.v1.Diagnostic
-	(*v1.DeploymentName)(nil), // 31: tutti.model.v1.DeploymentName
-	(*v1.Summary)(nil),        // 32: tutti.model.v1.Summary
-	(*v1.Status)(nil),         // 33: tutti.model.v1.Status
-	(*v1.StepStatus)(nil),     // 34: tutti.model.v1.StepStatus
-	(*v1.Output)(nil),         // 35: tutti.model.v1.Output
-	(*v1.Value)(nil),          // 36: tutti.model.v1.Value
+	(*DescribeRequest)(nil),   // 11: tutti.orchestrator.v1.DescribeRequest
+	(*DescribeResponse)(nil),  // 12: tutti.orchestrator.v1.DescribeResponse
+	(*WatchRequest)(nil),      // 13: tutti.orchestrator.v1.WatchRequest
+	(*WatchResponse)(nil),     // 14: tutti.orchestrator.v1.WatchResponse
+	(*LogsRequest)(nil),       // 15: tutti.orchestrator.v1.LogsRequest
+	(*LogsResponse)(nil),      // 16: tutti.orchestrator.v1.LogsResponse
+	(*OutputsRequest)(nil),    // 17: tutti.orchestrator.v1.OutputsRequest
+	(*OutputsResponse)(nil),   // 18: tutti.orchestrator.v1.OutputsResponse
+	(*ResumeRequest)(nil),     // 19: tutti.orchestrator.v1.ResumeRequest
+	(*ResumeResponse)(nil),    // 20: tutti.orchestrator.v1.ResumeResponse
+	(*InterruptRequest)(nil),  // 21: tutti.orchestrator.v1.InterruptRequest
+	(*InterruptResponse)(nil), // 22: tutti.orchestrator.v1.InterruptResponse
+	(*CancelRequest)(nil),     // 23: tutti.orchestrator.v1.CancelRequest
+	(*CancelResponse)(nil),    // 24: tutti.orchestrator.v1.CancelResponse
+	(*UndeployRequest)(nil),   // 25: tutti.orchestrator.v1.UndeployRequest
+	(*UndeployResponse)(nil),  // 26: tutti.orchestrator.v1.UndeployResponse
+	nil,                       // 27: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	(*v1.Package)(nil),        // 28: tutti.model.v1.Package
+	(*v1.Inputs)(nil),         // 29: tutti.model.v1.Inputs
+	(*v1.PlanOptions)(nil),    // 30: tutti.model.v1.PlanOptions
+	(*v1.Plan)(nil),           // 31: tutti.model.v1.Plan
+	(*v1.Diagnostic)(nil),     // 32: tutti.model.v1.Diagnostic
+	(*v1.Model)(nil),          // 33: tutti.model.v1.Model
+	(*v1.DeploymentName)(nil), // 34: tutti.model.v1.DeploymentName
+	(*v1.Summary)(nil),        // 35: tutti.model.v1.Summary
+	(*v1.Status)(nil),         // 36: tutti.model.v1.Status
+	(*v1.StepStatus)(nil),     // 37: tutti.model.v1.StepStatus
+	(*v1.Output)(nil),         // 38: tutti.model.v1.Output
+	(*v1.Value)(nil),          // 39: tutti.model.v1.Value
 }
 var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
-	26, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
-	27, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
-	28, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
-	29, // 3: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
-	30, // 4: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	31, // 5: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	26, // 6: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
-	27, // 7: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
-	28, // 8: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
-	32, // 9: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
-	30, // 10: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	32, // 11: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
-	31, // 12: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
-	33, // 13: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
-	31, // 14: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
-	32, // 15: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
-	34, // 16: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
-	31, // 17: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	35, // 18: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
-	31, // 19: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	25, // 20: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	30, // 21: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	31, // 22: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	0,  // 23: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
-	32, // 24: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
-	31, // 25: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
-	32, // 26: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
-	31, // 27: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
-	32, // 28: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
-	31, // 29: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	32, // 30: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
-	36, // 31: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 32: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
-	3,  // 33: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
-	5,  // 34: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
-	7,  // 35: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
-	9,  // 36: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
-	11, // 37: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
-	13, // 38: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
-	15, // 39: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
-	17, // 40: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
-	19, // 41: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
-	21, // 42: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
-	23, // 43: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
-	2,  // 44: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
-	4,  // 45: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
-	6,  // 46: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
-	8,  // 47: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
-	10, // 48: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
-	12, // 49: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
-	14, // 50: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
-	16, // 51: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
-	18, // 52: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
-	20, // 53: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
-	22, // 54: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
-	24, // 55: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
-	44, // [44:56] is the sub-list for method output_type
-	32, // [32:44] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	28, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
+	29, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
+	30, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
+	31, // 3: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
+	32, // 4: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	33, // 5: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
+	34, // 6: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	28, // 7: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
+	29, // 8: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
+	30, // 9: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
+	35, // 10: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
+	32, // 11: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	35, // 12: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
+	34, // 13: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
+	36, // 14: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
+	34, // 15: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	33, // 16: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
+	31, // 17: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
+	36, // 18: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
+	34, // 19: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
+	35, // 20: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
+	37, // 21: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
+	34, // 22: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	38, // 23: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
+	34, // 24: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	27, // 25: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	32, // 26: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	34, // 27: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	0,  // 28: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
+	35, // 29: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
+	34, // 30: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
+	35, // 31: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
+	34, // 32: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
+	35, // 33: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
+	34, // 34: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	35, // 35: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
+	39, // 36: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 37: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
+	3,  // 38: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
+	5,  // 39: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
+	7,  // 40: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
+	9,  // 41: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
+	11, // 42: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
+	13, // 43: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
+	15, // 44: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
+	17, // 45: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
+	19, // 46: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
+	21, // 47: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
+	23, // 48: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
+	25, // 49: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
+	2,  // 50: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
+	4,  // 51: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
+	6,  // 52: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
+	8,  // 53: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
+	10, // 54: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
+	12, // 55: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
+	14, // 56: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
+	16, // 57: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
+	18, // 58: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
+	20, // 59: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
+	22, // 60: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
+	24, // 61: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
+	26, // 62: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
+	50, // [50:63] is the sub-list for method output_type
+	37, // [37:50] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_tutti_orchestrator_v1_orchestrator_proto_init() }
@@ -1481,7 +1626,7 @@ func file_tutti_orchestrator_v1_orchestrator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc), len(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   25,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

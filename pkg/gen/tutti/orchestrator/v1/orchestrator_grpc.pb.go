@@ -24,6 +24,7 @@ const (
 	OrchestratorService_Upload_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/Upload"
 	OrchestratorService_List_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/List"
 	OrchestratorService_Status_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/Status"
+	OrchestratorService_Describe_FullMethodName  = "/tutti.orchestrator.v1.OrchestratorService/Describe"
 	OrchestratorService_Watch_FullMethodName     = "/tutti.orchestrator.v1.OrchestratorService/Watch"
 	OrchestratorService_Logs_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/Logs"
 	OrchestratorService_Outputs_FullMethodName   = "/tutti.orchestrator.v1.OrchestratorService/Outputs"
@@ -51,6 +52,8 @@ type OrchestratorServiceClient interface {
 	Upload(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadRequest, UploadResponse], error)
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
 	Status(ctx context.Context, in *StatusRequest, opts ...grpc.CallOption) (*StatusResponse, error)
+	// Describe returns what a deployment is made of, and why.
+	Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error)
 	// Watch follows the latest run, and ends when that is no longer running.
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
 	Logs(ctx context.Context, in *LogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[LogsResponse], error)
@@ -121,6 +124,16 @@ func (c *orchestratorServiceClient) Status(ctx context.Context, in *StatusReques
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StatusResponse)
 	err := c.cc.Invoke(ctx, OrchestratorService_Status_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orchestratorServiceClient) Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DescribeResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_Describe_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -233,6 +246,8 @@ type OrchestratorServiceServer interface {
 	Upload(grpc.ClientStreamingServer[UploadRequest, UploadResponse]) error
 	List(context.Context, *ListRequest) (*ListResponse, error)
 	Status(context.Context, *StatusRequest) (*StatusResponse, error)
+	// Describe returns what a deployment is made of, and why.
+	Describe(context.Context, *DescribeRequest) (*DescribeResponse, error)
 	// Watch follows the latest run, and ends when that is no longer running.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
 	Logs(*LogsRequest, grpc.ServerStreamingServer[LogsResponse]) error
@@ -270,6 +285,9 @@ func (UnimplementedOrchestratorServiceServer) List(context.Context, *ListRequest
 }
 func (UnimplementedOrchestratorServiceServer) Status(context.Context, *StatusRequest) (*StatusResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Status not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) Describe(context.Context, *DescribeRequest) (*DescribeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Describe not implemented")
 }
 func (UnimplementedOrchestratorServiceServer) Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watch not implemented")
@@ -388,6 +406,24 @@ func _OrchestratorService_Status_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(OrchestratorServiceServer).Status(ctx, req.(*StatusRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrchestratorService_Describe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DescribeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).Describe(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_Describe_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).Describe(ctx, req.(*DescribeRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -526,6 +562,10 @@ var OrchestratorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Status",
 			Handler:    _OrchestratorService_Status_Handler,
+		},
+		{
+			MethodName: "Describe",
+			Handler:    _OrchestratorService_Describe_Handler,
 		},
 		{
 			MethodName: "Outputs",
