@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 
-	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -79,24 +78,7 @@ func (c *completer) node(e *entity) *modelv1.Node {
 	for name, artifact := range template.GetArtifacts() {
 		put(&node.Artifacts, name, c.artifact(e, artifact))
 	}
-	c.checkSingle(e, node)
 	return node
-}
-
-const scalable = "tosca.capabilities.Scalable"
-
-// checkSingle refuses a node template that asks for other than one instance.
-func (c *completer) checkSingle(e *entity, node *modelv1.Node) {
-	count := c.settle(c.valueTask(e, e.template.GetCount(), nil, subject{kind: "the count", owner: e}))
-	for name, capability := range node.GetCapabilities() {
-		if count == nil && schema.Derives(c.types.GetCapability(), e.typ.GetCapabilities()[name].GetType(), scalable) {
-			count = cmp.Or(capability.GetProperties()["default_instances"], capability.GetProperties()["min_instances"])
-		}
-	}
-	if count != nil && count.GetInteger() != 1 {
-		c.diagnostics.Errorf(diag.Unsupported, cmp.Or(count.GetRange(), e.template.GetRange()),
-			"%s asks for %s instances, and only one is supported", e, value.Describe(count))
-	}
 }
 
 func (c *completer) relationship(l *entity) *modelv1.Relationship {
@@ -140,7 +122,7 @@ func (c *completer) capabilities(e *entity) map[string]*modelv1.Capability {
 		}
 		if !value.IsNull(address) || hasStubs(capability.GetProperties()) || hasStubs(capability.GetAttributes()) {
 			capability = &modelv1.Capability{
-				Range: capability.GetRange(), Directives: capability.GetDirectives(),
+				Range: capability.GetRange(), Directives: capability.GetDirectives(), Occurrences: capability.GetOccurrences(),
 				Properties: c.fields(e, name, false), Attributes: maps.Clone(c.fields(e, name, true)),
 			}
 			if !value.IsNull(address) {

@@ -75,6 +75,7 @@ type completion struct {
 	// converter conforms the results of functions.
 	converter schema.Checker
 	schedule
+	census
 	// secrets holds the sensitive values that have functions, as they were written.
 	secrets []*modelv1.Value
 	// checks holds the validations that read more than their own value.

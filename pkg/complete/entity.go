@@ -35,6 +35,8 @@ type node struct {
 	outgoing, incoming []*entity
 	// claims are the links bound to it so far.
 	claims []*resolutionv1.Claim
+	// standsOn is the host that it was made for, where there is one on each.
+	standsOn *entity
 	// filtered lists the properties that node filters read.
 	filtered []field
 	address  *task
@@ -97,9 +99,12 @@ func (c *completer) instantiate() {
 		c.templates[template.GetName()] = []*entity{e}
 		c.checkDirectives(e)
 	}
+	c.counting = true
+	c.multiply()
 	for _, e := range c.nodes {
 		c.addLinks(e)
 	}
+	c.counting = false
 }
 
 func (c *completer) checkDirectives(e *entity) {
@@ -111,9 +116,6 @@ func (c *completer) checkDirectives(e *entity) {
 			"%s has a node filter, and selecting an existing node is not supported", e)
 	}
 	for name, capability := range template.GetCapabilities() {
-		if capability.GetOccurrences() != nil {
-			c.diagnostics.Errorf(diag.Unsupported, capability.GetRange(), "capability %q of %s is assigned occurrences, which is not supported", name, e)
-		}
 		if directives := capability.GetDirectives(); len(directives) > 0 && !slices.Equal(directives, []string{internal}) {
 			c.diagnostics.Errorf(diag.Unsupported, capability.GetRange(),
 				"capability %q of %s is offered to other deployments, which is not supported", name, e)

@@ -20,8 +20,8 @@ type survey struct {
 }
 
 type surveyKey struct {
-	shape                           resolve.Shape
-	target, owner, capability, name string
+	shape                                     resolve.Shape
+	template, target, owner, capability, name string
 }
 
 // addFilter gives a request its clauses, evaluated but for what they read of the
@@ -66,11 +66,7 @@ func (s *scope) filterProperty(call *modelv1.Value, arguments []*modelv1.Value) 
 		path = path[1:]
 	}
 	if len(path) < 2 || path[0].GetText() != query.Target && path[0].GetText() != query.Capability {
-		// In TOSCA 1.x a filter's SELF is the node that has the requirement.
-		in := &scope{completer: s.completer, self: s.self}
-		if viaSelf && path[0].GetText() != query.Source && s.self.definition(field{name: path[0].GetText()}) == nil {
-			in.self = s.self.source
-		}
+		in := s.ofRequirement(arguments)
 		return in.walk(call, arguments, properties, in.property)
 	}
 	reference := &modelv1.Reference{Owner: path[0].GetText()}
@@ -85,9 +81,22 @@ func (s *scope) filterProperty(call *modelv1.Value, arguments []*modelv1.Value) 
 	return value.At(value.Ref(reference), call.GetRange())
 }
 
+// ofRequirement returns the scope of a path in a requirement assignment. SELF is
+// the relationship if the path suits one, and else, as in TOSCA 1.x, its source.
+func (s *scope) ofRequirement(path []*modelv1.Value) *scope {
+	in := &scope{completer: s.completer, self: s.self}
+	if len(path) > 1 && path[0].GetText() == query.Self {
+		next := path[1].GetText()
+		if next != query.Source && next != query.Target && s.self.definition(field{name: next}) == nil {
+			in.self = s.self.source
+		}
+	}
+	return in
+}
+
 func (c *completer) survey(request *resolutionv1.Requirement, l *entity, reference *modelv1.Reference, candidates []*entity) *survey {
 	shape := resolve.ShapeOf(request, l.source.template.GetType())
-	key := surveyKey{shape, request.GetTarget(), reference.GetOwner(), reference.GetCapability(), reference.GetName()}
+	key := surveyKey{shape, request.GetTemplate(), request.GetTarget(), reference.GetOwner(), reference.GetCapability(), reference.GetName()}
 	if s := c.surveys[key]; s != nil {
 		return s
 	}

@@ -34,9 +34,18 @@ type graph struct {
 }
 
 func (g graph) Named(template string) ([]*entity, bool, error) {
+	if !g.populated(template) {
+		return nil, true, errUndecided
+	}
 	instances, exists := g.templates[template]
-	if !exists || instances[0].node != nil {
-		return instances, exists, nil
+	if areNodes(instances) {
+		return instances, true, nil
+	}
+	if g.tooEarly("a relationship") {
+		return nil, true, errUndecided
+	}
+	if !exists {
+		return nil, false, nil
 	}
 	bound, err := g.bound(instances, func(*entity) bool { return true })
 	return bound, true, err
@@ -82,7 +91,7 @@ func (g graph) Outgoing(e *entity, requirement string) ([]*entity, error) {
 }
 
 func (g graph) Incoming(e *entity, capability string) ([]*entity, error) {
-	if g.result(g.allBound) == nil {
+	if g.tooEarly("a relationship") || g.result(g.allBound) == nil {
 		return nil, errUndecided
 	}
 	return slices.DeleteFunc(slices.Clone(e.incoming), func(l *entity) bool { return l.capability != capability }), nil
@@ -90,6 +99,9 @@ func (g graph) Incoming(e *entity, capability string) ([]*entity, error) {
 
 // bound waits for the wanted links, and returns those that got a target.
 func (c *completer) bound(links []*entity, wanted func(*entity) bool) (bound []*entity, err error) {
+	if c.tooEarly("a relationship") {
+		return nil, errUndecided
+	}
 	for _, l := range links {
 		switch {
 		case !wanted(l):

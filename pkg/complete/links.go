@@ -20,6 +20,7 @@ type link struct {
 	source      *entity
 	requirement *modelv1.Requirement
 	position    int // among all links
+	share
 	// binding is done when the link is decided, and has no value if it failed.
 	binding *task
 	// request is what the resolver is asked, once the link is ready for it.
@@ -35,27 +36,57 @@ type link struct {
 
 func (c *completer) addLinks(source *entity) {
 	ordinals := map[string]int{}
+	spreads := make([]spread, 0, 4)
 	for _, requirement := range source.template.GetRequirements() {
-		name, relationship := requirement.GetName(), requirement.GetRelationship()
-		l := &entity{
-			id:       source.id + "." + name + "." + strconv.Itoa(ordinals[name]),
-			index:    ordinals[name],
-			typ:      c.types.GetRelationship()[relationship.GetType()],
-			assigned: relationship,
-			link:     &link{source: source, requirement: requirement, position: len(c.links)},
+		if c.overflowed {
+			return
 		}
-		ordinals[name]++
-		l.binding = &task{
-			subject: subject{kind: "requirement", name: name, owner: source},
-			at:      requirement.GetRange(),
-			attempt: func(*task) { c.prepare(l) },
+		name := requirement.GetName()
+		s, ok := c.spread(source, requirement)
+		if !ok {
+			// A link that has failed keeps what reads it from adding errors of its own.
+			c.finish(c.addLink(source, requirement, ordinals[name]).binding, nil)
+			continue
 		}
-		source.outgoing, c.links = append(source.outgoing, l), append(c.links, l)
-		// A node template hides a relationship template of the same name.
-		if template, others := relationship.GetName(), c.templates[relationship.GetName()]; template != "" && (others == nil || others[0].link != nil) {
-			c.templates[template] = append(others, l)
+		spreads = append(spreads, s)
+		for i := range s.count {
+			l := c.addLink(source, requirement, ordinals[name])
+			ordinals[name]++
+			if l.share = s.share(i); s.count > 1 && s.targets == nil {
+				l.first = source.outgoing[len(source.outgoing)-1-i]
+			}
 		}
 	}
+	if len(spreads) == len(source.template.GetRequirements()) {
+		c.checkCounts(source, spreads)
+	}
+}
+
+func (c *completer) addLink(source *entity, requirement *modelv1.Requirement, index int) *entity {
+	name, relationship := requirement.GetName(), requirement.GetRelationship()
+	l := &entity{
+		id:       source.id + "." + name + "." + strconv.Itoa(index),
+		index:    index,
+		typ:      c.types.GetRelationship()[relationship.GetType()],
+		assigned: relationship,
+		link:     &link{source: source, requirement: requirement, position: len(c.links)},
+	}
+	l.binding = &task{
+		subject: aboutRequirement(source, requirement),
+		at:      requirement.GetRange(),
+		attempt: func(*task) { c.prepare(l) },
+	}
+	source.outgoing, c.links = append(source.outgoing, l), append(c.links, l)
+	// A node template hides a relationship template of the same name.
+	if template, others := relationship.GetName(), c.templates[relationship.GetName()]; template != "" && !areNodes(others) {
+		c.templates[template] = append(others, l)
+	}
+	return l
+}
+
+// areNodes tells the instances of a node template, which may be none, from those of a relationship template.
+func areNodes(instances []*entity) bool {
+	return instances != nil && (len(instances) == 0 || instances[0].node != nil)
 }
 
 // fulfil decides every link. Each round asks the resolver about all that are ready.
@@ -91,15 +122,9 @@ func (c *completer) gatherIncoming(t *task) {
 
 // prepare is an attempt to get a link ready for the resolver.
 func (c *completer) prepare(l *entity) {
-	var request *resolutionv1.Requirement
-	count := c.count(l)
-	if count.GetInteger() > 0 {
-		request = c.request(l)
-	}
+	request := c.request(l)
 	switch {
 	case c.waiting():
-	case count != nil && count.GetInteger() == 0:
-		c.finish(l.binding, value.Null())
 	case request == nil:
 		c.finish(l.binding, nil)
 	default:
@@ -107,31 +132,11 @@ func (c *completer) prepare(l *entity) {
 	}
 }
 
-// count returns how many relationships a requirement makes, or nil.
-func (c *completer) count(l *entity) *modelv1.Value {
-	written := l.requirement.GetCount()
-	if written == nil {
-		return value.Int(1)
-	}
-	count := c.evaluate(&scope{completer: c, self: l}, written)
-	if count == nil || c.waiting() {
-		return nil
-	}
-	if _, ok := count.GetKind().(*modelv1.Value_Integer); !ok || count.GetInteger() < 0 || count.GetInteger() > 1 {
-		c.diagnostics.Errorf(diag.Unsupported, l.requirement.GetRange(),
-			"%s has the count %s, and only 0 and 1 are supported", l.binding.subject, value.Describe(count))
-		return nil
-	}
-	return count
-}
-
 // unsupported names what a requirement asks for that completion cannot honour, if anything.
 func unsupported(r *modelv1.Requirement) string {
 	switch i := slices.IndexFunc(r.GetDirectives(), func(directive string) bool { return directive != internal }); {
 	case i >= 0:
 		return "the directive " + strconv.Quote(r.GetDirectives()[i])
-	case r.GetTargetIndex() != nil:
-		return "a target with an index"
 	case len(r.GetAllocation()) > 0:
 		return "an allocation"
 	case r.GetRuntime():
@@ -148,18 +153,23 @@ func (c *completer) request(l *entity) *resolutionv1.Requirement {
 		return nil
 	}
 	request := &resolutionv1.Requirement{
-		Source: l.source.id, Name: r.GetName(), Range: r.GetRange(), Optional: r.GetOptional(),
+		Source: l.source.id, Name: r.GetName(), Range: r.GetRange(), Optional: l.optional,
 		NodeType: r.GetNodeType(), CapabilityType: r.GetCapabilityType(), CapabilityName: r.GetCapabilityName(),
 		RelationshipType: r.GetRelationship().GetType(),
 	}
 	candidates := c.nodes
 	if name := r.GetTarget(); name != "" {
-		if candidates = c.templates[name]; candidates == nil || candidates[0].node == nil {
+		if candidates = c.templates[name]; !areNodes(candidates) {
 			c.diagnostics.Errorf(diag.UnsuitableTarget, r.GetRange(), "%s names %q, which is not a node template", l.binding.subject, name).
 				Suggest(name, maps.Keys(c.templates))
 			return nil
 		}
-		request.Target = candidates[0].id
+		if candidates = c.narrow(l, request, candidates); candidates == nil {
+			return nil
+		}
+	}
+	if l.first != nil {
+		request.Group = l.first.id
 	}
 	if r.GetNodeFilter() != nil && !c.addFilter(l, request, candidates) {
 		return nil
@@ -177,6 +187,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 	slices.SortFunc(batch, func(a, b *entity) int { return a.position - b.position })
 	request := &resolutionv1.Problem{Types: c.types, Candidates: c.candidates()}
 	for _, l := range batch {
+		l.excludeTaken()
 		request.Requirements = append(request.Requirements, l.request)
 	}
 	response, err := resolver.Resolve(ctx, request)
@@ -207,6 +218,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 		default:
 			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), binding.GetReason()
 			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.template.GetName()), Allocation: binding.GetAllocation()})
+			l.noteTaken()
 			c.finish(l.binding, value.Null())
 		}
 	}
@@ -218,7 +230,8 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 func (c *completer) candidates() []*resolutionv1.Candidate {
 	candidates := make([]*resolutionv1.Candidate, len(c.nodes))
 	for i, e := range c.nodes {
-		candidate := &resolutionv1.Candidate{Id: e.id, Name: e.template.GetName(), Range: e.template.GetRange(), Type: e.template.GetType(), Claims: e.claims}
+		candidate := &resolutionv1.Candidate{Id: e.id, Name: e.template.GetName(), Range: e.template.GetRange(), Type: e.template.GetType(), Template: e.template.GetName(), Claims: e.claims}
+		e.limit(candidate)
 		for _, f := range e.filtered {
 			v := e.written(f)
 			if t := e.values[f]; t != nil {

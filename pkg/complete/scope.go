@@ -25,6 +25,8 @@ type scope struct {
 	collective *collective
 	// filtering is set within a node filter, where self's target is a candidate.
 	filtering bool
+	// requiring is set within an index or an allocation, where SELF may be self's source.
+	requiring bool
 	// validating is set within a validation, whose value() is answered later.
 	validating bool
 }
@@ -70,6 +72,9 @@ func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1
 		return s.collectiveProperty(call, arguments[1], arguments[2:])
 	case name == "get_property" && s.filtering:
 		return s.filterProperty(call, arguments)
+	case name == "get_property" && s.requiring:
+		in := s.ofRequirement(arguments)
+		return in.walk(call, arguments, properties, in.property)
 	case name == "get_property":
 		return s.walk(call, arguments, properties, s.property)
 	case name == "get_attribute":
@@ -103,6 +108,9 @@ func (s *scope) input(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.
 
 // ofType returns the ids of the nodes of a type.
 func (s *scope) ofType(nodeType string) *modelv1.Value {
+	if s.tooEarly("the nodes of a type") {
+		return nil
+	}
 	if s.nodesOfType[nodeType] == nil {
 		var ids []*modelv1.Value
 		for _, e := range s.nodes {
@@ -117,7 +125,7 @@ func (s *scope) ofType(nodeType string) *modelv1.Value {
 
 // walk follows a path, and reads each name that it leads to.
 func (s *scope) walk(call *modelv1.Value, path []*modelv1.Value, kind sought, read func(*modelv1.Value, match) *modelv1.Value) *modelv1.Value {
-	result, err := query.Walk(graph{s.completer, kind}, s.self, path)
+	result, err := query.Walk(graph{s.completer, kind}, s.self, s.nearest(path))
 	if mistake, ok := errors.AsType[*query.Error](err); ok {
 		s.reportPath(call, path, kind, mistake)
 	}

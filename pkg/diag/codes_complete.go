@@ -12,6 +12,8 @@ const (
 	EmptyResult Code = "empty-result"
 	// EvaluationCycle is a value or a requirement that depends on itself.
 	EvaluationCycle Code = "evaluation-cycle"
+	// InvalidCount is a count or an index that is not a natural number, or is not known in time.
+	InvalidCount Code = "invalid-count"
 	// MissingOperationInput is a required input of an operation with no value.
 	MissingOperationInput Code = "missing-operation-input"
 	// UnfulfilledRequirement is a dangling requirement that no node fulfils.

@@ -21,7 +21,7 @@ func (c *Checker) topology() {
 	for i, node := range t.Nodes {
 		// What is selected may have more than its template says.
 		open := slices.Contains(node.Directives, syntax.Select)
-		c.nodes[i] = entity{typ: c.linker.Type(syntax.NodeKind, node.Type), node: node, open: open, many: node.Count != nil}
+		c.nodes[i] = entity{typ: c.linker.Type(syntax.NodeKind, node.Type), node: node, open: open, many: node.Count != nil || node.FansOut}
 	}
 	outside := &site{}
 	c.definitions(outside, "input", t.Inputs)
@@ -67,12 +67,12 @@ func (c *Checker) node(e *entity) {
 
 func (c *Checker) requirement(s *site, r *modelv1.Requirement) {
 	c.integer(s, "the count", r.Count)
-	c.integer(s, "the index of the target", r.TargetIndex)
 	template := r.Relationship
-	if r.NodeFilter == nil && len(r.Allocation)+len(template.GetProperties())+len(template.GetAttributes())+len(template.GetInterfaces()) == 0 {
+	if r.NodeFilter == nil && r.TargetIndex == nil && len(r.Allocation)+len(template.GetProperties())+len(template.GetAttributes())+len(template.GetInterfaces()) == 0 {
 		return
 	}
 	e := c.assignment(s.self, r)
+	c.integer(&site{self: e, fallback: s.self}, "the index of the target", r.TargetIndex)
 	c.condition(&site{self: e, fallback: s.self}, "a node filter", r.NodeFilter)
 	c.values(&site{self: e, fallback: s.self}, "the allocation of", r.Allocation, nil)
 	c.relationship(e)

@@ -51,7 +51,7 @@ func (n *normalizer) base(typeName syntax.Name) *nodeBase {
 func (n *normalizer) node(d *syntax.Node) *modelv1.NodeTemplate {
 	node := &modelv1.NodeTemplate{
 		Name: d.Name.Text, Range: d.Name.Range, Description: d.Description, Metadata: d.Metadata,
-		Directives: d.Directives, NodeFilter: d.NodeFilter, Count: d.Count, Occurrences: d.Occurrences,
+		Directives: d.Directives, NodeFilter: d.NodeFilter, Count: d.Count, Occurrences: d.Occurrences, FansOut: n.lenient,
 	}
 	if slices.Equal(d.Directives, []string{syntax.Create}) {
 		node.Directives = nil

@@ -272,7 +272,10 @@ type NodeTemplate struct {
 	// Chooses the node that a "select" directive asks for. SELF is the candidate.
 	NodeFilter *Value `protobuf:"bytes,14,opt,name=node_filter,json=nodeFilter,proto3" json:"node_filter,omitempty"`
 	// What count may be, now or after scaling. Absent allows any.
-	Occurrences   *Bounds `protobuf:"bytes,15,opt,name=occurrences,proto3" json:"occurrences,omitempty"`
+	Occurrences *Bounds `protobuf:"bytes,15,opt,name=occurrences,proto3" json:"occurrences,omitempty"`
+	// The rule of TOSCA 1.x: a requirement that names a node template, and has no
+	// count, means each of its instances. Where that is the host, count is per host.
+	FansOut       bool `protobuf:"varint,20,opt,name=fans_out,json=fansOut,proto3" json:"fans_out,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -410,6 +413,13 @@ func (x *NodeTemplate) GetOccurrences() *Bounds {
 		return x.Occurrences
 	}
 	return nil
+}
+
+func (x *NodeTemplate) GetFansOut() bool {
+	if x != nil {
+		return x.FansOut
+	}
+	return false
 }
 
 // Capability holds the values of one capability of a template or an instance.
@@ -804,8 +814,7 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x125\n" +
 	"\n" +
 	"credential\x18\x04 \x01(\v2\x15.tutti.model.v1.ValueR\n" +
-	"credential\"\xe5\n" +
-	"\n" +
+	"credential\"\x80\v\n" +
 	"\fNodeTemplate\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -831,7 +840,8 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x05count\x18\r \x01(\v2\x15.tutti.model.v1.ValueR\x05count\x126\n" +
 	"\vnode_filter\x18\x0e \x01(\v2\x15.tutti.model.v1.ValueR\n" +
 	"nodeFilter\x128\n" +
-	"\voccurrences\x18\x0f \x01(\v2\x16.tutti.model.v1.BoundsR\voccurrences\x1aR\n" +
+	"\voccurrences\x18\x0f \x01(\v2\x16.tutti.model.v1.BoundsR\voccurrences\x12\x19\n" +
+	"\bfans_out\x18\x14 \x01(\bR\afansOut\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
