@@ -20,11 +20,11 @@ import (
 
 func logPrefix(shard int) string { return fmt.Sprintf("tutti.log.%d.", shard) }
 
-// Log is a position in one deployment's log, from which to read on or append.
-// It is not safe for concurrent use.
+// Log is a position in the log of a deployment or an inventory, from which to
+// read on or append. It is not safe for concurrent use.
 type Log struct {
 	store   *Store
-	name    address.Deployment
+	name    string
 	stream  jetstream.Stream
 	subject string
 
@@ -41,8 +41,15 @@ type Entry struct {
 }
 
 // Log returns the start of a deployment's log, which may be empty.
-func (s *Store) Log(name address.Deployment) *Log {
-	tokens := name.Tokens()
+func (s *Store) Log(name address.Deployment) *Log { return s.log(name.String(), name.Tokens()) }
+
+// InventoryLog returns the start of the log of a project's inventory. Its subject
+// has one token fewer than a deployment's.
+func (s *Store) InventoryLog(project string) *Log {
+	return s.log("the inventory of project "+project, address.Token(project))
+}
+
+func (s *Store) log(name, tokens string) *Log {
 	shard := int(crc32.ChecksumIEEE([]byte(tokens)) % shards)
 	return &Log{store: s, name: name, stream: s.logs[shard], subject: logPrefix(shard) + tokens}
 }
@@ -122,7 +129,7 @@ func (l *Log) Append(ctx context.Context, entry Entry, summary *modelv1.Summary)
 		Number: l.number + 1, Commit: rand.Text(), Time: timestamppb.New(entry.Time), Summary: summary,
 		Content: &storev1.Record_Body{Body: entry.Body},
 	}
-	if entry.GetSnapshot() == nil {
+	if entry.GetSnapshot() == nil && entry.GetInventory() == nil {
 		record.Base = l.base
 	}
 	if proto.Size(entry.Body) > inlineLimit {

@@ -1,6 +1,6 @@
 // Package store keeps everything that the orchestrator knows in JetStream:
-// deployments' logs, blobs, script output, leases and the set of active
-// deployments. All content is sealed with a key that the store does not hold.
+// the logs of deployments and inventories, blobs, script output, leases and the
+// set of active deployments. All content is sealed with a key that the store does not hold.
 //
 // It reads messages one by one and makes no consumers, of which a stream allows
 // only so many.

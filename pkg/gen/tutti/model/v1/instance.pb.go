@@ -254,8 +254,10 @@ type Node struct {
 	Capabilities map[string]*Capability `protobuf:"bytes,9,rep,name=capabilities,proto3" json:"capabilities,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Only operations that have an implementation. An input with no value is
 	// one that the workflows and triggers which call the operation pass.
-	Interfaces    map[string]*Interface `protobuf:"bytes,10,rep,name=interfaces,proto3" json:"interfaces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Artifacts     map[string]*Artifact  `protobuf:"bytes,11,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Interfaces map[string]*Interface `protobuf:"bytes,10,rep,name=interfaces,proto3" json:"interfaces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Artifacts  map[string]*Artifact  `protobuf:"bytes,11,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Set for a node from outside, which has no operations and counts as started.
+	Origin        *Origin `protobuf:"bytes,20,opt,name=origin,proto3" json:"origin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -381,6 +383,86 @@ func (x *Node) GetArtifacts() map[string]*Artifact {
 	return nil
 }
 
+func (x *Node) GetOrigin() *Origin {
+	if x != nil {
+		return x.Origin
+	}
+	return nil
+}
+
+// Origin says where a node from outside the template comes from.
+type Origin struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name in the inventory. Empty for a "select" node that is left open.
+	Resource string `protobuf:"bytes,1,opt,name=resource,proto3" json:"resource,omitempty"`
+	// Tells it from any other resource that the inventory has ever had.
+	Serial uint64 `protobuf:"varint,2,opt,name=serial,proto3" json:"serial,omitempty"`
+	// The deployment that offers it. Empty if it was registered.
+	Deployment string `protobuf:"bytes,3,opt,name=deployment,proto3" json:"deployment,omitempty"`
+	// The host whose agent runs operations on it. Empty if none is known.
+	Host          string `protobuf:"bytes,4,opt,name=host,proto3" json:"host,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Origin) Reset() {
+	*x = Origin{}
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Origin) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Origin) ProtoMessage() {}
+
+func (x *Origin) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Origin.ProtoReflect.Descriptor instead.
+func (*Origin) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Origin) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *Origin) GetSerial() uint64 {
+	if x != nil {
+		return x.Serial
+	}
+	return 0
+}
+
+func (x *Origin) GetDeployment() string {
+	if x != nil {
+		return x.Deployment
+	}
+	return ""
+}
+
+func (x *Origin) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
 // Relationship is one fulfilled requirement.
 type Relationship struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -404,15 +486,17 @@ type Relationship struct {
 	// Only operations that have an implementation.
 	Interfaces map[string]*Interface `protobuf:"bytes,10,rep,name=interfaces,proto3" json:"interfaces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Absent means the default wait.
-	StateWaits    *StateWaits `protobuf:"bytes,11,opt,name=state_waits,json=stateWaits,proto3" json:"state_waits,omitempty"`
-	Reason        *Reason     `protobuf:"bytes,12,opt,name=reason,proto3" json:"reason,omitempty"`
+	StateWaits *StateWaits `protobuf:"bytes,11,opt,name=state_waits,json=stateWaits,proto3" json:"state_waits,omitempty"`
+	Reason     *Reason     `protobuf:"bytes,12,opt,name=reason,proto3" json:"reason,omitempty"`
+	// What it takes of the properties of the target's capability.
+	Allocation    map[string]*Value `protobuf:"bytes,13,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Relationship) Reset() {
 	*x = Relationship{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -424,7 +508,7 @@ func (x *Relationship) String() string {
 func (*Relationship) ProtoMessage() {}
 
 func (x *Relationship) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -437,7 +521,7 @@ func (x *Relationship) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relationship.ProtoReflect.Descriptor instead.
 func (*Relationship) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{3}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Relationship) GetId() string {
@@ -538,6 +622,13 @@ func (x *Relationship) GetReason() *Reason {
 	return nil
 }
 
+func (x *Relationship) GetAllocation() map[string]*Value {
+	if x != nil {
+		return x.Allocation
+	}
+	return nil
+}
+
 // Reason says why a requirement has its target. Relationships may share one.
 type Reason struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -553,7 +644,7 @@ type Reason struct {
 
 func (x *Reason) Reset() {
 	*x = Reason{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -565,7 +656,7 @@ func (x *Reason) String() string {
 func (*Reason) ProtoMessage() {}
 
 func (x *Reason) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -578,7 +669,7 @@ func (x *Reason) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reason.ProtoReflect.Descriptor instead.
 func (*Reason) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{4}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Reason) GetSummary() string {
@@ -617,7 +708,7 @@ type Rejection struct {
 
 func (x *Rejection) Reset() {
 	*x = Rejection{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -629,7 +720,7 @@ func (x *Rejection) String() string {
 func (*Rejection) ProtoMessage() {}
 
 func (x *Rejection) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -642,7 +733,7 @@ func (x *Rejection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rejection.ProtoReflect.Descriptor instead.
 func (*Rejection) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{5}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Rejection) GetCandidate() string {
@@ -680,7 +771,7 @@ type Inputs struct {
 
 func (x *Inputs) Reset() {
 	*x = Inputs{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +783,7 @@ func (x *Inputs) String() string {
 func (*Inputs) ProtoMessage() {}
 
 func (x *Inputs) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +796,7 @@ func (x *Inputs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inputs.ProtoReflect.Descriptor instead.
 func (*Inputs) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{6}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Inputs) GetValues() map[string]*Value {
@@ -733,7 +824,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -745,7 +836,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -758,7 +849,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{7}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Assignment) GetTarget() *Reference {
@@ -812,7 +903,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
 	"definition\x18\x03 \x01(\v2\x1a.tutti.model.v1.DefinitionR\n" +
 	"definition\x12/\n" +
-	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\x99\b\n" +
+	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\xc9\b\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x14\n" +
@@ -837,7 +928,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"interfaces\x18\n" +
 	" \x03(\v2$.tutti.model.v1.Node.InterfacesEntryR\n" +
 	"interfaces\x12A\n" +
-	"\tartifacts\x18\v \x03(\v2#.tutti.model.v1.Node.ArtifactsEntryR\tartifacts\x1aT\n" +
+	"\tartifacts\x18\v \x03(\v2#.tutti.model.v1.Node.ArtifactsEntryR\tartifacts\x12.\n" +
+	"\x06origin\x18\x14 \x01(\v2\x16.tutti.model.v1.OriginR\x06origin\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
@@ -852,7 +944,14 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xe9\x06\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"p\n" +
+	"\x06Origin\x12\x1a\n" +
+	"\bresource\x18\x01 \x01(\tR\bresource\x12\x16\n" +
+	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12\x1e\n" +
+	"\n" +
+	"deployment\x18\x03 \x01(\tR\n" +
+	"deployment\x12\x12\n" +
+	"\x04host\x18\x04 \x01(\tR\x04host\"\x8d\b\n" +
 	"\fRelationship\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
@@ -878,7 +977,10 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"interfaces\x12;\n" +
 	"\vstate_waits\x18\v \x01(\v2\x1a.tutti.model.v1.StateWaitsR\n" +
 	"stateWaits\x12.\n" +
-	"\x06reason\x18\f \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x1aT\n" +
+	"\x06reason\x18\f \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12L\n" +
+	"\n" +
+	"allocation\x18\r \x03(\v2,.tutti.model.v1.Relationship.AllocationEntryR\n" +
+	"allocation\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
@@ -887,7 +989,10 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aX\n" +
 	"\x0fInterfacesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
-	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\"q\n" +
+	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aT\n" +
+	"\x0fAllocationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"q\n" +
 	"\x06Reason\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x125\n" +
 	"\brejected\x18\x02 \x03(\v2\x19.tutti.model.v1.RejectionR\brejected\x12\x16\n" +
@@ -924,96 +1029,101 @@ func file_tutti_model_v1_instance_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_instance_proto_rawDescData
 }
 
-var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Model)(nil),              // 0: tutti.model.v1.Model
 	(*Check)(nil),              // 1: tutti.model.v1.Check
 	(*Node)(nil),               // 2: tutti.model.v1.Node
-	(*Relationship)(nil),       // 3: tutti.model.v1.Relationship
-	(*Reason)(nil),             // 4: tutti.model.v1.Reason
-	(*Rejection)(nil),          // 5: tutti.model.v1.Rejection
-	(*Inputs)(nil),             // 6: tutti.model.v1.Inputs
-	(*Assignment)(nil),         // 7: tutti.model.v1.Assignment
-	nil,                        // 8: tutti.model.v1.Model.RepositoriesEntry
-	nil,                        // 9: tutti.model.v1.Model.InputsEntry
-	nil,                        // 10: tutti.model.v1.Model.OutputsEntry
-	nil,                        // 11: tutti.model.v1.Model.WorkflowsEntry
-	nil,                        // 12: tutti.model.v1.Node.PropertiesEntry
-	nil,                        // 13: tutti.model.v1.Node.AttributesEntry
-	nil,                        // 14: tutti.model.v1.Node.CapabilitiesEntry
-	nil,                        // 15: tutti.model.v1.Node.InterfacesEntry
-	nil,                        // 16: tutti.model.v1.Node.ArtifactsEntry
-	nil,                        // 17: tutti.model.v1.Relationship.PropertiesEntry
-	nil,                        // 18: tutti.model.v1.Relationship.AttributesEntry
-	nil,                        // 19: tutti.model.v1.Relationship.InterfacesEntry
-	nil,                        // 20: tutti.model.v1.Inputs.ValuesEntry
-	nil,                        // 21: tutti.model.v1.Inputs.TextsEntry
-	(*Types)(nil),              // 22: tutti.model.v1.Types
-	(*Range)(nil),              // 23: tutti.model.v1.Range
-	(*Group)(nil),              // 24: tutti.model.v1.Group
-	(*Policy)(nil),             // 25: tutti.model.v1.Policy
-	(*Value)(nil),              // 26: tutti.model.v1.Value
-	(*Definition)(nil),         // 27: tutti.model.v1.Definition
-	(*Substitute)(nil),         // 28: tutti.model.v1.Substitute
-	(*StateWaits)(nil),         // 29: tutti.model.v1.StateWaits
-	(*Reference)(nil),          // 30: tutti.model.v1.Reference
-	(*Repository)(nil),         // 31: tutti.model.v1.Repository
-	(*ImperativeWorkflow)(nil), // 32: tutti.model.v1.ImperativeWorkflow
-	(*Capability)(nil),         // 33: tutti.model.v1.Capability
-	(*Interface)(nil),          // 34: tutti.model.v1.Interface
-	(*Artifact)(nil),           // 35: tutti.model.v1.Artifact
+	(*Origin)(nil),             // 3: tutti.model.v1.Origin
+	(*Relationship)(nil),       // 4: tutti.model.v1.Relationship
+	(*Reason)(nil),             // 5: tutti.model.v1.Reason
+	(*Rejection)(nil),          // 6: tutti.model.v1.Rejection
+	(*Inputs)(nil),             // 7: tutti.model.v1.Inputs
+	(*Assignment)(nil),         // 8: tutti.model.v1.Assignment
+	nil,                        // 9: tutti.model.v1.Model.RepositoriesEntry
+	nil,                        // 10: tutti.model.v1.Model.InputsEntry
+	nil,                        // 11: tutti.model.v1.Model.OutputsEntry
+	nil,                        // 12: tutti.model.v1.Model.WorkflowsEntry
+	nil,                        // 13: tutti.model.v1.Node.PropertiesEntry
+	nil,                        // 14: tutti.model.v1.Node.AttributesEntry
+	nil,                        // 15: tutti.model.v1.Node.CapabilitiesEntry
+	nil,                        // 16: tutti.model.v1.Node.InterfacesEntry
+	nil,                        // 17: tutti.model.v1.Node.ArtifactsEntry
+	nil,                        // 18: tutti.model.v1.Relationship.PropertiesEntry
+	nil,                        // 19: tutti.model.v1.Relationship.AttributesEntry
+	nil,                        // 20: tutti.model.v1.Relationship.InterfacesEntry
+	nil,                        // 21: tutti.model.v1.Relationship.AllocationEntry
+	nil,                        // 22: tutti.model.v1.Inputs.ValuesEntry
+	nil,                        // 23: tutti.model.v1.Inputs.TextsEntry
+	(*Types)(nil),              // 24: tutti.model.v1.Types
+	(*Range)(nil),              // 25: tutti.model.v1.Range
+	(*Group)(nil),              // 26: tutti.model.v1.Group
+	(*Policy)(nil),             // 27: tutti.model.v1.Policy
+	(*Value)(nil),              // 28: tutti.model.v1.Value
+	(*Definition)(nil),         // 29: tutti.model.v1.Definition
+	(*Substitute)(nil),         // 30: tutti.model.v1.Substitute
+	(*StateWaits)(nil),         // 31: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 32: tutti.model.v1.Reference
+	(*Repository)(nil),         // 33: tutti.model.v1.Repository
+	(*ImperativeWorkflow)(nil), // 34: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 35: tutti.model.v1.Capability
+	(*Interface)(nil),          // 36: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 37: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
-	22, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
-	8,  // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
-	9,  // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
+	24, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
+	9,  // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
+	10, // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
 	2,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
-	3,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
-	10, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	23, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
-	24, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
-	25, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
-	11, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
+	4,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
+	11, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
+	25, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	26, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
+	27, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
+	12, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
 	1,  // 10: tutti.model.v1.Model.checks:type_name -> tutti.model.v1.Check
-	26, // 11: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
-	27, // 12: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
-	26, // 13: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
-	28, // 14: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
-	23, // 15: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	12, // 16: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	13, // 17: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	14, // 18: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	15, // 19: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	16, // 20: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	23, // 21: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	17, // 22: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	18, // 23: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	19, // 24: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	29, // 25: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	4,  // 26: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
-	5,  // 27: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
-	20, // 28: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	21, // 29: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	30, // 30: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	26, // 31: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	31, // 32: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	26, // 33: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	27, // 34: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	32, // 35: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	26, // 36: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 37: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	33, // 38: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	34, // 39: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	35, // 40: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	26, // 41: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	26, // 42: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	34, // 43: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	26, // 44: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	45, // [45:45] is the sub-list for method output_type
-	45, // [45:45] is the sub-list for method input_type
-	45, // [45:45] is the sub-list for extension type_name
-	45, // [45:45] is the sub-list for extension extendee
-	0,  // [0:45] is the sub-list for field type_name
+	28, // 11: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
+	29, // 12: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
+	28, // 13: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
+	30, // 14: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
+	25, // 15: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	13, // 16: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	14, // 17: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	15, // 18: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	16, // 19: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	17, // 20: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	3,  // 21: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
+	25, // 22: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	18, // 23: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	19, // 24: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	20, // 25: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	31, // 26: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	5,  // 27: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
+	21, // 28: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
+	6,  // 29: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
+	22, // 30: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	23, // 31: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	32, // 32: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	28, // 33: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	33, // 34: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	28, // 35: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	29, // 36: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	34, // 37: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	28, // 38: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 39: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	35, // 40: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	36, // 41: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	37, // 42: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	28, // 43: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 44: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	36, // 45: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	28, // 46: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	28, // 47: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	48, // [48:48] is the sub-list for method output_type
+	48, // [48:48] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -1034,7 +1144,7 @@ func file_tutti_model_v1_instance_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_instance_proto_rawDesc), len(file_tutti_model_v1_instance_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

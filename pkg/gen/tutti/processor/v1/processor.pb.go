@@ -7,6 +7,7 @@
 package processorv1
 
 import (
+	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -25,8 +26,10 @@ const (
 type ProcessRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only definitions need their content.
-	Package       *v1.Package `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
-	Inputs        *v1.Inputs  `protobuf:"bytes,2,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	Package *v1.Package `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
+	Inputs  *v1.Inputs  `protobuf:"bytes,2,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	// Without one, "select" nodes and external-only requirements are left open.
+	Inventory     *v11.Inventory `protobuf:"bytes,10,opt,name=inventory,proto3" json:"inventory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -71,6 +74,13 @@ func (x *ProcessRequest) GetPackage() *v1.Package {
 func (x *ProcessRequest) GetInputs() *v1.Inputs {
 	if x != nil {
 		return x.Inputs
+	}
+	return nil
+}
+
+func (x *ProcessRequest) GetInventory() *v11.Inventory {
+	if x != nil {
+		return x.Inventory
 	}
 	return nil
 }
@@ -132,10 +142,12 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"s\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xb0\x01\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
-	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\"|\n" +
+	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x12;\n" +
+	"\tinventory\x18\n" +
+	" \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\"|\n" +
 	"\x0fProcessResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics2f\n" +
@@ -161,21 +173,23 @@ var file_tutti_processor_v1_processor_proto_goTypes = []any{
 	(*ProcessResponse)(nil), // 1: tutti.processor.v1.ProcessResponse
 	(*v1.Package)(nil),      // 2: tutti.model.v1.Package
 	(*v1.Inputs)(nil),       // 3: tutti.model.v1.Inputs
-	(*v1.Model)(nil),        // 4: tutti.model.v1.Model
-	(*v1.Diagnostic)(nil),   // 5: tutti.model.v1.Diagnostic
+	(*v11.Inventory)(nil),   // 4: tutti.inventory.v1.Inventory
+	(*v1.Model)(nil),        // 5: tutti.model.v1.Model
+	(*v1.Diagnostic)(nil),   // 6: tutti.model.v1.Diagnostic
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
 	2, // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
 	3, // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
-	4, // 2: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
-	5, // 3: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0, // 4: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	1, // 5: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	5, // [5:6] is the sub-list for method output_type
-	4, // [4:5] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	4, // 2: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
+	5, // 3: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
+	6, // 4: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0, // 5: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	1, // 6: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	6, // [6:7] is the sub-list for method output_type
+	5, // [5:6] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }

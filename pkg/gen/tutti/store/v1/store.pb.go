@@ -8,6 +8,7 @@ package storev1
 
 import (
 	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	v12 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -24,7 +25,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Record is one append to a deployment's log.
+// Record is one append to the log of a deployment, or of a project's inventory.
 type Record struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts a log's records from 1, so that a lost one is noticed.
@@ -156,7 +157,10 @@ type Body struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Events []*v11.Event           `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
 	// The state after the events. The first record of every run has one.
-	Snapshot      *v11.Snapshot `protobuf:"bytes,2,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	Snapshot *v11.Snapshot `protobuf:"bytes,2,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	// An inventory's log has these instead: a change, and at times the state before it.
+	Change        *v12.Change    `protobuf:"bytes,3,opt,name=change,proto3" json:"change,omitempty"`
+	Inventory     *v12.Inventory `protobuf:"bytes,4,opt,name=inventory,proto3" json:"inventory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -201,6 +205,20 @@ func (x *Body) GetEvents() []*v11.Event {
 func (x *Body) GetSnapshot() *v11.Snapshot {
 	if x != nil {
 		return x.Snapshot
+	}
+	return nil
+}
+
+func (x *Body) GetChange() *v12.Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+func (x *Body) GetInventory() *v12.Inventory {
+	if x != nil {
+		return x.Inventory
 	}
 	return nil
 }
@@ -355,7 +373,7 @@ var File_tutti_store_v1_store_proto protoreflect.FileDescriptor
 
 const file_tutti_store_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x1atutti/store/v1/store.proto\x12\x0etutti.store.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1btutti/engine/v1/event.proto\x1a\x1btutti/model/v1/status.proto\"\x89\x02\n" +
+	"\x1atutti/store/v1/store.proto\x12\x0etutti.store.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1btutti/engine/v1/event.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1btutti/model/v1/status.proto\"\x89\x02\n" +
 	"\x06Record\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x04R\x06number\x12\x16\n" +
 	"\x06commit\x18\x02 \x01(\tR\x06commit\x12.\n" +
@@ -365,10 +383,12 @@ const file_tutti_store_v1_store_proto_rawDesc = "" +
 	"\x04body\x18\x06 \x01(\v2\x14.tutti.store.v1.BodyH\x00R\x04body\x12!\n" +
 	"\vbody_digest\x18\a \x01(\tH\x00R\n" +
 	"bodyDigestB\t\n" +
-	"\acontent\"m\n" +
+	"\acontent\"\xde\x01\n" +
 	"\x04Body\x12.\n" +
 	"\x06events\x18\x01 \x03(\v2\x16.tutti.engine.v1.EventR\x06events\x125\n" +
-	"\bsnapshot\x18\x02 \x01(\v2\x19.tutti.engine.v1.SnapshotR\bsnapshot\"L\n" +
+	"\bsnapshot\x18\x02 \x01(\v2\x19.tutti.engine.v1.SnapshotR\bsnapshot\x122\n" +
+	"\x06change\x18\x03 \x01(\v2\x1a.tutti.inventory.v1.ChangeR\x06change\x12;\n" +
+	"\tinventory\x18\x04 \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\"L\n" +
 	"\bBlobHead\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x16\n" +
 	"\x06upload\x18\x02 \x01(\tR\x06upload\x12\x14\n" +
@@ -402,6 +422,8 @@ var file_tutti_store_v1_store_proto_goTypes = []any{
 	(*v1.Summary)(nil),            // 5: tutti.model.v1.Summary
 	(*v11.Event)(nil),             // 6: tutti.engine.v1.Event
 	(*v11.Snapshot)(nil),          // 7: tutti.engine.v1.Snapshot
+	(*v12.Change)(nil),            // 8: tutti.inventory.v1.Change
+	(*v12.Inventory)(nil),         // 9: tutti.inventory.v1.Inventory
 }
 var file_tutti_store_v1_store_proto_depIdxs = []int32{
 	4, // 0: tutti.store.v1.Record.time:type_name -> google.protobuf.Timestamp
@@ -409,11 +431,13 @@ var file_tutti_store_v1_store_proto_depIdxs = []int32{
 	1, // 2: tutti.store.v1.Record.body:type_name -> tutti.store.v1.Body
 	6, // 3: tutti.store.v1.Body.events:type_name -> tutti.engine.v1.Event
 	7, // 4: tutti.store.v1.Body.snapshot:type_name -> tutti.engine.v1.Snapshot
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	8, // 5: tutti.store.v1.Body.change:type_name -> tutti.inventory.v1.Change
+	9, // 6: tutti.store.v1.Body.inventory:type_name -> tutti.inventory.v1.Inventory
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_tutti_store_v1_store_proto_init() }
