@@ -16,6 +16,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	clusterv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/cluster/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	"github.com/tutti-tosca/tutti/pkg/ledger"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
 
@@ -30,9 +31,10 @@ var errOwnerGone = fault.Newf(fault.ErrUnavailable, "the deployment's owner has 
 
 // Replica is one orchestrator's share of the work.
 type Replica struct {
-	store *store.Store
-	conn  *nats.Conn
-	log   *slog.Logger
+	store  *store.Store
+	ledger *ledger.Ledger
+	conn   *nats.Conn
+	log    *slog.Logger
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -45,8 +47,11 @@ type Replica struct {
 // NewReplica returns a replica that owns nothing yet.
 func NewReplica(s *store.Store, conn *nats.Conn, log *slog.Logger) *Replica {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Replica{store: s, conn: conn, log: log, ctx: ctx, cancel: cancel, owners: map[address.Deployment]*owner{}}
+	return &Replica{store: s, ledger: ledger.New(s), conn: conn, log: log, ctx: ctx, cancel: cancel, owners: map[address.Deployment]*owner{}}
 }
+
+// Ledger returns this replica's view of the inventories.
+func (r *Replica) Ledger() *ledger.Ledger { return r.ledger }
 
 // Close gives up every deployment, so that others can adopt them at once.
 func (r *Replica) Close() {

@@ -24,7 +24,7 @@ func TestLogicKnowsNoTransport(t *testing.T) {
 	for _, tree := range []string{
 		"pkg/diag", "pkg/value", "pkg/schema", "pkg/function", "pkg/yamlfile", "pkg/normative", "pkg/parser",
 		"pkg/source", "pkg/gather", "pkg/fetch", "pkg/tutti",
-		"pkg/export", "pkg/topology", "pkg/query", "pkg/complete", "pkg/resolve", "pkg/plan", "pkg/engine",
+		"pkg/export", "pkg/topology", "pkg/query", "pkg/complete", "pkg/resolve", "pkg/plan", "pkg/engine", "pkg/inventory",
 	} {
 		imports.forbid(t, tree, slices.Concat(grpc, nats)...)
 	}

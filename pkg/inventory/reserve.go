@@ -1,0 +1,113 @@
+package inventory
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// Grace is how long a reservation is kept for a deployment that has not begun.
+const Grace = 2 * time.Minute
+
+// ErrTaken refuses a reservation that was decided on a state which has moved.
+var ErrTaken = fault.Newf(fault.ErrRefused, "the inventory no longer has what was chosen from it")
+
+// Holdings returns what nodes and relationships take of the inventory. The
+// relationships' targets from outside must be among the nodes.
+func Holdings(nodes []*modelv1.Node, relationships []*modelv1.Relationship) []*inventoryv1.Holding {
+	var holdings []*inventoryv1.Holding
+	serials := map[string]uint64{}
+	for _, node := range nodes {
+		if serial := node.GetOrigin().GetSerial(); serial != 0 {
+			serials[node.GetId()] = serial
+			holdings = append(holdings, &inventoryv1.Holding{Serial: serial, User: node.GetId()})
+		}
+	}
+	for _, r := range relationships {
+		if serial := serials[r.GetTarget()]; serial != 0 {
+			holdings = append(holdings, holdingOf(r, serial))
+		}
+	}
+	return holdings
+}
+
+func holdingOf(r *modelv1.Relationship, serial uint64) *inventoryv1.Holding {
+	return &inventoryv1.Holding{Serial: serial, User: r.GetId(), Capability: r.GetCapability(), Allocation: r.GetAllocation()}
+}
+
+// Reserve adds to what a deployment holds, all or nothing, and makes it known to
+// the inventory. What it holds already is not counted again, so the call is safe
+// to repeat. It returns ErrTaken if a resource is gone or has too little room.
+func (s *State) Reserve(now time.Time, uid, name string, holdings []*inventoryv1.Holding) (*inventoryv1.Change, error) {
+	type key struct {
+		serial           uint64
+		user, capability string
+	}
+	keyOf := func(h *inventoryv1.Holding) key { return key{h.GetSerial(), h.GetUser(), h.GetCapability()} }
+	before := s.holders[uid]
+	has := map[key]bool{}
+	for _, h := range before.GetHoldings() {
+		has[keyOf(h)] = true
+	}
+	fresh := slices.DeleteFunc(slices.Clone(holdings), func(h *inventoryv1.Holding) bool { return has[keyOf(h)] })
+	wanted := map[uint64][]*inventoryv1.Holding{}
+	for _, h := range fresh {
+		wanted[h.GetSerial()] = append(wanted[h.GetSerial()], h)
+	}
+	for serial, more := range wanted {
+		if r := s.resources[serial]; r == nil || !s.hasRoom(r, more) {
+			return nil, ErrTaken
+		}
+	}
+	pending := before == nil || before.GetPendingSince() != nil
+	if before != nil && len(fresh) == 0 && !overdue(before, now.Add(Grace/2)) {
+		return nil, nil
+	}
+	after := &inventoryv1.Holder{Uid: uid, Name: name, Holdings: slices.Concat(before.GetHoldings(), fresh), Withdrawn: before.GetWithdrawn()}
+	if pending {
+		after.PendingSince = timestamppb.New(now)
+	}
+	return &inventoryv1.Change{Holder: after}, nil
+}
+
+// Release forgets a deployment, and frees all that it holds.
+func (s *State) Release(uid string) *inventoryv1.Change {
+	if s.holders[uid] == nil {
+		return nil
+	}
+	return &inventoryv1.Change{Released: uid}
+}
+
+// Overdue returns the holders that reserved more than Grace ago, and are not known
+// to have begun.
+func (s *State) Overdue(now time.Time) []*inventoryv1.Holder {
+	return slices.DeleteFunc(slices.Collect(maps.Values(s.holders)), func(h *inventoryv1.Holder) bool { return !overdue(h, now) })
+}
+
+func overdue(h *inventoryv1.Holder, now time.Time) bool {
+	return h.GetPendingSince() != nil && now.Sub(h.GetPendingSince().AsTime()) > Grace
+}
+
+// Settle decides on an overdue holder, given whether a deployment has its uid. It
+// leaves alone one that has reserved again since.
+func (s *State) Settle(now time.Time, uid string, begun bool) *inventoryv1.Change {
+	switch holder := s.holders[uid]; {
+	case !overdue(holder, now):
+		return nil
+	case begun:
+		return &inventoryv1.Change{Holder: confirmed(holder)}
+	default:
+		return s.Release(uid)
+	}
+}
+
+// confirmed returns a copy of a holder that is known to have begun.
+func confirmed(h *inventoryv1.Holder) *inventoryv1.Holder {
+	return &inventoryv1.Holder{Uid: h.GetUid(), Name: h.GetName(), Holdings: h.GetHoldings(), Withdrawn: h.GetWithdrawn()}
+}

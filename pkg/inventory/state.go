@@ -1,0 +1,105 @@
+// Package inventory holds the rules of a project's inventory: the resources that
+// users register and deployments offer, and who holds how much of each.
+//
+// It has no clock and does no I/O. A rule looks at the State and returns a Change,
+// which is nil if there is nothing to do. The caller stores the change, on the
+// condition that the state has not moved, and then applies it.
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// State is an inventory with its indexes. It is not safe for concurrent use.
+type State struct {
+	serial    uint64
+	resources map[uint64]*inventoryv1.Resource
+	named     map[string]*inventoryv1.Resource
+	// offers has the serial numbers of each provider's resources.
+	offers map[string][]uint64
+	types  map[string]*modelv1.Types
+	// holders is by uid, and held by serial number and then uid.
+	holders map[string]*inventoryv1.Holder
+	held    map[uint64]map[string][]*inventoryv1.Holding
+}
+
+// Restore indexes a snapshot. Nil is the empty inventory.
+func Restore(snapshot *inventoryv1.Inventory) *State {
+	s := &State{
+		serial:    snapshot.GetSerial(),
+		resources: map[uint64]*inventoryv1.Resource{},
+		named:     map[string]*inventoryv1.Resource{},
+		offers:    map[string][]uint64{},
+		types:     map[string]*modelv1.Types{},
+		holders:   map[string]*inventoryv1.Holder{},
+		held:      map[uint64]map[string][]*inventoryv1.Holding{},
+	}
+	s.Apply(&inventoryv1.Change{Added: snapshot.GetResources(), Types: snapshot.GetTypes()})
+	for _, holder := range snapshot.GetHolders() {
+		s.Apply(&inventoryv1.Change{Holder: holder})
+	}
+	return s
+}
+
+// Apply folds a change into the state.
+func (s *State) Apply(change *inventoryv1.Change) {
+	for _, serial := range change.GetRemoved() {
+		r := s.resources[serial]
+		delete(s.resources, serial)
+		delete(s.named, nameOf(r))
+		delete(s.held, serial)
+		// A provider withdraws all of its offers at once.
+		delete(s.offers, r.GetProvider())
+	}
+	maps.Copy(s.types, change.GetTypes())
+	for _, r := range change.GetAdded() {
+		serial := serialOf(r)
+		s.serial, s.resources[serial], s.named[nameOf(r)] = max(s.serial, serial), r, r
+		s.held[serial] = map[string][]*inventoryv1.Holding{}
+		if provider := r.GetProvider(); provider != "" {
+			s.offers[provider] = append(s.offers[provider], serial)
+		}
+	}
+	s.forget(change.GetReleased())
+	if holder := change.GetHolder(); holder != nil {
+		uid := holder.GetUid()
+		s.forget(uid)
+		s.holders[uid] = holder
+		for _, holding := range holder.GetHoldings() {
+			held := s.held[holding.GetSerial()]
+			held[uid] = append(held[uid], holding)
+		}
+	}
+}
+
+func (s *State) forget(uid string) {
+	for _, holding := range s.holders[uid].GetHoldings() {
+		delete(s.held[holding.GetSerial()], uid)
+	}
+	delete(s.holders, uid)
+}
+
+// Snapshot returns the whole state. Later changes do not alter it.
+func (s *State) Snapshot() *inventoryv1.Inventory {
+	snapshot := &inventoryv1.Inventory{
+		Serial:    s.serial,
+		Types:     map[string]*modelv1.Types{},
+		Resources: slices.SortedFunc(maps.Values(s.resources), func(a, b *inventoryv1.Resource) int { return cmp.Compare(nameOf(a), nameOf(b)) }),
+		Holders:   slices.SortedFunc(maps.Values(s.holders), func(a, b *inventoryv1.Holder) int { return cmp.Compare(a.GetUid(), b.GetUid()) }),
+	}
+	for _, r := range snapshot.GetResources() {
+		snapshot.Types[r.GetTypes()] = s.types[r.GetTypes()]
+	}
+	return snapshot
+}
+
+// Size counts the resources and holders, which is what a snapshot costs.
+func (s *State) Size() int { return len(s.resources) + len(s.holders) }
+
+func nameOf(r *inventoryv1.Resource) string   { return r.GetNode().GetOrigin().GetResource() }
+func serialOf(r *inventoryv1.Resource) uint64 { return r.GetNode().GetOrigin().GetSerial() }

@@ -1,0 +1,154 @@
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// rounding is how far a sum of floats may stray from that of the decimals written.
+const rounding = 1e-12
+
+// meter is a property of a capability or, with no property, its relationships.
+type meter struct{ capability, property string }
+
+// gauge is a sum on one meter.
+type gauge struct {
+	total float64
+	// sensitive is set if any term is.
+	sensitive bool
+}
+
+type gauges map[meter]gauge
+
+func (g gauges) add(holdings []*inventoryv1.Holding) gauges {
+	for _, h := range holdings {
+		if h.GetCapability() == "" {
+			continue
+		}
+		count := meter{capability: h.GetCapability()}
+		g[count] = gauge{total: g[count].total + 1}
+		for property, v := range h.GetAllocation() {
+			m := meter{h.GetCapability(), property}
+			g[m] = gauge{g[m].total + amount(v), g[m].sensitive || v.GetSensitive()}
+		}
+	}
+	return g
+}
+
+func amount(v *modelv1.Value) float64 {
+	number, _ := value.Number(v)
+	return cmp.Or(number, v.GetScalar().GetMagnitude())
+}
+
+func (s *State) used(r *inventoryv1.Resource) gauges {
+	g := gauges{}.add(r.GetOwn())
+	for _, holdings := range s.held[serialOf(r)] {
+		g.add(holdings)
+	}
+	return g
+}
+
+// capacity returns nil for a capability that takes any number of relationships.
+func (s *State) capacity(r *inventoryv1.Resource, m meter) *modelv1.Value {
+	capability := r.GetNode().GetCapabilities()[m.capability]
+	if m.property != "" {
+		return value.OrNull(capability.GetProperties()[m.property])
+	}
+	bounds := cmp.Or(capability.GetOccurrences(), s.typeOf(r).GetCapabilities()[m.capability].GetOccurrences())
+	if bounds == nil || bounds.Max == nil {
+		return nil
+	}
+	return value.Int(int64(bounds.GetMax()))
+}
+
+func (s *State) typeOf(r *inventoryv1.Resource) *modelv1.Type {
+	return s.types[r.GetTypes()].GetNode()[r.GetNode().GetType()]
+}
+
+func (s *State) hasRoom(r *inventoryv1.Resource, more []*inventoryv1.Holding) bool {
+	used := s.used(r)
+	for m, wanted := range (gauges{}).add(more) {
+		capacity := s.capacity(r, m)
+		if slices.Contains(r.GetWithheld(), m.capability) || capacity != nil && used[m].total+wanted.total > amount(capacity)*(1+rounding) {
+			return false
+		}
+	}
+	return true
+}
+
+// holdersOf returns the names of the deployments that hold any of some resources.
+func (s *State) holdersOf(serials ...uint64) []string {
+	var names []string
+	for _, serial := range serials {
+		for uid := range s.held[serial] {
+			names = append(names, s.holders[uid].GetName())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// List describes the resources, in order of name.
+func (s *State) List() []*inventoryv1.Entry {
+	var entries []*inventoryv1.Entry
+	for _, name := range slices.Sorted(maps.Keys(s.named)) {
+		r := s.named[name]
+		entries = append(entries, &inventoryv1.Entry{
+			Name: name, Type: r.GetNode().GetType(), Deployment: r.GetNode().GetOrigin().GetDeployment(),
+			Usage: s.usage(r), Holders: s.holdersOf(serialOf(r)),
+		})
+	}
+	return entries
+}
+
+func (s *State) usage(r *inventoryv1.Resource) []*inventoryv1.Usage {
+	used := s.used(r)
+	for name := range s.typeOf(r).GetCapabilities() {
+		if m := (meter{capability: name}); used[m].total == 0 && s.capacity(r, m) != nil {
+			used[m] = gauge{}
+		}
+	}
+	var usage []*inventoryv1.Usage
+	for m, g := range used {
+		if slices.Contains(r.GetWithheld(), m.capability) {
+			continue
+		}
+		capacity := s.capacity(r, m)
+		u := &inventoryv1.Usage{Capability: m.capability, Property: m.property, Used: s.like(r, capacity, g.total)}
+		if g.sensitive {
+			u.Used = value.Redact(value.MarkSensitive(u.GetUsed()))
+		}
+		if capacity != nil {
+			u.Capacity = value.Redact(capacity)
+		}
+		usage = append(usage, u)
+	}
+	slices.SortFunc(usage, func(a, b *inventoryv1.Usage) int {
+		return cmp.Or(cmp.Compare(a.GetCapability(), b.GetCapability()), cmp.Compare(a.GetProperty(), b.GetProperty()))
+	})
+	return usage
+}
+
+// like writes an amount as the capacity is written: as a number, or in its unit.
+func (s *State) like(r *inventoryv1.Resource, capacity *modelv1.Value, total float64) *modelv1.Value {
+	if scalar := capacity.GetScalar(); scalar.GetMagnitude() != 0 {
+		size := scalar.GetMagnitude() / amount(value.Amount(scalar))
+		units := s.types[r.GetTypes()].GetData()[scalar.GetType()].GetUnits().GetMultipliers()
+		for _, unit := range slices.Sorted(maps.Keys(units)) {
+			if ratio := units[unit] / size; 1-rounding < ratio && ratio < 1+rounding {
+				text := strconv.FormatFloat(total/units[unit], 'g', 12, 64) + " " + unit
+				return value.Scalar(&modelv1.Scalar{Text: text, Type: scalar.GetType(), Magnitude: total})
+			}
+		}
+	}
+	if whole, ok := value.Whole(total); ok {
+		return value.Int(whole)
+	}
+	return value.Float(total)
+}
