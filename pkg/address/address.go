@@ -117,18 +117,18 @@ func (q Queue) String() string {
 
 // Task identifies one attempt at one step.
 type Task struct {
-	UID                string
-	Run, Step, Attempt uint32
+	UID                  string
+	Run, Ticket, Attempt uint32
 }
 
 // TaskOf returns the identity of a task.
 func TaskOf(id *modelv1.TaskId) Task {
-	return Task{id.GetUid(), id.GetRun(), id.GetStep(), id.GetAttempt()}
+	return Task{id.GetUid(), id.GetRun(), id.GetTicket(), id.GetAttempt()}
 }
 
 // String is safe as a file name and as a key.
 func (t Task) String() string {
-	return fmt.Sprintf("%s-%d-%d-%d", Token(t.UID), t.Run, t.Step, t.Attempt)
+	return fmt.Sprintf("%s-%d-%d-%d", Token(t.UID), t.Run, t.Ticket, t.Attempt)
 }
 
 // Token encodes any text as one token of a NATS subject, a key or a file name.

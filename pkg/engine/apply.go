@@ -9,6 +9,7 @@ import (
 
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
 )
 
 // Apply folds stored events into the state. It returns the operations whose
@@ -40,9 +41,9 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 	d.updated = at
 	switch event := event.GetKind().(type) {
 	case *enginev1.Event_Claimed:
-		before := d.schedule.attempts[event.Claimed.GetStep()]
+		before := d.schedule.attemptAt(event.Claimed.GetStep())
 		d.schedule.record(event.Claimed.GetStep(), &enginev1.Attempt{
-			Number: before.GetNumber() + 1, Starts: before.GetStarts() + 1, State: running,
+			Ticket: before.GetTicket(), Number: before.GetNumber() + 1, Starts: before.GetStarts() + 1, State: running,
 			Agent: event.Claimed.GetAgent(), Started: timestamppb.New(at), Since: timestamppb.New(at),
 		})
 	case *enginev1.Event_Finished:
@@ -50,6 +51,9 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 		d.attributes.set(finished.GetAssignments())
 		attempt := d.attemptIn(finished.GetStep(), finished.GetState(), at)
 		attempt.Cause, attempt.Tail, attempt.Elapsed = finished.GetCause(), finished.GetTail(), finished.GetElapsed()
+		if plan.IsBinding(d.plan.GetSteps()[finished.GetStep()]) {
+			attempt.Number++ // Nothing claims a binding step.
+		}
 		if finished.GetNeverStarted() {
 			attempt.Starts--
 		}
@@ -69,7 +73,7 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 
 // attemptIn returns a copy of a step's attempt, moved to another state.
 func (d *Deployment) attemptIn(index uint32, state modelv1.StepState, at time.Time) *enginev1.Attempt {
-	attempt := proto.CloneOf(d.schedule.attempts[index])
+	attempt := proto.CloneOf(d.schedule.attemptAt(index))
 	attempt.State, attempt.Since = state, timestamppb.New(at)
 	attempt.Cause, attempt.Tail, attempt.Elapsed = "", "", nil
 	return attempt

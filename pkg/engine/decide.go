@@ -17,7 +17,7 @@ type Decision struct {
 	Tasks []*modelv1.Task
 }
 
-// Decide handles any input but a Begin. One that is refused changes nothing.
+// Decide handles any input but a Begin or a Revise. One that is refused changes nothing.
 func (d *Deployment) Decide(now time.Time, input *enginev1.Input) (Decision, error) {
 	turn := &turn{Deployment: d, now: now}
 	var err error
@@ -32,6 +32,8 @@ func (d *Deployment) Decide(now time.Time, input *enginev1.Input) (Decision, err
 		err = turn.resume(input.Resume)
 	case *enginev1.Input_Halt:
 		err = turn.stop(input.Halt)
+	case *enginev1.Input_FailBinding:
+		err = turn.failBinding(input.FailBinding)
 	default:
 		err = fault.Newf(fault.ErrInvalid, "the engine has no rule for the input %T", input)
 	}
@@ -69,13 +71,14 @@ func (t *turn) claim(claim *enginev1.Claim) {
 }
 
 func (t *turn) repeat(id *modelv1.TaskId) {
-	if !t.isRunning(id) || t.halt != enginev1.Halt_HALT_UNSPECIFIED {
+	index, isRunning := t.runningStep(id)
+	if !isRunning || t.halt != enginev1.Halt_HALT_UNSPECIFIED {
 		return
 	}
-	task, err := t.task(id.GetStep())
+	task, err := t.task(index)
 	if err != nil {
 		// An attribute has changed since the claim. The agent may have the task.
-		t.emitFinished(&enginev1.Finished{Step: id.GetStep(), State: unknown, Cause: err.Error()})
+		t.emitFinished(&enginev1.Finished{Step: index, State: unknown, Cause: err.Error()})
 		return
 	}
 	t.decision.Tasks = append(t.decision.Tasks, task)
@@ -89,12 +92,13 @@ var stateAfter = map[modelv1.Outcome]modelv1.StepState{
 }
 
 func (t *turn) finish(finish *enginev1.Finish) error {
-	index, result := finish.GetTask().GetStep(), finish.GetResult()
+	index, isRunning := t.runningStep(finish.GetTask())
+	result := finish.GetResult()
 	state, ok := stateAfter[result.GetOutcome()]
 	switch {
 	case !ok:
 		return fault.Newf(fault.ErrInvalid, "the result has no outcome")
-	case !t.isRunning(finish.GetTask()):
+	case !isRunning:
 		// Agents repeat a report until it is acknowledged.
 		return nil
 	case t.schedule.attempts[index].GetAgent().GetName() != finish.GetAgent():
@@ -138,6 +142,10 @@ func (t *turn) resume(resume *enginev1.Resume) error {
 					t.plan.GetSteps()[i].GetId())
 			}
 		}
+		if remedy == enginev1.Remedy_REMEDY_SKIP && t.plan.GetSteps()[i].GetBinds() != "" {
+			// Nobody can have bound it by hand, and its source cannot do without.
+			remedy = enginev1.Remedy_REMEDY_RETRY
+		}
 		switch remedy {
 		case enginev1.Remedy_REMEDY_RETRY:
 			resumed.Retried = append(resumed.Retried, uint32(i))
@@ -164,6 +172,8 @@ func (t *turn) stop(halt enginev1.Halt) error {
 	return nil
 }
 
-func (d *Deployment) isRunning(id *modelv1.TaskId) bool {
-	return d.schedule.running[id.GetStep()] && address.TaskOf(id) == address.TaskOf(d.taskID(id.GetStep()))
+// runningStep returns the step that a task is the running attempt at.
+func (d *Deployment) runningStep(id *modelv1.TaskId) (index uint32, ok bool) {
+	index = d.schedule.tickets[id.GetTicket()]
+	return index, d.schedule.running[index] && address.TaskOf(id) == address.TaskOf(d.taskID(index))
 }

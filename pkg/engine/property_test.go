@@ -54,11 +54,11 @@ func randomTopology(t *rapid.T) []txtar.File {
 type simulation struct {
 	*world
 	running, finished []*modelv1.Task
-	succeeded         map[uint32]bool
+	succeeded         map[string]bool
 }
 
 func simulate(t *rapid.T, w *world) {
-	s := &simulation{world: w, succeeded: map[uint32]bool{}}
+	s := &simulation{world: w, succeeded: map[string]bool{}}
 	for range rapid.IntRange(0, 30).Draw(t, "moves") {
 		switch move := rapid.IntRange(0, 9).Draw(t, "move"); {
 		case move < 3:
@@ -91,13 +91,14 @@ func simulate(t *rapid.T, w *world) {
 func (s *simulation) start(slots uint32) {
 	halted := s.deployment.Halt() != enginev1.Halt_HALT_UNSPECIFIED
 	for _, task := range s.claim(slots) {
-		step := task.GetId().GetStep()
-		runs := slices.ContainsFunc(s.running, func(other *modelv1.Task) bool { return other.GetId().GetStep() == step })
+		step := task.GetStepId()
+		runs := slices.ContainsFunc(s.running, func(other *modelv1.Task) bool { return other.GetStepId() == step })
 		if halted || runs || s.succeeded[step] {
 			s.t.Fatalf("%s started; halted %v, already running %v, already done %v", task.GetStepId(), halted, runs, s.succeeded[step])
 		}
-		for _, before := range plan.After(s.plan, int(step)) {
-			if !s.succeeded[uint32(before)] {
+		index := slices.IndexFunc(s.plan.GetSteps(), func(planned *modelv1.Step) bool { return planned.GetId() == step })
+		for _, before := range plan.After(s.plan, index) {
+			if !s.succeeded[s.plan.GetSteps()[before].GetId()] {
 				s.t.Fatalf("%s started before %s was done", task.GetStepId(), s.plan.GetSteps()[before].GetId())
 			}
 		}
@@ -112,6 +113,6 @@ func (s *simulation) end(i int, outcome modelv1.Outcome) {
 		s.t.Fatalf("finish: %v", err)
 	}
 	if outcome == modelv1.Outcome_OUTCOME_SUCCEEDED {
-		s.succeeded[task.GetId().GetStep()] = true
+		s.succeeded[task.GetStepId()] = true
 	}
 }

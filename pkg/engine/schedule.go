@@ -32,6 +32,8 @@ type schedule struct {
 	steps []step
 	// An attempt is replaced, never changed, so snapshots can share it.
 	attempts map[uint32]*enginev1.Attempt
+	// The step that holds each ticket.
+	tickets map[uint32]uint32
 
 	ofNode map[string][]uint32
 	// How many operations there are, in all and in each state.
@@ -39,6 +41,8 @@ type schedule struct {
 	counts     map[modelv1.StepState]uint32
 	queues     map[address.Queue]*readySteps
 	running    map[uint32]bool
+	// The binding steps that are ready, by the ids of their requirements.
+	due map[string]uint32
 	// The operations whose state has changed since takeChanged.
 	changed []uint32
 }
@@ -59,17 +63,24 @@ func newSchedule(p *modelv1.Plan, started time.Time, attempts map[uint32]*engine
 		counts:   map[modelv1.StepState]uint32{},
 		queues:   map[address.Queue]*readySteps{},
 		running:  map[uint32]bool{},
+		tickets:  map[uint32]uint32{},
+		due:      map[string]uint32{},
 	}
 	maps.Copy(s.attempts, attempts)
 	var roots []uint32
 	for i, planned := range s.plan {
 		index := uint32(i)
-		s.steps[i] = step{state: waiting, since: started, pending: len(planned.GetWaits())}
-		for _, wait := range planned.GetWaits() {
+		waits := planned.GetWaits()
+		if attempt := attempts[index]; attempt != nil {
+			// A wait that a revision adds comes too late for a step that has begun.
+			waits, s.tickets[attempt.GetTicket()] = nil, index
+		}
+		s.steps[i] = step{state: waiting, since: started, pending: len(waits)}
+		for _, wait := range waits {
 			before := &s.steps[wait.GetStep()]
 			before.dependants = append(before.dependants, index)
 		}
-		if len(planned.GetWaits()) == 0 {
+		if len(waits) == 0 {
 			roots = append(roots, index)
 		}
 		if planned.GetRelationship() == "" {
@@ -85,9 +96,17 @@ func newSchedule(p *modelv1.Plan, started time.Time, attempts map[uint32]*engine
 	return s
 }
 
+// attemptAt returns a step's latest attempt or, before the first, just the next ticket.
+func (s *schedule) attemptAt(index uint32) *enginev1.Attempt {
+	if attempt := s.attempts[index]; attempt != nil {
+		return attempt
+	}
+	return &enginev1.Attempt{Ticket: uint32(len(s.attempts))}
+}
+
 // record notes a step's new attempt, or the new state of its attempt.
 func (s *schedule) record(index uint32, attempt *enginev1.Attempt) {
-	s.attempts[index] = attempt
+	s.attempts[index], s.tickets[attempt.GetTicket()] = attempt, index
 	s.settle([]uint32{index})
 }
 
@@ -128,10 +147,13 @@ func (s *schedule) move(index uint32, state modelv1.StepState) {
 	s.steps[index].state = state
 	s.changed = append(s.changed, index)
 	delete(s.running, index)
-	switch state {
-	case running:
+	delete(s.due, s.plan[index].GetBinds())
+	switch {
+	case state == running:
 		s.running[index] = true
-	case ready:
+	case state == ready && plan.IsBinding(s.plan[index]):
+		s.due[s.plan[index].GetBinds()] = index
+	case state == ready:
 		queue := address.QueueOf(s.plan[index].GetPlacement().GetQueue())
 		if s.queues[queue] == nil {
 			s.queues[queue] = &readySteps{}

@@ -92,11 +92,10 @@ func (d *Deployment) blockersOf(planned *modelv1.Step, known [][]string) []strin
 func (d *Deployment) Step(index uint32) *modelv1.StepStatus {
 	planned, step, attempt := d.plan.GetSteps()[index], d.schedule.steps[index], d.schedule.attempts[index]
 	return &modelv1.StepStatus{
-		Index:        index,
 		Id:           planned.GetId(),
 		Node:         planned.GetNode(),
 		Relationship: planned.GetRelationship(),
-		Operation:    operationName(planned),
+		Operation:    plan.OperationName(planned),
 		Placement:    planned.GetPlacement(),
 		Range:        planned.GetRange(),
 		State:        step.state,
@@ -109,8 +108,6 @@ func (d *Deployment) Step(index uint32) *modelv1.StepStatus {
 		Elapsed:      attempt.GetElapsed(),
 	}
 }
-
-func operationName(step *modelv1.Step) string { return step.GetInterface() + "." + step.GetOperation() }
 
 // State returns how far a node has got. It is in an -ing state only if that
 // operation may have begun, which is what a teardown needs to know.

@@ -17,7 +17,7 @@ import (
 func (d *Deployment) taskID(index uint32) *modelv1.TaskId {
 	return &modelv1.TaskId{
 		Deployment: d.revision.GetName(), Uid: d.revision.GetUid(),
-		Run: d.run, Step: index, Attempt: d.schedule.attempts[index].GetNumber(),
+		Run: d.run, Ticket: d.schedule.attempts[index].GetTicket(), Attempt: d.schedule.attempts[index].GetNumber(),
 	}
 }
 

@@ -50,8 +50,14 @@ func (o *owner) begin(ctx context.Context, batch []*request) error {
 	if err != nil || next == o.view.Deployment {
 		return o.view.Log.Verify(ctx)
 	}
+	o.stopBinding()
+	return o.replace(ctx, now, next, nil)
+}
+
+// replace goes on with another model or plan, and so starts from a snapshot.
+func (o *owner) replace(ctx context.Context, now time.Time, next *engine.Deployment, changed []uint32) error {
 	o.view.Deployment = next
-	if err := o.append(ctx, now, &storev1.Body{Snapshot: next.Snapshot()}); err != nil {
+	if err := o.append(ctx, now, &storev1.Body{Snapshot: next.Snapshot()}, changed); err != nil {
 		return err
 	}
 	o.offer(next.Offers())
@@ -86,7 +92,7 @@ func (o *owner) decide(ctx context.Context, batch []*request) error {
 	if !d.Busy() || o.view.SinceSnapshot >= max(minSnapshotGap, int(d.Summary().GetTotal())/4) {
 		body.Snapshot = d.Snapshot()
 	}
-	if err := o.append(ctx, now, body); err != nil {
+	if err := o.append(ctx, now, body, d.Changed()); err != nil {
 		return err
 	}
 	if d.Halt() != haltBefore {
@@ -95,7 +101,7 @@ func (o *owner) decide(ctx context.Context, batch []*request) error {
 	return nil
 }
 
-func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body) error {
+func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body, changed []uint32) error {
 	if err := o.join(ctx); err != nil {
 		return err
 	}
@@ -107,7 +113,6 @@ func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body) e
 	if o.view.SinceSnapshot++; body.GetSnapshot() != nil {
 		o.view.SinceSnapshot = 0
 	}
-	changed := d.Changed()
 	o.offer(d.OffersAmong(changed))
 	o.publishChange(summary, changed)
 	return nil

@@ -28,6 +28,8 @@ type owner struct {
 
 	view       *replay.View
 	membership *store.Membership
+	// binding is nil unless late requirements are being fulfilled.
+	binding *binding
 }
 
 type request struct {
@@ -118,8 +120,13 @@ func (o *owner) serve(ctx context.Context, first []*request) error {
 		return err
 	}
 	o.announce(ctx, 0)
+	defer o.stopBinding()
 	for ticks := time.Tick(tick); o.busy(); {
 		select {
+		case input := <-o.startBinding(ctx):
+			if err := o.finishBinding(ctx, input); err != nil {
+				return err
+			}
 		case r := <-o.requests:
 			if err := o.handle(ctx, o.gather(r)); err != nil {
 				return err

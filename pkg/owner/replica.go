@@ -34,6 +34,7 @@ type Replica struct {
 	store  *store.Store
 	ledger *ledger.Ledger
 	conn   *nats.Conn
+	binder Binder
 	log    *slog.Logger
 
 	ctx     context.Context
@@ -45,9 +46,9 @@ type Replica struct {
 }
 
 // NewReplica returns a replica that owns nothing yet.
-func NewReplica(s *store.Store, conn *nats.Conn, log *slog.Logger) *Replica {
+func NewReplica(s *store.Store, conn *nats.Conn, binder Binder, log *slog.Logger) *Replica {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Replica{store: s, ledger: ledger.New(s), conn: conn, log: log, ctx: ctx, cancel: cancel, owners: map[address.Deployment]*owner{}}
+	return &Replica{store: s, ledger: ledger.New(s), conn: conn, binder: binder, log: log, ctx: ctx, cancel: cancel, owners: map[address.Deployment]*owner{}}
 }
 
 // Ledger returns this replica's view of the inventories.

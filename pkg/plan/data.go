@@ -19,6 +19,7 @@ func (p *planner) waitForData(graph []*vertex) (added bool) {
 		return false
 	}
 	for _, v := range graph {
+		added = flow.waitForReads(v) || added
 		inputs := v.action.operation.GetInputs()
 		if len(inputs) == 0 {
 			continue
@@ -100,6 +101,9 @@ func newDataflow(g *topology.Graph, graph []*vertex) *dataflow {
 		}
 	}
 	for _, v := range graph {
+		if v.binds != nil {
+			sets(v, topology.LateTarget(v.binds.GetId()))
+		}
 		outputs := v.action.operation.GetOutputs()
 		if len(outputs) == 0 {
 			continue

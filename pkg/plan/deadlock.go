@@ -81,6 +81,8 @@ func (p *planner) explain(l link) string {
 			l.on.node.GetId(), StateName(why.stateWait.GetWaitOther()))
 	case why.rule == modelv1.WaitRule_WAIT_RULE_DATA:
 		return fmt.Sprintf("%s reads %s, which %s sets", l.from.id, why.subject, l.on.id)
+	case why.rule == modelv1.WaitRule_WAIT_RULE_LATE_HOST:
+		return fmt.Sprintf("%s runs on the host that %s chooses", l.from.id, l.on.id)
 	case why.rule == modelv1.WaitRule_WAIT_RULE_STORAGE:
 		return fmt.Sprintf("%s waits until its host has attached %s", l.from.node.GetId(), p.topology.Relationship(why.subject).GetTarget())
 	default:

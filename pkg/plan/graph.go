@@ -22,6 +22,10 @@ type vertex struct {
 	phase        phase
 	action       action
 	placement    *modelv1.Placement
+	// guest is set where the action is another node's, run in this one's lifecycle.
+	guest *modelv1.Node
+	// binds is set for a binding step, which has no action.
+	binds *modelv1.LateRequirement
 
 	// undo takes the action's place in the teardown.
 	undo action
@@ -83,6 +87,9 @@ func (v *vertex) owner() string {
 	}
 	return v.node.GetId()
 }
+
+// from is the node that the vertex's operation runs from.
+func (v *vertex) from() *modelv1.Node { return cmp.Or(v.guest, v.node) }
 
 // operations yields the vertices of both graphs that have something to run.
 func (p *planner) operations() iter.Seq[*vertex] {

@@ -55,6 +55,7 @@ func (p *planner) weaveLifecycles() {
 		post := p.relationshipVertices(node, "post_configure", phasePostConfigure)
 
 		w.enter(initial)
+		w.runAll(p.bindingVertices(node))
 		w.enter(creating)
 		w.run(phaseCreate, own("create"), own("delete"))
 		w.enter(created)
@@ -145,14 +146,14 @@ func (p *planner) relationshipVertices(node *modelv1.Node, verb string, phase ph
 	var vertices []*vertex
 	add := func(relationships []*modelv1.Relationship, name string) {
 		for _, r := range relationships {
-			if do := p.relationshipAction(r, name); do.exists() {
+			if do := p.relationshipAction(r, name); do.exists() && (!r.GetLate() || r.GetTarget() != node.GetId()) {
 				vertices = append(vertices, &vertex{id: stepID(r.GetId(), do, action{}), relationship: r, phase: phase, action: do})
 			}
 		}
 	}
 	add(p.topology.Outgoing(node.GetId()), verb+"_source")
 	add(p.topology.Incoming(node.GetId()), verb+"_target")
-	return vertices
+	return append(vertices, p.guestVertices(node, verb+"_target", phase)...)
 }
 
 func milestoneID(node *modelv1.Node, state modelv1.NodeState) string {

@@ -47,11 +47,11 @@ func (p *planner) placeOperations() {
 // operation_host, the hosting chain, and the orchestrator's pool for no host.
 func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
 	at, keyword := cmp.Or(v.action.at(), v.node.GetRange()), v.action.operation.GetImplementation().GetOperationHost()
-	from := v.node
+	from := v.from()
 	switch {
 	case keyword == "", keyword == "SELF", keyword == "ORCHESTRATOR":
 	case keyword == "HOST":
-		if !p.isCompute(from) {
+		if !p.isCompute(from) && p.lateHost(from) == nil {
 			from = cmp.Or(p.topology.Host(from.GetId()), from)
 		}
 	case keyword == "SOURCE" && v.relationship != nil:
@@ -71,6 +71,9 @@ func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
 	switch {
 	case keyword == "ORCHESTRATOR":
 		placement.Queue = address.OrchestratorPool.Proto()
+	case p.lateHost(base) != nil:
+		placement.Queue, placement.Rule = nil, modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST
+		v.waitFor(p.lateHost(base), &reason{rule: modelv1.WaitRule_WAIT_RULE_LATE_HOST, subject: p.lateHost(base).binds.GetId(), at: at})
 	case p.isCompute(base):
 		if keyword == "" {
 			placement.Rule = modelv1.PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN

@@ -68,6 +68,7 @@ type planner struct {
 	lifecycles map[string]*lifecycle    // by node
 	links      map[string][]*vertex     // add_target and add_source, by relationship
 	bases      map[string]*modelv1.Node // where each node's hosting chain ends
+	late       lateness
 
 	deploy, teardown []*vertex
 }
@@ -77,6 +78,7 @@ func newPlanner(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.Pla
 		model:      model,
 		topology:   topology.New(model),
 		pkg:        pkg,
+		late:       newLateness(model),
 		options:    options,
 		lifecycles: make(map[string]*lifecycle, len(model.GetNodes())),
 		links:      map[string][]*vertex{},
@@ -92,6 +94,7 @@ func (p *planner) build() bool {
 	p.weaveLifecycles()
 	p.linkRelationships()
 	p.waitForStates()
+	p.waitForTargetsOfGuests()
 	p.waitForStorage()
 	ordered := p.order(&p.deploy)
 	p.teardown = mirror(p.deploy)
@@ -102,6 +105,7 @@ func (p *planner) build() bool {
 	// A loop of hosts is a deadlock too, and is not worth reporting twice.
 	if ordered && p.findBases() {
 		p.placeOperations()
+		p.orderLateHosts()
 	}
 	return p.diagnostics.Errors() == 0
 }

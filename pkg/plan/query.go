@@ -11,6 +11,17 @@ import (
 // IsMilestone reports whether a step has nothing to run.
 func IsMilestone(step *modelv1.Step) bool { return step.GetOperation() == "" }
 
+// IsBinding reports whether a step fulfils a late requirement.
+func IsBinding(step *modelv1.Step) bool { return step.GetBinds() != "" }
+
+// OperationName returns what a step runs, such as "Standard.create" or "bind".
+func OperationName(step *modelv1.Step) string {
+	if IsBinding(step) {
+		return step.GetOperation()
+	}
+	return step.GetInterface() + "." + step.GetOperation()
+}
+
 // Operation returns what a step runs, or nil for a milestone.
 func Operation(g *topology.Graph, step *modelv1.Step) *modelv1.Operation {
 	interfaces := g.Node(step.GetNode()).GetInterfaces()

@@ -54,6 +54,10 @@ func (p *planner) waitForStates() {
 			held, other := ends(r, wait)
 			why := relationshipReason(r)
 			why.stateWait, why.at = wait, cmp.Or(wait.GetRange(), r.GetRange())
+			if r.GetLate() {
+				p.waitLate(r, why)
+				continue
+			}
 			p.lifecycles[held].leaves[wait.GetReaches()].waitFor(p.lifecycles[other].enters[wait.GetWaitOther()], why)
 		}
 	}
@@ -76,7 +80,7 @@ func (p *planner) waitForStorage() {
 		}
 	}
 	for _, node := range p.model.GetNodes() {
-		first := p.lifecycles[node.GetId()].leaves[initial]
+		first := p.lifecycles[node.GetId()].enters[creating]
 		for _, r := range attachments[p.topology.Host(node.GetId()).GetId()] {
 			if r.GetTarget() == node.GetId() {
 				continue

@@ -40,7 +40,7 @@ func steps(graph []*vertex) []*modelv1.Step {
 			}
 		}
 		v.waits = waits
-		if !v.milestone && !v.action.exists() && (len(waits) <= 2 || dependants[v.rank] <= 1) {
+		if !v.milestone && !v.action.exists() && v.binds == nil && (len(waits) <= 2 || dependants[v.rank] <= 1) {
 			bypassed[v.rank] = true
 			continue
 		}
@@ -60,7 +60,7 @@ func strongerReason(outer, inner *reason) *reason {
 }
 
 func step(v *vertex, index []uint32) *modelv1.Step {
-	s := &modelv1.Step{Id: v.id, Node: v.node.GetId(), State: v.state, Range: v.node.GetRange()}
+	s := &modelv1.Step{Id: v.id, Node: v.from().GetId(), State: v.state, Range: v.node.GetRange()}
 	switch {
 	case v.action.exists():
 		s.Interface, s.Operation, s.Placement = v.action.iface, v.action.name, v.placement
@@ -68,6 +68,9 @@ func step(v *vertex, index []uint32) *modelv1.Step {
 		if v.relationship != nil {
 			s.Relationship, s.State = v.relationship.GetId(), modelv1.NodeState_NODE_STATE_UNSPECIFIED
 		}
+	case v.binds != nil:
+		s.Binds, s.Operation, s.Range = v.binds.GetId(), bindOperation, v.binds.GetRange()
+		s.Placement = &modelv1.Placement{Rule: modelv1.PlacementRule_PLACEMENT_RULE_BINDING}
 	case !v.milestone:
 		s.Id += ":join"
 	}

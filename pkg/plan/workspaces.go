@@ -19,7 +19,9 @@ func (p *planner) workspaces() []*modelv1.Workspace {
 	used := map[address.Queue]bool{}
 	for v := range p.operations() {
 		queue := address.QueueOf(v.placement.GetQueue())
-		used[queue] = true
+		if v.placement.GetQueue() != nil {
+			used[queue] = true
+		}
 		addressed.addOperation(v, queue)
 	}
 	for _, v := range p.uncalledOperations() {
@@ -66,7 +68,7 @@ func (a addresses) addOperation(v *vertex, queue address.Queue) {
 	for _, dependency := range implementation.GetDependencies() {
 		a.add(dependency, queue)
 	}
-	a.addDeploymentArtifacts(v.node, queue)
+	a.addDeploymentArtifacts(v.from(), queue)
 }
 
 // addDeploymentArtifacts addresses the artifacts of a node that implement none of its operations.

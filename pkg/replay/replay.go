@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
@@ -17,11 +18,13 @@ type View struct {
 	Log        *store.Log
 	// SinceSnapshot counts the records that follow the latest snapshot.
 	SinceSnapshot int
+
+	store *store.Store
 }
 
 // Load reads a deployment's latest snapshot and the records after it.
 func Load(ctx context.Context, s *store.Store, name address.Deployment) (*View, error) {
-	view := &View{Log: s.Log(name)}
+	view := &View{Log: s.Log(name), store: s}
 	entry, err := view.Log.Latest(ctx)
 	if entry == nil {
 		return view, err
@@ -63,6 +66,7 @@ const (
 )
 
 // Advance applies the next record, and returns the operations that it changed.
+// One that revises the run replaces the view's Deployment.
 func (v *View) Advance(ctx context.Context) ([]uint32, Progress, error) {
 	entry, err := v.Log.Next(ctx)
 	if entry == nil {
@@ -75,6 +79,19 @@ func (v *View) Advance(ctx context.Context) ([]uint32, Progress, error) {
 			return nil, Superseded, nil
 		}
 		v.SinceSnapshot = 0
+		if snapshot.GetRevision().GetModel() != v.Deployment.Revision().GetModel() {
+			return v.revise(ctx, snapshot)
+		}
 	}
 	return v.Deployment.Apply(entry.Time, entry.GetEvents()), Advanced, nil
+}
+
+func (v *View) revise(ctx context.Context, snapshot *enginev1.Snapshot) ([]uint32, Progress, error) {
+	model, plan, err := Documents(ctx, v.store, snapshot.GetRevision().GetModel(), snapshot.GetPlan())
+	if err != nil {
+		return nil, AtEnd, err
+	}
+	before := v.Deployment
+	v.Deployment = engine.Restore(snapshot, model, plan)
+	return v.Deployment.ChangedSince(before), Advanced, nil
 }

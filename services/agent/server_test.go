@@ -197,7 +197,7 @@ func (s *server) task(script string) *modelv1.Task {
 	s.update(func() { s.steps++; step = s.steps })
 	file := fmt.Sprintf("scripts/%d.sh", step)
 	return &modelv1.Task{
-		Id:       &modelv1.TaskId{Deployment: &modelv1.DeploymentName{Name: "shop"}, Uid: "u1", Run: 1, Step: step, Attempt: 1},
+		Id:       &modelv1.TaskId{Deployment: &modelv1.DeploymentName{Name: "shop"}, Uid: "u1", Run: 1, Ticket: step, Attempt: 1},
 		Queue:    address.OrchestratorPool.Proto(),
 		StepId:   file,
 		Runner:   "shell",

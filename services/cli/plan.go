@@ -91,7 +91,7 @@ func (a *app) printPlan(planned *modelv1.Plan) {
 			after = append(after, planned.GetSteps()[earlier].GetId())
 		}
 		operation := map[string]any{
-			"id": step.GetId(), "node": step.GetNode(), "operation": step.GetInterface() + "." + step.GetOperation(),
+			"id": step.GetId(), "node": step.GetNode(), "operation": plan.OperationName(step),
 			"placement": a.exported(step.GetPlacement()), "range": a.exported(step.GetRange()), "after": after,
 		}
 		if step.GetRelationship() != "" {

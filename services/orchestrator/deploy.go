@@ -15,6 +15,7 @@ import (
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
@@ -55,6 +56,11 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 	if revision.Package, err = s.putPackage(ctx, request.GetPackage()); err != nil {
 		return nil, err
 	}
+	if len(prepared.model.GetLate()) > 0 {
+		if revision.Request, err = s.store.PutMessage(ctx, &processorv1.ProcessRequest{Inputs: request.GetInputs()}); err != nil {
+			return nil, err
+		}
+	}
 	if revision.Model, err = s.store.PutMessage(ctx, prepared.model); err != nil {
 		return nil, err
 	}
@@ -64,16 +70,21 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 
 // begin stores a plan, and then the record that names it.
 func (s *Service) begin(ctx context.Context, name address.Deployment, begin *enginev1.Begin, plan *modelv1.Plan) (_ *modelv1.Summary, err error) {
-	for _, workspace := range plan.GetWorkspaces() {
-		if _, err := s.store.PutMessage(ctx, workspace.GetManifest()); err != nil {
-			return nil, err
-		}
-	}
-	if begin.Plan, err = s.store.PutMessage(ctx, plan); err != nil {
+	if begin.Plan, err = s.putPlan(ctx, plan); err != nil {
 		return nil, err
 	}
 	reply, err := s.replica.Submit(ctx, name, &enginev1.Input{Kind: &enginev1.Input_Begin{Begin: begin}})
 	return reply.GetSummary(), err
+}
+
+// putPlan stores a plan's manifests, which agents fetch, and then the plan.
+func (s *Service) putPlan(ctx context.Context, plan *modelv1.Plan) (string, error) {
+	for _, workspace := range plan.GetWorkspaces() {
+		if _, err := s.store.PutMessage(ctx, workspace.GetManifest()); err != nil {
+			return "", err
+		}
+	}
+	return s.store.PutMessage(ctx, plan)
 }
 
 func (s *Service) missing(ctx context.Context, pkg *modelv1.Package) ([]string, error) {

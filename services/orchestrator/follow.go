@@ -44,7 +44,7 @@ func (s *Service) watch(ctx context.Context, name address.Deployment, send func(
 		if err != nil {
 			return err
 		}
-		steps = nil
+		d, steps = view.Deployment, nil
 		for _, index := range changed {
 			steps = append(steps, d.Step(index))
 		}

@@ -47,18 +47,16 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	replica := owner.NewReplica(st, config.NATS, config.Log)
-	s := &Service{
-		store: st, replica: replica, processor: config.Processor,
-		dispatcher: dispatch.New(replica, st, config.NATS, config.Log),
-	}
+	s := &Service{store: st, processor: config.Processor}
+	s.replica = owner.NewReplica(st, config.NATS, binder{s}, config.Log)
+	s.dispatcher = dispatch.New(s.replica, st, config.NATS, config.Log)
 	if config.Embedded {
 		if err := s.interruptOrphans(ctx); err != nil {
 			s.Close()
 			return nil, err
 		}
 	}
-	replica.AdoptOrphans()
+	s.replica.AdoptOrphans()
 	return s, nil
 }
 

@@ -46,11 +46,11 @@ type deployment struct {
 	reported map[attempt]struct{}
 }
 
-// attempt is a task's run, step and attempt.
+// attempt is a task's run, ticket and attempt.
 type attempt [3]uint32
 
 func attemptOf(id *modelv1.TaskId) attempt {
-	return attempt{id.GetRun(), id.GetStep(), id.GetAttempt()}
+	return attempt{id.GetRun(), id.GetTicket(), id.GetAttempt()}
 }
 
 // Open reads the journal at path, or makes one.
@@ -178,7 +178,7 @@ func (j *Journal) apply(record *journalv1.Record) error {
 		d := j.deployment(kind.Deployment.GetName(), uid)
 		for rest := kind.Deployment.GetReported(); len(rest) >= len(attempt{}); rest = rest[len(attempt{}):] {
 			d.reported[attempt(rest)] = struct{}{}
-			delete(j.pending, address.Task{UID: uid, Run: rest[0], Step: rest[1], Attempt: rest[2]})
+			delete(j.pending, address.Task{UID: uid, Run: rest[0], Ticket: rest[1], Attempt: rest[2]})
 		}
 	case *journalv1.Record_Entry:
 		id := kind.Entry.GetId()

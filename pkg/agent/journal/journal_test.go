@@ -29,7 +29,7 @@ func open(t *testing.T, path string) *Journal {
 }
 
 func task(uid string, step uint32) *modelv1.TaskId {
-	return &modelv1.TaskId{Uid: uid, Run: 1, Step: step, Attempt: 1}
+	return &modelv1.TaskId{Uid: uid, Run: 1, Ticket: step, Attempt: 1}
 }
 
 // twoStarts returns a journal's path, id and content, and where its last record starts.

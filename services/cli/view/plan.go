@@ -42,6 +42,10 @@ func whyThere(rule modelv1.PlacementRule) string {
 		return "hosted there"
 	case modelv1.PlacementRule_PLACEMENT_RULE_NO_HOST:
 		return "has no host"
+	case modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
+		return "host chosen later"
+	case modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
+		return "chooses a target"
 	default:
 		return ""
 	}

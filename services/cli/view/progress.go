@@ -25,8 +25,8 @@ type Progress struct {
 	mu      sync.Mutex
 	summary *modelv1.Summary
 	steps   []*modelv1.StepStatus
-	// position finds a step in steps by its index in the plan.
-	position map[uint32]int
+	// position finds a step in steps by its id.
+	position map[string]int
 	// recent holds the latest steps to be done, the last of them last.
 	recent []*modelv1.StepStatus
 	// height is the number of lines of the frame that is on the screen.
@@ -38,7 +38,7 @@ type Progress struct {
 func (s *Screen) Progress(summary *modelv1.Summary, since time.Time) *Progress {
 	p := &Progress{
 		screen: s, began: time.Now(), since: since, stop: make(chan struct{}),
-		summary: summary, position: map[uint32]int{},
+		summary: summary, position: map[string]int{},
 	}
 	if s.size != nil {
 		p.drawing.Go(p.animate)
@@ -53,10 +53,10 @@ func (p *Progress) Update(summary *modelv1.Summary, steps []*modelv1.StepStatus)
 	p.summary = summary
 	var news strings.Builder
 	for _, step := range steps {
-		position, known := p.position[step.GetIndex()]
+		position, known := p.position[step.GetId()]
 		if !known {
 			position = len(p.steps)
-			p.position[step.GetIndex()] = position
+			p.position[step.GetId()] = position
 			p.steps = append(p.steps, nil)
 		}
 		before := p.steps[position]
@@ -83,7 +83,9 @@ func eventLine(step *modelv1.StepStatus) string {
 	case running:
 		text = "on " + where(step.GetPlacement())
 	case succeeded:
-		text = "in " + took(step)
+		if step.GetElapsed() != nil {
+			text = "in " + took(step)
+		}
 	default:
 		text = step.GetCause()
 		if text != "" {

@@ -97,6 +97,9 @@ func detail(step *modelv1.StepStatus, summary *modelv1.Summary) string {
 	case (state == waiting || state == ready) && summary.GetState() != modelv1.RunState_RUN_STATE_RUNNING:
 		return "waits for a resume"
 	case state == waiting || state == ready:
+		if step.GetPlacement().GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_BINDING {
+			return "waits for the orchestrator to choose a target"
+		}
 		return "waits for a free agent of " + address.QueueOf(step.GetPlacement().GetQueue()).String()
 	case state == running:
 		return fmt.Sprintf("attempt %d, by agent %s", step.GetAttempt(), step.GetAgent())

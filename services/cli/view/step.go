@@ -49,6 +49,10 @@ func stepTone(state modelv1.StepState) tone {
 func where(placement *modelv1.Placement) string {
 	queue := address.QueueOf(placement.GetQueue())
 	switch {
+	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
+		return "orchestrator"
+	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
+		return "known at run time"
 	case queue.Host == "":
 		return queue.String()
 	case placement.GetCompute() == "":

@@ -16,7 +16,7 @@ import (
 func TestFrameFitsAnyWindow(t *testing.T) {
 	steps := make([]*modelv1.StepStatus, 1000)
 	for i := range steps {
-		steps[i] = &modelv1.StepStatus{Index: uint32(i), Id: fmt.Sprintf("名前\n\x1b[2J_%d:create", i), State: waiting}
+		steps[i] = &modelv1.StepStatus{Id: fmt.Sprintf("名前\n\x1b[2J_%d:create", i), State: waiting}
 		if i < 500 {
 			steps[i].State = succeeded
 		}
@@ -39,7 +39,7 @@ func TestLinesAreWholeAndAppearOnce(t *testing.T) {
 	var got strings.Builder
 	lines := NewLines(NewScreen(&got).LogLine)
 	add := func(step uint32, offset uint64, data string) {
-		lines.Add(&modelv1.Output{Task: &modelv1.TaskId{Step: step}, StepId: fmt.Sprint(step), Offset: offset, Data: []byte(data)})
+		lines.Add(&modelv1.Output{Task: &modelv1.TaskId{Ticket: step}, StepId: fmt.Sprint(step), Offset: offset, Data: []byte(data)})
 	}
 	add(1, 0, "one\ntw")
 	add(2, 0, "10%\r100%\r\n\x1b[31mred\x1b[0m\b\n")

@@ -496,9 +496,12 @@ type Revision struct {
 	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Uid   string                 `protobuf:"bytes,2,opt,name=uid,proto3" json:"uid,omitempty"`
 	// Digests.
-	Package       string          `protobuf:"bytes,3,opt,name=package,proto3" json:"package,omitempty"`
-	Model         string          `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
-	Options       *v1.PlanOptions `protobuf:"bytes,5,opt,name=options,proto3" json:"options,omitempty"`
+	Package string          `protobuf:"bytes,3,opt,name=package,proto3" json:"package,omitempty"`
+	Model   string          `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
+	Options *v1.PlanOptions `protobuf:"bytes,5,opt,name=options,proto3" json:"options,omitempty"`
+	// The digest of what the processor was asked, but for the package. Only a
+	// model with late requirements has one.
+	Request       string `protobuf:"bytes,20,opt,name=request,proto3" json:"request,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -566,6 +569,13 @@ func (x *Revision) GetOptions() *v1.PlanOptions {
 		return x.Options
 	}
 	return nil
+}
+
+func (x *Revision) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
 }
 
 // Snapshot is a deployment's whole state, given its model and plan.
@@ -709,8 +719,10 @@ type Attempt struct {
 	Cause   string                 `protobuf:"bytes,6,opt,name=cause,proto3" json:"cause,omitempty"`
 	Tail    string                 `protobuf:"bytes,7,opt,name=tail,proto3" json:"tail,omitempty"`
 	// How many of the attempts may have started the script.
-	Starts        uint32               `protobuf:"varint,8,opt,name=starts,proto3" json:"starts,omitempty"`
-	Elapsed       *durationpb.Duration `protobuf:"bytes,9,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
+	Starts  uint32               `protobuf:"varint,8,opt,name=starts,proto3" json:"starts,omitempty"`
+	Elapsed *durationpb.Duration `protobuf:"bytes,9,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
+	// Unique among the run's steps, and the same for every attempt at one.
+	Ticket        uint32 `protobuf:"varint,10,opt,name=ticket,proto3" json:"ticket,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -808,6 +820,13 @@ func (x *Attempt) GetElapsed() *durationpb.Duration {
 	return nil
 }
 
+func (x *Attempt) GetTicket() uint32 {
+	if x != nil {
+		return x.Ticket
+	}
+	return 0
+}
+
 var File_tutti_engine_v1_event_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_event_proto_rawDesc = "" +
@@ -835,13 +854,14 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\askipped\x18\x02 \x03(\rR\askipped\"8\n" +
 	"\bClaimant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\ajournal\x18\x02 \x01(\tR\ajournal\"\xb7\x01\n" +
+	"\ajournal\x18\x02 \x01(\tR\ajournal\"\xd1\x01\n" +
 	"\bRevision\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x18\n" +
 	"\apackage\x18\x03 \x01(\tR\apackage\x12\x14\n" +
 	"\x05model\x18\x04 \x01(\tR\x05model\x125\n" +
-	"\aoptions\x18\x05 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\"\xb5\x05\n" +
+	"\aoptions\x18\x05 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
+	"\arequest\x18\x14 \x01(\tR\arequest\"\xb5\x05\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -863,7 +883,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05value:\x028\x01\x1aU\n" +
 	"\rAttemptsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.engine.v1.AttemptR\x05value:\x028\x01\"\xe2\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.engine.v1.AttemptR\x05value:\x028\x01\"\xfa\x02\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.tutti.model.v1.StepStateR\x05state\x12/\n" +
@@ -873,7 +893,9 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x05cause\x18\x06 \x01(\tR\x05cause\x12\x12\n" +
 	"\x04tail\x18\a \x01(\tR\x04tail\x12\x16\n" +
 	"\x06starts\x18\b \x01(\rR\x06starts\x123\n" +
-	"\aelapsed\x18\t \x01(\v2\x19.google.protobuf.DurationR\aelapsed*A\n" +
+	"\aelapsed\x18\t \x01(\v2\x19.google.protobuf.DurationR\aelapsed\x12\x16\n" +
+	"\x06ticket\x18\n" +
+	" \x01(\rR\x06ticket*A\n" +
 	"\x04Halt\x12\x14\n" +
 	"\x10HALT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eHALT_INTERRUPT\x10\x01\x12\x0f\n" +

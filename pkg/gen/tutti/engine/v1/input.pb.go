@@ -33,6 +33,8 @@ type Input struct {
 	//	*Input_Finish
 	//	*Input_Resume
 	//	*Input_Halt
+	//	*Input_Revise
+	//	*Input_FailBinding
 	Kind          isInput_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -129,6 +131,24 @@ func (x *Input) GetHalt() Halt {
 	return Halt_HALT_UNSPECIFIED
 }
 
+func (x *Input) GetRevise() *Revise {
+	if x != nil {
+		if x, ok := x.Kind.(*Input_Revise); ok {
+			return x.Revise
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetFailBinding() *FailBinding {
+	if x != nil {
+		if x, ok := x.Kind.(*Input_FailBinding); ok {
+			return x.FailBinding
+		}
+	}
+	return nil
+}
+
 type isInput_Kind interface {
 	isInput_Kind()
 }
@@ -158,6 +178,14 @@ type Input_Halt struct {
 	Halt Halt `protobuf:"varint,6,opt,name=halt,proto3,enum=tutti.engine.v1.Halt,oneof"`
 }
 
+type Input_Revise struct {
+	Revise *Revise `protobuf:"bytes,7,opt,name=revise,proto3,oneof"`
+}
+
+type Input_FailBinding struct {
+	FailBinding *FailBinding `protobuf:"bytes,8,opt,name=fail_binding,json=failBinding,proto3,oneof"`
+}
+
 func (*Input_Begin) isInput_Kind() {}
 
 func (*Input_Claim) isInput_Kind() {}
@@ -169,6 +197,10 @@ func (*Input_Finish) isInput_Kind() {}
 func (*Input_Resume) isInput_Kind() {}
 
 func (*Input_Halt) isInput_Kind() {}
+
+func (*Input_Revise) isInput_Kind() {}
+
+func (*Input_FailBinding) isInput_Kind() {}
 
 // Begin starts a run: the first of a new deployment, or the next of this one.
 type Begin struct {
@@ -454,18 +486,145 @@ func (x *Resume) GetUnknown() Remedy {
 	return Remedy_REMEDY_UNSPECIFIED
 }
 
+// Revise gives the run another model and plan, without stopping it.
+type Revise struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The digest of the model that it follows. It is refused once that has moved.
+	Base string `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
+	// Digests.
+	Model         string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	Plan          string `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Revise) Reset() {
+	*x = Revise{}
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Revise) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Revise) ProtoMessage() {}
+
+func (x *Revise) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Revise.ProtoReflect.Descriptor instead.
+func (*Revise) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_input_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Revise) GetBase() string {
+	if x != nil {
+		return x.Base
+	}
+	return ""
+}
+
+func (x *Revise) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *Revise) GetPlan() string {
+	if x != nil {
+		return x.Plan
+	}
+	return ""
+}
+
+// FailBinding says why a late requirement could not be fulfilled.
+type FailBinding struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The digest of the model that was tried.
+	Base          string `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
+	Requirement   string `protobuf:"bytes,2,opt,name=requirement,proto3" json:"requirement,omitempty"`
+	Cause         string `protobuf:"bytes,3,opt,name=cause,proto3" json:"cause,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FailBinding) Reset() {
+	*x = FailBinding{}
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FailBinding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FailBinding) ProtoMessage() {}
+
+func (x *FailBinding) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FailBinding.ProtoReflect.Descriptor instead.
+func (*FailBinding) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_input_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *FailBinding) GetBase() string {
+	if x != nil {
+		return x.Base
+	}
+	return ""
+}
+
+func (x *FailBinding) GetRequirement() string {
+	if x != nil {
+		return x.Requirement
+	}
+	return ""
+}
+
+func (x *FailBinding) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
 var File_tutti_engine_v1_input_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"\xb5\x02\n" +
+	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"\xab\x03\n" +
 	"\x05Input\x12.\n" +
 	"\x05begin\x18\x01 \x01(\v2\x16.tutti.engine.v1.BeginH\x00R\x05begin\x12.\n" +
 	"\x05claim\x18\x02 \x01(\v2\x16.tutti.engine.v1.ClaimH\x00R\x05claim\x121\n" +
 	"\x06repeat\x18\x03 \x01(\v2\x17.tutti.engine.v1.RepeatH\x00R\x06repeat\x121\n" +
 	"\x06finish\x18\x04 \x01(\v2\x17.tutti.engine.v1.FinishH\x00R\x06finish\x121\n" +
 	"\x06resume\x18\x05 \x01(\v2\x17.tutti.engine.v1.ResumeH\x00R\x06resume\x12+\n" +
-	"\x04halt\x18\x06 \x01(\x0e2\x15.tutti.engine.v1.HaltH\x00R\x04haltB\x06\n" +
+	"\x04halt\x18\x06 \x01(\x0e2\x15.tutti.engine.v1.HaltH\x00R\x04halt\x121\n" +
+	"\x06revise\x18\a \x01(\v2\x17.tutti.engine.v1.ReviseH\x00R\x06revise\x12A\n" +
+	"\ffail_binding\x18\b \x01(\v2\x1c.tutti.engine.v1.FailBindingH\x00R\vfailBindingB\x06\n" +
 	"\x04kind\"j\n" +
 	"\x05Begin\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12\x12\n" +
@@ -483,7 +642,15 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x06result\x18\x03 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\"l\n" +
 	"\x06Resume\x12/\n" +
 	"\x06failed\x18\x01 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\x06failed\x121\n" +
-	"\aunknown\x18\x02 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\aunknownB\xbe\x01\n" +
+	"\aunknown\x18\x02 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\aunknown\"F\n" +
+	"\x06Revise\x12\x12\n" +
+	"\x04base\x18\x01 \x01(\tR\x04base\x12\x14\n" +
+	"\x05model\x18\x02 \x01(\tR\x05model\x12\x12\n" +
+	"\x04plan\x18\x03 \x01(\tR\x04plan\"Y\n" +
+	"\vFailBinding\x12\x12\n" +
+	"\x04base\x18\x01 \x01(\tR\x04base\x12 \n" +
+	"\vrequirement\x18\x02 \x01(\tR\vrequirement\x12\x14\n" +
+	"\x05cause\x18\x03 \x01(\tR\x05causeB\xbe\x01\n" +
 	"\x13com.tutti.engine.v1B\n" +
 	"InputProtoP\x01Z=github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1;enginev1\xa2\x02\x03TEX\xaa\x02\x0fTutti.Engine.V1\xca\x02\x0fTutti\\Engine\\V1\xe2\x02\x1bTutti\\Engine\\V1\\GPBMetadata\xea\x02\x11Tutti::Engine::V1b\x06proto3"
 
@@ -499,21 +666,23 @@ func file_tutti_engine_v1_input_proto_rawDescGZIP() []byte {
 	return file_tutti_engine_v1_input_proto_rawDescData
 }
 
-var file_tutti_engine_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_tutti_engine_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_tutti_engine_v1_input_proto_goTypes = []any{
-	(*Input)(nil),     // 0: tutti.engine.v1.Input
-	(*Begin)(nil),     // 1: tutti.engine.v1.Begin
-	(*Claim)(nil),     // 2: tutti.engine.v1.Claim
-	(*Repeat)(nil),    // 3: tutti.engine.v1.Repeat
-	(*Finish)(nil),    // 4: tutti.engine.v1.Finish
-	(*Resume)(nil),    // 5: tutti.engine.v1.Resume
-	(Halt)(0),         // 6: tutti.engine.v1.Halt
-	(*Revision)(nil),  // 7: tutti.engine.v1.Revision
-	(*Claimant)(nil),  // 8: tutti.engine.v1.Claimant
-	(*v1.Queue)(nil),  // 9: tutti.model.v1.Queue
-	(*v1.TaskId)(nil), // 10: tutti.model.v1.TaskId
-	(*v1.Result)(nil), // 11: tutti.model.v1.Result
-	(Remedy)(0),       // 12: tutti.engine.v1.Remedy
+	(*Input)(nil),       // 0: tutti.engine.v1.Input
+	(*Begin)(nil),       // 1: tutti.engine.v1.Begin
+	(*Claim)(nil),       // 2: tutti.engine.v1.Claim
+	(*Repeat)(nil),      // 3: tutti.engine.v1.Repeat
+	(*Finish)(nil),      // 4: tutti.engine.v1.Finish
+	(*Resume)(nil),      // 5: tutti.engine.v1.Resume
+	(*Revise)(nil),      // 6: tutti.engine.v1.Revise
+	(*FailBinding)(nil), // 7: tutti.engine.v1.FailBinding
+	(Halt)(0),           // 8: tutti.engine.v1.Halt
+	(*Revision)(nil),    // 9: tutti.engine.v1.Revision
+	(*Claimant)(nil),    // 10: tutti.engine.v1.Claimant
+	(*v1.Queue)(nil),    // 11: tutti.model.v1.Queue
+	(*v1.TaskId)(nil),   // 12: tutti.model.v1.TaskId
+	(*v1.Result)(nil),   // 13: tutti.model.v1.Result
+	(Remedy)(0),         // 14: tutti.engine.v1.Remedy
 }
 var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	1,  // 0: tutti.engine.v1.Input.begin:type_name -> tutti.engine.v1.Begin
@@ -521,20 +690,22 @@ var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	3,  // 2: tutti.engine.v1.Input.repeat:type_name -> tutti.engine.v1.Repeat
 	4,  // 3: tutti.engine.v1.Input.finish:type_name -> tutti.engine.v1.Finish
 	5,  // 4: tutti.engine.v1.Input.resume:type_name -> tutti.engine.v1.Resume
-	6,  // 5: tutti.engine.v1.Input.halt:type_name -> tutti.engine.v1.Halt
-	7,  // 6: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
-	8,  // 7: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
-	9,  // 8: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
-	10, // 9: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
-	10, // 10: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
-	11, // 11: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
-	12, // 12: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
-	12, // 13: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	8,  // 5: tutti.engine.v1.Input.halt:type_name -> tutti.engine.v1.Halt
+	6,  // 6: tutti.engine.v1.Input.revise:type_name -> tutti.engine.v1.Revise
+	7,  // 7: tutti.engine.v1.Input.fail_binding:type_name -> tutti.engine.v1.FailBinding
+	9,  // 8: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
+	10, // 9: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
+	11, // 10: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
+	12, // 11: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
+	12, // 12: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
+	13, // 13: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
+	14, // 14: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
+	14, // 15: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_input_proto_init() }
@@ -550,6 +721,8 @@ func file_tutti_engine_v1_input_proto_init() {
 		(*Input_Finish)(nil),
 		(*Input_Resume)(nil),
 		(*Input_Halt)(nil),
+		(*Input_Revise)(nil),
+		(*Input_FailBinding)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -557,7 +730,7 @@ func file_tutti_engine_v1_input_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_input_proto_rawDesc), len(file_tutti_engine_v1_input_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -41,7 +41,9 @@ type Model struct {
 	Policies  []*Policy                      `protobuf:"bytes,10,rep,name=policies,proto3" json:"policies,omitempty"`
 	Workflows map[string]*ImperativeWorkflow `protobuf:"bytes,11,rep,name=workflows,proto3" json:"workflows,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The validations that depend on run-time attributes.
-	Checks        []*Check `protobuf:"bytes,12,rep,name=checks,proto3" json:"checks,omitempty"`
+	Checks []*Check `protobuf:"bytes,12,rep,name=checks,proto3" json:"checks,omitempty"`
+	// The requirements that are fulfilled during the run, ordered by source.
+	Late          []*LateRequirement `protobuf:"bytes,20,rep,name=late,proto3" json:"late,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -156,6 +158,13 @@ func (x *Model) GetWorkflows() map[string]*ImperativeWorkflow {
 func (x *Model) GetChecks() []*Check {
 	if x != nil {
 		return x.Checks
+	}
+	return nil
+}
+
+func (x *Model) GetLate() []*LateRequirement {
+	if x != nil {
+		return x.Late
 	}
 	return nil
 }
@@ -487,7 +496,9 @@ type Relationship struct {
 	Interfaces map[string]*Interface `protobuf:"bytes,10,rep,name=interfaces,proto3" json:"interfaces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Absent means the default wait.
 	StateWaits *StateWaits `protobuf:"bytes,11,opt,name=state_waits,json=stateWaits,proto3" json:"state_waits,omitempty"`
-	Reason     *Reason     `protobuf:"bytes,12,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The target was chosen during the run.
+	Late   bool    `protobuf:"varint,20,opt,name=late,proto3" json:"late,omitempty"`
+	Reason *Reason `protobuf:"bytes,12,opt,name=reason,proto3" json:"reason,omitempty"`
 	// What it takes of the properties of the target's capability.
 	Allocation    map[string]*Value `protobuf:"bytes,13,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
@@ -613,6 +624,13 @@ func (x *Relationship) GetStateWaits() *StateWaits {
 		return x.StateWaits
 	}
 	return nil
+}
+
+func (x *Relationship) GetLate() bool {
+	if x != nil {
+		return x.Late
+	}
+	return false
 }
 
 func (x *Relationship) GetReason() *Reason {
@@ -866,11 +884,190 @@ func (x *Assignment) GetValue() *Value {
 	return nil
 }
 
+// LateRequirement is a requirement that the orchestrator fulfils during the run.
+// Until then, whatever reads through it refers to the attribute "target" of its id.
+type LateRequirement struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id of its first relationship.
+	Id          string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Range       *Range `protobuf:"bytes,2,opt,name=range,proto3" json:"range,omitempty"`
+	Source      string `protobuf:"bytes,3,opt,name=source,proto3" json:"source,omitempty"`
+	Requirement string `protobuf:"bytes,4,opt,name=requirement,proto3" json:"requirement,omitempty"`
+	Optional    bool   `protobuf:"varint,5,opt,name=optional,proto3" json:"optional,omitempty"`
+	// Its relationship is a HostedOn.
+	Hosting bool `protobuf:"varint,6,opt,name=hosting,proto3" json:"hosting,omitempty"`
+	// It has been fulfilled, if need be with nothing. Then it has no candidates or reads.
+	Decided bool `protobuf:"varint,7,opt,name=decided,proto3" json:"decided,omitempty"`
+	// The nodes of the model that its filter will choose among.
+	Candidates []string `protobuf:"bytes,8,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	// References to the attributes that the choice depends on.
+	Reads         []*Value `protobuf:"bytes,9,rep,name=reads,proto3" json:"reads,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LateRequirement) Reset() {
+	*x = LateRequirement{}
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LateRequirement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LateRequirement) ProtoMessage() {}
+
+func (x *LateRequirement) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LateRequirement.ProtoReflect.Descriptor instead.
+func (*LateRequirement) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *LateRequirement) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *LateRequirement) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *LateRequirement) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *LateRequirement) GetRequirement() string {
+	if x != nil {
+		return x.Requirement
+	}
+	return ""
+}
+
+func (x *LateRequirement) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
+}
+
+func (x *LateRequirement) GetHosting() bool {
+	if x != nil {
+		return x.Hosting
+	}
+	return false
+}
+
+func (x *LateRequirement) GetDecided() bool {
+	if x != nil {
+		return x.Decided
+	}
+	return false
+}
+
+func (x *LateRequirement) GetCandidates() []string {
+	if x != nil {
+		return x.Candidates
+	}
+	return nil
+}
+
+func (x *LateRequirement) GetReads() []*Value {
+	if x != nil {
+		return x.Reads
+	}
+	return nil
+}
+
+// Sequel asks for a model to be completed again, now that its run has come further.
+type Sequel struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The model so far, whose bindings are kept.
+	Earlier *Model `protobuf:"bytes,1,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	// The ids of the late requirements to fulfil now.
+	Due []string `protobuf:"bytes,2,rep,name=due,proto3" json:"due,omitempty"`
+	// The current values of the attributes that they read.
+	Attributes    []*Assignment `protobuf:"bytes,3,rep,name=attributes,proto3" json:"attributes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sequel) Reset() {
+	*x = Sequel{}
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sequel) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sequel) ProtoMessage() {}
+
+func (x *Sequel) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sequel.ProtoReflect.Descriptor instead.
+func (*Sequel) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Sequel) GetEarlier() *Model {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
+func (x *Sequel) GetDue() []string {
+	if x != nil {
+		return x.Due
+	}
+	return nil
+}
+
+func (x *Sequel) GetAttributes() []*Assignment {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
 var File_tutti_model_v1_instance_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xfc\a\n" +
+	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xb1\b\n" +
 	"\x05Model\x12 \n" +
 	"\vdescription\x18\x01 \x01(\tR\vdescription\x12+\n" +
 	"\x05types\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12K\n" +
@@ -884,7 +1081,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\bpolicies\x18\n" +
 	" \x03(\v2\x16.tutti.model.v1.PolicyR\bpolicies\x12B\n" +
 	"\tworkflows\x18\v \x03(\v2$.tutti.model.v1.Model.WorkflowsEntryR\tworkflows\x12-\n" +
-	"\x06checks\x18\f \x03(\v2\x15.tutti.model.v1.CheckR\x06checks\x1a[\n" +
+	"\x06checks\x18\f \x03(\v2\x15.tutti.model.v1.CheckR\x06checks\x123\n" +
+	"\x04late\x18\x14 \x03(\v2\x1f.tutti.model.v1.LateRequirementR\x04late\x1a[\n" +
 	"\x11RepositoriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.RepositoryR\x05value:\x028\x01\x1aP\n" +
@@ -951,7 +1149,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
 	"deployment\x18\x03 \x01(\tR\n" +
 	"deployment\x12\x12\n" +
-	"\x04host\x18\x04 \x01(\tR\x04host\"\x8d\b\n" +
+	"\x04host\x18\x04 \x01(\tR\x04host\"\xa1\b\n" +
 	"\fRelationship\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
@@ -976,7 +1174,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	" \x03(\v2,.tutti.model.v1.Relationship.InterfacesEntryR\n" +
 	"interfaces\x12;\n" +
 	"\vstate_waits\x18\v \x01(\v2\x1a.tutti.model.v1.StateWaitsR\n" +
-	"stateWaits\x12.\n" +
+	"stateWaits\x12\x12\n" +
+	"\x04late\x18\x14 \x01(\bR\x04late\x12.\n" +
 	"\x06reason\x18\f \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12L\n" +
 	"\n" +
 	"allocation\x18\r \x03(\v2,.tutti.model.v1.Relationship.AllocationEntryR\n" +
@@ -1014,7 +1213,25 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
 	"Assignment\x121\n" +
 	"\x06target\x18\x01 \x01(\v2\x19.tutti.model.v1.ReferenceR\x06target\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05valueB\xba\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value\"\xa5\x02\n" +
+	"\x0fLateRequirement\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
+	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x16\n" +
+	"\x06source\x18\x03 \x01(\tR\x06source\x12 \n" +
+	"\vrequirement\x18\x04 \x01(\tR\vrequirement\x12\x1a\n" +
+	"\boptional\x18\x05 \x01(\bR\boptional\x12\x18\n" +
+	"\ahosting\x18\x06 \x01(\bR\ahosting\x12\x18\n" +
+	"\adecided\x18\a \x01(\bR\adecided\x12\x1e\n" +
+	"\n" +
+	"candidates\x18\b \x03(\tR\n" +
+	"candidates\x12+\n" +
+	"\x05reads\x18\t \x03(\v2\x15.tutti.model.v1.ValueR\x05reads\"\x87\x01\n" +
+	"\x06Sequel\x12/\n" +
+	"\aearlier\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\aearlier\x12\x10\n" +
+	"\x03due\x18\x02 \x03(\tR\x03due\x12:\n" +
+	"\n" +
+	"attributes\x18\x03 \x03(\v2\x1a.tutti.model.v1.AssignmentR\n" +
+	"attributesB\xba\x01\n" +
 	"\x12com.tutti.model.v1B\rInstanceProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
@@ -1029,7 +1246,7 @@ func file_tutti_model_v1_instance_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_instance_proto_rawDescData
 }
 
-var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Model)(nil),              // 0: tutti.model.v1.Model
 	(*Check)(nil),              // 1: tutti.model.v1.Check
@@ -1040,90 +1257,97 @@ var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Rejection)(nil),          // 6: tutti.model.v1.Rejection
 	(*Inputs)(nil),             // 7: tutti.model.v1.Inputs
 	(*Assignment)(nil),         // 8: tutti.model.v1.Assignment
-	nil,                        // 9: tutti.model.v1.Model.RepositoriesEntry
-	nil,                        // 10: tutti.model.v1.Model.InputsEntry
-	nil,                        // 11: tutti.model.v1.Model.OutputsEntry
-	nil,                        // 12: tutti.model.v1.Model.WorkflowsEntry
-	nil,                        // 13: tutti.model.v1.Node.PropertiesEntry
-	nil,                        // 14: tutti.model.v1.Node.AttributesEntry
-	nil,                        // 15: tutti.model.v1.Node.CapabilitiesEntry
-	nil,                        // 16: tutti.model.v1.Node.InterfacesEntry
-	nil,                        // 17: tutti.model.v1.Node.ArtifactsEntry
-	nil,                        // 18: tutti.model.v1.Relationship.PropertiesEntry
-	nil,                        // 19: tutti.model.v1.Relationship.AttributesEntry
-	nil,                        // 20: tutti.model.v1.Relationship.InterfacesEntry
-	nil,                        // 21: tutti.model.v1.Relationship.AllocationEntry
-	nil,                        // 22: tutti.model.v1.Inputs.ValuesEntry
-	nil,                        // 23: tutti.model.v1.Inputs.TextsEntry
-	(*Types)(nil),              // 24: tutti.model.v1.Types
-	(*Range)(nil),              // 25: tutti.model.v1.Range
-	(*Group)(nil),              // 26: tutti.model.v1.Group
-	(*Policy)(nil),             // 27: tutti.model.v1.Policy
-	(*Value)(nil),              // 28: tutti.model.v1.Value
-	(*Definition)(nil),         // 29: tutti.model.v1.Definition
-	(*Substitute)(nil),         // 30: tutti.model.v1.Substitute
-	(*StateWaits)(nil),         // 31: tutti.model.v1.StateWaits
-	(*Reference)(nil),          // 32: tutti.model.v1.Reference
-	(*Repository)(nil),         // 33: tutti.model.v1.Repository
-	(*ImperativeWorkflow)(nil), // 34: tutti.model.v1.ImperativeWorkflow
-	(*Capability)(nil),         // 35: tutti.model.v1.Capability
-	(*Interface)(nil),          // 36: tutti.model.v1.Interface
-	(*Artifact)(nil),           // 37: tutti.model.v1.Artifact
+	(*LateRequirement)(nil),    // 9: tutti.model.v1.LateRequirement
+	(*Sequel)(nil),             // 10: tutti.model.v1.Sequel
+	nil,                        // 11: tutti.model.v1.Model.RepositoriesEntry
+	nil,                        // 12: tutti.model.v1.Model.InputsEntry
+	nil,                        // 13: tutti.model.v1.Model.OutputsEntry
+	nil,                        // 14: tutti.model.v1.Model.WorkflowsEntry
+	nil,                        // 15: tutti.model.v1.Node.PropertiesEntry
+	nil,                        // 16: tutti.model.v1.Node.AttributesEntry
+	nil,                        // 17: tutti.model.v1.Node.CapabilitiesEntry
+	nil,                        // 18: tutti.model.v1.Node.InterfacesEntry
+	nil,                        // 19: tutti.model.v1.Node.ArtifactsEntry
+	nil,                        // 20: tutti.model.v1.Relationship.PropertiesEntry
+	nil,                        // 21: tutti.model.v1.Relationship.AttributesEntry
+	nil,                        // 22: tutti.model.v1.Relationship.InterfacesEntry
+	nil,                        // 23: tutti.model.v1.Relationship.AllocationEntry
+	nil,                        // 24: tutti.model.v1.Inputs.ValuesEntry
+	nil,                        // 25: tutti.model.v1.Inputs.TextsEntry
+	(*Types)(nil),              // 26: tutti.model.v1.Types
+	(*Range)(nil),              // 27: tutti.model.v1.Range
+	(*Group)(nil),              // 28: tutti.model.v1.Group
+	(*Policy)(nil),             // 29: tutti.model.v1.Policy
+	(*Value)(nil),              // 30: tutti.model.v1.Value
+	(*Definition)(nil),         // 31: tutti.model.v1.Definition
+	(*Substitute)(nil),         // 32: tutti.model.v1.Substitute
+	(*StateWaits)(nil),         // 33: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 34: tutti.model.v1.Reference
+	(*Repository)(nil),         // 35: tutti.model.v1.Repository
+	(*ImperativeWorkflow)(nil), // 36: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 37: tutti.model.v1.Capability
+	(*Interface)(nil),          // 38: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 39: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
-	24, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
-	9,  // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
-	10, // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
+	26, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
+	11, // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
+	12, // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
 	2,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
 	4,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
-	11, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	25, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
-	26, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
-	27, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
-	12, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
+	13, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
+	27, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	28, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
+	29, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
+	14, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
 	1,  // 10: tutti.model.v1.Model.checks:type_name -> tutti.model.v1.Check
-	28, // 11: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
-	29, // 12: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
-	28, // 13: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
-	30, // 14: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
-	25, // 15: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	13, // 16: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	14, // 17: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	15, // 18: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	16, // 19: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	17, // 20: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	3,  // 21: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
-	25, // 22: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	18, // 23: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	19, // 24: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	20, // 25: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	31, // 26: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	5,  // 27: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
-	21, // 28: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
-	6,  // 29: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
-	22, // 30: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	23, // 31: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	32, // 32: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	28, // 33: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	33, // 34: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	28, // 35: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	29, // 36: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	34, // 37: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	28, // 38: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 39: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	35, // 40: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	36, // 41: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	37, // 42: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	28, // 43: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 44: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	36, // 45: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	28, // 46: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	28, // 47: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	48, // [48:48] is the sub-list for method output_type
-	48, // [48:48] is the sub-list for method input_type
-	48, // [48:48] is the sub-list for extension type_name
-	48, // [48:48] is the sub-list for extension extendee
-	0,  // [0:48] is the sub-list for field type_name
+	9,  // 11: tutti.model.v1.Model.late:type_name -> tutti.model.v1.LateRequirement
+	30, // 12: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
+	31, // 13: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
+	30, // 14: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
+	32, // 15: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
+	27, // 16: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	15, // 17: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	16, // 18: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	17, // 19: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	18, // 20: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	19, // 21: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	3,  // 22: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
+	27, // 23: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	20, // 24: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	21, // 25: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	22, // 26: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	33, // 27: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	5,  // 28: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
+	23, // 29: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
+	6,  // 30: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
+	24, // 31: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	25, // 32: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	34, // 33: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	30, // 34: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	27, // 35: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
+	30, // 36: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
+	0,  // 37: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
+	8,  // 38: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
+	35, // 39: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	30, // 40: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	31, // 41: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	36, // 42: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	30, // 43: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	30, // 44: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	37, // 45: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	38, // 46: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	39, // 47: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	30, // 48: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	30, // 49: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	38, // 50: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	30, // 51: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	30, // 52: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	53, // [53:53] is the sub-list for method output_type
+	53, // [53:53] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -1144,7 +1368,7 @@ func file_tutti_model_v1_instance_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_instance_proto_rawDesc), len(file_tutti_model_v1_instance_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   24,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

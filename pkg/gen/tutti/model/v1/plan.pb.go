@@ -83,6 +83,8 @@ const (
 	WaitRule_WAIT_RULE_DATA WaitRule = 3
 	// A hosted node needs the storage that its host attaches.
 	WaitRule_WAIT_RULE_STORAGE WaitRule = 4
+	// The step runs on a host that the other chooses.
+	WaitRule_WAIT_RULE_LATE_HOST WaitRule = 5
 )
 
 // Enum value maps for WaitRule.
@@ -93,6 +95,7 @@ var (
 		2: "WAIT_RULE_RELATIONSHIP",
 		3: "WAIT_RULE_DATA",
 		4: "WAIT_RULE_STORAGE",
+		5: "WAIT_RULE_LATE_HOST",
 	}
 	WaitRule_value = map[string]int32{
 		"WAIT_RULE_UNSPECIFIED":  0,
@@ -100,6 +103,7 @@ var (
 		"WAIT_RULE_RELATIONSHIP": 2,
 		"WAIT_RULE_DATA":         3,
 		"WAIT_RULE_STORAGE":      4,
+		"WAIT_RULE_LATE_HOST":    5,
 	}
 )
 
@@ -137,6 +141,10 @@ const (
 	PlacementRule_PLACEMENT_RULE_OPERATION_HOST PlacementRule = 1
 	PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN  PlacementRule = 2
 	PlacementRule_PLACEMENT_RULE_NO_HOST        PlacementRule = 3
+	// The host is yet to be chosen, so there is no queue.
+	PlacementRule_PLACEMENT_RULE_LATE_HOST PlacementRule = 4
+	// A binding step needs no agent, so there is no queue.
+	PlacementRule_PLACEMENT_RULE_BINDING PlacementRule = 5
 )
 
 // Enum value maps for PlacementRule.
@@ -146,12 +154,16 @@ var (
 		1: "PLACEMENT_RULE_OPERATION_HOST",
 		2: "PLACEMENT_RULE_HOSTING_CHAIN",
 		3: "PLACEMENT_RULE_NO_HOST",
+		4: "PLACEMENT_RULE_LATE_HOST",
+		5: "PLACEMENT_RULE_BINDING",
 	}
 	PlacementRule_value = map[string]int32{
 		"PLACEMENT_RULE_UNSPECIFIED":    0,
 		"PLACEMENT_RULE_OPERATION_HOST": 1,
 		"PLACEMENT_RULE_HOSTING_CHAIN":  2,
 		"PLACEMENT_RULE_NO_HOST":        3,
+		"PLACEMENT_RULE_LATE_HOST":      4,
+		"PLACEMENT_RULE_BINDING":        5,
 	}
 )
 
@@ -271,9 +283,12 @@ type Step struct {
 	// that the node is in while it runs.
 	State NodeState `protobuf:"varint,6,opt,name=state,proto3,enum=tutti.model.v1.NodeState" json:"state,omitempty"`
 	// The operation's implementation, or the node template.
-	Range         *Range     `protobuf:"bytes,7,opt,name=range,proto3" json:"range,omitempty"`
-	Placement     *Placement `protobuf:"bytes,8,opt,name=placement,proto3" json:"placement,omitempty"`
-	Waits         []*Wait    `protobuf:"bytes,9,rep,name=waits,proto3" json:"waits,omitempty"`
+	Range     *Range     `protobuf:"bytes,7,opt,name=range,proto3" json:"range,omitempty"`
+	Placement *Placement `protobuf:"bytes,8,opt,name=placement,proto3" json:"placement,omitempty"`
+	Waits     []*Wait    `protobuf:"bytes,9,rep,name=waits,proto3" json:"waits,omitempty"`
+	// Set for a binding step: the id of the late requirement that the orchestrator
+	// fulfils. Its operation is "bind", of no interface.
+	Binds         string `protobuf:"bytes,20,opt,name=binds,proto3" json:"binds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -369,6 +384,13 @@ func (x *Step) GetWaits() []*Wait {
 		return x.Waits
 	}
 	return nil
+}
+
+func (x *Step) GetBinds() string {
+	if x != nil {
+		return x.Binds
+	}
+	return ""
 }
 
 // Wait is an edge of the plan, with the rule that put it there.
@@ -790,7 +812,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"attributes\x129\n" +
 	"\n" +
 	"workspaces\x18\x04 \x03(\v2\x19.tutti.model.v1.WorkspaceR\n" +
-	"workspaces\"\xcd\x02\n" +
+	"workspaces\"\xe3\x02\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\"\n" +
@@ -800,7 +822,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x05state\x18\x06 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05state\x12+\n" +
 	"\x05range\x18\a \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x127\n" +
 	"\tplacement\x18\b \x01(\v2\x19.tutti.model.v1.PlacementR\tplacement\x12*\n" +
-	"\x05waits\x18\t \x03(\v2\x14.tutti.model.v1.WaitR\x05waits\"\x8f\x01\n" +
+	"\x05waits\x18\t \x03(\v2\x14.tutti.model.v1.WaitR\x05waits\x12\x14\n" +
+	"\x05binds\x18\x14 \x01(\tR\x05binds\"\x8f\x01\n" +
 	"\x04Wait\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12,\n" +
 	"\x04rule\x18\x02 \x01(\x0e2\x18.tutti.model.v1.WaitRuleR\x04rule\x12\x18\n" +
@@ -829,18 +852,21 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\bWorkflow\x12\x18\n" +
 	"\x14WORKFLOW_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fWORKFLOW_DEPLOY\x10\x01\x12\x15\n" +
-	"\x11WORKFLOW_UNDEPLOY\x10\x02*\x85\x01\n" +
+	"\x11WORKFLOW_UNDEPLOY\x10\x02*\x9e\x01\n" +
 	"\bWaitRule\x12\x19\n" +
 	"\x15WAIT_RULE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13WAIT_RULE_LIFECYCLE\x10\x01\x12\x1a\n" +
 	"\x16WAIT_RULE_RELATIONSHIP\x10\x02\x12\x12\n" +
 	"\x0eWAIT_RULE_DATA\x10\x03\x12\x15\n" +
-	"\x11WAIT_RULE_STORAGE\x10\x04*\x90\x01\n" +
+	"\x11WAIT_RULE_STORAGE\x10\x04\x12\x17\n" +
+	"\x13WAIT_RULE_LATE_HOST\x10\x05*\xca\x01\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +
 	"\x1cPLACEMENT_RULE_HOSTING_CHAIN\x10\x02\x12\x1a\n" +
-	"\x16PLACEMENT_RULE_NO_HOST\x10\x03B\xb6\x01\n" +
+	"\x16PLACEMENT_RULE_NO_HOST\x10\x03\x12\x1c\n" +
+	"\x18PLACEMENT_RULE_LATE_HOST\x10\x04\x12\x1a\n" +
+	"\x16PLACEMENT_RULE_BINDING\x10\x05B\xb6\x01\n" +
 	"\x12com.tutti.model.v1B\tPlanProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (

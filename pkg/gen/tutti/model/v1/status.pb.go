@@ -281,13 +281,11 @@ func (x *Summary) GetUpdated() *timestamppb.Timestamp {
 
 // StepStatus describes one operation of a run.
 type StepStatus struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The step's index in the plan.
-	Index        uint32 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
-	Id           string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	Node         string `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
-	Relationship string `protobuf:"bytes,4,opt,name=relationship,proto3" json:"relationship,omitempty"`
-	// "Interface.operation".
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Id           string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Node         string                 `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
+	Relationship string                 `protobuf:"bytes,4,opt,name=relationship,proto3" json:"relationship,omitempty"`
+	// "Interface.operation", or "bind".
 	Operation string     `protobuf:"bytes,5,opt,name=operation,proto3" json:"operation,omitempty"`
 	Placement *Placement `protobuf:"bytes,6,opt,name=placement,proto3" json:"placement,omitempty"`
 	Range     *Range     `protobuf:"bytes,7,opt,name=range,proto3" json:"range,omitempty"`
@@ -339,13 +337,6 @@ func (x *StepStatus) ProtoReflect() protoreflect.Message {
 // Deprecated: Use StepStatus.ProtoReflect.Descriptor instead.
 func (*StepStatus) Descriptor() ([]byte, []int) {
 	return file_tutti_model_v1_status_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *StepStatus) GetIndex() uint32 {
-	if x != nil {
-		return x.Index
-	}
-	return 0
 }
 
 func (x *StepStatus) GetId() string {
@@ -606,10 +597,9 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x06failed\x18\t \x01(\rR\x06failed\x124\n" +
 	"\acreated\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
-	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\"\xd4\x04\n" +
+	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\"\xbe\x04\n" +
 	"\n" +
-	"StepStatus\x12\x14\n" +
-	"\x05index\x18\x01 \x01(\rR\x05index\x12\x0e\n" +
+	"StepStatus\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x03 \x01(\tR\x04node\x12\"\n" +
 	"\frelationship\x18\x04 \x01(\tR\frelationship\x12\x1c\n" +

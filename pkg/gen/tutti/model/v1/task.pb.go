@@ -141,8 +141,8 @@ type TaskId struct {
 	// Tells apart deployments that have had the same name. Letters and digits.
 	Uid string `protobuf:"bytes,2,opt,name=uid,proto3" json:"uid,omitempty"`
 	Run uint32 `protobuf:"varint,3,opt,name=run,proto3" json:"run,omitempty"`
-	// An index into the plan's steps.
-	Step          uint32 `protobuf:"varint,4,opt,name=step,proto3" json:"step,omitempty"`
+	// Given to the step when it is first claimed. It outlasts revisions of the plan.
+	Ticket        uint32 `protobuf:"varint,4,opt,name=ticket,proto3" json:"ticket,omitempty"`
 	Attempt       uint32 `protobuf:"varint,5,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -199,9 +199,9 @@ func (x *TaskId) GetRun() uint32 {
 	return 0
 }
 
-func (x *TaskId) GetStep() uint32 {
+func (x *TaskId) GetTicket() uint32 {
 	if x != nil {
-		return x.Step
+		return x.Ticket
 	}
 	return 0
 }
@@ -523,14 +523,14 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x19tutti/model/v1/task.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1atutti/model/v1/value.proto\">\n" +
 	"\x0eDeploymentName\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"\x9a\x01\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"\x9e\x01\n" +
 	"\x06TaskId\x12>\n" +
 	"\n" +
 	"deployment\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\n" +
 	"deployment\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
-	"\x03run\x18\x03 \x01(\rR\x03run\x12\x12\n" +
-	"\x04step\x18\x04 \x01(\rR\x04step\x12\x18\n" +
+	"\x03run\x18\x03 \x01(\rR\x03run\x12\x16\n" +
+	"\x06ticket\x18\x04 \x01(\rR\x06ticket\x12\x18\n" +
 	"\aattempt\x18\x05 \x01(\rR\aattempt\"\x98\x04\n" +
 	"\x04Task\x12&\n" +
 	"\x02id\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x02id\x12+\n" +

@@ -29,7 +29,9 @@ type ProcessRequest struct {
 	Package *v1.Package `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
 	Inputs  *v1.Inputs  `protobuf:"bytes,2,opt,name=inputs,proto3" json:"inputs,omitempty"`
 	// Without one, "select" nodes and external-only requirements are left open.
-	Inventory     *v11.Inventory `protobuf:"bytes,10,opt,name=inventory,proto3" json:"inventory,omitempty"`
+	Inventory *v11.Inventory `protobuf:"bytes,10,opt,name=inventory,proto3" json:"inventory,omitempty"`
+	// Set to fulfil requirements during a run.
+	Sequel        *v1.Sequel `protobuf:"bytes,20,opt,name=sequel,proto3" json:"sequel,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -81,6 +83,13 @@ func (x *ProcessRequest) GetInputs() *v1.Inputs {
 func (x *ProcessRequest) GetInventory() *v11.Inventory {
 	if x != nil {
 		return x.Inventory
+	}
+	return nil
+}
+
+func (x *ProcessRequest) GetSequel() *v1.Sequel {
+	if x != nil {
+		return x.Sequel
 	}
 	return nil
 }
@@ -142,12 +151,13 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xb0\x01\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xe0\x01\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x12;\n" +
 	"\tinventory\x18\n" +
-	" \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\"|\n" +
+	" \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\x12.\n" +
+	"\x06sequel\x18\x14 \x01(\v2\x16.tutti.model.v1.SequelR\x06sequel\"|\n" +
 	"\x0fProcessResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics2f\n" +
@@ -174,22 +184,24 @@ var file_tutti_processor_v1_processor_proto_goTypes = []any{
 	(*v1.Package)(nil),      // 2: tutti.model.v1.Package
 	(*v1.Inputs)(nil),       // 3: tutti.model.v1.Inputs
 	(*v11.Inventory)(nil),   // 4: tutti.inventory.v1.Inventory
-	(*v1.Model)(nil),        // 5: tutti.model.v1.Model
-	(*v1.Diagnostic)(nil),   // 6: tutti.model.v1.Diagnostic
+	(*v1.Sequel)(nil),       // 5: tutti.model.v1.Sequel
+	(*v1.Model)(nil),        // 6: tutti.model.v1.Model
+	(*v1.Diagnostic)(nil),   // 7: tutti.model.v1.Diagnostic
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
 	2, // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
 	3, // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
 	4, // 2: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
-	5, // 3: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
-	6, // 4: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0, // 5: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	1, // 6: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	6, // [6:7] is the sub-list for method output_type
-	5, // [5:6] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	5, // 3: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
+	6, // 4: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
+	7, // 5: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0, // 6: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	1, // 7: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	7, // [7:8] is the sub-list for method output_type
+	6, // [6:7] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }

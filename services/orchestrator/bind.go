@@ -1,0 +1,60 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+)
+
+// binder fulfils requirements during a run, for its owner.
+type binder struct{ *Service }
+
+// Bind implements owner.Binder.
+func (b binder) Bind(ctx context.Context, revision *enginev1.Revision, sequel *modelv1.Sequel) (*enginev1.Revise, error) {
+	request := &processorv1.ProcessRequest{}
+	if err := b.store.GetMessage(ctx, revision.GetRequest(), request); err != nil {
+		return nil, err
+	}
+	request.Package, request.Sequel = &modelv1.Package{}, sequel
+	if err := b.store.GetMessage(ctx, revision.GetPackage(), request.GetPackage()); err != nil {
+		return nil, err
+	}
+	processed, err := b.processor.Process(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	model := processed.GetModel()
+	if model == nil {
+		return nil, explain(processed.GetDiagnostics())
+	}
+	planned, diagnostics := plan.Deploy(model, request.GetPackage(), revision.GetOptions())
+	if planned == nil {
+		return nil, explain(diagnostics)
+	}
+	revise := &enginev1.Revise{Base: revision.GetModel()}
+	if revise.Model, err = b.store.PutMessage(ctx, model); err != nil {
+		return nil, err
+	}
+	revise.Plan, err = b.putPlan(ctx, planned)
+	return revise, err
+}
+
+// explain words the errors among diagnostics as the cause of a step's failure.
+func explain(diagnostics []*modelv1.Diagnostic) error {
+	var lines []string
+	for _, d := range diagnostics {
+		if d.GetSeverity() != modelv1.Severity_SEVERITY_ERROR {
+			continue
+		}
+		lines = append(lines, d.GetMessage())
+		for _, related := range d.GetRelated() {
+			lines = append(lines, related.GetMessage())
+		}
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
