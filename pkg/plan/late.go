@@ -39,6 +39,14 @@ func (p *planner) bindingVertices(node *modelv1.Node) []*vertex {
 // lateHost returns the binding step that will choose a node's host, or nil.
 func (p *planner) lateHost(node *modelv1.Node) *vertex { return p.late.hosts[node.GetId()] }
 
+// waitForHost holds an operation until its host is chosen. A teardown has
+// nothing to undo on a host that never was.
+func (v *vertex) waitForHost(binding *vertex) {
+	if v.undoes == nil {
+		v.waitFor(binding, &reason{rule: modelv1.WaitRule_WAIT_RULE_LATE_HOST, subject: binding.binds.GetId(), at: binding.binds.GetRange()})
+	}
+}
+
 // orderLateHosts takes in the waits that placing operations on such hosts has added.
 func (p *planner) orderLateHosts() {
 	if len(p.late.hosts) > 0 {

@@ -73,7 +73,7 @@ func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
 		placement.Queue = address.OrchestratorPool.Proto()
 	case p.lateHost(base) != nil:
 		placement.Queue, placement.Rule = nil, modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST
-		v.waitFor(p.lateHost(base), &reason{rule: modelv1.WaitRule_WAIT_RULE_LATE_HOST, subject: p.lateHost(base).binds.GetId(), at: at})
+		v.waitForHost(p.lateHost(base))
 	case p.isCompute(base):
 		if keyword == "" {
 			placement.Rule = modelv1.PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN
