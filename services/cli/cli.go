@@ -96,7 +96,8 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withProfilePath(a.compileCommand()), a.withProfilePath(a.planCommand()),
 		a.withProfilePath(a.packageCommand()))
 	addGroup(root, "Running:", a.withProfilePath(a.deployCommand()), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
-	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand())
+	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand(),
+		a.withProfilePath(a.explainCommand()), a.withProfilePath(a.graphCommand()))
 	root.AddCommand(keeperCommand())
 	return root
 }

@@ -16,7 +16,7 @@ func (a *app) compileCommand() *cobra.Command {
 		Long:  "Print a template's instance model, as YAML or JSON: functions evaluated and requirements fulfilled.",
 		Args:  operands,
 		RunE: func(command *cobra.Command, args []string) error {
-			if normalized && len(inputs.assignments)+len(inputs.files) > 0 {
+			if normalized && inputs.given() {
 				return usagef("--normalized takes no inputs: it prints the template before they are applied")
 			}
 			return a.withTemplate(args[0], inputs, func(t *template) error {

@@ -27,6 +27,8 @@ func (f *inputFlags) register(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.files, "inputs", nil, "read inputs from a YAML or JSON `FILE`; may be repeated")
 }
 
+func (f *inputFlags) given() bool { return len(f.assignments)+len(f.files) > 0 }
+
 func (f *inputFlags) read(diagnostics *diag.List) (*modelv1.Inputs, error) {
 	inputs := &modelv1.Inputs{Values: map[string]*modelv1.Value{}, Texts: map[string]string{}}
 	for _, assignment := range f.assignments {

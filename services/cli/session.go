@@ -62,7 +62,9 @@ func (a *app) registerServer(command *cobra.Command) {
 // withSession calls use with a context that ends on Ctrl-C or SIGTERM. A second
 // signal kills the process, which the store and the agent are built to survive.
 func (a *app) withSession(command *cobra.Command, use func(context.Context, *session) error) error {
-	a.session = &session{server: a.server, noticef: a.noticef}
+	if a.session == nil {
+		a.session = &session{server: a.server, noticef: a.noticef}
+	}
 	if a.server == "" {
 		var err error
 		if a.session.home, err = embedded.FindHome(); err != nil {

@@ -23,7 +23,7 @@ func TestLogicKnowsNoTransport(t *testing.T) {
 	imports := load(t)
 	for _, tree := range []string{
 		"pkg/diag", "pkg/value", "pkg/schema", "pkg/function", "pkg/yamlfile", "pkg/normative", "pkg/parser",
-		"pkg/source", "pkg/gather", "pkg/fetch", "pkg/tutti",
+		"pkg/source", "pkg/gather", "pkg/fetch", "pkg/tutti", "pkg/explain", "pkg/diagram",
 		"pkg/export", "pkg/topology", "pkg/query", "pkg/complete", "pkg/resolve", "pkg/plan", "pkg/engine", "pkg/inventory",
 	} {
 		imports.forbid(t, tree, slices.Concat(grpc, nats)...)

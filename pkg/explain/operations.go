@@ -1,0 +1,81 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/export"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+)
+
+func (e *explainer) operation(step *modelv1.Step) *modelv1.ExplainedOperation {
+	return &modelv1.ExplainedOperation{
+		Id: step.GetId(), Range: step.GetRange(), Placement: step.GetPlacement(), Why: e.whyThere(step), Waits: e.waits(step),
+	}
+}
+
+func (e *explainer) whyThere(step *modelv1.Step) string {
+	switch placement := step.GetPlacement(); placement.GetRule() {
+	case modelv1.PlacementRule_PLACEMENT_RULE_OPERATION_HOST:
+		return "its operation_host is " + plan.Operation(e.graph, step).GetImplementation().GetOperationHost()
+	case modelv1.PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN:
+		if step.GetNode() == placement.GetCompute() {
+			return step.GetNode() + " is a Compute node"
+		}
+		var chain []string
+		for host := e.graph.Host(step.GetNode()); host != nil; host = e.graph.Host(host.GetId()) {
+			if chain = append(chain, host.GetId()); host.GetId() == placement.GetCompute() {
+				break
+			}
+		}
+		return step.GetNode() + " is hosted on " + strings.Join(chain, ", which is on ")
+	case modelv1.PlacementRule_PLACEMENT_RULE_NO_HOST:
+		return "no Compute node hosts " + step.GetNode()
+	default:
+		return export.Name(placement.GetRule())
+	}
+}
+
+// waits looks through the milestones of the step's own node, since those only
+// pass on what they wait for themselves.
+func (e *explainer) waits(step *modelv1.Step) []*modelv1.ExplainedWait {
+	var waits []*modelv1.ExplainedWait
+	seen := map[uint32]bool{}
+	for queue := []*modelv1.Step{step}; len(queue) > 0; queue = queue[1:] {
+		for _, wait := range queue[0].GetWaits() {
+			on := e.plan.GetSteps()[wait.GetStep()]
+			switch {
+			case seen[wait.GetStep()]:
+			case plan.IsMilestone(on) && on.GetNode() == step.GetNode() && wait.GetRule() == modelv1.WaitRule_WAIT_RULE_LIFECYCLE:
+				queue = append(queue, on)
+			default:
+				waits = append(waits, &modelv1.ExplainedWait{
+					Step: on.GetId(), Rule: wait.GetRule(), Subject: wait.GetSubject(), Range: wait.GetRange(), Why: e.whyWait(wait),
+				})
+			}
+			seen[wait.GetStep()] = true
+		}
+	}
+	return waits
+}
+
+func (e *explainer) whyWait(wait *modelv1.Wait) string {
+	subject := wait.GetSubject()
+	switch rule := wait.GetRule(); {
+	case rule == modelv1.WaitRule_WAIT_RULE_LIFECYCLE:
+		return "that comes first in the node's lifecycle"
+	case e.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:
+		return fmt.Sprintf("a teardown keeps to the %s rule for %s", export.Name(rule), subject)
+	case rule == modelv1.WaitRule_WAIT_RULE_RELATIONSHIP && len(e.graph.Relationship(subject).GetStateWaits().GetWaits()) > 0:
+		return fmt.Sprintf("the relationship %s orders them, by its state_wait", subject)
+	case rule == modelv1.WaitRule_WAIT_RULE_RELATIONSHIP:
+		return fmt.Sprintf("the relationship %s orders them", subject)
+	case rule == modelv1.WaitRule_WAIT_RULE_DATA:
+		return fmt.Sprintf("that sets %s, which is read here", subject)
+	case rule == modelv1.WaitRule_WAIT_RULE_STORAGE:
+		return "the node's host attaches storage by " + subject
+	default:
+		return fmt.Sprintf("the %s rule applies to %s", export.Name(rule), subject)
+	}
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/explain"
+)
+
+func (a *app) explainCommand() *cobra.Command {
+	var flags planFlags
+	command := &cobra.Command{
+		Use:   "explain NAME|PATH NODE",
+		Short: "Say why a node has its targets, its hosts and its waits",
+		Long: "Say where a node came from, why each of its requirements has its target, and why each of its operations\n" +
+			"runs where and when it does. NODE is a node template or one instance, of a deployment or of a template.",
+		Args: operands,
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.withSubject(command, args[0], &flags, func(s subject) error {
+				a.findings.Add(s.diagnostics...)
+				if s.model == nil {
+					return a.settle()
+				}
+				explanations, err := explain.Node(s.model, s.plan, args[1])
+				if err != nil {
+					return err
+				}
+				if a.json {
+					a.document["nodes"] = exportedAll(a, explanations)
+				} else {
+					a.stdout.Explanations(explanations)
+				}
+				// A model that cannot be planned still has reasons, which may be what is at fault.
+				if diag.HasErrors(s.diagnostics) {
+					return a.settle()
+				}
+				a.showFindings()
+				return nil
+			})
+		},
+	}
+	flags.register(command)
+	a.registerServer(command)
+	return command
+}
