@@ -106,6 +106,8 @@ type completer struct {
 	allBound *task
 
 	surveys     map[surveyKey]*survey
+	derived     map[string]*derivation
+	ledgers     map[bool]*ledger
 	nodesOfType map[string]*modelv1.Value
 	// passed holds the inputs that workflows and triggers give to operations.
 	passed map[passedInput]bool

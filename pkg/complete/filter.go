@@ -66,18 +66,17 @@ func (s *scope) filterProperty(call *modelv1.Value, arguments []*modelv1.Value) 
 		path = path[1:]
 	}
 	if len(path) < 2 || path[0].GetText() != query.Target && path[0].GetText() != query.Capability {
-		in := s.ofRequirement(arguments)
-		return in.walk(call, arguments, properties, in.property)
+		return s.ofRequirement(arguments).walk(call, arguments, properties, s.reader(call))
 	}
 	reference := &modelv1.Reference{Owner: path[0].GetText()}
 	if path = path[1:]; len(path) > 2 && path[0].GetText() == query.Capability {
 		reference.Capability, path = path[1].GetText(), path[2:]
 	}
-	if path[0].GetText() == query.Relationship {
-		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "a node filter that follows a candidate's relationships is not supported")
-		return nil
+	if path[0].GetText() == query.Relationship || call.GetCall().GetFunction() == availableAllocation {
+		reference.Name = s.derive(call, reference, path)
+	} else {
+		reference.Name, reference.Path = path[0].GetText(), path[1:]
 	}
-	reference.Name, reference.Path = path[0].GetText(), path[1:]
 	return value.At(value.Ref(reference), call.GetRange())
 }
 

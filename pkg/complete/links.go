@@ -137,8 +137,6 @@ func unsupported(r *modelv1.Requirement) string {
 	switch i := slices.IndexFunc(r.GetDirectives(), func(directive string) bool { return directive != internal }); {
 	case i >= 0:
 		return "the directive " + strconv.Quote(r.GetDirectives()[i])
-	case len(r.GetAllocation()) > 0:
-		return "an allocation"
 	case r.GetRuntime():
 		return `"runtime: true"`
 	}
@@ -170,6 +168,9 @@ func (c *completer) request(l *entity) *resolutionv1.Requirement {
 	}
 	if l.first != nil {
 		request.Group = l.first.id
+	}
+	if !c.addAllocation(l, request, candidates) {
+		return nil
 	}
 	if r.GetNodeFilter() != nil && !c.addFilter(l, request, candidates) {
 		return nil

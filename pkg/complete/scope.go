@@ -70,13 +70,12 @@ func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1
 		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "a node filter that reads a run-time value with %s is not supported", name)
 	case name == "get_property" && s.collective != nil && len(arguments) > 1 && arguments[0].GetText() == "SELF":
 		return s.collectiveProperty(call, arguments[1], arguments[2:])
-	case name == "get_property" && s.filtering:
+	case (name == "get_property" || name == availableAllocation) && s.filtering:
 		return s.filterProperty(call, arguments)
-	case name == "get_property" && s.requiring:
-		in := s.ofRequirement(arguments)
-		return in.walk(call, arguments, properties, in.property)
-	case name == "get_property":
-		return s.walk(call, arguments, properties, s.property)
+	case (name == "get_property" || name == availableAllocation) && s.requiring:
+		return s.ofRequirement(arguments).walk(call, arguments, properties, s.reader(call))
+	case name == "get_property" || name == availableAllocation:
+		return s.walk(call, arguments, properties, s.reader(call))
 	case name == "get_attribute":
 		return s.walk(call, arguments, attributes, s.attribute)
 	case name == "get_operation_output":
@@ -129,9 +128,15 @@ func (s *scope) walk(call *modelv1.Value, path []*modelv1.Value, kind sought, re
 	if mistake, ok := errors.AsType[*query.Error](err); ok {
 		s.reportPath(call, path, kind, mistake)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil
+	}
+	return s.collect(call, result, read)
+}
+
+// collect reads what a walk has found.
+func (s *scope) collect(call *modelv1.Value, result query.Result[*entity], read func(*modelv1.Value, match) *modelv1.Value) *modelv1.Value {
+	switch {
 	case !result.All && len(result.Matches) == 0:
 		return value.Null()
 	case !result.All:

@@ -84,6 +84,9 @@ func (c *completer) fieldTask(e *entity, f field) *task {
 // read returns a field's value for the running task: null if it has none, and
 // nil if it has failed or must be waited for.
 func (c *completer) read(e *entity, f field) *modelv1.Value {
+	if d := c.derived[f.name]; d != nil {
+		return c.result(c.derivedTask(e, f, d))
+	}
 	if v := e.written(f); value.Known(v) {
 		return value.OrNull(v)
 	}
