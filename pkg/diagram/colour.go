@@ -38,6 +38,3 @@ func (b *box) colours() colour {
 	}
 	return colour{"#ffffff", faintColour}
 }
-
-// dashed sets apart what the template does not itself provide.
-func (b *box) dashed() bool { return b.kind == outside || b.kind == open || b.kind == frame }

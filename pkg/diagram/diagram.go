@@ -114,8 +114,7 @@ func (d *Diagram) nestHosted() {
 	}
 	d.arrows = slices.DeleteFunc(d.arrows, func(a arrow) bool {
 		guest, host := a.from, a.to
-		if !a.hosting || guest.parent != nil || guest.within != host.within || guest.kind == outside || host.kind == outside ||
-			outermost(host) == guest {
+		if !a.hosting || guest.parent != nil || guest.within != host.within || guest.apart() || host.apart() || outermost(host) == guest {
 			return false
 		}
 		guest.parent, above[guest] = host, host
@@ -133,6 +132,9 @@ func number(boxes []*box, last int) int {
 }
 
 func (b *box) holds(other *box) bool { return b.first <= other.first && other.first <= b.last }
+
+// apart reports that the template does not itself provide what the box stands for.
+func (b *box) apart() bool { return b.kind == outside || b.kind == open || b.kind == frame }
 
 // details returns the lines under a box's name.
 func (b *box) details() []string {

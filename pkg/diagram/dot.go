@@ -13,7 +13,7 @@ func (d *Diagram) DOT() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, `digraph {
   graph [compound=true, newrank=true, pad=0.2, fontname=Helvetica, fontsize=12, fontcolor=%[1]q, labeljust=l]
-  node [shape=box, margin="0.2,0.1", fontname=Helvetica, fontsize=12, fontcolor=%[1]q]
+  node [shape=box, margin="0.15,0.05", fontname=Helvetica, fontsize=12, fontcolor=%[1]q]
   edge [arrowsize=0.7, color=%[2]q, fontname=Helvetica, fontsize=10, fontcolor=%[2]q]
 `, inkColour, faintColour)
 	for _, b := range d.boxes {
@@ -39,12 +39,13 @@ func (d *Diagram) DOT() string {
 
 func (b *box) dot(out *strings.Builder, depth int) {
 	var label strings.Builder
-	label.WriteString("<b>" + dotText(b.name) + "</b>")
+	fmt.Fprintf(&label, `<table border="0" cellpadding="1" cellspacing="1"><tr><td><b>%s</b></td></tr>`, dotText(b.name))
 	for _, line := range b.details() {
-		fmt.Fprintf(&label, `<br/><font point-size="9">%s</font>`, dotText(line))
+		fmt.Fprintf(&label, `<tr><td><font point-size="9">%s</font></td></tr>`, dotText(line))
 	}
+	label.WriteString("</table>")
 	style := "rounded,filled"
-	if b.dashed() {
+	if b.apart() {
 		style += ",dashed"
 	} else if b.kind == substituted {
 		style = "filled,bold"

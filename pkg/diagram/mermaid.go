@@ -27,7 +27,7 @@ func (d *Diagram) Mermaid() string {
 
 func (b *box) mermaid(out, styles *strings.Builder, depth int) {
 	fmt.Fprintf(styles, "  style %s fill:%s,stroke:%s,color:%s", b.id, b.colours().fill, b.colours().line, inkColour)
-	if b.dashed() {
+	if b.apart() {
 		styles.WriteString(",stroke-dasharray:4")
 	} else if b.kind == substituted {
 		styles.WriteString(",stroke-width:2px")

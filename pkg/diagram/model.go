@@ -1,6 +1,8 @@
 package diagram
 
 import (
+	"path"
+
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
@@ -23,8 +25,15 @@ func OfModel(model *modelv1.Model, status *modelv1.Status) *Diagram {
 
 func instanceBox(node *modelv1.Node) *box {
 	b := &box{name: node.GetId(), nodeType: node.GetType()}
-	if node.GetSubstitute() != nil {
-		b.kind, b.note = substituted, "substituted"
+	switch from := node.GetOrigin(); {
+	case node.GetSubstitute() != nil:
+		b.kind, b.note = substituted, "substituted by "+path.Base(node.GetSubstitute().GetTemplate())
+	case from.GetDeployment() != "":
+		b.kind, b.note = outside, "offered by "+from.GetDeployment()
+	case from.GetResource() != "":
+		b.kind, b.note = outside, "resource "+from.GetResource()
+	case from != nil:
+		b.kind, b.note = open, "to be selected"
 	}
 	return b
 }
@@ -39,7 +48,7 @@ func (d *Diagram) paint(status *modelv1.Status) {
 	}
 	for _, node := range status.GetNodes() {
 		b := d.named[node.GetId()]
-		if b.kind == outside {
+		if b.apart() {
 			continue
 		}
 		state := export.Name(node.GetState())

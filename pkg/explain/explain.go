@@ -32,7 +32,7 @@ func Node(model *modelv1.Model, planned *modelv1.Plan, name string) ([]*modelv1.
 	explanations := make([]*modelv1.Explanation, len(nodes))
 	byNode := map[string]*modelv1.Explanation{}
 	for i, node := range nodes {
-		explanations[i] = &modelv1.Explanation{Node: node.GetId(), Type: node.GetType(), Range: node.GetRange(), Origin: e.origin(node)}
+		explanations[i] = &modelv1.Explanation{Node: node.GetId(), Type: node.GetType(), Range: node.GetRange(), Origin: origin(node)}
 		for _, r := range e.graph.Outgoing(node.GetId()) {
 			explanations[i].Relationships = append(explanations[i].Relationships, relationship(r))
 		}
@@ -60,6 +60,6 @@ func notFound(model *modelv1.Model, name string) error {
 func relationship(r *modelv1.Relationship) *modelv1.ExplainedRelationship {
 	return &modelv1.ExplainedRelationship{
 		Id: r.GetId(), Requirement: r.GetRequirement(), Range: r.GetRange(), Type: r.GetType(),
-		Target: r.GetTarget(), Capability: r.GetCapability(), Reason: r.GetReason(),
+		Target: r.GetTarget(), Capability: r.GetCapability(), Reason: r.GetReason(), Through: r.GetThrough(), MappedFrom: r.GetMappedFrom(),
 	}
 }

@@ -38,6 +38,12 @@ func (s *Screen) relationship(r *modelv1.ExplainedRelationship) {
 	} else {
 		s.reason(good, "chose", r.GetTarget(), reason.GetSummary())
 	}
+	for _, node := range r.GetThrough() {
+		s.reason(plain, "through", node, "its substitute maps the capability inwards")
+	}
+	if r.GetMappedFrom() != "" {
+		s.reason(plain, "from", r.GetMappedFrom(), "the substitute maps that requirement to this one")
+	}
 	for _, rejection := range reason.GetRejected() {
 		why := rejection.GetClause()
 		if rejection.GetActual() != "" {

@@ -115,9 +115,12 @@ type ExplainedRelationship struct {
 	Range       *Range                 `protobuf:"bytes,3,opt,name=range,proto3" json:"range,omitempty"`
 	Type        string                 `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
 	// Empty while the requirement is open.
-	Target        string  `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`
-	Capability    string  `protobuf:"bytes,6,opt,name=capability,proto3" json:"capability,omitempty"`
-	Reason        *Reason `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
+	Target     string  `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`
+	Capability string  `protobuf:"bytes,6,opt,name=capability,proto3" json:"capability,omitempty"`
+	Reason     *Reason `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
+	// As in Relationship.
+	Through       []string `protobuf:"bytes,8,rep,name=through,proto3" json:"through,omitempty"`
+	MappedFrom    string   `protobuf:"bytes,9,opt,name=mapped_from,json=mappedFrom,proto3" json:"mapped_from,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -199,6 +202,20 @@ func (x *ExplainedRelationship) GetReason() *Reason {
 		return x.Reason
 	}
 	return nil
+}
+
+func (x *ExplainedRelationship) GetThrough() []string {
+	if x != nil {
+		return x.Through
+	}
+	return nil
+}
+
+func (x *ExplainedRelationship) GetMappedFrom() string {
+	if x != nil {
+		return x.MappedFrom
+	}
+	return ""
 }
 
 type ExplainedOperation struct {
@@ -371,7 +388,7 @@ const file_tutti_model_v1_explanation_proto_rawDesc = "" +
 	"\rrelationships\x18\x05 \x03(\v2%.tutti.model.v1.ExplainedRelationshipR\rrelationships\x12B\n" +
 	"\n" +
 	"operations\x18\x06 \x03(\v2\".tutti.model.v1.ExplainedOperationR\n" +
-	"operations\"\xf2\x01\n" +
+	"operations\"\xad\x02\n" +
 	"\x15ExplainedRelationship\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\vrequirement\x18\x02 \x01(\tR\vrequirement\x12+\n" +
@@ -381,7 +398,10 @@ const file_tutti_model_v1_explanation_proto_rawDesc = "" +
 	"\n" +
 	"capability\x18\x06 \x01(\tR\n" +
 	"capability\x12.\n" +
-	"\x06reason\x18\a \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\"\xd1\x01\n" +
+	"\x06reason\x18\a \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12\x18\n" +
+	"\athrough\x18\b \x03(\tR\athrough\x12\x1f\n" +
+	"\vmapped_from\x18\t \x01(\tR\n" +
+	"mappedFrom\"\xd1\x01\n" +
 	"\x12ExplainedOperation\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x127\n" +
