@@ -19,6 +19,11 @@ func OfModel(model *modelv1.Model, status *modelv1.Status) *Diagram {
 	for _, r := range model.GetRelationships() {
 		d.arrows = append(d.arrows, arrow{d.named[r.GetSource()], d.named[r.GetTarget()], r.GetRequirement(), hosts(model.GetTypes(), r.GetType())})
 	}
+	for _, late := range model.GetLate() {
+		if !late.GetDecided() {
+			d.leaveOpen(d.named[late.GetSource()], late.GetRequirement(), "", "chosen during the run")
+		}
+	}
 	d.paint(status)
 	return d.arrange()
 }

@@ -38,6 +38,11 @@ func Node(model *modelv1.Model, planned *modelv1.Plan, name string) ([]*modelv1.
 		}
 		byNode[node.GetId()] = explanations[i]
 	}
+	for _, late := range model.GetLate() {
+		if explanation := byNode[late.GetSource()]; explanation != nil && e.graph.Relationship(late.GetId()) == nil {
+			explanation.Relationships = append(explanation.Relationships, unbound(late))
+		}
+	}
 	for _, step := range planned.GetSteps() {
 		if explanation := byNode[step.GetNode()]; explanation != nil && !plan.IsMilestone(step) {
 			explanation.Operations = append(explanation.Operations, e.operation(step))
@@ -55,11 +60,4 @@ func notFound(model *modelv1.Model, name string) error {
 		return fault.Newf(fault.ErrNotFound, "there is no node %q; did you mean %q?", name, nearest)
 	}
 	return fault.Newf(fault.ErrNotFound, "there is no node %q", name)
-}
-
-func relationship(r *modelv1.Relationship) *modelv1.ExplainedRelationship {
-	return &modelv1.ExplainedRelationship{
-		Id: r.GetId(), Requirement: r.GetRequirement(), Range: r.GetRange(), Type: r.GetType(),
-		Target: r.GetTarget(), Capability: r.GetCapability(), Reason: r.GetReason(), Through: r.GetThrough(), MappedFrom: r.GetMappedFrom(),
-	}
 }

@@ -32,6 +32,10 @@ func (e *explainer) whyThere(step *modelv1.Step) string {
 		return step.GetNode() + " is hosted on " + strings.Join(chain, ", which is on ")
 	case modelv1.PlacementRule_PLACEMENT_RULE_NO_HOST:
 		return "no Compute node hosts " + step.GetNode()
+	case modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
+		return "its host is chosen during the run"
+	case modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
+		return "choosing a target needs no agent"
 	default:
 		return export.Name(placement.GetRule())
 	}
@@ -75,6 +79,8 @@ func (e *explainer) whyWait(wait *modelv1.Wait) string {
 		return fmt.Sprintf("that sets %s, which is read here", subject)
 	case rule == modelv1.WaitRule_WAIT_RULE_STORAGE:
 		return "the node's host attaches storage by " + subject
+	case rule == modelv1.WaitRule_WAIT_RULE_LATE_HOST:
+		return "that chooses the host, for " + subject
 	default:
 		return fmt.Sprintf("the %s rule applies to %s", export.Name(rule), subject)
 	}

@@ -21,7 +21,7 @@ func (s *Screen) Explanations(explanations []*modelv1.Explanation) {
 		for _, operation := range e.GetOperations() {
 			s.printf("\n")
 			s.headline("  ", operation.GetId(), "", operation.GetRange())
-			s.reason(plain, "runs on", where(operation.GetPlacement()), operation.GetWhy())
+			s.reason(plain, "where", where(operation.GetPlacement()), operation.GetWhy())
 			for _, wait := range operation.GetWaits() {
 				s.reason(plain, "after", wait.GetStep(), wait.GetWhy())
 			}
@@ -33,9 +33,12 @@ func (s *Screen) relationship(r *modelv1.ExplainedRelationship) {
 	s.printf("\n")
 	s.headline("  ", r.GetRequirement(), r.GetType(), r.GetRange())
 	reason := r.GetReason()
-	if r.GetTarget() == "" {
-		s.reason(caution, "open", "no target", reason.GetSummary())
-	} else {
+	switch {
+	case r.GetTarget() == "":
+		s.reason(caution, "has", "no target", reason.GetSummary())
+	case r.GetLate():
+		s.reason(good, "chose", r.GetTarget()+" during the run", reason.GetSummary())
+	default:
 		s.reason(good, "chose", r.GetTarget(), reason.GetSummary())
 	}
 	for _, node := range r.GetThrough() {

@@ -121,6 +121,7 @@ type ExplainedRelationship struct {
 	// As in Relationship.
 	Through       []string `protobuf:"bytes,8,rep,name=through,proto3" json:"through,omitempty"`
 	MappedFrom    string   `protobuf:"bytes,9,opt,name=mapped_from,json=mappedFrom,proto3" json:"mapped_from,omitempty"`
+	Late          bool     `protobuf:"varint,10,opt,name=late,proto3" json:"late,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -216,6 +217,13 @@ func (x *ExplainedRelationship) GetMappedFrom() string {
 		return x.MappedFrom
 	}
 	return ""
+}
+
+func (x *ExplainedRelationship) GetLate() bool {
+	if x != nil {
+		return x.Late
+	}
+	return false
 }
 
 type ExplainedOperation struct {
@@ -388,7 +396,7 @@ const file_tutti_model_v1_explanation_proto_rawDesc = "" +
 	"\rrelationships\x18\x05 \x03(\v2%.tutti.model.v1.ExplainedRelationshipR\rrelationships\x12B\n" +
 	"\n" +
 	"operations\x18\x06 \x03(\v2\".tutti.model.v1.ExplainedOperationR\n" +
-	"operations\"\xad\x02\n" +
+	"operations\"\xc1\x02\n" +
 	"\x15ExplainedRelationship\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\vrequirement\x18\x02 \x01(\tR\vrequirement\x12+\n" +
@@ -401,7 +409,9 @@ const file_tutti_model_v1_explanation_proto_rawDesc = "" +
 	"\x06reason\x18\a \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12\x18\n" +
 	"\athrough\x18\b \x03(\tR\athrough\x12\x1f\n" +
 	"\vmapped_from\x18\t \x01(\tR\n" +
-	"mappedFrom\"\xd1\x01\n" +
+	"mappedFrom\x12\x12\n" +
+	"\x04late\x18\n" +
+	" \x01(\bR\x04late\"\xd1\x01\n" +
 	"\x12ExplainedOperation\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x127\n" +
