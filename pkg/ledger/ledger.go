@@ -13,6 +13,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
 	"github.com/tutti-tosca/tutti/pkg/store"
@@ -60,6 +61,16 @@ func (l *Ledger) Reserve(ctx context.Context, name address.Deployment, uid strin
 	return l.Commit(ctx, name.Project, func(s *inventory.State) (*inventoryv1.Change, error) {
 		return s.Reserve(time.Now(), uid, name.Name, holdings)
 	})
+}
+
+// ReserveModel reserves all that a model takes. A model that neither takes nor
+// offers anything stays unknown to the inventory.
+func (l *Ledger) ReserveModel(ctx context.Context, name address.Deployment, uid string, model *modelv1.Model) error {
+	holdings := inventory.Holdings(model.GetNodes(), model.GetRelationships())
+	if len(holdings) == 0 && !inventory.Offers(model) {
+		return nil
+	}
+	return l.Reserve(ctx, name, uid, holdings)
 }
 
 // Release frees all that a deployment holds, and is safe to repeat.

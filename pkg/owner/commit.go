@@ -2,10 +2,12 @@ package owner
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	clusterv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/cluster/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
@@ -44,6 +46,11 @@ func (o *owner) begin(ctx context.Context, batch []*request) error {
 		return err
 	}
 	next, err := engine.Begin(o.view.Deployment, now, begin, model, plan)
+	if err == nil && next != o.view.Deployment {
+		if err = o.admit(ctx, next); err != nil && !errors.Is(err, fault.ErrRefused) {
+			return err
+		}
+	}
 	if r.err = err; err == nil {
 		r.reply = &clusterv1.Reply{Summary: next.Summary()}
 	}
@@ -107,6 +114,9 @@ func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body, c
 	}
 	d := o.view.Deployment
 	summary := d.Summary()
+	if err := o.conclude(ctx, d, summary); err != nil {
+		return err
+	}
 	if err := o.view.Log.Append(ctx, store.Entry{Time: now, Body: body}, summary); err != nil {
 		return err
 	}

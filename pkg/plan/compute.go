@@ -35,7 +35,7 @@ func (p *planner) checkComputes() {
 		return
 	}
 	for _, node := range p.model.GetNodes() {
-		if !p.isCompute(node) {
+		if !p.ownsCompute(node) {
 			continue
 		}
 		if create := p.nodeAction(node, "create"); makesMachine(create, node) {
@@ -63,7 +63,7 @@ func makesMachine(create action, node *modelv1.Node) bool {
 func (p *planner) computeAddresses() []*modelv1.Assignment {
 	var assignments []*modelv1.Assignment
 	for _, node := range p.model.GetNodes() {
-		if !p.isCompute(node) {
+		if !p.ownsCompute(node) {
 			continue
 		}
 		for _, name := range addressAttributes() {
@@ -80,7 +80,7 @@ func (p *planner) computeAddresses() []*modelv1.Assignment {
 func (p *planner) warnOfMismatchedComputes() {
 	local := p.options.GetLocal()
 	for _, node := range p.model.GetNodes() {
-		if !p.isCompute(node) {
+		if !p.ownsCompute(node) {
 			continue
 		}
 		warn := func(what string, asked *modelv1.Value, actual string) {

@@ -69,16 +69,16 @@ func (f *dataflow) waitForReads(v *vertex) (added bool) {
 }
 
 // guestVertices returns an operation of the targets that a node got during the
-// run. They may be past its place by then, so it runs with the source's.
+// run or from outside. They may be past its place by then, so it runs with the source's.
 func (p *planner) guestVertices(source *modelv1.Node, name string, phase phase) []*vertex {
 	var vertices []*vertex
 	for _, r := range p.topology.Outgoing(source.GetId()) {
-		if !r.GetLate() {
+		if !r.GetLate() && !p.endsOutside(r) {
 			continue
 		}
 		if do := p.relationshipAction(r, name); do.exists() {
 			vertices = append(vertices, &vertex{
-				id: stepID(r.GetId(), do, action{}), relationship: r, phase: phase, action: do, guest: p.topology.Node(r.GetTarget()),
+				id: stepID(r.GetId(), do, action{}), relationship: r, phase: phase, action: do, guest: p.guestOf(r),
 			})
 		}
 	}
@@ -94,7 +94,7 @@ func (p *planner) waitForTargetsOfGuests() {
 		if v.phase == phasePostConfigure {
 			state = configured
 		}
-		v.waitFor(p.lifecycles[v.guest.GetId()].enters[state], relationshipReason(v.relationship))
+		v.waitFor(p.lifecycles[v.relationship.GetTarget()].enters[state], relationshipReason(v.relationship))
 	}
 }
 

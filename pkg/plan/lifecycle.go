@@ -49,6 +49,10 @@ type lifecycle struct {
 func (p *planner) weaveLifecycles() {
 	var scratch []*vertex
 	for _, node := range p.model.GetNodes() {
+		if isOutside(node) {
+			p.weaveOutside(node)
+			continue
+		}
 		w := weaver{node: node, vertices: scratch[:0]}
 		own := func(name string) action { return p.nodeAction(node, name) }
 		pre := p.relationshipVertices(node, "pre_configure", phasePreConfigure)

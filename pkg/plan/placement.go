@@ -74,7 +74,9 @@ func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
 	case p.lateHost(base) != nil:
 		placement.Queue, placement.Rule = nil, modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST
 		v.waitForHost(p.lateHost(base))
-	case p.isCompute(base):
+	case isOutside(base) && base.GetOrigin().GetHost() == "":
+		refuseUnreachable(v, base, at, diagnostics)
+	case p.isCompute(base), isOutside(base):
 		if keyword == "" {
 			placement.Rule = modelv1.PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN
 		}
@@ -92,7 +94,11 @@ func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
 
 // queueOf returns the queue at the end of a node's hosting chain.
 func (p *planner) queueOf(node *modelv1.Node) address.Queue {
-	if p.isCompute(p.bases[node.GetId()]) {
+	base := p.bases[node.GetId()]
+	if host := base.GetOrigin().GetHost(); host != "" {
+		return address.Queue{Host: host}
+	}
+	if p.ownsCompute(base) {
 		return address.LocalHost
 	}
 	return address.OrchestratorPool

@@ -29,6 +29,9 @@ func (p *planner) link(r *modelv1.Relationship, from, add, remove string) {
 		id: stepID(r.GetId(), do, undo), node: p.topology.Node(from), state: started,
 		relationship: r, phase: phaseLink, action: do, undo: undo,
 	}
+	if isOutside(v.node) {
+		v.node, v.guest = p.topology.Node(r.GetSource()), p.guestOf(r)
+	}
 	for _, end := range []string{r.GetSource(), r.GetTarget()} {
 		up := p.lifecycles[end].enters[started]
 		v.waitFor(up, relationshipReason(r))
@@ -42,6 +45,9 @@ func (p *planner) link(r *modelv1.Relationship, from, add, remove string) {
 func (p *planner) waitForStates() {
 	byDefault := []*modelv1.StateWait{{Node: modelv1.End_END_SOURCE, Reaches: initial, WaitOther: started}}
 	for _, r := range p.model.GetRelationships() {
+		if p.endsOutside(r) {
+			continue
+		}
 		waits := byDefault
 		if r.GetStateWaits() != nil {
 			waits = r.GetStateWaits().GetWaits()

@@ -29,7 +29,7 @@ func mirror(deploy []*vertex) []*vertex {
 }
 
 func mirrorVertex(v *vertex) *vertex {
-	m := &vertex{node: v.node, relationship: v.relationship, phase: -v.phase, action: v.undo, undoes: v}
+	m := &vertex{node: v.node, guest: v.guest, relationship: v.relationship, phase: -v.phase, action: v.undo, undoes: v}
 	m.state, m.milestone = mirrorState(v)
 	switch {
 	case m.milestone:
@@ -47,7 +47,7 @@ func mirrorVertex(v *vertex) *vertex {
 // goes back through those states as a stopped one.
 func mirrorState(v *vertex) (state modelv1.NodeState, entered bool) {
 	switch {
-	case v.phase == phaseLink:
+	case v.phase == phaseLink, isOutside(v.node):
 		return started, false
 	case v.phase == phaseStart:
 		return stopping, false

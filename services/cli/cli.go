@@ -98,6 +98,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Running:", a.withProfilePath(a.deployCommand()), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand(),
 		a.withProfilePath(a.explainCommand()), a.withProfilePath(a.graphCommand()))
+	addGroup(root, "Sharing:", a.inventoryCommand())
 	root.AddCommand(keeperCommand())
 	return root
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/address"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
@@ -24,6 +26,21 @@ func (b binder) Bind(ctx context.Context, revision *enginev1.Revision, sequel *m
 	if err := b.store.GetMessage(ctx, revision.GetPackage(), request.GetPackage()); err != nil {
 		return nil, err
 	}
+	name, err := address.ParseDeployment(revision.GetName())
+	if err != nil {
+		return nil, err
+	}
+	var revise *enginev1.Revise
+	err = b.untilReserved(ctx, name.Project, revision.GetUid(), func(snapshot *inventoryv1.Inventory) (err error) {
+		request.Inventory = snapshot
+		revise, err = b.bind(ctx, name, revision, request)
+		return err
+	})
+	return revise, err
+}
+
+// bind is one attempt, against one snapshot of the inventory.
+func (b binder) bind(ctx context.Context, name address.Deployment, revision *enginev1.Revision, request *processorv1.ProcessRequest) (*enginev1.Revise, error) {
 	processed, err := b.processor.Process(ctx, request)
 	if err != nil {
 		return nil, err
@@ -40,8 +57,10 @@ func (b binder) Bind(ctx context.Context, revision *enginev1.Revision, sequel *m
 	if revise.Model, err = b.store.PutMessage(ctx, model); err != nil {
 		return nil, err
 	}
-	revise.Plan, err = b.putPlan(ctx, planned)
-	return revise, err
+	if revise.Plan, err = b.putPlan(ctx, planned); err != nil {
+		return nil, err
+	}
+	return revise, b.replica.Ledger().ReserveModel(ctx, name, revision.GetUid(), model)
 }
 
 // explain words the errors among diagnostics as the cause of a step's failure.

@@ -5,14 +5,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
@@ -42,7 +45,19 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 	case existing != nil && !engine.Removed(existing):
 		return nil, engine.NameInUse(name.Proto())
 	}
-	prepared, err := prepare(ctx, s.processor, request)
+	var response *orchestratorv1.DeployResponse
+	err = s.untilReserved(ctx, name.Project, revision.GetUid(), func(snapshot *inventoryv1.Inventory) (err error) {
+		response, err = s.deploy(ctx, name, proto.CloneOf(revision), request, snapshot)
+		return err
+	})
+	return response, err
+}
+
+// deploy is one attempt, against one snapshot of the inventory.
+func (s *Service) deploy(ctx context.Context, name address.Deployment, revision *enginev1.Revision,
+	request *orchestratorv1.DeployRequest, snapshot *inventoryv1.Inventory,
+) (*orchestratorv1.DeployResponse, error) {
+	prepared, err := prepare(ctx, s.processor, request, snapshot)
 	if err != nil {
 		return nil, err
 	}
@@ -64,15 +79,24 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 	if revision.Model, err = s.store.PutMessage(ctx, prepared.model); err != nil {
 		return nil, err
 	}
-	response.Summary, err = s.begin(ctx, name, &enginev1.Begin{Revision: revision}, prepared.plan)
+	begin := &enginev1.Begin{Revision: revision}
+	if begin.Plan, err = s.putPlan(ctx, prepared.plan); err != nil {
+		return nil, err
+	}
+	// A client that goes away from here on must not leave its reservation behind.
+	ctx = context.WithoutCancel(ctx)
+	if err := s.replica.Ledger().ReserveModel(ctx, name, revision.GetUid(), prepared.model); err != nil {
+		return nil, err
+	}
+	// After any other error the run may yet have begun, so reclaiming decides.
+	if response.Summary, err = s.begin(ctx, name, begin); errors.Is(err, fault.ErrExists) {
+		err = cmp.Or(s.replica.Ledger().Release(ctx, name.Project, revision.GetUid()), err)
+	}
 	return response, err
 }
 
-// begin stores a plan, and then the record that names it.
-func (s *Service) begin(ctx context.Context, name address.Deployment, begin *enginev1.Begin, plan *modelv1.Plan) (_ *modelv1.Summary, err error) {
-	if begin.Plan, err = s.putPlan(ctx, plan); err != nil {
-		return nil, err
-	}
+// begin starts a run whose plan is stored.
+func (s *Service) begin(ctx context.Context, name address.Deployment, begin *enginev1.Begin) (*modelv1.Summary, error) {
 	reply, err := s.replica.Submit(ctx, name, &enginev1.Input{Kind: &enginev1.Input_Begin{Begin: begin}})
 	return reply.GetSummary(), err
 }

@@ -54,7 +54,11 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment) (*model
 	if teardown == nil {
 		return nil, fmt.Errorf("cannot plan the teardown: %s", diagnostics[0].GetMessage())
 	}
-	return s.begin(ctx, name, &enginev1.Begin{Revision: d.Revision(), Events: d.Events()}, teardown)
+	begin := &enginev1.Begin{Revision: d.Revision(), Events: d.Events()}
+	if begin.Plan, err = s.putPlan(ctx, teardown); err != nil {
+		return nil, err
+	}
+	return s.begin(ctx, name, begin)
 }
 
 // endScripts cancels a run and waits until its scripts have ended.

@@ -3,6 +3,7 @@ package embedded
 import (
 	"context"
 
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/services/orchestrator"
@@ -13,7 +14,7 @@ import (
 
 // Plan needs no home, because a plan depends on nothing that is stored.
 func Plan(ctx context.Context, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
-	return orchestrator.Plan(ctx, newProcessor(), request)
+	return orchestrator.Plan(ctx, newProcessor(), request, &inventoryv1.Inventory{})
 }
 
 func newProcessor() processorv1.ProcessorServiceClient {

@@ -337,7 +337,7 @@ type Change struct {
 	// The serial numbers of the resources that go.
 	Removed []uint64    `protobuf:"varint,1,rep,packed,name=removed,proto3" json:"removed,omitempty"`
 	Added   []*Resource `protobuf:"bytes,2,rep,name=added,proto3" json:"added,omitempty"`
-	// The types that those need and the inventory lacks, by digest.
+	// The types that those need, by digest.
 	Types map[string]*v1.Types `protobuf:"bytes,3,rep,name=types,proto3" json:"types,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// It replaces the holder with its uid.
 	Holder *Holder `protobuf:"bytes,4,opt,name=holder,proto3" json:"holder,omitempty"`

@@ -7,6 +7,7 @@
 package orchestratorv1
 
 import (
+	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -441,6 +442,300 @@ func (*UploadResponse) Descriptor() ([]byte, []int) {
 	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{5}
 }
 
+type AddResourcesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty means "default".
+	Project string `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	// Only definitions need their content.
+	Package       *v1.Package `protobuf:"bytes,2,opt,name=package,proto3" json:"package,omitempty"`
+	Inputs        *v1.Inputs  `protobuf:"bytes,3,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddResourcesRequest) Reset() {
+	*x = AddResourcesRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddResourcesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddResourcesRequest) ProtoMessage() {}
+
+func (x *AddResourcesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddResourcesRequest.ProtoReflect.Descriptor instead.
+func (*AddResourcesRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *AddResourcesRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *AddResourcesRequest) GetPackage() *v1.Package {
+	if x != nil {
+		return x.Package
+	}
+	return nil
+}
+
+func (x *AddResourcesRequest) GetInputs() *v1.Inputs {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+type AddResourcesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if any diagnostic is an error.
+	Names         []string         `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	Diagnostics   []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddResourcesResponse) Reset() {
+	*x = AddResourcesResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddResourcesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddResourcesResponse) ProtoMessage() {}
+
+func (x *AddResourcesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddResourcesResponse.ProtoReflect.Descriptor instead.
+func (*AddResourcesResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *AddResourcesResponse) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *AddResourcesResponse) GetDiagnostics() []*v1.Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
+type ListResourcesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty means "default".
+	Project       string `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListResourcesRequest) Reset() {
+	*x = ListResourcesRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListResourcesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListResourcesRequest) ProtoMessage() {}
+
+func (x *ListResourcesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListResourcesRequest.ProtoReflect.Descriptor instead.
+func (*ListResourcesRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ListResourcesRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+type ListResourcesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Ordered by name.
+	Resources     []*v11.Entry `protobuf:"bytes,1,rep,name=resources,proto3" json:"resources,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListResourcesResponse) Reset() {
+	*x = ListResourcesResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListResourcesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListResourcesResponse) ProtoMessage() {}
+
+func (x *ListResourcesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListResourcesResponse.ProtoReflect.Descriptor instead.
+func (*ListResourcesResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ListResourcesResponse) GetResources() []*v11.Entry {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+type RemoveResourceRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty means "default".
+	Project       string `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveResourceRequest) Reset() {
+	*x = RemoveResourceRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveResourceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveResourceRequest) ProtoMessage() {}
+
+func (x *RemoveResourceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveResourceRequest.ProtoReflect.Descriptor instead.
+func (*RemoveResourceRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RemoveResourceRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *RemoveResourceRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type RemoveResourceResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveResourceResponse) Reset() {
+	*x = RemoveResourceResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveResourceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveResourceResponse) ProtoMessage() {}
+
+func (x *RemoveResourceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveResourceResponse.ProtoReflect.Descriptor instead.
+func (*RemoveResourceResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{11}
+}
+
 type ListRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty means "default".
@@ -451,7 +746,7 @@ type ListRequest struct {
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[6]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -463,7 +758,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[6]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -476,7 +771,7 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{6}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListRequest) GetProject() string {
@@ -496,7 +791,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[7]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -508,7 +803,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[7]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -521,7 +816,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{7}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListResponse) GetDeployments() []*v1.Summary {
@@ -540,7 +835,7 @@ type StatusRequest struct {
 
 func (x *StatusRequest) Reset() {
 	*x = StatusRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[8]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -552,7 +847,7 @@ func (x *StatusRequest) String() string {
 func (*StatusRequest) ProtoMessage() {}
 
 func (x *StatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[8]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -565,7 +860,7 @@ func (x *StatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusRequest.ProtoReflect.Descriptor instead.
 func (*StatusRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{8}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StatusRequest) GetName() *v1.DeploymentName {
@@ -584,7 +879,7 @@ type StatusResponse struct {
 
 func (x *StatusResponse) Reset() {
 	*x = StatusResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[9]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -596,7 +891,7 @@ func (x *StatusResponse) String() string {
 func (*StatusResponse) ProtoMessage() {}
 
 func (x *StatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[9]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -609,7 +904,7 @@ func (x *StatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusResponse.ProtoReflect.Descriptor instead.
 func (*StatusResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{9}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StatusResponse) GetStatus() *v1.Status {
@@ -628,7 +923,7 @@ type DescribeRequest struct {
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[10]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +935,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[10]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -653,7 +948,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{10}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DescribeRequest) GetName() *v1.DeploymentName {
@@ -676,7 +971,7 @@ type DescribeResponse struct {
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[11]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -688,7 +983,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[11]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -701,7 +996,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{11}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *DescribeResponse) GetModel() *v1.Model {
@@ -734,7 +1029,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -746,7 +1041,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -759,7 +1054,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{12}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *WatchRequest) GetName() *v1.DeploymentName {
@@ -781,7 +1076,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -793,7 +1088,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -806,7 +1101,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{13}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *WatchResponse) GetSummary() *v1.Summary {
@@ -834,7 +1129,7 @@ type LogsRequest struct {
 
 func (x *LogsRequest) Reset() {
 	*x = LogsRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -846,7 +1141,7 @@ func (x *LogsRequest) String() string {
 func (*LogsRequest) ProtoMessage() {}
 
 func (x *LogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -859,7 +1154,7 @@ func (x *LogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsRequest.ProtoReflect.Descriptor instead.
 func (*LogsRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{14}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *LogsRequest) GetName() *v1.DeploymentName {
@@ -885,7 +1180,7 @@ type LogsResponse struct {
 
 func (x *LogsResponse) Reset() {
 	*x = LogsResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +1192,7 @@ func (x *LogsResponse) String() string {
 func (*LogsResponse) ProtoMessage() {}
 
 func (x *LogsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +1205,7 @@ func (x *LogsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsResponse.ProtoReflect.Descriptor instead.
 func (*LogsResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{15}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *LogsResponse) GetOutput() *v1.Output {
@@ -930,7 +1225,7 @@ type OutputsRequest struct {
 
 func (x *OutputsRequest) Reset() {
 	*x = OutputsRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -942,7 +1237,7 @@ func (x *OutputsRequest) String() string {
 func (*OutputsRequest) ProtoMessage() {}
 
 func (x *OutputsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -955,7 +1250,7 @@ func (x *OutputsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputsRequest.ProtoReflect.Descriptor instead.
 func (*OutputsRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{16}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *OutputsRequest) GetName() *v1.DeploymentName {
@@ -985,7 +1280,7 @@ type OutputsResponse struct {
 
 func (x *OutputsResponse) Reset() {
 	*x = OutputsResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -997,7 +1292,7 @@ func (x *OutputsResponse) String() string {
 func (*OutputsResponse) ProtoMessage() {}
 
 func (x *OutputsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1010,7 +1305,7 @@ func (x *OutputsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputsResponse.ProtoReflect.Descriptor instead.
 func (*OutputsResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{17}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *OutputsResponse) GetOutputs() map[string]*v1.Value {
@@ -1037,7 +1332,7 @@ type ResumeRequest struct {
 
 func (x *ResumeRequest) Reset() {
 	*x = ResumeRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1049,7 +1344,7 @@ func (x *ResumeRequest) String() string {
 func (*ResumeRequest) ProtoMessage() {}
 
 func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1062,7 +1357,7 @@ func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{18}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ResumeRequest) GetName() *v1.DeploymentName {
@@ -1088,7 +1383,7 @@ type ResumeResponse struct {
 
 func (x *ResumeResponse) Reset() {
 	*x = ResumeResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1100,7 +1395,7 @@ func (x *ResumeResponse) String() string {
 func (*ResumeResponse) ProtoMessage() {}
 
 func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1113,7 +1408,7 @@ func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeResponse.ProtoReflect.Descriptor instead.
 func (*ResumeResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{19}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ResumeResponse) GetSummary() *v1.Summary {
@@ -1132,7 +1427,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1144,7 +1439,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1157,7 +1452,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{20}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *InterruptRequest) GetName() *v1.DeploymentName {
@@ -1176,7 +1471,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1188,7 +1483,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1201,7 +1496,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{21}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *InterruptResponse) GetSummary() *v1.Summary {
@@ -1220,7 +1515,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1232,7 +1527,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1245,7 +1540,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{22}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *CancelRequest) GetName() *v1.DeploymentName {
@@ -1264,7 +1559,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1276,7 +1571,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1289,7 +1584,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{23}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CancelResponse) GetSummary() *v1.Summary {
@@ -1308,7 +1603,7 @@ type UndeployRequest struct {
 
 func (x *UndeployRequest) Reset() {
 	*x = UndeployRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1320,7 +1615,7 @@ func (x *UndeployRequest) String() string {
 func (*UndeployRequest) ProtoMessage() {}
 
 func (x *UndeployRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1333,7 +1628,7 @@ func (x *UndeployRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeployRequest.ProtoReflect.Descriptor instead.
 func (*UndeployRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{24}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *UndeployRequest) GetName() *v1.DeploymentName {
@@ -1352,7 +1647,7 @@ type UndeployResponse struct {
 
 func (x *UndeployResponse) Reset() {
 	*x = UndeployResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1364,7 +1659,7 @@ func (x *UndeployResponse) String() string {
 func (*UndeployResponse) ProtoMessage() {}
 
 func (x *UndeployResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1377,7 +1672,7 @@ func (x *UndeployResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeployResponse.ProtoReflect.Descriptor instead.
 func (*UndeployResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{25}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *UndeployResponse) GetSummary() *v1.Summary {
@@ -1391,7 +1686,7 @@ var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
 
 const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\n" +
-	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xc6\x01\n" +
+	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xc6\x01\n" +
 	"\vPlanRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
@@ -1415,7 +1710,22 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\rUploadRequest\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\tR\x06digest\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\"\x10\n" +
-	"\x0eUploadResponse\"'\n" +
+	"\x0eUploadResponse\"\x92\x01\n" +
+	"\x13AddResourcesRequest\x12\x18\n" +
+	"\aproject\x18\x01 \x01(\tR\aproject\x121\n" +
+	"\apackage\x18\x02 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
+	"\x06inputs\x18\x03 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\"j\n" +
+	"\x14AddResourcesResponse\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\tR\x05names\x12<\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\"0\n" +
+	"\x14ListResourcesRequest\x12\x18\n" +
+	"\aproject\x18\x01 \x01(\tR\aproject\"P\n" +
+	"\x15ListResourcesResponse\x127\n" +
+	"\tresources\x18\x01 \x03(\v2\x19.tutti.inventory.v1.EntryR\tresources\"E\n" +
+	"\x15RemoveResourceRequest\x12\x18\n" +
+	"\aproject\x18\x01 \x01(\tR\aproject\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"\x18\n" +
+	"\x16RemoveResourceResponse\"'\n" +
 	"\vListRequest\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\"I\n" +
 	"\fListResponse\x129\n" +
@@ -1471,11 +1781,14 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x17RESUME_MODE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RESUME_MODE_RETRY\x10\x01\x12\x14\n" +
 	"\x10RESUME_MODE_SKIP\x10\x02\x12\x18\n" +
-	"\x14RESUME_MODE_CONTINUE\x10\x032\x89\t\n" +
+	"\x14RESUME_MODE_CONTINUE\x10\x032\xcd\v\n" +
 	"\x13OrchestratorService\x12O\n" +
 	"\x04Plan\x12\".tutti.orchestrator.v1.PlanRequest\x1a#.tutti.orchestrator.v1.PlanResponse\x12U\n" +
 	"\x06Deploy\x12$.tutti.orchestrator.v1.DeployRequest\x1a%.tutti.orchestrator.v1.DeployResponse\x12W\n" +
-	"\x06Upload\x12$.tutti.orchestrator.v1.UploadRequest\x1a%.tutti.orchestrator.v1.UploadResponse(\x01\x12O\n" +
+	"\x06Upload\x12$.tutti.orchestrator.v1.UploadRequest\x1a%.tutti.orchestrator.v1.UploadResponse(\x01\x12g\n" +
+	"\fAddResources\x12*.tutti.orchestrator.v1.AddResourcesRequest\x1a+.tutti.orchestrator.v1.AddResourcesResponse\x12j\n" +
+	"\rListResources\x12+.tutti.orchestrator.v1.ListResourcesRequest\x1a,.tutti.orchestrator.v1.ListResourcesResponse\x12m\n" +
+	"\x0eRemoveResource\x12,.tutti.orchestrator.v1.RemoveResourceRequest\x1a-.tutti.orchestrator.v1.RemoveResourceResponse\x12O\n" +
 	"\x04List\x12\".tutti.orchestrator.v1.ListRequest\x1a#.tutti.orchestrator.v1.ListResponse\x12U\n" +
 	"\x06Status\x12$.tutti.orchestrator.v1.StatusRequest\x1a%.tutti.orchestrator.v1.StatusResponse\x12[\n" +
 	"\bDescribe\x12&.tutti.orchestrator.v1.DescribeRequest\x1a'.tutti.orchestrator.v1.DescribeResponse\x12T\n" +
@@ -1501,118 +1814,135 @@ func file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_orchestrator_v1_orchestrator_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
-	(ResumeMode)(0),           // 0: tutti.orchestrator.v1.ResumeMode
-	(*PlanRequest)(nil),       // 1: tutti.orchestrator.v1.PlanRequest
-	(*PlanResponse)(nil),      // 2: tutti.orchestrator.v1.PlanResponse
-	(*DeployRequest)(nil),     // 3: tutti.orchestrator.v1.DeployRequest
-	(*DeployResponse)(nil),    // 4: tutti.orchestrator.v1.DeployResponse
-	(*UploadRequest)(nil),     // 5: tutti.orchestrator.v1.UploadRequest
-	(*UploadResponse)(nil),    // 6: tutti.orchestrator.v1.UploadResponse
-	(*ListRequest)(nil),       // 7: tutti.orchestrator.v1.ListRequest
-	(*ListResponse)(nil),      // 8: tutti.orchestrator.v1.ListResponse
-	(*StatusRequest)(nil),     // 9: tutti.orchestrator.v1.StatusRequest
-	(*StatusResponse)(nil),    // 10: tutti.orchestrator.v1.StatusResponse
-	(*DescribeRequest)(nil),   // 11: tutti.orchestrator.v1.DescribeRequest
-	(*DescribeResponse)(nil),  // 12: tutti.orchestrator.v1.DescribeResponse
-	(*WatchRequest)(nil),      // 13: tutti.orchestrator.v1.WatchRequest
-	(*WatchResponse)(nil),     // 14: tutti.orchestrator.v1.WatchResponse
-	(*LogsRequest)(nil),       // 15: tutti.orchestrator.v1.LogsRequest
-	(*LogsResponse)(nil),      // 16: tutti.orchestrator.v1.LogsResponse
-	(*OutputsRequest)(nil),    // 17: tutti.orchestrator.v1.OutputsRequest
-	(*OutputsResponse)(nil),   // 18: tutti.orchestrator.v1.OutputsResponse
-	(*ResumeRequest)(nil),     // 19: tutti.orchestrator.v1.ResumeRequest
-	(*ResumeResponse)(nil),    // 20: tutti.orchestrator.v1.ResumeResponse
-	(*InterruptRequest)(nil),  // 21: tutti.orchestrator.v1.InterruptRequest
-	(*InterruptResponse)(nil), // 22: tutti.orchestrator.v1.InterruptResponse
-	(*CancelRequest)(nil),     // 23: tutti.orchestrator.v1.CancelRequest
-	(*CancelResponse)(nil),    // 24: tutti.orchestrator.v1.CancelResponse
-	(*UndeployRequest)(nil),   // 25: tutti.orchestrator.v1.UndeployRequest
-	(*UndeployResponse)(nil),  // 26: tutti.orchestrator.v1.UndeployResponse
-	nil,                       // 27: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	(*v1.Package)(nil),        // 28: tutti.model.v1.Package
-	(*v1.Inputs)(nil),         // 29: tutti.model.v1.Inputs
-	(*v1.PlanOptions)(nil),    // 30: tutti.model.v1.PlanOptions
-	(*v1.Plan)(nil),           // 31: tutti.model.v1.Plan
-	(*v1.Diagnostic)(nil),     // 32: tutti.model.v1.Diagnostic
-	(*v1.Model)(nil),          // 33: tutti.model.v1.Model
-	(*v1.DeploymentName)(nil), // 34: tutti.model.v1.DeploymentName
-	(*v1.Summary)(nil),        // 35: tutti.model.v1.Summary
-	(*v1.Status)(nil),         // 36: tutti.model.v1.Status
-	(*v1.StepStatus)(nil),     // 37: tutti.model.v1.StepStatus
-	(*v1.Output)(nil),         // 38: tutti.model.v1.Output
-	(*v1.Value)(nil),          // 39: tutti.model.v1.Value
+	(ResumeMode)(0),                // 0: tutti.orchestrator.v1.ResumeMode
+	(*PlanRequest)(nil),            // 1: tutti.orchestrator.v1.PlanRequest
+	(*PlanResponse)(nil),           // 2: tutti.orchestrator.v1.PlanResponse
+	(*DeployRequest)(nil),          // 3: tutti.orchestrator.v1.DeployRequest
+	(*DeployResponse)(nil),         // 4: tutti.orchestrator.v1.DeployResponse
+	(*UploadRequest)(nil),          // 5: tutti.orchestrator.v1.UploadRequest
+	(*UploadResponse)(nil),         // 6: tutti.orchestrator.v1.UploadResponse
+	(*AddResourcesRequest)(nil),    // 7: tutti.orchestrator.v1.AddResourcesRequest
+	(*AddResourcesResponse)(nil),   // 8: tutti.orchestrator.v1.AddResourcesResponse
+	(*ListResourcesRequest)(nil),   // 9: tutti.orchestrator.v1.ListResourcesRequest
+	(*ListResourcesResponse)(nil),  // 10: tutti.orchestrator.v1.ListResourcesResponse
+	(*RemoveResourceRequest)(nil),  // 11: tutti.orchestrator.v1.RemoveResourceRequest
+	(*RemoveResourceResponse)(nil), // 12: tutti.orchestrator.v1.RemoveResourceResponse
+	(*ListRequest)(nil),            // 13: tutti.orchestrator.v1.ListRequest
+	(*ListResponse)(nil),           // 14: tutti.orchestrator.v1.ListResponse
+	(*StatusRequest)(nil),          // 15: tutti.orchestrator.v1.StatusRequest
+	(*StatusResponse)(nil),         // 16: tutti.orchestrator.v1.StatusResponse
+	(*DescribeRequest)(nil),        // 17: tutti.orchestrator.v1.DescribeRequest
+	(*DescribeResponse)(nil),       // 18: tutti.orchestrator.v1.DescribeResponse
+	(*WatchRequest)(nil),           // 19: tutti.orchestrator.v1.WatchRequest
+	(*WatchResponse)(nil),          // 20: tutti.orchestrator.v1.WatchResponse
+	(*LogsRequest)(nil),            // 21: tutti.orchestrator.v1.LogsRequest
+	(*LogsResponse)(nil),           // 22: tutti.orchestrator.v1.LogsResponse
+	(*OutputsRequest)(nil),         // 23: tutti.orchestrator.v1.OutputsRequest
+	(*OutputsResponse)(nil),        // 24: tutti.orchestrator.v1.OutputsResponse
+	(*ResumeRequest)(nil),          // 25: tutti.orchestrator.v1.ResumeRequest
+	(*ResumeResponse)(nil),         // 26: tutti.orchestrator.v1.ResumeResponse
+	(*InterruptRequest)(nil),       // 27: tutti.orchestrator.v1.InterruptRequest
+	(*InterruptResponse)(nil),      // 28: tutti.orchestrator.v1.InterruptResponse
+	(*CancelRequest)(nil),          // 29: tutti.orchestrator.v1.CancelRequest
+	(*CancelResponse)(nil),         // 30: tutti.orchestrator.v1.CancelResponse
+	(*UndeployRequest)(nil),        // 31: tutti.orchestrator.v1.UndeployRequest
+	(*UndeployResponse)(nil),       // 32: tutti.orchestrator.v1.UndeployResponse
+	nil,                            // 33: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	(*v1.Package)(nil),             // 34: tutti.model.v1.Package
+	(*v1.Inputs)(nil),              // 35: tutti.model.v1.Inputs
+	(*v1.PlanOptions)(nil),         // 36: tutti.model.v1.PlanOptions
+	(*v1.Plan)(nil),                // 37: tutti.model.v1.Plan
+	(*v1.Diagnostic)(nil),          // 38: tutti.model.v1.Diagnostic
+	(*v1.Model)(nil),               // 39: tutti.model.v1.Model
+	(*v1.DeploymentName)(nil),      // 40: tutti.model.v1.DeploymentName
+	(*v1.Summary)(nil),             // 41: tutti.model.v1.Summary
+	(*v11.Entry)(nil),              // 42: tutti.inventory.v1.Entry
+	(*v1.Status)(nil),              // 43: tutti.model.v1.Status
+	(*v1.StepStatus)(nil),          // 44: tutti.model.v1.StepStatus
+	(*v1.Output)(nil),              // 45: tutti.model.v1.Output
+	(*v1.Value)(nil),               // 46: tutti.model.v1.Value
 }
 var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
-	28, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
-	29, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
-	30, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
-	31, // 3: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
-	32, // 4: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	33, // 5: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
-	34, // 6: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	28, // 7: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
-	29, // 8: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
-	30, // 9: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
-	35, // 10: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
-	32, // 11: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	35, // 12: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
-	34, // 13: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
-	36, // 14: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
-	34, // 15: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	33, // 16: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
-	31, // 17: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
-	36, // 18: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
-	34, // 19: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
-	35, // 20: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
-	37, // 21: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
-	34, // 22: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	38, // 23: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
-	34, // 24: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	27, // 25: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	32, // 26: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	34, // 27: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	0,  // 28: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
-	35, // 29: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
-	34, // 30: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
-	35, // 31: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
-	34, // 32: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
-	35, // 33: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
-	34, // 34: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	35, // 35: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
-	39, // 36: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 37: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
-	3,  // 38: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
-	5,  // 39: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
-	7,  // 40: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
-	9,  // 41: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
-	11, // 42: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
-	13, // 43: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
-	15, // 44: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
-	17, // 45: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
-	19, // 46: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
-	21, // 47: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
-	23, // 48: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
-	25, // 49: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
-	2,  // 50: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
-	4,  // 51: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
-	6,  // 52: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
-	8,  // 53: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
-	10, // 54: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
-	12, // 55: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
-	14, // 56: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
-	16, // 57: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
-	18, // 58: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
-	20, // 59: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
-	22, // 60: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
-	24, // 61: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
-	26, // 62: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
-	50, // [50:63] is the sub-list for method output_type
-	37, // [37:50] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	34, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
+	35, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
+	36, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
+	37, // 3: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
+	38, // 4: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	39, // 5: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
+	40, // 6: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	34, // 7: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
+	35, // 8: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
+	36, // 9: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
+	41, // 10: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
+	38, // 11: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	34, // 12: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
+	35, // 13: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
+	38, // 14: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	42, // 15: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
+	41, // 16: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
+	40, // 17: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
+	43, // 18: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
+	40, // 19: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	39, // 20: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
+	37, // 21: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
+	43, // 22: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
+	40, // 23: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
+	41, // 24: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
+	44, // 25: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
+	40, // 26: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	45, // 27: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
+	40, // 28: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	33, // 29: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	38, // 30: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	40, // 31: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	0,  // 32: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
+	41, // 33: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
+	40, // 34: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
+	41, // 35: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
+	40, // 36: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
+	41, // 37: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
+	40, // 38: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	41, // 39: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
+	46, // 40: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 41: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
+	3,  // 42: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
+	5,  // 43: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
+	7,  // 44: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
+	9,  // 45: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
+	11, // 46: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
+	13, // 47: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
+	15, // 48: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
+	17, // 49: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
+	19, // 50: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
+	21, // 51: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
+	23, // 52: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
+	25, // 53: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
+	27, // 54: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
+	29, // 55: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
+	31, // 56: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
+	2,  // 57: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
+	4,  // 58: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
+	6,  // 59: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
+	8,  // 60: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
+	10, // 61: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
+	12, // 62: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
+	14, // 63: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
+	16, // 64: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
+	18, // 65: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
+	20, // 66: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
+	22, // 67: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
+	24, // 68: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
+	26, // 69: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
+	28, // 70: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
+	30, // 71: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
+	32, // 72: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
+	57, // [57:73] is the sub-list for method output_type
+	41, // [41:57] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_tutti_orchestrator_v1_orchestrator_proto_init() }
@@ -1626,7 +1956,7 @@ func file_tutti_orchestrator_v1_orchestrator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc), len(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   27,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,19 +19,22 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	OrchestratorService_Plan_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/Plan"
-	OrchestratorService_Deploy_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/Deploy"
-	OrchestratorService_Upload_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/Upload"
-	OrchestratorService_List_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/List"
-	OrchestratorService_Status_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/Status"
-	OrchestratorService_Describe_FullMethodName  = "/tutti.orchestrator.v1.OrchestratorService/Describe"
-	OrchestratorService_Watch_FullMethodName     = "/tutti.orchestrator.v1.OrchestratorService/Watch"
-	OrchestratorService_Logs_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/Logs"
-	OrchestratorService_Outputs_FullMethodName   = "/tutti.orchestrator.v1.OrchestratorService/Outputs"
-	OrchestratorService_Resume_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/Resume"
-	OrchestratorService_Interrupt_FullMethodName = "/tutti.orchestrator.v1.OrchestratorService/Interrupt"
-	OrchestratorService_Cancel_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/Cancel"
-	OrchestratorService_Undeploy_FullMethodName  = "/tutti.orchestrator.v1.OrchestratorService/Undeploy"
+	OrchestratorService_Plan_FullMethodName           = "/tutti.orchestrator.v1.OrchestratorService/Plan"
+	OrchestratorService_Deploy_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Deploy"
+	OrchestratorService_Upload_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Upload"
+	OrchestratorService_AddResources_FullMethodName   = "/tutti.orchestrator.v1.OrchestratorService/AddResources"
+	OrchestratorService_ListResources_FullMethodName  = "/tutti.orchestrator.v1.OrchestratorService/ListResources"
+	OrchestratorService_RemoveResource_FullMethodName = "/tutti.orchestrator.v1.OrchestratorService/RemoveResource"
+	OrchestratorService_List_FullMethodName           = "/tutti.orchestrator.v1.OrchestratorService/List"
+	OrchestratorService_Status_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Status"
+	OrchestratorService_Describe_FullMethodName       = "/tutti.orchestrator.v1.OrchestratorService/Describe"
+	OrchestratorService_Watch_FullMethodName          = "/tutti.orchestrator.v1.OrchestratorService/Watch"
+	OrchestratorService_Logs_FullMethodName           = "/tutti.orchestrator.v1.OrchestratorService/Logs"
+	OrchestratorService_Outputs_FullMethodName        = "/tutti.orchestrator.v1.OrchestratorService/Outputs"
+	OrchestratorService_Resume_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Resume"
+	OrchestratorService_Interrupt_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/Interrupt"
+	OrchestratorService_Cancel_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Cancel"
+	OrchestratorService_Undeploy_FullMethodName       = "/tutti.orchestrator.v1.OrchestratorService/Undeploy"
 )
 
 // OrchestratorServiceClient is the client API for OrchestratorService service.
@@ -50,6 +53,12 @@ type OrchestratorServiceClient interface {
 	Deploy(ctx context.Context, in *DeployRequest, opts ...grpc.CallOption) (*DeployResponse, error)
 	// Upload stores a file that a Deploy has named as missing.
 	Upload(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadRequest, UploadResponse], error)
+	// AddResources registers each node of a template in the inventory, or none. It
+	// is safe to repeat.
+	AddResources(ctx context.Context, in *AddResourcesRequest, opts ...grpc.CallOption) (*AddResourcesResponse, error)
+	ListResources(ctx context.Context, in *ListResourcesRequest, opts ...grpc.CallOption) (*ListResourcesResponse, error)
+	// RemoveResource is refused while a deployment holds the resource.
+	RemoveResource(ctx context.Context, in *RemoveResourceRequest, opts ...grpc.CallOption) (*RemoveResourceResponse, error)
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
 	Status(ctx context.Context, in *StatusRequest, opts ...grpc.CallOption) (*StatusResponse, error)
 	// Describe returns what a deployment is made of, and why.
@@ -109,6 +118,36 @@ func (c *orchestratorServiceClient) Upload(ctx context.Context, opts ...grpc.Cal
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type OrchestratorService_UploadClient = grpc.ClientStreamingClient[UploadRequest, UploadResponse]
+
+func (c *orchestratorServiceClient) AddResources(ctx context.Context, in *AddResourcesRequest, opts ...grpc.CallOption) (*AddResourcesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AddResourcesResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_AddResources_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orchestratorServiceClient) ListResources(ctx context.Context, in *ListResourcesRequest, opts ...grpc.CallOption) (*ListResourcesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListResourcesResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_ListResources_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orchestratorServiceClient) RemoveResource(ctx context.Context, in *RemoveResourceRequest, opts ...grpc.CallOption) (*RemoveResourceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RemoveResourceResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_RemoveResource_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
 
 func (c *orchestratorServiceClient) List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -244,6 +283,12 @@ type OrchestratorServiceServer interface {
 	Deploy(context.Context, *DeployRequest) (*DeployResponse, error)
 	// Upload stores a file that a Deploy has named as missing.
 	Upload(grpc.ClientStreamingServer[UploadRequest, UploadResponse]) error
+	// AddResources registers each node of a template in the inventory, or none. It
+	// is safe to repeat.
+	AddResources(context.Context, *AddResourcesRequest) (*AddResourcesResponse, error)
+	ListResources(context.Context, *ListResourcesRequest) (*ListResourcesResponse, error)
+	// RemoveResource is refused while a deployment holds the resource.
+	RemoveResource(context.Context, *RemoveResourceRequest) (*RemoveResourceResponse, error)
 	List(context.Context, *ListRequest) (*ListResponse, error)
 	Status(context.Context, *StatusRequest) (*StatusResponse, error)
 	// Describe returns what a deployment is made of, and why.
@@ -279,6 +324,15 @@ func (UnimplementedOrchestratorServiceServer) Deploy(context.Context, *DeployReq
 }
 func (UnimplementedOrchestratorServiceServer) Upload(grpc.ClientStreamingServer[UploadRequest, UploadResponse]) error {
 	return status.Error(codes.Unimplemented, "method Upload not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) AddResources(context.Context, *AddResourcesRequest) (*AddResourcesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AddResources not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) ListResources(context.Context, *ListResourcesRequest) (*ListResourcesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListResources not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) RemoveResource(context.Context, *RemoveResourceRequest) (*RemoveResourceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RemoveResource not implemented")
 }
 func (UnimplementedOrchestratorServiceServer) List(context.Context, *ListRequest) (*ListResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method List not implemented")
@@ -373,6 +427,60 @@ func _OrchestratorService_Upload_Handler(srv interface{}, stream grpc.ServerStre
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type OrchestratorService_UploadServer = grpc.ClientStreamingServer[UploadRequest, UploadResponse]
+
+func _OrchestratorService_AddResources_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AddResourcesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).AddResources(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_AddResources_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).AddResources(ctx, req.(*AddResourcesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrchestratorService_ListResources_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListResourcesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).ListResources(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_ListResources_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).ListResources(ctx, req.(*ListResourcesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrchestratorService_RemoveResource_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RemoveResourceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).RemoveResource(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_RemoveResource_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).RemoveResource(ctx, req.(*RemoveResourceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
 
 func _OrchestratorService_List_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListRequest)
@@ -554,6 +662,18 @@ var OrchestratorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Deploy",
 			Handler:    _OrchestratorService_Deploy_Handler,
+		},
+		{
+			MethodName: "AddResources",
+			Handler:    _OrchestratorService_AddResources_Handler,
+		},
+		{
+			MethodName: "ListResources",
+			Handler:    _OrchestratorService_ListResources_Handler,
+		},
+		{
+			MethodName: "RemoveResource",
+			Handler:    _OrchestratorService_RemoveResource_Handler,
 		},
 		{
 			MethodName: "List",

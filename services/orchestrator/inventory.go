@@ -1,0 +1,100 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	"github.com/tutti-tosca/tutti/pkg/inventory"
+	"github.com/tutti-tosca/tutti/pkg/source"
+)
+
+// AddResources registers all of a template's nodes, or none.
+func (s *Service) AddResources(ctx context.Context, request *orchestratorv1.AddResourcesRequest) (*orchestratorv1.AddResourcesResponse, error) {
+	project, err := address.ParseProject(request.GetProject())
+	if err != nil {
+		return nil, err
+	}
+	if err := source.Check(request.GetPackage()); err != nil {
+		return nil, err
+	}
+	processed, err := s.processor.Process(ctx, &processorv1.ProcessRequest{
+		Package: source.Definitions(request.GetPackage()), Inputs: request.GetInputs(), Existing: true,
+	})
+	response, model := &orchestratorv1.AddResourcesResponse{Diagnostics: processed.GetDiagnostics()}, processed.GetModel()
+	if model == nil {
+		return response, err
+	}
+	// Nothing ever runs, so the attributes keep the values that they start with.
+	described := inventory.Source{Model: model, Read: engine.Restore(&enginev1.Snapshot{}, model, &modelv1.Plan{}).Reader()}
+	return response, s.replica.Ledger().Commit(ctx, project, func(state *inventory.State) (change *inventoryv1.Change, err error) {
+		change, response.Names, err = state.Register(described)
+		return change, err
+	})
+}
+
+// ListResources tells of capacity and use, and of no other value.
+func (s *Service) ListResources(ctx context.Context, request *orchestratorv1.ListResourcesRequest) (*orchestratorv1.ListResourcesResponse, error) {
+	project, err := s.reclaimed(ctx, request.GetProject())
+	if err != nil {
+		return nil, err
+	}
+	response := &orchestratorv1.ListResourcesResponse{}
+	return response, s.replica.Ledger().Read(ctx, project, func(state *inventory.State) { response.Resources = state.List() })
+}
+
+// RemoveResource is refused while a deployment holds the resource.
+func (s *Service) RemoveResource(ctx context.Context, request *orchestratorv1.RemoveResourceRequest) (*orchestratorv1.RemoveResourceResponse, error) {
+	project, err := s.reclaimed(ctx, request.GetProject())
+	if err != nil {
+		return nil, err
+	}
+	return &orchestratorv1.RemoveResourceResponse{}, s.replica.Ledger().Commit(ctx, project, func(state *inventory.State) (*inventoryv1.Change, error) {
+		return state.Remove(request.GetName())
+	})
+}
+
+// untilReserved makes an attempt against a snapshot of the inventory, and again
+// for as long as others take what it chose. Each failure is another's progress.
+func (s *Service) untilReserved(ctx context.Context, project, uid string, attempt func(*inventoryv1.Inventory) error) error {
+	for previous := (*inventoryv1.Inventory)(nil); ; {
+		snapshot, err := s.inventoryOf(ctx, project, uid)
+		if err != nil {
+			return err
+		}
+		if proto.Equal(snapshot, previous) {
+			return inventory.ErrTaken
+		}
+		if err := attempt(snapshot); !errors.Is(err, inventory.ErrTaken) {
+			return err
+		}
+		previous = snapshot
+	}
+}
+
+// inventoryOf returns what a deployment is completed against. The uid may be empty.
+func (s *Service) inventoryOf(ctx context.Context, project, uid string) (*inventoryv1.Inventory, error) {
+	project, err := s.reclaimed(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	return s.replica.Ledger().Snapshot(ctx, project, uid)
+}
+
+// reclaimed checks a project's name, and frees what crashes have left reserved in it.
+func (s *Service) reclaimed(ctx context.Context, requested string) (string, error) {
+	project, err := address.ParseProject(requested)
+	if err != nil {
+		return "", err
+	}
+	return project, s.replica.Ledger().Reclaim(ctx, project, time.Now())
+}
