@@ -35,6 +35,9 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 		}
 		model.Nodes = append(model.Nodes, c.node(e))
 		for _, l := range e.outgoing {
+			if l.late != nil {
+				model.Late = append(model.Late, l.late)
+			}
 			if l.target != nil {
 				relationships, model.Relationships = append(relationships, l), append(model.Relationships, c.relationship(l))
 			}
@@ -90,7 +93,8 @@ func (c *completer) relationship(l *entity) *modelv1.Relationship {
 		Attributes: c.attributes(l, cmp.Or(template.GetName(), requirement.GetName())),
 		Interfaces: c.interfaces(l),
 		StateWaits: template.GetStateWaits(),
-		Reason:     l.reason,
+		Reason:     c.past.reason(l),
+		Late:       l.late != nil,
 	}
 }
 
@@ -158,6 +162,8 @@ func (c *completer) address(e *entity) *task {
 			address = c.result(c.address(host))
 		} else if err == nil {
 			address = value.Null()
+		} else {
+			address = stubFor(err, t.at)
 		}
 		if !c.waiting() {
 			c.finish(t, address)

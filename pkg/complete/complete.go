@@ -23,7 +23,10 @@ type Resolver interface {
 }
 
 // Options says what there is beyond the template. The zero value has nothing.
-type Options struct{}
+type Options struct {
+	// Sequel is set to fulfil late requirements, during the run of an earlier model.
+	Sequel *modelv1.Sequel
+}
 
 // Complete returns the instance model of a template, or nil if any diagnostic is
 // an error. The model shares with the template whatever is the same in both. An
@@ -31,6 +34,7 @@ type Options struct{}
 func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.Inputs, resolver Resolver, options Options) (*modelv1.Model, []*modelv1.Diagnostic, error) {
 	c := newCompletion(template.GetTypes()).newCompleter(template)
 	c.options = options
+	c.past = newPast(options.Sequel)
 	c.readInputs(inputs)
 	c.instantiate()
 	if err := c.fulfil(ctx, resolver); err != nil {
@@ -76,6 +80,9 @@ type completion struct {
 	converter schema.Checker
 	schedule
 	census
+	past past
+	// lateEntries counts the candidates and reads of late requirements.
+	lateEntries int
 	// secrets holds the sensitive values that have functions, as they were written.
 	secrets []*modelv1.Value
 	// checks holds the validations that read more than their own value.
@@ -104,6 +111,9 @@ type completer struct {
 	unbound []*entity
 	// allBound is done once every link is decided and nodes know their incoming ones.
 	allBound *task
+	// postponed holds the links that are left for the run.
+	postponed []*entity
+	suited    map[suitingKey][]*entity
 
 	surveys     map[surveyKey]*survey
 	derived     map[string]*derivation

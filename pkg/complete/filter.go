@@ -15,7 +15,7 @@ import (
 // once for all the filters that read it.
 type survey struct {
 	task
-	// runTime lists the properties that turned out to be stubs.
+	// runTime lists the names that turned out to be stubs or attributes.
 	runTime []subject
 }
 
@@ -36,10 +36,8 @@ func (c *completer) addFilter(l *entity, request *resolutionv1.Requirement, cand
 		}
 		request.Clauses = append(request.Clauses, clause)
 		for reference := range value.References(clause) {
-			if owner := reference.GetOwner(); owner != query.Target && owner != query.Capability {
-				c.diagnostics.Errorf(diag.Unsupported, written.GetRange(),
-					"a node filter that reads a run-time value is not supported: this one reads %q of %s", reference.GetName(), owner)
-				ready = false
+			if !readsCandidate(reference) {
+				l.runTimeClause = written
 			} else if !c.surveyed(l, c.survey(request, l, reference, candidates), written) {
 				ready = false
 			}
@@ -58,9 +56,9 @@ func appendClauses(clauses []*modelv1.Value, filter *modelv1.Value) []*modelv1.V
 	return clauses
 }
 
-// filterProperty is get_property in a node filter. A property of the candidate
-// becomes a reference, which the resolver reads.
-func (s *scope) filterProperty(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
+// filterRead is get_property or get_attribute in a node filter. What it reads of
+// the candidate becomes a reference, which the resolver reads.
+func (s *scope) filterRead(call *modelv1.Value, arguments []*modelv1.Value, kind sought) *modelv1.Value {
 	path, viaSelf := arguments, len(arguments) > 1 && arguments[0].GetText() == query.Self
 	if viaSelf {
 		path = path[1:]
@@ -78,6 +76,17 @@ func (s *scope) filterProperty(call *modelv1.Value, arguments []*modelv1.Value) 
 		reference.Name, reference.Path = path[0].GetText(), path[1:]
 	}
 	return value.At(value.Ref(reference), call.GetRange())
+}
+
+// filterOutput is get_operation_output in a node filter.
+func (s *scope) filterOutput(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
+	if len(arguments) > 0 && arguments[0].GetText() == query.Target {
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "a node filter that reads the output of a candidate's operation is not supported").
+			Hintf("map the output to an attribute, and read that")
+		return nil
+	}
+	in := s.ofRequirement(arguments)
+	return in.walk(call, arguments, interfaces, in.operationOutput)
 }
 
 // ofRequirement returns the scope of a path in a requirement assignment. SELF is
@@ -116,7 +125,7 @@ func (c *completer) survey(request *resolutionv1.Requirement, l *entity, referen
 				}
 				if v := c.read(e, f); v == nil {
 					outcome = nil
-				} else if !value.Known(v) {
+				} else if !value.Known(v) || e.definition(f) == nil && e.hasAttribute(f) {
 					s.runTime = append(s.runTime, f.of(e))
 				}
 			}
@@ -147,9 +156,8 @@ func (c *completer) surveyed(l *entity, s *survey, clause *modelv1.Value) bool {
 	}
 	for _, property := range s.runTime {
 		if property.owner != l.source {
-			c.diagnostics.Errorf(diag.Unsupported, clause.GetRange(),
-				"a node filter that reads a run-time value is not supported: this one reads %s", property)
-			return false
+			l.runTimeClause = clause
+			break
 		}
 	}
 	return true

@@ -1,6 +1,7 @@
 package complete
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"maps"
@@ -58,6 +59,9 @@ func (g graph) IsMany(*entity) bool           { return false }
 func (g graph) Source(e *entity) *entity      { return e.source }
 
 func (g graph) Target(e *entity) (place, error) {
+	if e.postponed() {
+		return place{}, postponedError{e}
+	}
 	if !g.await(e.binding) || e.target == nil {
 		return place{}, errUndecided
 	}
@@ -94,6 +98,9 @@ func (g graph) Incoming(e *entity, capability string) ([]*entity, error) {
 	if g.tooEarly("a relationship") || g.result(g.allBound) == nil {
 		return nil, errUndecided
 	}
+	if err := g.mayEndAt(e); err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(slices.Clone(e.incoming), func(l *entity) bool { return l.capability != capability }), nil
 }
 
@@ -107,6 +114,8 @@ func (c *completer) bound(links []*entity, wanted func(*entity) bool) (bound []*
 		case !wanted(l):
 		case c.result(l.binding) == nil:
 			err = errUndecided
+		case l.postponed():
+			err = cmp.Or[error](err, postponedError{l})
 		case l.target != nil:
 			bound = append(bound, l)
 		}

@@ -1,6 +1,7 @@
 package complete
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,6 +22,7 @@ type link struct {
 	requirement *modelv1.Requirement
 	position    int // among all links
 	share
+	lateness
 	// binding is done when the link is decided, and has no value if it failed.
 	binding *task
 	// request is what the resolver is asked, once the link is ready for it.
@@ -108,7 +110,7 @@ func (c *completer) fulfil(ctx context.Context, resolver Resolver) error {
 }
 
 func (c *completer) gatherIncoming(t *task) {
-	bound, err := c.bound(c.links, func(*entity) bool { return true })
+	bound, err := c.bound(c.links, func(l *entity) bool { return !l.postponed() })
 	switch {
 	case err == nil:
 		for _, l := range bound {
@@ -127,6 +129,8 @@ func (c *completer) prepare(l *entity) {
 	case c.waiting():
 	case request == nil:
 		c.finish(l.binding, nil)
+	case c.past.settled(l) && !c.past.pin(l, request), !c.past.settled(l) && c.postpone(l, request):
+		c.finish(l.binding, value.Null())
 	default:
 		l.request, c.unbound = request, append(c.unbound, l)
 	}
@@ -137,8 +141,6 @@ func unsupported(r *modelv1.Requirement) string {
 	switch i := slices.IndexFunc(r.GetDirectives(), func(directive string) bool { return directive != internal }); {
 	case i >= 0:
 		return "the directive " + strconv.Quote(r.GetDirectives()[i])
-	case r.GetRuntime():
-		return `"runtime: true"`
 	}
 	return ""
 }
@@ -172,7 +174,7 @@ func (c *completer) request(l *entity) *resolutionv1.Requirement {
 	if !c.addAllocation(l, request, candidates) {
 		return nil
 	}
-	if r.GetNodeFilter() != nil && !c.addFilter(l, request, candidates) {
+	if r.GetNodeFilter() != nil && !c.past.settled(l) && !c.addFilter(l, request, candidates) {
 		return nil
 	}
 	return request
@@ -238,7 +240,7 @@ func (c *completer) candidates() []*resolutionv1.Candidate {
 			if t := e.values[f]; t != nil {
 				v = t.value
 			}
-			switch {
+			switch v = cmp.Or(c.past.current(e, f), v); {
 			case value.IsNull(v) || !value.Known(v):
 			case f.capability == "":
 				put(&candidate.Properties, f.name, v)

@@ -66,12 +66,15 @@ func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1
 		return s.input(call, arguments)
 	case name == "get_nodes_of_type" && len(arguments) == 1:
 		return s.ofType(arguments[0].GetText())
-	case s.filtering && (name == "get_attribute" || name == "get_operation_output"):
-		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "a node filter that reads a run-time value with %s is not supported", name)
+	case name == "get_attribute" && s.filtering:
+		s.self.runTimeClause = call
+		return s.filterRead(call, arguments, attributes)
+	case name == "get_operation_output" && s.filtering:
+		return s.filterOutput(call, arguments)
 	case name == "get_property" && s.collective != nil && len(arguments) > 1 && arguments[0].GetText() == "SELF":
 		return s.collectiveProperty(call, arguments[1], arguments[2:])
 	case (name == "get_property" || name == availableAllocation) && s.filtering:
-		return s.filterProperty(call, arguments)
+		return s.filterRead(call, arguments, properties)
 	case (name == "get_property" || name == availableAllocation) && s.requiring:
 		return s.ofRequirement(arguments).walk(call, arguments, properties, s.reader(call))
 	case name == "get_property" || name == availableAllocation:

@@ -41,8 +41,12 @@ func randomTopology(t *rapid.T) []txtar.File {
 		}
 		text.WriteString("}}}\n      requirements: [")
 		for j := range i {
-			if rapid.Bool().Draw(t, "depends") {
+			switch rapid.IntRange(0, 4).Draw(t, "depends") {
+			case 1, 2:
 				fmt.Fprintf(&text, "dependency: n%d, ", j)
+			case 3:
+				fmt.Fprintf(&text, "dependency: {node: n%d, runtime: true, relationship: {type: DependsOn, interfaces: "+
+					"{Configure: {operations: {pre_configure_target: x.sh, add_source: x.sh, remove_source: x.sh}}}}}, ", j)
 			}
 		}
 		text.WriteString("]\n")
@@ -60,7 +64,7 @@ type simulation struct {
 func simulate(t *rapid.T, w *world) {
 	s := &simulation{world: w, succeeded: map[string]bool{}}
 	for range rapid.IntRange(0, 30).Draw(t, "moves") {
-		switch move := rapid.IntRange(0, 9).Draw(t, "move"); {
+		switch move := rapid.IntRange(0, 13).Draw(t, "move"); {
 		case move < 3:
 			s.start(rapid.Uint32Range(1, 3).Draw(t, "slots"))
 		case move < 6 && len(s.running) > 0:
@@ -72,19 +76,36 @@ func simulate(t *rapid.T, w *world) {
 			s.crash()
 		case move == 8:
 			_, _ = s.decide(resume(retry, retry))
+		case move == 9 && s.deployment.Sequel() != nil:
+			if err := s.failBinding("no target"); err != nil {
+				t.Fatal(err)
+			}
+		case move > 10:
+			s.bindNext()
 		default:
 			_, _ = s.decide(halt(enginev1.Halt(rapid.Int32Range(1, 2).Draw(t, "halt"))))
 		}
 	}
-	for range len(w.plan.GetSteps()) {
+	for round := 0; round < len(w.plan.GetSteps()); round++ {
 		for len(s.running) > 0 {
 			s.end(0, modelv1.Outcome_OUTCOME_SUCCEEDED)
 		}
 		_, _ = s.decide(resume(retry, retry))
+		s.bindNext()
 		s.start(10)
 	}
 	if summary := s.deployment.Summary(); summary.GetState() != modelv1.RunState_RUN_STATE_SUCCEEDED || int(summary.GetTotal()) != len(s.succeeded) {
 		t.Fatalf("%d steps succeeded, and the run ended as %v", len(s.succeeded), summary)
+	}
+}
+
+func (s *simulation) bindNext() {
+	due := s.deployment.Sequel().GetDue()
+	if _, err := s.bind(); err != nil {
+		s.t.Fatalf("bind: %v", err)
+	}
+	if len(due) > 0 {
+		s.succeeded[due[0]+":bind"] = true
 	}
 }
 

@@ -60,6 +60,13 @@ func (tr *transcript) run(command string, args []string) (err error) {
 		tr.values(outputs)
 	case "status":
 		tr.status()
+	case "bind":
+		var changed []uint32
+		changed, err = tr.bind()
+		for _, index := range changed {
+			step := tr.deployment.Step(index)
+			fmt.Fprintln(tr, strings.TrimSpace(step.GetId()+" changed "+step.GetPlacement().GetCompute()))
+		}
 	case "undeploy":
 		err = tr.undeploy()
 	case "succeeded", "failed", "cancelled", "unknown":

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"slices"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -8,6 +9,7 @@ import (
 	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/complete"
 	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
@@ -19,6 +21,7 @@ import (
 // the events.
 type world struct {
 	t        completetest.T
+	files    []txtar.File
 	model    *modelv1.Model
 	pkg      *modelv1.Package
 	plan     *modelv1.Plan
@@ -29,7 +32,7 @@ type world struct {
 }
 
 func newWorld(t completetest.T, files []txtar.File) *world {
-	w := &world{t: t, now: time.Unix(0, 0), revision: &enginev1.Revision{
+	w := &world{t: t, files: files, now: time.Unix(0, 0), revision: &enginev1.Revision{
 		Name: &modelv1.DeploymentName{Name: "shop"}, Uid: "uid", Options: &modelv1.PlanOptions{Compute: plan.ComputeLocal},
 	}}
 	w.model, w.pkg = completetest.Compile(t, files)
@@ -58,6 +61,39 @@ func (w *world) decide(input *enginev1.Input) ([]*modelv1.Task, error) {
 	decision, err := w.deployment.Decide(w.now, input)
 	w.follower.Apply(w.now, decision.Events)
 	return decision.Tasks, err
+}
+
+// bind fulfils the first late requirement that is due, if any is, and returns the
+// operations that this changed. The follower reads the revision's snapshot.
+func (w *world) bind() (changed []uint32, err error) {
+	sequel, base := w.deployment.Sequel(), w.deployment.Revision().GetModel()
+	if sequel == nil {
+		return nil, nil
+	}
+	sequel.Due = sequel.GetDue()[:1]
+	model, _, diagnostics := completetest.Complete(w.t, w.files, complete.Options{Sequel: sequel})
+	if model == nil {
+		i := slices.IndexFunc(diagnostics, func(d *modelv1.Diagnostic) bool { return d.GetSeverity() == modelv1.Severity_SEVERITY_ERROR })
+		return nil, w.failBinding(diagnostics[i].GetMessage())
+	}
+	revised, diagnostics := plan.Deploy(model, w.pkg, w.revision.GetOptions())
+	if revised == nil {
+		w.t.Fatalf("cannot plan again: %v", diagnostics)
+	}
+	next, err := w.deployment.Revise(w.now, &enginev1.Revise{Base: base, Model: base + "+"}, model, revised)
+	if err != nil {
+		return nil, err
+	}
+	changed = next.ChangedSince(w.deployment)
+	w.deployment, w.follower, w.model, w.plan = next, engine.Restore(next.Snapshot(), model, revised), model, revised
+	return changed, nil
+}
+
+func (w *world) failBinding(cause string) error {
+	_, err := w.decide(&enginev1.Input{Kind: &enginev1.Input_FailBinding{FailBinding: &enginev1.FailBinding{
+		Base: w.deployment.Revision().GetModel(), Requirement: w.deployment.Sequel().GetDue()[0], Cause: cause,
+	}}})
+	return err
 }
 
 // crash goes on from a snapshot, and checks that it and the follower both agree

@@ -37,7 +37,7 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	if parsed.GetTemplate() == nil {
 		return &processorv1.ProcessResponse{Diagnostics: parsed.GetDiagnostics()}, nil
 	}
-	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver, complete.Options{})
+	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver, complete.Options{Sequel: request.GetSequel()})
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,16 @@ type T interface {
 // Compile returns the model and the package of files that include a service.yaml.
 func Compile(t T, files []txtar.File) (*modelv1.Model, *modelv1.Package) {
 	t.Helper()
+	model, pkg, diagnostics := Complete(t, files, complete.Options{})
+	if model == nil {
+		t.Fatalf("completing: %v", diagnostics)
+	}
+	return model, pkg
+}
+
+// Complete is Compile with options. The model is nil if any diagnostic is an error.
+func Complete(t T, files []txtar.File, options complete.Options) (*modelv1.Model, *modelv1.Package, []*modelv1.Diagnostic) {
+	t.Helper()
 	pkg := &modelv1.Package{Entry: "service.yaml"}
 	for _, file := range files {
 		pkg.Files = append(pkg.Files, &modelv1.File{
@@ -40,9 +50,9 @@ func Compile(t T, files []txtar.File) (*modelv1.Model, *modelv1.Package) {
 	for _, file := range pkg.GetFiles() {
 		file.Definition = slices.Contains(parsed.Definitions, file.GetPath())
 	}
-	model, diagnostics, err := complete.Complete(context.Background(), parsed.Template, &modelv1.Inputs{}, resolve.Local{}, complete.Options{})
-	if model == nil {
-		t.Fatalf("completing: %v %v", err, diagnostics)
+	model, diagnostics, err := complete.Complete(context.Background(), parsed.Template, &modelv1.Inputs{}, resolve.Local{}, options)
+	if err != nil {
+		t.Fatalf("completing: %v", err)
 	}
-	return model, pkg
+	return model, pkg, diagnostics
 }
