@@ -71,7 +71,7 @@ func (c *completer) follow(e *entity, capability string, d *derivation) *modelv1
 	if _, mistaken := errors.AsType[*query.Error](err); mistaken {
 		return value.Null()
 	} else if err != nil {
-		return nil
+		return stubFor(err, d.call.GetRange())
 	}
 	s := &scope{completer: c, self: e, filtering: true}
 	return s.collect(d.call, result, s.reader(d.call))

@@ -58,17 +58,26 @@ func appendClauses(clauses []*modelv1.Value, filter *modelv1.Value) []*modelv1.V
 
 // filterRead is get_property or get_attribute in a node filter. What it reads of
 // the candidate becomes a reference, which the resolver reads.
-func (s *scope) filterRead(call *modelv1.Value, arguments []*modelv1.Value, kind sought) *modelv1.Value {
+func (s *scope) filterRead(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
+	ofAttribute := call.GetCall().GetFunction() == "get_attribute"
 	path, viaSelf := arguments, len(arguments) > 1 && arguments[0].GetText() == query.Self
 	if viaSelf {
 		path = path[1:]
 	}
 	if len(path) < 2 || path[0].GetText() != query.Target && path[0].GetText() != query.Capability {
+		if ofAttribute {
+			return s.ofRequirement(arguments).walk(call, arguments, attributes, s.attribute)
+		}
 		return s.ofRequirement(arguments).walk(call, arguments, properties, s.reader(call))
 	}
 	reference := &modelv1.Reference{Owner: path[0].GetText()}
 	if path = path[1:]; len(path) > 2 && path[0].GetText() == query.Capability {
 		reference.Capability, path = path[1].GetText(), path[2:]
+	}
+	if path[0].GetText() == query.Relationship && ofAttribute {
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "a node filter that follows a candidate's relationships to an attribute is not supported").
+			Hintf("give the candidate an attribute that reads it")
+		return nil
 	}
 	if path[0].GetText() == query.Relationship || call.GetCall().GetFunction() == availableAllocation {
 		reference.Name = s.derive(call, reference, path)

@@ -104,6 +104,9 @@ func shown(v *modelv1.Value) []byte { return value.AppendJSON(nil, value.Redact(
 // model prints all but the values that are constant in the normative types.
 func (p *printer) model(model *modelv1.Model) {
 	p.values("input ", model.GetInputs())
+	for _, late := range model.GetLate() {
+		p.linef("late %s among %v reads %s", late.GetId(), late.GetCandidates(), shown(value.List(late.GetReads()...)))
+	}
 	for _, node := range model.GetNodes() {
 		p.linef("node %s", node.GetId())
 		p.values("  ", node.GetProperties())

@@ -89,7 +89,9 @@ func (c *completer) listChoices(l *entity, request *resolutionv1.Requirement) {
 	read := func(r *modelv1.Reference) {
 		if key := attributeOf(r); !seen[key] {
 			seen[key] = true
-			l.late.Reads = append(l.late.Reads, value.Ref(r))
+			whole := shallow(r)
+			whole.Path = nil
+			l.late.Reads = append(l.late.Reads, value.Ref(whole))
 		}
 	}
 	var ofCandidate []*modelv1.Reference
@@ -110,6 +112,10 @@ func (c *completer) listChoices(l *entity, request *resolutionv1.Requirement) {
 			for _, f := range c.fieldsRead(shape, e.template.GetType(), reference) {
 				if e.definition(f) != nil || e.hasAttribute(f) {
 					read(&modelv1.Reference{Owner: e.id, Capability: f.capability, Name: f.name})
+				} else if derived := e.values[f]; derived != nil {
+					for behind := range value.References(derived.value) {
+						read(behind)
+					}
 				}
 			}
 		}

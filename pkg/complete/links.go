@@ -1,7 +1,6 @@
 package complete
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -240,7 +239,7 @@ func (c *completer) candidates() []*resolutionv1.Candidate {
 			if t := e.values[f]; t != nil {
 				v = t.value
 			}
-			switch v = cmp.Or(c.past.current(e, f), v); {
+			switch v = c.current(e, f, v); {
 			case value.IsNull(v) || !value.Known(v):
 			case f.capability == "":
 				put(&candidate.Properties, f.name, v)

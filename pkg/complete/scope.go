@@ -68,13 +68,13 @@ func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1
 		return s.ofType(arguments[0].GetText())
 	case name == "get_attribute" && s.filtering:
 		s.self.runTimeClause = call
-		return s.filterRead(call, arguments, attributes)
+		return s.filterRead(call, arguments)
 	case name == "get_operation_output" && s.filtering:
 		return s.filterOutput(call, arguments)
 	case name == "get_property" && s.collective != nil && len(arguments) > 1 && arguments[0].GetText() == "SELF":
 		return s.collectiveProperty(call, arguments[1], arguments[2:])
 	case (name == "get_property" || name == availableAllocation) && s.filtering:
-		return s.filterRead(call, arguments, properties)
+		return s.filterRead(call, arguments)
 	case (name == "get_property" || name == availableAllocation) && s.requiring:
 		return s.ofRequirement(arguments).walk(call, arguments, properties, s.reader(call))
 	case name == "get_property" || name == availableAllocation:
@@ -132,7 +132,7 @@ func (s *scope) walk(call *modelv1.Value, path []*modelv1.Value, kind sought, re
 		s.reportPath(call, path, kind, mistake)
 	}
 	if err != nil {
-		return nil
+		return stubFor(err, call.GetRange())
 	}
 	return s.collect(call, result, read)
 }

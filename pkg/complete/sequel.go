@@ -71,9 +71,17 @@ func (p *past) reason(l *entity) *modelv1.Reason {
 	return cmp.Or(p.relationships[l.id].GetReason(), l.reason)
 }
 
-// current returns the value that a candidate's property or attribute has by now, or nil.
-func (p *past) current(e *entity, f field) *modelv1.Value {
-	return p.attributes[attribute{owner: e.id, capability: f.capability, name: f.name}]
+// current returns what a filter sees of a candidate by now, given the template's value.
+func (c *completer) current(e *entity, f field, v *modelv1.Value) *modelv1.Value {
+	switch set := c.past.attributes[attribute{owner: e.id, capability: f.capability, name: f.name}]; {
+	case set != nil:
+		return set
+	case c.past.model == nil:
+		return v
+	case c.derived[f.name] != nil && !value.Known(v):
+		return c.past.evaluate(v, c.completion)
+	}
+	return cmp.Or(v, e.written(field{f.capability, f.name, true}))
 }
 
 // evaluate fills in what a clause reads of others than the candidate.

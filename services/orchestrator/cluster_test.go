@@ -16,6 +16,7 @@ import (
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/services/orchestrator"
@@ -60,11 +61,17 @@ func newCluster(t *testing.T) cluster {
 	return cluster{t, server, dir}
 }
 
-func (c cluster) replica(embedded bool) replica {
+func newProcessor() processorv1.ProcessorServiceClient {
+	return processor.New(parser.New().Client(), resolver.New().Client()).Client()
+}
+
+func (c cluster) replica(embedded bool) replica { return c.replicaWith(embedded, newProcessor()) }
+
+func (c cluster) replicaWith(embedded bool, processor processorv1.ProcessorServiceClient) replica {
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	service := must(orchestrator.Open(c.Context(), orchestrator.Config{
 		NATS: c.nats.Conn(), KeyFile: filepath.Join(c.dir, "key"), Embedded: embedded, Log: log,
-		Processor: processor.New(parser.New().Client(), resolver.New().Client()).Client(),
+		Processor: processor,
 	}))(c.T)
 	server, listener := rpc.NewServer(log), must(rpc.Listen("127.0.0.1:0"))(c.T)
 	service.Register(server)
