@@ -33,26 +33,6 @@ func (d *decoder) topology(e entry) *syntax.Topology {
 	return t
 }
 
-// withNodesKey reports node templates that are written straight into the topology, and puts them under their key.
-func (d *decoder) withNodesKey(e entry) entry {
-	isNode := func(child entry) bool {
-		t := child.Value.Lookup("type")
-		return t != nil && t.Kind == yamlfile.Text && child.Key.Text != "metadata"
-	}
-	first := slices.IndexFunc(e.Value.Entries, isNode)
-	if first < 0 || e.Value.Lookup("node_templates") != nil {
-		return e
-	}
-	at := e.Value.Entries[first].Key
-	d.diagnostics.Errorf(diag.MissingKey, at.Range(), `%q looks like a node template, and the key "node_templates" is missing above it`, at.Text).
-		Hintf(`put the node templates under "node_templates:"`)
-	key, nodes, topology := *at, *e.Value, *e.Value
-	key.Text = "node_templates"
-	nodes.Entries = slices.DeleteFunc(slices.Clone(nodes.Entries), func(child entry) bool { return !isNode(child) })
-	topology.Entries = append(slices.DeleteFunc(slices.Clone(topology.Entries), isNode), entry{Key: &key, Value: &nodes})
-	return entry{Key: e.Key, Value: &topology}
-}
-
 func (d *decoder) input(e entry) *syntax.Definition { return d.definition(e, "an input definition") }
 
 func (d *decoder) output(e entry) *syntax.Definition {
