@@ -122,7 +122,7 @@ func (c *Checker) assignment(source *entity, r *modelv1.Requirement) *entity {
 		target = &entity{typ: c.linker.Type(syntax.NodeKind, r.NodeType), open: true}
 	}
 	return &entity{
-		typ: c.linker.Type(syntax.RelationshipKind, r.Relationship.GetType()), many: r.Count != nil,
+		typ: c.linker.Type(syntax.RelationshipKind, r.Relationship.GetType()), many: r.Count != nil || target.many && source.node.GetFansOut(),
 		isRelationship: true, relationship: r.Relationship, requirement: r, definition: source.requirementDefinition(r.Name),
 		source: source, target: c.bound(target, r.CapabilityName, r.CapabilityType),
 	}

@@ -18,10 +18,12 @@ type (
 func (c *Checker) topology() {
 	t := c.template
 	c.nodes = make([]entity, len(t.Nodes))
+	// A 1.x node may be repeated for each instance of its host.
+	anyScaled := slices.ContainsFunc(t.Nodes, isScaled)
 	for i, node := range t.Nodes {
 		// What is selected may have more than its template says.
 		open := slices.Contains(node.Directives, syntax.Select)
-		c.nodes[i] = entity{typ: c.linker.Type(syntax.NodeKind, node.Type), node: node, open: open, many: node.Count != nil || node.FansOut}
+		c.nodes[i] = entity{typ: c.linker.Type(syntax.NodeKind, node.Type), node: node, open: open, many: isScaled(node) || anyScaled && node.FansOut && len(node.Requirements) > 0}
 	}
 	outside := &site{}
 	c.definitions(outside, "input", t.Inputs)
@@ -63,6 +65,16 @@ func (c *Checker) node(e *entity) {
 	for _, a := range node.Artifacts {
 		c.artifact(s, a)
 	}
+}
+
+// isScaled reports whether a node template may ask for other than one instance.
+func isScaled(node *modelv1.NodeTemplate) bool {
+	for _, capability := range node.Capabilities {
+		if count := cmp.Or(capability.Properties["default_instances"], capability.Properties["min_instances"]); count != nil && count.GetInteger() != 1 {
+			return true
+		}
+	}
+	return node.Count != nil
 }
 
 func (c *Checker) requirement(s *site, r *modelv1.Requirement) {
