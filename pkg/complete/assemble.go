@@ -14,12 +14,7 @@ import (
 // assemble evaluates all that the links did not need, and builds the model.
 func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 	model := &modelv1.Model{Description: c.template.GetDescription(), Types: c.types}
-	for name, t := range c.inputs {
-		if v := c.settle(t); !value.IsNull(v) {
-			put(&model.Inputs, name, v)
-			c.noteChecks(nil, v, c.template.GetInputs()[name], subject{kind: "input", name: name})
-		}
-	}
+	model.Inputs = c.settleInputs()
 	for name, repository := range c.template.GetRepositories() {
 		if credential := repository.GetCredential(); !value.Known(credential) {
 			d := &modelv1.Definition{Sensitive: true}
@@ -28,50 +23,68 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 		}
 		put(&model.Repositories, name, repository)
 	}
+	c.addManagement(model)
 	var relationships []*entity
-	for _, e := range c.nodes {
+	nodes := c.everyNode(make([]*entity, 0, c.population))
+	for _, e := range nodes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		model.Nodes = append(model.Nodes, c.node(e))
+		node := e.home.node(e)
+		if model.Nodes = append(model.Nodes, node); e.inner != nil {
+			node.Substitute = e.inner.describeSubstitute(model)
+		}
 		for _, l := range e.outgoing {
 			if l.late != nil {
 				model.Late = append(model.Late, l.late)
 			}
 			if l.target != nil {
-				relationships, model.Relationships = append(relationships, l), append(model.Relationships, c.relationship(l))
+				relationships, model.Relationships = append(relationships, l), append(model.Relationships, l.home.relationship(l))
 			}
 		}
 	}
-	c.addManagement(model)
 	for name, d := range c.template.GetOutputs() {
-		put(&model.Outputs, name, c.output(name, d))
+		put(&model.Outputs, name, withValue(d, c.settle(c.outputTask(name, d)), nil))
 		c.noteChecks(nil, model.GetOutputs()[name].GetValue(), d, subject{kind: "output", name: name})
 	}
-	for i, e := range c.nodes {
+	for i, e := range nodes {
 		node := model.GetNodes()[i]
-		c.noteFieldChecks(e, "", node)
+		e.home.noteFieldChecks(e, "", node)
 		for name := range e.typ.GetCapabilities() {
-			c.noteFieldChecks(e, name, node.GetCapabilities()[name])
+			e.home.noteFieldChecks(e, name, node.GetCapabilities()[name])
 		}
 	}
 	for i, l := range relationships {
-		c.noteFieldChecks(l, "", model.GetRelationships()[i])
+		l.home.noteFieldChecks(l, "", model.GetRelationships()[i])
 	}
-	for i, e := range c.nodes {
+	for i, e := range nodes {
 		e.declareOutputsRead(model.GetNodes()[i].GetInterfaces())
 	}
 	for i, l := range relationships {
 		l.declareOutputsRead(model.GetRelationships()[i].GetInterfaces())
 	}
+	c.stitch(relationships, model.GetRelationships())
+	c.checkMappedCycles(model)
 	c.runChecks(model)
 	return model, nil
+}
+
+// settleInputs returns the inputs that have a value.
+func (c *completer) settleInputs() map[string]*modelv1.Value {
+	var inputs map[string]*modelv1.Value
+	for name, d := range c.template.GetInputs() {
+		if v := c.settle(c.inputs[name]); !value.IsNull(v) {
+			put(&inputs, name, v)
+			c.noteChecks(nil, v, d, subject{kind: "input", name: c.scoped(name)})
+		}
+	}
+	return inputs
 }
 
 func (c *completer) node(e *entity) *modelv1.Node {
 	template := e.template
 	node := &modelv1.Node{
-		Id: e.id, Template: template.GetName(), Index: uint32(e.index), Range: template.GetRange(),
+		Id: e.id, Template: e.name(), Inside: c.inside(), Index: uint32(e.index), Range: template.GetRange(),
 		Type: template.GetType(), Directives: template.GetDirectives(),
 		Properties:   c.fields(e, "", false),
 		Attributes:   c.attributes(e, template.GetName()),
@@ -144,8 +157,11 @@ const ipAddress = "ip_address"
 
 // takesHostAddress reports whether a capability is an Endpoint with no address of its own.
 func (c *completer) takesHostAddress(e *entity, capability string) bool {
-	return schema.Derives(c.types.GetCapability(), e.typ.GetCapabilities()[capability].GetType(), normative.Endpoint) &&
-		e.written(field{capability, ipAddress, true}) == nil
+	return c.isEndpoint(e, capability) && e.written(field{capability, ipAddress, true}) == nil
+}
+
+func (c *completer) isEndpoint(e *entity, capability string) bool {
+	return schema.Derives(c.types.GetCapability(), e.typ.GetCapabilities()[capability].GetType(), normative.Endpoint)
 }
 
 // address returns a task that refers to the private address of the Compute that
@@ -158,8 +174,9 @@ func (c *completer) address(e *entity) *task {
 		var address *modelv1.Value
 		if schema.Derives(c.types.GetNode(), e.template.GetType(), normative.Compute) {
 			address = (&scope{completer: c}).attribute(nil, match{Place: place{Entity: e}, Name: "private_address"})
-		} else if host, err := (graph{completer: c}).Host(e); host != nil {
-			address = c.result(c.address(host))
+		} else if l, err := (graph{completer: c}).hostLink(e); l != nil {
+			host, _ := l.end()
+			address = c.result(c.address(host.Entity))
 		} else if err == nil {
 			address = value.Null()
 		} else {
@@ -172,10 +189,10 @@ func (c *completer) address(e *entity) *task {
 	return e.address
 }
 
-func (c *completer) output(name string, d *modelv1.Definition) *modelv1.Definition {
+func (c *completer) outputTask(name string, d *modelv1.Definition) *task {
 	written := given(d)
 	if mapping := d.GetMapping(); written == nil && mapping != nil {
 		written = value.At(value.Call("get_attribute", mapping.GetList().GetItems()...), mapping.GetRange())
 	}
-	return withValue(d, c.settle(c.valueTask(nil, written, d, subject{kind: "output", name: name})), nil)
+	return c.valueTask(nil, written, d, subject{kind: "output", name: c.scoped(name)})
 }

@@ -58,7 +58,7 @@ func (c *completer) spread(source *entity, r *modelv1.Requirement) (s spread, ok
 	} else if (several || s.count > 1) && instances != nil && r.GetTargetIndex() == nil {
 		s, ok = c.choose(source, r, s, instances)
 	}
-	if ok && s.count > 1 && s.count > maxLinks-len(c.links) {
+	if ok && s.count > 1 && s.count > maxLinks-c.linked {
 		c.diagnostics.Errorf(diag.LimitExceeded, r.GetRange(), "%s takes the model past its limit of %d relationships", aboutRequirement(source, r), maxLinks)
 		c.overflowed, ok = true, false
 	}
@@ -190,7 +190,7 @@ func (c *completer) narrow(l *entity, request *resolutionv1.Requirement, instanc
 	switch {
 	case l.named != nil:
 		request.Target = l.named.id
-		return instances[l.named.index : l.named.index+1]
+		return []*entity{l.named}
 	case len(instances) == 1 && !mayDecline:
 		request.Target = instances[0].id
 	default:

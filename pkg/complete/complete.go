@@ -35,9 +35,13 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	c := newCompletion(template.GetTypes()).newCompleter(template)
 	c.options = options
 	c.past = newPast(options.Sequel)
+	c.substitutes = template.GetSubstitutes()
 	c.readInputs(inputs)
 	c.instantiate()
 	if err := c.fulfil(ctx, resolver); err != nil {
+		return nil, nil, err
+	}
+	if err := c.substitute(ctx, resolver); err != nil {
 		return nil, nil, err
 	}
 	model, err := c.assemble(ctx)
@@ -79,10 +83,10 @@ type completion struct {
 	// converter conforms the results of functions.
 	converter schema.Checker
 	schedule
-	census
 	past past
 	// lateEntries counts the candidates and reads of late requirements.
 	lateEntries int
+	substituting
 	// secrets holds the sensitive values that have functions, as they were written.
 	secrets []*modelv1.Value
 	// checks holds the validations that read more than their own value.
@@ -100,11 +104,15 @@ type completion struct {
 type completer struct {
 	*completion
 	template *modelv1.Template
+	standIn
+	census
 
 	inputs map[string]*task
 	// nodes is in the model's order. links are too, so far as they get bound.
 	nodes []*entity
 	links []*entity
+	// visible holds the nodes that its requirements may choose from: its own, then those it has borrowed.
+	visible []*entity
 	// templates gives the instances of each node and relationship template.
 	templates map[string][]*entity
 	// unbound holds the links that can go to the resolver.

@@ -19,6 +19,8 @@ type entity struct {
 	id    string
 	index int
 	typ   *modelv1.Type
+	// home is the topology that it belongs to.
+	home *completer
 	// assigned is the node or relationship template.
 	assigned assignments
 	// values holds a task for each of its functions that has been asked for.
@@ -40,6 +42,8 @@ type node struct {
 	// filtered lists the properties that node filters read.
 	filtered []field
 	address  *task
+	// inner is the topology that stands in for it, if any.
+	inner *completer
 }
 
 // assignments is what node and relationship templates have in common.
@@ -53,7 +57,7 @@ type place = query.Place[*entity]
 
 func (e *entity) String() string {
 	if e.node != nil {
-		return fmt.Sprintf("node %q", e.template.GetName())
+		return fmt.Sprintf("node %q", e.name())
 	}
 	return fmt.Sprintf("the %q relationship of %s", e.requirement.GetName(), e.source)
 }
@@ -92,15 +96,16 @@ func (c *completer) instantiate() {
 	templates := slices.SortedFunc(slices.Values(c.template.GetNodes()), func(a, b *modelv1.NodeTemplate) int {
 		return cmp.Compare(a.GetName(), b.GetName())
 	})
-	for i, stem := range stems(templates) {
+	for i, stem := range c.stems(templates) {
 		template := templates[i]
-		e := &entity{id: stem + "_0", typ: c.types.GetNode()[template.GetType()], assigned: template, node: &node{template: template}}
+		e := &entity{id: stem + "_0", home: c, typ: c.types.GetNode()[template.GetType()], assigned: template, node: &node{template: template}}
 		c.nodes = append(c.nodes, e)
 		c.templates[template.GetName()] = []*entity{e}
 		c.checkDirectives(e)
 	}
 	c.counting = true
 	c.multiply()
+	c.visible = append(slices.Clip(c.nodes), c.visible...)
 	for _, e := range c.nodes {
 		c.addLinks(e)
 	}
@@ -109,7 +114,7 @@ func (c *completer) instantiate() {
 
 func (c *completer) checkDirectives(e *entity) {
 	template := e.template
-	if directives := template.GetDirectives(); len(directives) > 0 {
+	if directives := template.GetDirectives(); len(directives) > 0 && directives[0] != substituteDirective && directives[0] != "create" {
 		c.diagnostics.Errorf(diag.Unsupported, template.GetRange(), "%s has the directive %q, which is not supported", e, directives[0])
 	} else if filter := template.GetNodeFilter(); filter != nil {
 		c.diagnostics.Errorf(diag.Unsupported, cmp.Or(filter.GetRange(), template.GetRange()),
@@ -125,17 +130,20 @@ func (c *completer) checkDirectives(e *entity) {
 
 // stems gives each template a distinct start for its instances' ids. A name that
 // is already a valid variable name is kept, so that other templates cannot change it.
-func stems(templates []*modelv1.NodeTemplate) []string {
+func (c *completer) stems(templates []*modelv1.NodeTemplate) []string {
 	stems := make([]string, len(templates))
-	uses := make(map[string]int, len(templates))
+	if c.outer == nil {
+		c.stemUses = make(map[string]int, len(templates))
+	}
+	uses := c.stemUses
 	for i, template := range templates {
-		if stems[i] = variableName(template.GetName()); stems[i] == template.GetName() {
+		if stems[i] = variableName(c.scoped(template.GetName())); c.outer == nil && stems[i] == template.GetName() {
 			uses[stems[i]] = 1
 		}
 	}
 	for i, template := range templates {
 		base := stems[i]
-		if base == template.GetName() {
+		if c.outer == nil && base == template.GetName() {
 			continue
 		}
 		for uses[stems[i]] > 0 {

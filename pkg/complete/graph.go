@@ -69,13 +69,25 @@ func (g graph) Target(e *entity) (place, error) {
 }
 
 func (g graph) Host(e *entity) (*entity, error) {
+	l, err := g.hostLink(e)
+	switch {
+	case err != nil:
+		return nil, err
+	case l == nil:
+		return e.innerHost(), nil
+	}
+	return l.target, nil
+}
+
+// hostLink returns the link to a node's host, or nil.
+func (g graph) hostLink(e *entity) (*entity, error) {
 	hosting, err := g.bound(e.outgoing, func(l *entity) bool {
 		return schema.Derives(g.types.GetRelationship(), l.typ.GetName(), normative.HostedOn)
 	})
 	if len(hosting) == 0 {
 		return nil, err
 	}
-	return hosting[0].target, nil
+	return hosting[0], nil
 }
 
 func (g graph) HasRequirement(e *entity, name string) bool {
@@ -95,7 +107,7 @@ func (g graph) Outgoing(e *entity, requirement string) ([]*entity, error) {
 }
 
 func (g graph) Incoming(e *entity, capability string) ([]*entity, error) {
-	if g.tooEarly("a relationship") || g.result(g.allBound) == nil {
+	if g.tooEarly("a relationship") || g.result(e.home.allBound) == nil {
 		return nil, errUndecided
 	}
 	if err := g.mayEndAt(e); err != nil {

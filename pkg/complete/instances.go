@@ -31,8 +31,6 @@ type census struct {
 	// populations holds a task for each node template that may have other than one
 	// instance. Until it is done, the template has just its first.
 	populations map[string]*task
-	// population is the number of nodes so far.
-	population int
 	// overflowed is set once there are too many links.
 	overflowed bool
 	// scalables gives each node type's Scalable capability, or the empty string.
@@ -42,7 +40,7 @@ type census struct {
 // multiply replaces the first instance of each template with all of them.
 func (c *completer) multiply() {
 	firsts := c.nodes
-	c.population = len(firsts)
+	c.population += len(firsts)
 	var several []*entity
 	for _, e := range firsts {
 		if !c.isSingle(e) {
@@ -141,7 +139,7 @@ func (c *completer) populate(t *task, first *entity) {
 		e := first
 		if i > 0 {
 			own := *first.node
-			e = &entity{id: stem + strconv.Itoa(i), index: i, typ: first.typ, assigned: first.assigned, node: &own}
+			e = &entity{id: stem + strconv.Itoa(i), index: i, home: c, typ: first.typ, assigned: first.assigned, node: &own}
 		}
 		e.standsOn, instances[i] = hosts[i/each], e
 	}
@@ -253,7 +251,7 @@ func (s *scope) nearest(path []*modelv1.Value) []*modelv1.Value {
 	for under := instances[0]; under != nil; under = under.standsOn {
 		for _, end := range ends {
 			for e := end; e != nil; e = e.standsOn {
-				if e.template == under.template {
+				if e.template.GetName() == under.template.GetName() {
 					index := e.index * len(instances) / len(s.templates[e.template.GetName()])
 					return slices.Insert(slices.Clone(path), 1, value.Int(int64(index)))
 				}

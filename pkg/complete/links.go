@@ -22,6 +22,7 @@ type link struct {
 	position    int // among all links
 	share
 	lateness
+	crossing
 	// binding is done when the link is decided, and has no value if it failed.
 	binding *task
 	// request is what the resolver is asked, once the link is ready for it.
@@ -68,6 +69,7 @@ func (c *completer) addLink(source *entity, requirement *modelv1.Requirement, in
 	l := &entity{
 		id:       source.id + "." + name + "." + strconv.Itoa(index),
 		index:    index,
+		home:     c,
 		typ:      c.types.GetRelationship()[relationship.GetType()],
 		assigned: relationship,
 		link:     &link{source: source, requirement: requirement, position: len(c.links)},
@@ -78,6 +80,7 @@ func (c *completer) addLink(source *entity, requirement *modelv1.Requirement, in
 		attempt: func(*task) { c.prepare(l) },
 	}
 	source.outgoing, c.links = append(source.outgoing, l), append(c.links, l)
+	c.linked++
 	// A node template hides a relationship template of the same name.
 	if template, others := relationship.GetName(), c.templates[relationship.GetName()]; template != "" && !areNodes(others) {
 		c.templates[template] = append(others, l)
@@ -113,7 +116,9 @@ func (c *completer) gatherIncoming(t *task) {
 	switch {
 	case err == nil:
 		for _, l := range bound {
-			l.target.incoming = append(l.target.incoming, l)
+			if l.target.home == c {
+				l.target.incoming = append(l.target.incoming, l)
+			}
 		}
 		c.finish(t, value.Null())
 	case !c.waiting():
@@ -123,6 +128,10 @@ func (c *completer) gatherIncoming(t *task) {
 
 // prepare is an attempt to get a link ready for the resolver.
 func (c *completer) prepare(l *entity) {
+	if outer := c.handed[l.requirement]; outer != nil {
+		c.takeOver(l, outer)
+		return
+	}
 	request := c.request(l)
 	switch {
 	case c.waiting():
@@ -156,7 +165,7 @@ func (c *completer) request(l *entity) *resolutionv1.Requirement {
 		NodeType: r.GetNodeType(), CapabilityType: r.GetCapabilityType(), CapabilityName: r.GetCapabilityName(),
 		RelationshipType: r.GetRelationship().GetType(),
 	}
-	candidates := c.nodes
+	candidates := c.visible
 	if name := r.GetTarget(); name != "" {
 		if candidates = c.templates[name]; !areNodes(candidates) {
 			c.diagnostics.Errorf(diag.UnsuitableTarget, r.GetRange(), "%s names %q, which is not a node template", l.binding.subject, name).
@@ -200,8 +209,8 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 		return fmt.Errorf("the resolver gave %d outcomes for %d requirements", len(response.GetOutcomes()), len(batch))
 	}
 
-	byID := make(map[string]*entity, len(c.nodes))
-	for _, e := range c.nodes {
+	byID := make(map[string]*entity, len(c.visible))
+	for _, e := range c.visible {
 		byID[e.id] = e
 	}
 	awaited := slices.ContainsFunc(batch, func(l *entity) bool { return len(l.binding.waiters) > 0 })
@@ -219,7 +228,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 			c.unbound = append(c.unbound, l)
 		default:
 			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), binding.GetReason()
-			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.template.GetName()), Allocation: binding.GetAllocation()})
+			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.name()), Allocation: binding.GetAllocation()})
 			l.noteTaken()
 			c.finish(l.binding, value.Null())
 		}
@@ -230,9 +239,13 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 // candidates describes the nodes to the resolver, with only the values that
 // filters read.
 func (c *completer) candidates() []*resolutionv1.Candidate {
-	candidates := make([]*resolutionv1.Candidate, len(c.nodes))
-	for i, e := range c.nodes {
-		candidate := &resolutionv1.Candidate{Id: e.id, Name: e.template.GetName(), Range: e.template.GetRange(), Type: e.template.GetType(), Template: e.template.GetName(), Claims: e.claims}
+	candidates := make([]*resolutionv1.Candidate, len(c.visible))
+	for i, e := range c.visible {
+		candidate := &resolutionv1.Candidate{Id: e.id, Name: e.name(), Range: e.template.GetRange(), Type: e.template.GetType(), Template: e.template.GetName(), Claims: e.claims}
+		if name, ok := c.borrowed[e]; ok {
+			// Its capacity is checked once the topologies are joined.
+			candidate.Template, candidate.Claims = name, nil
+		}
 		e.limit(candidate)
 		for _, f := range e.filtered {
 			v := e.written(f)

@@ -22,6 +22,7 @@ type collective struct {
 func (c *completer) addManagement(model *modelv1.Model) {
 	for _, written := range c.template.GetGroups() {
 		g := shallow(written)
+		g.Name = c.scoped(g.GetName())
 		own := &collective{name: "group " + strconv.Quote(g.GetName()), typ: c.types.GetGroup()[g.GetType()]}
 		g.Properties, g.Members = c.collectiveProperties(own, g.GetProperties()), c.instanceIDs(g.GetMembers())
 		g.Attributes = c.settleAll(written.GetAttributes(), func(name string) *task {
@@ -31,11 +32,21 @@ func (c *completer) addManagement(model *modelv1.Model) {
 	}
 	for _, written := range c.template.GetPolicies() {
 		p := shallow(written)
+		p.Name, p.Inside, p.Groups = c.scoped(p.GetName()), c.inside(), nil
+		for _, group := range written.GetGroups() {
+			p.Groups = append(p.Groups, c.scoped(group))
+		}
 		own := &collective{name: "policy " + strconv.Quote(p.GetName()), typ: c.types.GetPolicy()[p.GetType()]}
 		p.Properties, p.Targets = c.collectiveProperties(own, p.GetProperties()), c.instanceIDs(p.GetTargets())
 		model.Policies = append(model.Policies, p)
 	}
-	model.Workflows = c.template.GetWorkflows()
+	for name, w := range c.template.GetWorkflows() {
+		if c.outer != nil {
+			w = shallow(w)
+			w.Inside = c.inside()
+		}
+		put(&model.Workflows, c.scoped(name), w)
+	}
 }
 
 func (c *completer) collectiveProperties(own *collective, written map[string]*modelv1.Value) map[string]*modelv1.Value {

@@ -75,7 +75,7 @@ func (c *completer) fieldTask(e *entity, f field) *task {
 		if e.values == nil {
 			e.values = map[field]*task{}
 		}
-		t = c.valueTask(e, e.written(f), e.definition(f), f.of(e))
+		t = e.home.valueTask(e, e.written(f), e.definition(f), f.of(e))
 		e.values[f] = t
 	}
 	return t

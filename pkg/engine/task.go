@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -98,7 +99,7 @@ func (d *Deployment) variables(step *modelv1.Step) map[string]string {
 		for _, instance := range d.graph.Instances(node.GetTemplate()) {
 			instances = append(instances, instance.GetId())
 		}
-		variables[prefix+"NODE"] = node.GetTemplate()
+		variables[prefix+"NODE"] = topology.LocalName(node)
 		variables[prefix+"INSTANCE"] = id
 		variables[prefix+"INSTANCES"] = strings.Join(instances, ",")
 	}
@@ -106,7 +107,7 @@ func (d *Deployment) variables(step *modelv1.Step) map[string]string {
 	if relationship == nil {
 		describe("", step.GetNode())
 		if host := d.graph.Host(step.GetNode()); host != nil {
-			variables["HOST"] = host.GetTemplate()
+			variables["HOST"] = topology.LocalName(host)
 		}
 		return variables
 	}

@@ -23,7 +23,9 @@ const (
 
 func addressAttributes() []string { return []string{"private_address", "public_address"} }
 
-func (p *planner) isCompute(node *modelv1.Node) bool { return p.topology.Is(node, normative.Compute) }
+func (p *planner) isCompute(node *modelv1.Node) bool {
+	return node.GetSubstitute() == nil && p.topology.Is(node, normative.Compute)
+}
 
 // checkComputes makes sure that a machine stands behind each Compute node: its
 // scripts never fall back to the user's own.

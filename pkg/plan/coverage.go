@@ -16,7 +16,7 @@ func (p *planner) warnOfUnrealizedNodes() {
 		}
 	}
 	for _, node := range p.model.GetNodes() {
-		if !realized[node] && !isOutside(node) && !p.isCompute(node) {
+		if !realized[node] && !isOutside(node) && node.GetSubstitute() == nil && !p.isCompute(node) {
 			p.diagnostics.Warnf(diag.UnrealizedNode, node.GetRange(), "no operation makes node %q real", node.GetTemplate()).
 				Hintf("it will count as started though nothing ran; implement its create, configure or start")
 		}

@@ -83,6 +83,10 @@ func (p *planner) explain(l link) string {
 		return fmt.Sprintf("%s reads %s, which %s sets", l.from.id, why.subject, l.on.id)
 	case why.rule == modelv1.WaitRule_WAIT_RULE_LATE_HOST:
 		return fmt.Sprintf("%s runs on the host that %s chooses", l.from.id, l.on.id)
+	case why.rule == modelv1.WaitRule_WAIT_RULE_SUBSTITUTION && l.from.node.GetId() == why.subject:
+		return fmt.Sprintf("%s is not %s until %s, which is inside it, is", why.subject, StateName(l.from.state), l.on.node.GetId())
+	case why.rule == modelv1.WaitRule_WAIT_RULE_SUBSTITUTION:
+		return fmt.Sprintf("%s is inside %s, and waits with it", l.from.node.GetId(), why.subject)
 	case why.rule == modelv1.WaitRule_WAIT_RULE_STORAGE:
 		return fmt.Sprintf("%s waits until its host has attached %s", l.from.node.GetId(), p.topology.Relationship(why.subject).GetTarget())
 	default:

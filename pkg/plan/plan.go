@@ -90,8 +90,10 @@ func newPlanner(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.Pla
 func (p *planner) build() bool {
 	p.checkComputes()
 	p.refuseOwnWorkflows()
+	p.checkSubstitutes()
 
 	p.weaveLifecycles()
+	p.encloseSubstitutes()
 	p.linkRelationships()
 	p.waitForStates()
 	p.waitForTargetsOfGuests()

@@ -65,6 +65,7 @@ func (p *planner) waitForStates() {
 				continue
 			}
 			p.lifecycles[held].leaves[wait.GetReaches()].waitFor(p.lifecycles[other].enters[wait.GetWaitOther()], why)
+			p.waitAcrossSubstitutes(r, held, p.lifecycles[other].enters[wait.GetWaitOther()], why)
 		}
 	}
 }

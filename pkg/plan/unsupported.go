@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -10,7 +11,7 @@ import (
 // refuseOwnWorkflows refuses a template that asks for another order than the derived one.
 func (p *planner) refuseOwnWorkflows() {
 	for name, w := range p.model.GetWorkflows() {
-		if name == "deploy" || name == "undeploy" {
+		if name = strings.TrimPrefix(name, w.GetInside()+"/"); name == "deploy" || name == "undeploy" {
 			p.diagnostics.Errorf(diag.Unsupported, w.GetRange(), "a template's own %s workflow is not supported", name).
 				Hintf("remove it, and Tutti derives the order from the relationships")
 		}

@@ -67,6 +67,14 @@ func (g *Graph) Relationship(id string) *modelv1.Relationship { return g.relatio
 // Instances returns the nodes made from a node template.
 func (g *Graph) Instances(template string) []*modelv1.Node { return g.instances[template] }
 
+// LocalName returns the name that a node's template has in its own file.
+func LocalName(node *modelv1.Node) string {
+	if node.GetInside() == "" {
+		return node.GetTemplate()
+	}
+	return strings.TrimPrefix(node.GetTemplate(), node.GetInside()+"/")
+}
+
 // Outgoing returns the relationships whose source is the node with an id.
 func (g *Graph) Outgoing(id string) []*modelv1.Relationship { return g.vertex(id).outgoing }
 

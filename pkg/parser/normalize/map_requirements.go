@@ -7,6 +7,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // mapRequirements gives each mapping its share of the requirement's relationships (2.0 section 15.5):
@@ -78,6 +79,7 @@ func (m *mapper) checkMapped(outer *modelv1.RequirementDefinition, port syntax.P
 	case port.Name.Given():
 		if inner := m.requirementOf(t, port.Name, m.diagnostics.Errorf); inner != nil {
 			m.checkDangling(node, inner, port.Name)
+			m.makeRoom(node, inner, port.Name)
 			m.checkRelated(outer.GetNodeType(), inner.NodeType, port.Name)
 		}
 	case !m.isSelected(m.nodes[node.Name]):
@@ -85,6 +87,16 @@ func (m *mapper) checkMapped(outer *modelv1.RequirementDefinition, port syntax.P
 			Hintf("to map one of its requirements, write [%s, requirement]", node.Name)
 	default:
 		m.checkRelated(outer.GetNodeType(), t.Name, port.Node)
+	}
+}
+
+// makeRoom gives a mapped requirement with no dangling assignment one that makes no
+// relationship by itself, and says what relationship a mapped target gets.
+func (m *mapper) makeRoom(node *modelv1.NodeTemplate, inner *modelv1.RequirementDefinition, name syntax.Name) {
+	if !slices.ContainsFunc(node.Requirements, func(r *modelv1.Requirement) bool { return r.Name == inner.Name && r.Target == "" }) {
+		r := m.requirement(inner, &syntax.Requirement{Name: name})
+		r.Implicit, r.Optional, r.Count = true, true, value.Int(0)
+		node.Requirements = append(slices.Clip(node.Requirements), r)
 	}
 }
 

@@ -85,6 +85,8 @@ const (
 	WaitRule_WAIT_RULE_STORAGE WaitRule = 4
 	// The step runs on a host that the other chooses.
 	WaitRule_WAIT_RULE_LATE_HOST WaitRule = 5
+	// A substitute's nodes come and go within the lifecycle of the node that it stands in for.
+	WaitRule_WAIT_RULE_SUBSTITUTION WaitRule = 6
 )
 
 // Enum value maps for WaitRule.
@@ -96,6 +98,7 @@ var (
 		3: "WAIT_RULE_DATA",
 		4: "WAIT_RULE_STORAGE",
 		5: "WAIT_RULE_LATE_HOST",
+		6: "WAIT_RULE_SUBSTITUTION",
 	}
 	WaitRule_value = map[string]int32{
 		"WAIT_RULE_UNSPECIFIED":  0,
@@ -104,6 +107,7 @@ var (
 		"WAIT_RULE_DATA":         3,
 		"WAIT_RULE_STORAGE":      4,
 		"WAIT_RULE_LATE_HOST":    5,
+		"WAIT_RULE_SUBSTITUTION": 6,
 	}
 )
 
@@ -852,14 +856,15 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\bWorkflow\x12\x18\n" +
 	"\x14WORKFLOW_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fWORKFLOW_DEPLOY\x10\x01\x12\x15\n" +
-	"\x11WORKFLOW_UNDEPLOY\x10\x02*\x9e\x01\n" +
+	"\x11WORKFLOW_UNDEPLOY\x10\x02*\xba\x01\n" +
 	"\bWaitRule\x12\x19\n" +
 	"\x15WAIT_RULE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13WAIT_RULE_LIFECYCLE\x10\x01\x12\x1a\n" +
 	"\x16WAIT_RULE_RELATIONSHIP\x10\x02\x12\x12\n" +
 	"\x0eWAIT_RULE_DATA\x10\x03\x12\x15\n" +
 	"\x11WAIT_RULE_STORAGE\x10\x04\x12\x17\n" +
-	"\x13WAIT_RULE_LATE_HOST\x10\x05*\xca\x01\n" +
+	"\x13WAIT_RULE_LATE_HOST\x10\x05\x12\x1a\n" +
+	"\x16WAIT_RULE_SUBSTITUTION\x10\x06*\xca\x01\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +

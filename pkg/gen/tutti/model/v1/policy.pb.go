@@ -149,7 +149,10 @@ type Policy struct {
 	// The groups that it names as targets.
 	Groups []string `protobuf:"bytes,8,rep,name=groups,proto3" json:"groups,omitempty"`
 	// Those of its type, from the root down, and then its own.
-	Triggers      []*Trigger `protobuf:"bytes,9,rep,name=triggers,proto3" json:"triggers,omitempty"`
+	Triggers []*Trigger `protobuf:"bytes,9,rep,name=triggers,proto3" json:"triggers,omitempty"`
+	// In a model, the id of the substituted node whose topology it belongs to, if
+	// any. The names within its triggers are that topology's.
+	Inside        string `protobuf:"bytes,10,opt,name=inside,proto3" json:"inside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -245,6 +248,13 @@ func (x *Policy) GetTriggers() []*Trigger {
 		return x.Triggers
 	}
 	return nil
+}
+
+func (x *Policy) GetInside() string {
+	if x != nil {
+		return x.Inside
+	}
+	return ""
 }
 
 // Trigger is an event, a condition and an action. It is the same in a template
@@ -491,7 +501,7 @@ const file_tutti_model_v1_policy_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aX\n" +
 	"\x0fInterfacesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
-	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\"\x9a\x04\n" +
+	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\"\xb2\x04\n" +
 	"\x06Policy\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -503,7 +513,9 @@ const file_tutti_model_v1_policy_proto_rawDesc = "" +
 	"properties\x12\x18\n" +
 	"\atargets\x18\a \x03(\tR\atargets\x12\x16\n" +
 	"\x06groups\x18\b \x03(\tR\x06groups\x123\n" +
-	"\btriggers\x18\t \x03(\v2\x17.tutti.model.v1.TriggerR\btriggers\x1aR\n" +
+	"\btriggers\x18\t \x03(\v2\x17.tutti.model.v1.TriggerR\btriggers\x12\x16\n" +
+	"\x06inside\x18\n" +
+	" \x01(\tR\x06inside\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +

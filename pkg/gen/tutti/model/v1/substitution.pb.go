@@ -601,6 +601,7 @@ type Substitute struct {
 	// Each names a workflow of the model by its scoped name, as in "db_0/backup",
 	// or else the topology's implicit "deploy" or "undeploy".
 	Operations    []*OperationMapping `protobuf:"bytes,7,rep,name=operations,proto3" json:"operations,omitempty"`
+	Inputs        map[string]*Value   `protobuf:"bytes,8,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -680,6 +681,13 @@ func (x *Substitute) GetMoreRejected() uint32 {
 func (x *Substitute) GetOperations() []*OperationMapping {
 	if x != nil {
 		return x.Operations
+	}
+	return nil
+}
+
+func (x *Substitute) GetInputs() map[string]*Value {
+	if x != nil {
+		return x.Inputs
 	}
 	return nil
 }
@@ -828,7 +836,7 @@ const file_tutti_model_v1_substitution_proto_rawDesc = "" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x1c\n" +
 	"\tinterface\x18\x02 \x01(\tR\tinterface\x12\x1c\n" +
 	"\toperation\x18\x03 \x01(\tR\toperation\x12\x1a\n" +
-	"\bworkflow\x18\x04 \x01(\tR\bworkflow\"\xaa\x02\n" +
+	"\bworkflow\x18\x04 \x01(\tR\bworkflow\"\xbc\x03\n" +
 	"\n" +
 	"Substitute\x12\x1a\n" +
 	"\btemplate\x18\x01 \x01(\tR\btemplate\x12+\n" +
@@ -839,7 +847,11 @@ const file_tutti_model_v1_substitution_proto_rawDesc = "" +
 	"\rmore_rejected\x18\x06 \x01(\rR\fmoreRejected\x12@\n" +
 	"\n" +
 	"operations\x18\a \x03(\v2 .tutti.model.v1.OperationMappingR\n" +
-	"operations\"u\n" +
+	"operations\x12>\n" +
+	"\x06inputs\x18\b \x03(\v2&.tutti.model.v1.Substitute.InputsEntryR\x06inputs\x1aP\n" +
+	"\vInputsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"u\n" +
 	"\x12RejectedSubstitute\x12\x1a\n" +
 	"\btemplate\x18\x01 \x01(\tR\btemplate\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x16\n" +
@@ -858,7 +870,7 @@ func file_tutti_model_v1_substitution_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_substitution_proto_rawDescData
 }
 
-var file_tutti_model_v1_substitution_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_tutti_model_v1_substitution_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_tutti_model_v1_substitution_proto_goTypes = []any{
 	(*Substitution)(nil),       // 0: tutti.model.v1.Substitution
 	(*NodeValue)(nil),          // 1: tutti.model.v1.NodeValue
@@ -874,43 +886,46 @@ var file_tutti_model_v1_substitution_proto_goTypes = []any{
 	nil,                        // 11: tutti.model.v1.CapabilityMapping.AttributesEntry
 	nil,                        // 12: tutti.model.v1.RequirementMapping.PropertiesEntry
 	nil,                        // 13: tutti.model.v1.RequirementMapping.AttributesEntry
-	(*Range)(nil),              // 14: tutti.model.v1.Range
-	(*Value)(nil),              // 15: tutti.model.v1.Value
+	nil,                        // 14: tutti.model.v1.Substitute.InputsEntry
+	(*Range)(nil),              // 15: tutti.model.v1.Range
+	(*Value)(nil),              // 16: tutti.model.v1.Value
 }
 var file_tutti_model_v1_substitution_proto_depIdxs = []int32{
-	14, // 0: tutti.model.v1.Substitution.range:type_name -> tutti.model.v1.Range
-	15, // 1: tutti.model.v1.Substitution.filter:type_name -> tutti.model.v1.Value
+	15, // 0: tutti.model.v1.Substitution.range:type_name -> tutti.model.v1.Range
+	16, // 1: tutti.model.v1.Substitution.filter:type_name -> tutti.model.v1.Value
 	2,  // 2: tutti.model.v1.Substitution.properties:type_name -> tutti.model.v1.ValueMapping
 	2,  // 3: tutti.model.v1.Substitution.attributes:type_name -> tutti.model.v1.ValueMapping
 	9,  // 4: tutti.model.v1.Substitution.capabilities:type_name -> tutti.model.v1.Substitution.CapabilitiesEntry
 	4,  // 5: tutti.model.v1.Substitution.requirements:type_name -> tutti.model.v1.RequirementMapping
 	6,  // 6: tutti.model.v1.Substitution.operations:type_name -> tutti.model.v1.OperationMapping
-	14, // 7: tutti.model.v1.ValueMapping.range:type_name -> tutti.model.v1.Range
+	15, // 7: tutti.model.v1.ValueMapping.range:type_name -> tutti.model.v1.Range
 	1,  // 8: tutti.model.v1.ValueMapping.outer:type_name -> tutti.model.v1.NodeValue
 	1,  // 9: tutti.model.v1.ValueMapping.inner:type_name -> tutti.model.v1.NodeValue
-	14, // 10: tutti.model.v1.CapabilityMapping.range:type_name -> tutti.model.v1.Range
+	15, // 10: tutti.model.v1.CapabilityMapping.range:type_name -> tutti.model.v1.Range
 	10, // 11: tutti.model.v1.CapabilityMapping.properties:type_name -> tutti.model.v1.CapabilityMapping.PropertiesEntry
 	11, // 12: tutti.model.v1.CapabilityMapping.attributes:type_name -> tutti.model.v1.CapabilityMapping.AttributesEntry
-	14, // 13: tutti.model.v1.RequirementMapping.range:type_name -> tutti.model.v1.Range
+	15, // 13: tutti.model.v1.RequirementMapping.range:type_name -> tutti.model.v1.Range
 	5,  // 14: tutti.model.v1.RequirementMapping.targets:type_name -> tutti.model.v1.MappedRequirement
 	12, // 15: tutti.model.v1.RequirementMapping.properties:type_name -> tutti.model.v1.RequirementMapping.PropertiesEntry
 	13, // 16: tutti.model.v1.RequirementMapping.attributes:type_name -> tutti.model.v1.RequirementMapping.AttributesEntry
-	14, // 17: tutti.model.v1.MappedRequirement.range:type_name -> tutti.model.v1.Range
-	14, // 18: tutti.model.v1.OperationMapping.range:type_name -> tutti.model.v1.Range
-	14, // 19: tutti.model.v1.Substitute.range:type_name -> tutti.model.v1.Range
+	15, // 17: tutti.model.v1.MappedRequirement.range:type_name -> tutti.model.v1.Range
+	15, // 18: tutti.model.v1.OperationMapping.range:type_name -> tutti.model.v1.Range
+	15, // 19: tutti.model.v1.Substitute.range:type_name -> tutti.model.v1.Range
 	8,  // 20: tutti.model.v1.Substitute.rejected:type_name -> tutti.model.v1.RejectedSubstitute
 	6,  // 21: tutti.model.v1.Substitute.operations:type_name -> tutti.model.v1.OperationMapping
-	14, // 22: tutti.model.v1.RejectedSubstitute.range:type_name -> tutti.model.v1.Range
-	3,  // 23: tutti.model.v1.Substitution.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityMapping
-	15, // 24: tutti.model.v1.CapabilityMapping.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	15, // 25: tutti.model.v1.CapabilityMapping.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	15, // 26: tutti.model.v1.RequirementMapping.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	15, // 27: tutti.model.v1.RequirementMapping.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	14, // 22: tutti.model.v1.Substitute.inputs:type_name -> tutti.model.v1.Substitute.InputsEntry
+	15, // 23: tutti.model.v1.RejectedSubstitute.range:type_name -> tutti.model.v1.Range
+	3,  // 24: tutti.model.v1.Substitution.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityMapping
+	16, // 25: tutti.model.v1.CapabilityMapping.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	16, // 26: tutti.model.v1.CapabilityMapping.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	16, // 27: tutti.model.v1.RequirementMapping.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	16, // 28: tutti.model.v1.RequirementMapping.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	16, // 29: tutti.model.v1.Substitute.InputsEntry.value:type_name -> tutti.model.v1.Value
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_substitution_proto_init() }
@@ -927,7 +942,7 @@ func file_tutti_model_v1_substitution_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_substitution_proto_rawDesc), len(file_tutti_model_v1_substitution_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

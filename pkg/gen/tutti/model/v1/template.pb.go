@@ -262,7 +262,8 @@ type NodeTemplate struct {
 	// Only capabilities that have a value; the type lists them all.
 	Capabilities map[string]*Capability `protobuf:"bytes,9,rep,name=capabilities,proto3" json:"capabilities,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The assignments in source order, then one for each mandatory requirement
-	// that the template leaves out.
+	// that the template leaves out, then one with a count of 0 for each optional
+	// requirement that only a substitution mapping can give a target.
 	Requirements []*Requirement `protobuf:"bytes,10,rep,name=requirements,proto3" json:"requirements,omitempty"`
 	// Only interfaces that implement something.
 	Interfaces map[string]*Interface `protobuf:"bytes,11,rep,name=interfaces,proto3" json:"interfaces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`

@@ -42,8 +42,11 @@ type ImperativeWorkflow struct {
 	Steps []*WorkflowStep `protobuf:"bytes,7,rep,name=steps,proto3" json:"steps,omitempty"`
 	// A workflow in another language, in place of steps.
 	Implementation *Implementation `protobuf:"bytes,8,opt,name=implementation,proto3" json:"implementation,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// In a model, the id of the substituted node whose topology it belongs to, if
+	// any. The names within it are that topology's.
+	Inside        string `protobuf:"bytes,9,opt,name=inside,proto3" json:"inside,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ImperativeWorkflow) Reset() {
@@ -130,6 +133,13 @@ func (x *ImperativeWorkflow) GetImplementation() *Implementation {
 		return x.Implementation
 	}
 	return nil
+}
+
+func (x *ImperativeWorkflow) GetInside() string {
+	if x != nil {
+		return x.Inside
+	}
+	return ""
 }
 
 // WorkflowTarget is what a step acts on, or a precondition tests.
@@ -575,7 +585,7 @@ var File_tutti_model_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/workflow.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\x87\x06\n" +
+	"\x1dtutti/model/v1/workflow.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\x9f\x06\n" +
 	"\x12ImperativeWorkflow\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12L\n" +
@@ -584,7 +594,8 @@ const file_tutti_model_v1_workflow_proto_rawDesc = "" +
 	"\aoutputs\x18\x05 \x03(\v2/.tutti.model.v1.ImperativeWorkflow.OutputsEntryR\aoutputs\x12B\n" +
 	"\rpreconditions\x18\x06 \x03(\v2\x1c.tutti.model.v1.PreconditionR\rpreconditions\x122\n" +
 	"\x05steps\x18\a \x03(\v2\x1c.tutti.model.v1.WorkflowStepR\x05steps\x12F\n" +
-	"\x0eimplementation\x18\b \x01(\v2\x1e.tutti.model.v1.ImplementationR\x0eimplementation\x1aR\n" +
+	"\x0eimplementation\x18\b \x01(\v2\x1e.tutti.model.v1.ImplementationR\x0eimplementation\x12\x16\n" +
+	"\x06inside\x18\t \x01(\tR\x06inside\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aU\n" +

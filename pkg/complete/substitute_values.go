@@ -1,0 +1,297 @@
+package complete
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/topology"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// mapInwards gives the topology the values and targets of the node that it stands
+// in for. That changes its node templates, so it gets copies of its own.
+func (c *completer) mapInwards() {
+	c.template = shallow(c.template)
+	c.template.Nodes = slices.Clone(c.template.GetNodes())
+	c.mapRequirements()
+	for _, mapping := range c.template.GetSubstitution().GetProperties() {
+		if name := mapping.GetParameter(); name != "" {
+			c.inputs[name] = c.mappedInput(mapping, c.template.GetInputs()[name])
+		} else if mapping.GetNode() != "" {
+			c.mapToNode(mapping)
+		}
+	}
+	for name, d := range c.template.GetInputs() {
+		if c.inputs[name] == nil {
+			c.inputs[name] = c.mappedInput(nil, d)
+		}
+		c.inputs[name].subject = subject{kind: "input", name: c.scoped(name)}
+	}
+}
+
+// edit returns the topology's own copy of a node template.
+func (c *completer) edit(name string) *modelv1.NodeTemplate {
+	nodes := c.template.GetNodes()
+	i := slices.IndexFunc(nodes, func(t *modelv1.NodeTemplate) bool { return t.GetName() == name })
+	if i < 0 {
+		return &modelv1.NodeTemplate{} // a node from outside has taken its place
+	}
+	nodes[i] = shallow(nodes[i])
+	return nodes[i]
+}
+
+// mappedInput returns the task of an input, which has its default unless a mapping gives it a value.
+func (c *completer) mappedInput(mapping *modelv1.ValueMapping, d *modelv1.Definition) *task {
+	otherwise := value.OrNull(given(d))
+	return &task{at: cmp.Or(mapping.GetRange(), d.GetRange()), attempt: func(t *task) {
+		v := value.Null()
+		if mapping != nil && d.GetValue() == nil {
+			v = c.readMapped([]*entity{c.outer}, mapping.GetOuter(), c.read)
+		}
+		if v != nil && value.IsNull(v) {
+			v = c.evaluate(&scope{completer: c}, otherwise)
+		}
+		switch {
+		case c.waiting():
+		case v == nil || v == otherwise && !value.IsNull(v):
+			c.finish(t, v)
+		case !value.IsNull(v):
+			c.finish(t, c.conformMapped(v, d, t))
+		case d.GetRequired():
+			finding := c.diagnostics.Errorf(diag.MissingInput, c.outer.template.GetRange(), "%s is required, but %s gives it no value", t.subject, c.outer).
+				Relatedf(d.GetRange(), "it is defined here")
+			if mapping != nil {
+				finding.Hintf("assign the property %q", mapping.GetOuter().GetName())
+			}
+			c.finish(t, nil)
+		default:
+			c.finish(t, v)
+		}
+	}}
+}
+
+// conformMapped checks a value that crosses from one topology to another.
+func (c *completer) conformMapped(v *modelv1.Value, d *modelv1.Definition, t *task) *modelv1.Value {
+	if d == nil {
+		return v
+	}
+	if v.GetRange() == nil {
+		v = value.At(v, t.at)
+	}
+	if d.GetSensitive() {
+		c.secrets = append(c.secrets, v)
+	}
+	return c.converter.Conform(v, d, t.subject.String())
+}
+
+// holders returns the entities that a mapped value belongs to: a node, or links of its.
+func holders(node *entity, of *modelv1.NodeValue) []*entity {
+	if of.GetRequirement() == "" {
+		return []*entity{node}
+	}
+	links := slices.DeleteFunc(slices.Clone(node.outgoing), func(l *entity) bool {
+		return l.requirement.GetName() != of.GetRequirement() || l.target == nil
+	})
+	if of.GetAll() {
+		return links
+	}
+	if of.GetIndex() >= uint64(len(links)) {
+		return nil
+	}
+	return links[of.GetIndex():][:1]
+}
+
+// readMapped reads a value of the first of some nodes. It is null if there is no such value.
+func (c *completer) readMapped(nodes []*entity, of *modelv1.NodeValue, read func(*entity, field) *modelv1.Value) *modelv1.Value {
+	var items []*modelv1.Value
+	if len(nodes) > 0 {
+		for _, e := range holders(nodes[0], of) {
+			items = append(items, read(e, field{capability: of.GetCapability(), name: of.GetName()}))
+		}
+	}
+	switch {
+	case slices.Contains(items, nil):
+		return nil
+	case of.GetAll():
+		return value.List(items...)
+	case len(items) == 0:
+		return value.Null()
+	}
+	return items[0]
+}
+
+// mapToNode gives a property straight to an inner node (1.2 section 3.8.8), by way
+// of an input that no template can name.
+func (c *completer) mapToNode(mapping *modelv1.ValueMapping) {
+	outer, inner := mapping.GetOuter(), mapping.GetInner()
+	if value.IsNull(c.outer.written(field{name: outer.GetName()})) {
+		return
+	}
+	name := mappedPrefix + outer.GetName()
+	c.inputs[name] = c.mappedInput(mapping, nil)
+	c.inputs[name].subject = subject{kind: "the mapping of property", name: outer.GetName(), owner: c.outer}
+	read := value.At(value.Call("get_input", value.Text(name)), mapping.GetRange())
+	node := c.edit(mapping.GetNode())
+	if inner.GetRequirement() == "" {
+		assign(node, field{capability: inner.GetCapability(), name: inner.GetName()}, read)
+		return
+	}
+	node.Requirements = slices.Clone(node.GetRequirements())
+	for i, r := range node.GetRequirements() {
+		if r.GetName() == inner.GetRequirement() {
+			own := shallow(r)
+			own.Relationship = assignRelationship(r.GetRelationship(), field{name: inner.GetName()}, read)
+			if node.Requirements[i] = own; c.handed[r] != nil {
+				c.handed[own] = c.handed[r]
+			}
+		}
+	}
+}
+
+// mappedPrefix starts the name of an input that mapToNode makes up.
+const mappedPrefix = "\x00"
+
+// set gives a field a value in copies of the maps that a template shares with others.
+func set(properties, attributes *map[string]*modelv1.Value, f field, v *modelv1.Value) {
+	values := properties
+	if f.attribute {
+		values = attributes
+	}
+	*values = maps.Clone(*values)
+	put(values, f.name, v)
+}
+
+func assign(node *modelv1.NodeTemplate, f field, v *modelv1.Value) {
+	if f.capability == "" {
+		set(&node.Properties, &node.Attributes, f, v)
+		return
+	}
+	capability := shallow(cmp.Or(node.GetCapabilities()[f.capability], &modelv1.Capability{}))
+	set(&capability.Properties, &capability.Attributes, f, v)
+	node.Capabilities = maps.Clone(node.GetCapabilities())
+	put(&node.Capabilities, f.capability, capability)
+}
+
+func assignRelationship(shared *modelv1.RelationshipTemplate, f field, v *modelv1.Value) *modelv1.RelationshipTemplate {
+	own := shallow(cmp.Or(shared, &modelv1.RelationshipTemplate{}))
+	set(&own.Properties, &own.Attributes, f, v)
+	return own
+}
+
+// mapOutwards gives the substituted node the values that its topology provides,
+// and takes away its own operations, which the topology replaces.
+func (c *completer) mapOutwards() {
+	outer, mappings := c.outer, c.template.GetSubstitution()
+	outer.template = shallow(outer.template)
+	outer.template.Interfaces, outer.assigned = nil, outer.template
+	for name, mapping := range mappings.GetCapabilities() {
+		c.supplyAll(outer, name, mapping)
+		instances := c.templates[mapping.GetNode()]
+		if len(instances) > 0 && c.takesHostAddress(outer, name) && c.isEndpoint(instances[0], mapping.GetCapability()) {
+			c.supply(outer, field{name, ipAddress, true}, mapping.GetRange(), func(s *scope) *modelv1.Value {
+				return s.attribute(nil, match{Place: place{Entity: instances[0], Capability: mapping.GetCapability()}, Name: ipAddress})
+			})
+		}
+	}
+	for _, mapping := range mappings.GetRequirements() {
+		for _, l := range holders(outer, &modelv1.NodeValue{Requirement: mapping.GetName(), All: true}) {
+			c.supplyAll(l, "", mapping)
+		}
+	}
+	for _, mapping := range mappings.GetAttributes() {
+		c.mapAttribute(mapping)
+	}
+}
+
+func (c *completer) mapAttribute(mapping *modelv1.ValueMapping) {
+	of, name := mapping.GetOuter(), mapping.GetParameter()
+	call := value.At(value.Call("the attribute mapping"), mapping.GetRange())
+	read := func(s *scope) *modelv1.Value {
+		return c.readMapped(c.templates[mapping.GetNode()], mapping.GetInner(), func(e *entity, f field) *modelv1.Value {
+			return s.attribute(call, match{Place: place{Entity: e, Capability: f.capability}, Name: f.name})
+		})
+	}
+	if name != "" {
+		output := c.outputTask(name, c.template.GetOutputs()[name])
+		read = func(*scope) *modelv1.Value { return c.result(output) }
+	}
+	for i, e := range holders(c.outer, of) {
+		c.supply(e, field{of.GetCapability(), of.GetName(), true}, mapping.GetRange(), func(s *scope) *modelv1.Value {
+			if of.GetAll() {
+				return s.descend(call, read(s), nil, []*modelv1.Value{value.Int(int64(i))}, subject{kind: "output", name: c.scoped(name)})
+			}
+			return read(s)
+		})
+	}
+}
+
+// supplyAll gives the values that a 1.x capability or requirement mapping has in place of a target.
+func (c *completer) supplyAll(e *entity, capability string, values holder[modelv1.Value]) {
+	for _, attribute := range [...]bool{false, true} {
+		for name, v := range pick(values, attribute) {
+			c.supply(e, field{capability, name, attribute}, v.GetRange(), func(s *scope) *modelv1.Value { return c.evaluate(s, v) })
+		}
+	}
+}
+
+// supply makes a field of the substituted node, or of one of its links, come from
+// the topology. It keeps the value that it had if the topology gives none.
+func (c *completer) supply(e *entity, f field, at *modelv1.Range, read func(*scope) *modelv1.Value) {
+	before := c.fieldTask(e, f)
+	d := cmp.Or(e.definition(f), e.definition(field{capability: f.capability, name: f.name}))
+	e.values[f] = &task{subject: f.of(e), at: at, attempt: func(t *task) {
+		v := read(&scope{completer: c})
+		switch {
+		case v == nil || c.waiting():
+		case value.IsNull(v):
+			v = value.OrNull(c.result(before))
+		default:
+			v = c.conformMapped(v, d, t)
+		}
+		if !c.waiting() {
+			c.finish(t, v)
+		}
+	}}
+	// Any stub will do to make readers ask the task.
+	stub := value.At(value.Call("get_attribute"), at)
+	if e.node != nil {
+		assign(e.template, f, stub)
+	} else if relationship, ok := e.assigned.(*modelv1.RelationshipTemplate); ok {
+		e.assigned = assignRelationship(relationship, f, stub)
+	}
+}
+
+// checkMappedCycles finds the cycles that the schedule cannot: those through an
+// attribute that a filter or a count had read before it was mapped.
+func (c *completer) checkMappedCycles(model *modelv1.Model) {
+	if !c.substituted || c.diagnostics.Errors() > 0 {
+		return
+	}
+	type attribute struct{ owner, capability, name string }
+	graph, open := topology.New(model), map[attribute]bool{}
+	var visit func(*modelv1.Value)
+	visit = func(v *modelv1.Value) {
+		for r := range value.References(v) {
+			a := attribute{r.GetOwner(), r.GetCapability(), r.GetName()}
+			switch isOpen, seen := open[a]; {
+			case r.GetOperation() != "":
+			case isOpen:
+				c.diagnostics.Errorf(diag.EvaluationCycle, v.GetRange(), "attribute %q of %s depends on itself, by way of a substitution mapping", a.name, a.owner)
+			case !seen:
+				open[a] = true
+				visit(graph.Initial(r))
+				open[a] = false
+			}
+		}
+	}
+	for _, node := range model.GetNodes() {
+		for _, values := range [...]map[string]*modelv1.Value{node.GetProperties(), node.GetAttributes()} {
+			for _, name := range slices.Sorted(maps.Keys(values)) {
+				visit(values[name])
+			}
+		}
+	}
+}
