@@ -119,6 +119,7 @@ func TestSection15(t *testing.T) {
 		rules      = "requirement-mapping-rules/"
 		unbounded  = "handling-unbounded-requirement-count-ranges/"
 		oneHost    = "    compute: {type: Compute}\n    client: {type: Client, directives: [substitute], requirements: [host: compute]}\n"
+		able       = "node_types:\n  Able: {derived_from: Server, capabilities: {other: Service}}\n"
 		bothToOne  = "software>server1 software>server2"
 		bothHosted = "software1>compute software2>compute"
 	)
@@ -143,7 +144,8 @@ func TestSection15(t *testing.T) {
 		{rules + "s148a.yaml", servers(1), "software1>server1"},
 		{rules + "s148a.yaml", servers(4), "software1>server1 software2>server2 software3>server3"},
 		{unbounded + "s149.yaml", servers(4), "software1>server1 software1>server2 software1>server3 software1>server4"},
-		{unbounded + "s150.yaml", servers(4), "software1>server1 software1>server3 software1>server4 software2>server2"},
+		// This folder's Server lacks the capability that its last Client asks for.
+		{unbounded + "s150.yaml", strings.ReplaceAll(servers(4), "Server", "Able") + able, "software1>server1 software1>server3 software1>server4 software2>server2"},
 	} {
 		t.Run(path.Base(c.file), func(t *testing.T) {
 			folder := path.Join(corpus, "oasis-2.0", path.Dir(c.file))
