@@ -139,7 +139,7 @@ func (c *completer) suiting(shape resolve.Shape, template string) []*entity {
 	if known {
 		return nodes
 	}
-	among, suits := c.nodes, map[string]bool{}
+	among, suits := c.visible, map[string]bool{}
 	if template != "" {
 		among = c.templates[template]
 	}

@@ -49,7 +49,8 @@ type portion struct {
 func (c *completer) mapRequirements() {
 	left := map[string][]*entity{}
 	for _, l := range c.outer.outgoing {
-		if name := l.requirement.GetName(); l.target != nil || l.binding.value == nil {
+		name := l.requirement.GetName()
+		if l.target != nil || l.binding.value == nil || l.postponed() {
 			left[name] = append(left[name], l)
 		}
 	}
@@ -62,6 +63,10 @@ func (c *completer) mapRequirements() {
 			taken = taken[:min(uint64(len(taken)), mapping.GetCount())]
 		}
 		left[name] = left[name][len(taken):]
+		if i := slices.IndexFunc(taken, (*entity).postponed); i >= 0 && len(mapping.GetTargets()) > 0 {
+			c.diagnostics.Errorf(diag.Unsupported, taken[i].requirement.GetRange(), "%s is fulfilled during the run, so it cannot be mapped", taken[i].binding.subject).
+				Relatedf(mapping.GetRange(), "it is mapped here")
+		}
 		for _, target := range mapping.GetTargets() {
 			at := port{target.GetNode(), target.GetRequirement()}
 			if portions[at] == nil {

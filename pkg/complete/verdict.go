@@ -33,7 +33,7 @@ func (s selfScope) Query(call *modelv1.Value, arguments []*modelv1.Value) *model
 	if name := path[0].GetText(); len(path) > 1 && s.self.definition(field{name: name}) == nil && s.self.typ.GetCapabilities()[name] != nil {
 		path = slices.Insert(slices.Clone(path), 0, value.Text(query.Capability))
 	}
-	return s.filterProperty(call, slices.Concat([]*modelv1.Value{value.Text(query.Target)}, path))
+	return s.filterRead(call, slices.Concat([]*modelv1.Value{value.Text(query.Target)}, path))
 }
 
 // judgeNode tests a node with a filter in which SELF is that node. The filter's
