@@ -105,7 +105,7 @@ func (p *printer) plan(title string, planned *modelv1.Plan) {
 		if operation := plan.Operation(p.graph, step); operation != nil {
 			where := step.GetPlacement()
 			fmt.Fprintf(p, "  %s runs %s on %s (%s)\n", step.GetId(), operation.GetImplementation().GetPrimary().GetFile(),
-				address.QueueOf(where.GetQueue()), strings.TrimSpace(lower(where.GetRule(), "PLACEMENT_RULE_")+" "+where.GetCompute()))
+				queueName(where), strings.TrimSpace(lower(where.GetRule(), "PLACEMENT_RULE_")+" "+where.GetCompute()))
 		}
 		switch {
 		case p.everyStep:
@@ -142,4 +142,11 @@ func workspaces(planned *modelv1.Plan) string {
 		out.WriteString("\n")
 	}
 	return out.String()
+}
+
+func queueName(placement *modelv1.Placement) string {
+	if placement.GetQueue() == nil {
+		return "no queue"
+	}
+	return address.QueueOf(placement.GetQueue()).String()
 }
