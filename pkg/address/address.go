@@ -40,6 +40,9 @@ func ParseProject(project string) (string, error) {
 	return project, checkName("project", project)
 }
 
+// CheckCatalogEntry checks the name of an entry of a catalog.
+func CheckCatalogEntry(name string) error { return checkName("catalog entry", name) }
+
 func checkName(what, name string) error {
 	switch {
 	case strings.TrimSpace(name) == "":

@@ -11,6 +11,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -237,7 +238,8 @@ func referenceTo(call *modelv1.Value, m match) *modelv1.Value {
 // else in the working directory, which has the package's layout.
 func (s *scope) artifact(call *modelv1.Value, m match) *modelv1.Value {
 	artifact := m.Entity.template.GetArtifacts()[m.Name]
-	path := cmp.Or(artifact.GetDeployPath(), artifact.GetFile())
+	_, file := source.SplitPart(artifact.GetFile())
+	path := cmp.Or(artifact.GetDeployPath(), file)
 	if len(m.Rest) > 0 && m.Rest[0].GetText() != "LOCAL_FILE" && m.Rest[0].GetText() != path {
 		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "get_artifact cannot copy artifact %q to another location", m.Name).
 			Hintf("leave out the location, or give LOCAL_FILE")

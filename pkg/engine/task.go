@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -36,12 +37,14 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 	}
 	primary := operation.GetImplementation().GetPrimary()
 	runner, _ := plan.Runner(d.Model().GetTypes(), primary)
+	folder, _ := source.SplitPart(primary.GetFile())
 	task := &modelv1.Task{
 		Id:        d.taskID(index),
 		Queue:     step.GetPlacement().GetQueue(),
 		StepId:    step.GetId(),
 		Runner:    runner,
 		File:      primary.GetFile(),
+		Folder:    folder,
 		Manifest:  manifest,
 		Inputs:    inputs,
 		Artifacts: map[string]string{},

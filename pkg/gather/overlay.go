@@ -18,6 +18,11 @@ type overlay struct {
 	held   map[string][]byte
 }
 
+// Mount returns the files of base, and those of another package in a folder.
+func Mount(base fs.FS, folder string, files fs.FS) fs.FS {
+	return &overlay{base: base, folders: map[string]fs.FS{folder: files}}
+}
+
 func (o *overlay) hold(files map[string][]byte) {
 	pkg := &modelv1.Package{}
 	for name, content := range files {

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -37,9 +38,9 @@ func (p *planner) workspaces() []*modelv1.Workspace {
 
 	var workspaces []*modelv1.Workspace
 	for _, queue := range slices.SortedFunc(maps.Keys(used), func(a, b address.Queue) int { return cmp.Compare(a.String(), b.String()) }) {
-		manifest := &modelv1.Manifest{}
+		manifest, parts := &modelv1.Manifest{}, addressed.parts(queue)
 		for _, file := range p.pkg.GetFiles() {
-			if !file.GetDefinition() && addressed.reaches(file.GetPath(), queue) {
+			if part, _ := source.SplitPart(file.GetPath()); parts[part] && !file.GetDefinition() && addressed.reaches(file.GetPath(), queue) {
 				manifest.Files = append(manifest.Files, &modelv1.File{
 					Path: file.GetPath(), Digest: file.GetDigest(), Size: file.GetSize(), Executable: file.GetExecutable(),
 				})
@@ -92,14 +93,30 @@ func (a addresses) addDeploymentArtifacts(node *modelv1.Node, queue address.Queu
 // addNamedByInputs sends an artifact to an operation that is given its path, as
 // by get_artifact, whichever node it belongs to.
 func (a addresses) addNamedByInputs(v *vertex) {
+	// The path is from the folder in which the script runs.
+	folder, _ := source.SplitPart(v.action.operation.GetImplementation().GetPrimary().GetFile())
+	if folder != "" {
+		folder += "/"
+	}
 	for _, input := range v.action.operation.GetInputs() {
 		value.Contains(input.GetValue(), func(part *modelv1.Value) bool {
-			if queues := a[part.GetText()]; queues != nil && part.GetText() != "" {
+			if queues := a[folder+part.GetText()]; queues != nil && part.GetText() != "" {
 				queues[address.QueueOf(v.placement.GetQueue())] = true
 			}
 			return false
 		})
 	}
+}
+
+// parts returns the folders of the packages that a queue has a use for. The deployment's own is "".
+func (a addresses) parts(queue address.Queue) map[string]bool {
+	parts := map[string]bool{"": true}
+	for file, queues := range a {
+		if part, _ := source.SplitPart(file); queues[queue] {
+			parts[part] = true
+		}
+	}
+	return parts
 }
 
 // reaches reports whether a file is addressed to a queue, or to none at all.

@@ -4,7 +4,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"path/filepath"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
@@ -17,6 +20,15 @@ type Job struct {
 	// Record is an absolute path that belongs to this task. A runner may keep
 	// files there, with suffixes of its own, for Recover to find.
 	Record string
+}
+
+// WorkingDirectory returns the absolute path of the folder in which the job runs.
+func (j Job) WorkingDirectory() (string, error) {
+	folder := cmp.Or(j.Task.GetFolder(), ".")
+	if !filepath.IsLocal(folder) {
+		return "", fmt.Errorf("the folder %q is outside the working directory", folder)
+	}
+	return filepath.Join(j.Directory, folder), nil
 }
 
 // Runner carries out the tasks of one artifact type.

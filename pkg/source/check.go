@@ -37,6 +37,12 @@ func Check(pkg *modelv1.Package) error {
 	if !paths[pkg.GetEntry()] {
 		return fault.Newf(fault.ErrInvalid, "the package lacks its entry, %q", pkg.GetEntry())
 	}
+	for _, part := range pkg.GetParts() {
+		entry := part.GetFolder() + "/" + part.GetEntry()
+		if folder, _ := SplitPart(entry); folder != part.GetFolder() || !paths[entry] {
+			return fault.Newf(fault.ErrInvalid, "the package lacks the entry of a part, %q, under %s", entry, partsFolder)
+		}
+	}
 	return nil
 }
 

@@ -7,7 +7,7 @@ import (
 // Definitions returns the package with the content of its definitions alone,
 // which is all that parsing and planning read.
 func Definitions(pkg *modelv1.Package) *modelv1.Package {
-	slim := &modelv1.Package{Entry: pkg.GetEntry(), Others: pkg.GetOthers()}
+	slim := &modelv1.Package{Entry: pkg.GetEntry(), Others: pkg.GetOthers(), Parts: pkg.GetParts()}
 	for _, file := range pkg.GetFiles() {
 		if !file.GetDefinition() {
 			file = &modelv1.File{Path: file.GetPath(), Digest: file.GetDigest(), Size: file.GetSize(), Executable: file.GetExecutable()}

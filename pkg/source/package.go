@@ -65,7 +65,7 @@ func (s *Source) Package(contents Contents, diagnostics *diag.List) (*modelv1.Pa
 		}
 	}
 
-	definitions := map[string]bool{s.Entry: true, metadataFile: true}
+	definitions := map[string]bool{s.Entry: true}
 	for _, name := range contents.Definitions {
 		definitions[name] = true
 	}
@@ -75,10 +75,10 @@ func (s *Source) Package(contents Contents, diagnostics *diag.List) (*modelv1.Pa
 		info := g.found[name]
 		file := &modelv1.File{
 			Path:       name,
-			Definition: definitions[name] || strings.HasPrefix(name, metadataFolder+"/"),
+			Definition: definitions[name] || IsMetadata(name),
 			Executable: info.Mode()&0o100 != 0,
 		}
-		inline := definitions[name] && name != metadataFile
+		inline := definitions[name]
 		if !inline && info.Size() <= min(maxInlineFile, room) {
 			inline, room = true, room-info.Size()
 		}
@@ -88,6 +88,11 @@ func (s *Source) Package(contents Contents, diagnostics *diag.List) (*modelv1.Pa
 		pkg.Files = append(pkg.Files, file)
 	}
 	return pkg, nil
+}
+
+// IsMetadata reports whether a path is that of a package's own metadata.
+func IsMetadata(name string) bool {
+	return name == metadataFile || strings.HasPrefix(name, metadataFolder+"/")
 }
 
 // fill gives a file its size and digest, and its content if it travels inline.

@@ -98,7 +98,7 @@ func open(name string, diagnostics *diag.List) (*Source, error) {
 		return openArchive(name, readZip, diagnostics)
 	case strings.HasPrefix(head, gzipMagic), strings.Contains(head, "\x00") && strings.HasPrefix(head[min(len(head), tarMagicAt):], "ustar"):
 		return openArchive(name, readTar, diagnostics)
-	case slices.Contains([]string{".csar", ".zip", ".tar", ".tgz", ".gz"}, strings.ToLower(filepath.Ext(name))):
+	case isArchiveName(name):
 		diagnostics.Errorf(diag.InvalidPackage, &modelv1.Range{File: loose.Entry}, "this is neither a zip archive nor a tarball")
 	}
 	return loose, nil

@@ -1,6 +1,6 @@
 // Package store keeps everything that the orchestrator knows in JetStream:
-// the logs of deployments and inventories, blobs, script output, leases and the
-// set of active deployments. All content is sealed with a key that the store does not hold.
+// the logs of deployments and inventories, catalogs, blobs, script output, leases
+// and the set of active deployments. All content is sealed with a key that the store does not hold.
 //
 // It reads messages one by one and makes no consumers, of which a stream allows
 // only so many.
@@ -30,8 +30,8 @@ type Store struct {
 	js   jetstream.JetStream
 	key  *seal.Key
 
-	logs                          [shards]jetstream.Stream
-	blobs, output, active, leases jetstream.Stream
+	logs                                    [shards]jetstream.Stream
+	blobs, output, active, leases, catalogs jetstream.Stream
 }
 
 // Open makes the streams that are missing. It makes the key too, but only for a
@@ -77,6 +77,9 @@ func (s *Store) openStreams(ctx context.Context) error {
 	})
 	open(&s.active, jetstream.StreamConfig{
 		Name: "TUTTI_ACTIVE", Subjects: []string{activePrefix + ">"}, MaxMsgsPerSubject: 1,
+	})
+	open(&s.catalogs, jetstream.StreamConfig{
+		Name: "TUTTI_CATALOGS", Subjects: []string{catalogPrefix + ">"}, MaxMsgsPerSubject: 1,
 	})
 	open(&s.leases, jetstream.StreamConfig{
 		// Leases only spare replicas from colliding; the log's fence keeps them

@@ -26,6 +26,10 @@ type Options struct {
 	ProfilePath []string
 	// Fetch gets the imports that are URLs.
 	Fetch *fetch.Client
+	// Catalog lists folders in which to look for templates that can stand in for nodes.
+	Catalog []string
+	// Private lists files and folders that Pack leaves out, though they lie within a package.
+	Private []string
 }
 
 // Service is a service template that has been read: its files, its normalized
@@ -33,6 +37,9 @@ type Options struct {
 type Service struct {
 	*source.Source
 	gather.Result
+
+	parts   []part
+	private []string
 }
 
 // Open reads and checks a TOSCA file, a folder or a CSAR. The caller closes the result.
@@ -54,12 +61,17 @@ func Open(ctx context.Context, path string, options Options) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{Source: opened, Result: gather.Parse(ctx, opened, outside)}
+	s := &Service{Source: opened, Result: gather.Parse(ctx, opened, outside), private: options.Private}
 	if s.Archive {
 		s.Diagnostics = append(s.Diagnostics, s.MissingArtifacts(s.Files)...)
 	}
 	diag.AddSourceLines(s.Diagnostics, s.Files)
 	s.Diagnostics = append(s.Diagnostics, s.Warnings...)
+	if len(options.Catalog) > 0 && !diag.HasErrors(s.Diagnostics) {
+		if err := s.drawFromCatalog(ctx, options); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+	}
 	if diag.HasErrors(s.Diagnostics) {
 		s.Template = nil
 	}

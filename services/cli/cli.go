@@ -38,6 +38,7 @@ type app struct {
 	stdout, stderr *view.Screen
 	json           bool
 	server         string
+	catalog        []string
 	profilePath    []string
 	// github prints diagnostics as annotations, and strict makes errors of them all.
 	github, strict bool
@@ -93,12 +94,12 @@ func (a *app) root() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.PersistentFlags().Var(formatFlag{usual: "text", json: &a.json}, "format", "print text, or one JSON document")
-	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withProfilePath(a.compileCommand()), a.withProfilePath(a.planCommand()),
+	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withCatalog(a.compileCommand()), a.withCatalog(a.planCommand()),
 		a.withProfilePath(a.packageCommand()))
-	addGroup(root, "Running:", a.withProfilePath(a.deployCommand()), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
+	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand(),
-		a.withProfilePath(a.explainCommand()), a.withProfilePath(a.graphCommand()))
-	addGroup(root, "Sharing:", a.inventoryCommand())
+		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
+	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
 	root.AddCommand(keeperCommand())
 	return root
 }

@@ -42,7 +42,7 @@ func (a *app) deployCommand() *cobra.Command {
 			}
 			return a.withTemplate(args[0], flags.inputs, func(t *template) error {
 				request.Inputs = t.inputs
-				if request.Package, err = a.pack(t, flags.inputs); err != nil {
+				if request.Package, err = t.Pack(&a.findings); err != nil {
 					return err
 				}
 				return a.withSession(command, func(ctx context.Context, s *session) error {
@@ -81,11 +81,9 @@ func (a *app) deploy(ctx context.Context, s *session, t *template, request *orch
 		return nil, errors.New("the orchestrator still lacks files that were uploaded to it")
 	}
 	a.showFindings()
-	if s.embedded() {
-		if err := s.home.NoteOrigin(request.GetUid(), t.Root); err != nil {
-			a.noticef("Later commands will show paths from the package's root: %v", err)
-		}
-	}
+	roots := t.Parts()
+	roots[request.GetUid()] = t.Root
+	a.noteOrigins(s, roots)
 	return response.GetSummary(), nil
 }
 

@@ -53,7 +53,7 @@ func start[Request, Response any](ctx context.Context, s *session,
 
 // follow shows a run until it ends, and then its result.
 func (a *app) follow(ctx context.Context, s *session, summary *modelv1.Summary, how following) error {
-	if origin := s.origin(summary); origin != "" {
+	if origin := s.origin(summary.GetUid()); origin != "" {
 		a.setOrigin(origin)
 	}
 	if how.detach {

@@ -86,6 +86,12 @@ func (a *app) setOrigin(root string) {
 		if a.gatheredFrom != nil {
 			file = a.gatheredFrom(file)
 		}
+		root := root
+		if folder, rest := source.SplitPart(file); folder != "" {
+			if root = a.session.origin(folder); root != "" {
+				file = rest
+			}
+		}
 		if namespace.IsURL(file) || root == "" && !filepath.IsAbs(file) {
 			return file
 		}

@@ -50,7 +50,7 @@ func (a *app) writeCSAR(t *template, path, output string) error {
 		return err
 	}
 	// As with an inputs file, the output stays behind if it lies in the folder.
-	pkg, err := a.pack(t, inputFlags{files: []string{output}})
+	pkg, err := t.Pack(&a.findings, output)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func (a *app) planCommand() *cobra.Command {
 				return err
 			}
 			return a.withTemplate(args[0], flags.inputs, func(t *template) error {
-				pkg, err := a.pack(t, flags.inputs)
+				pkg, err := t.Pack(&a.findings)
 				if err != nil {
 					return err
 				}
@@ -63,7 +63,8 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 func (a *app) plan(command *cobra.Command, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
-	if a.server == "" {
+	// A home that is in use has a catalog and an inventory. A plan is no reason to make one.
+	if home, err := embedded.FindHome(); a.server == "" && (err != nil || home.Unused()) {
 		return embedded.Plan(command.Context(), request)
 	}
 	var response *orchestratorv1.PlanResponse

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 
@@ -17,18 +18,22 @@ func (a *app) withProfilePath(command *cobra.Command) *cobra.Command {
 	return command
 }
 
-// outside returns where a template's imports may come from.
+// outside returns where a template's imports and substitutes may come from.
 func (a *app) outside() (tutti.Options, error) {
 	// With no cache folder, files are fetched each time.
 	cache, err := os.UserCacheDir()
 	if err == nil {
 		cache = filepath.Join(cache, "tutti", "imports")
 	}
-	outside := tutti.Options{ProfilePath: a.profilePath, Fetch: fetch.New(cache)}
-	for _, folder := range a.profilePath {
+	outside := tutti.Options{ProfilePath: a.profilePath, Catalog: a.catalog, Fetch: fetch.New(cache)}
+	return outside, cmp.Or(checkFolders("--profile-path", a.profilePath), checkFolders("--catalog", a.catalog))
+}
+
+func checkFolders(flag string, folders []string) error {
+	for _, folder := range folders {
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-			return outside, usagef("--profile-path takes a folder, and %q is not one", folder)
+			return usagef("%s takes a folder, and %q is not one", flag, folder)
 		}
 	}
-	return outside, nil
+	return nil
 }

@@ -63,7 +63,9 @@ func (a *app) registerServer(command *cobra.Command) {
 // signal kills the process, which the store and the agent are built to survive.
 func (a *app) withSession(command *cobra.Command, use func(context.Context, *session) error) error {
 	if a.session == nil {
-		a.session = &session{server: a.server, noticef: a.noticef}
+		if a.session == nil {
+			a.session = &session{server: a.server, noticef: a.noticef}
+		}
 	}
 	if a.server == "" {
 		var err error
@@ -114,12 +116,13 @@ func (s *session) embedded() bool { return s.server == "" }
 // empty reports that there can be no deployments, so no home need be made.
 func (s *session) empty() bool { return s.embedded() && s.home.Unused() }
 
-// origin returns where on this machine a deployment's package came from, or "".
-func (s *session) origin(summary *modelv1.Summary) string {
-	if !s.embedded() {
+// origin returns where on this machine a package came from, or "". The key is a
+// deployment's uid, or the folder of a part.
+func (s *session) origin(key string) string {
+	if s == nil || !s.embedded() {
 		return ""
 	}
-	return s.home.Origin(summary.GetUid())
+	return s.home.Origin(key)
 }
 
 // do calls attempt until the orchestrator has been there to answer it.

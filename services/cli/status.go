@@ -54,7 +54,7 @@ func (a *app) status(ctx context.Context, s *session, name *modelv1.DeploymentNa
 		return err
 	}
 	status := response.GetStatus()
-	a.setOrigin(s.origin(status.GetSummary()))
+	a.setOrigin(s.origin(status.GetSummary().GetUid()))
 	if a.json {
 		a.document["summary"] = a.exported(status.GetSummary())
 		a.document["nodes"] = exportedAll(a, status.GetNodes())

@@ -30,7 +30,7 @@ type subject struct {
 // the name of its folder, and then a bare name means the deployment.
 func (a *app) withSubject(command *cobra.Command, argument string, flags *planFlags, use func(subject) error) error {
 	info, statErr := os.Stat(argument)
-	forTemplate := flags.inputs.given() || flags.compute != "" || len(a.profilePath) > 0
+	forTemplate := flags.inputs.given() || flags.compute != "" || len(a.profilePath)+len(a.catalog) > 0
 	if !forTemplate && (statErr != nil || info.IsDir() && !strings.Contains(argument, "/")) {
 		switch described, err := a.describe(command, argument); {
 		case err != nil:
@@ -46,7 +46,7 @@ func (a *app) withSubject(command *cobra.Command, argument string, flags *planFl
 		return err
 	}
 	return a.withTemplate(argument, flags.inputs, func(t *template) error {
-		pkg, err := a.pack(t, flags.inputs)
+		pkg, err := t.Pack(&a.findings)
 		if err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (a *app) describe(command *cobra.Command, text string) (described *orchestr
 		}
 		described, err = call(ctx, s, client.Describe, &orchestratorv1.DescribeRequest{Name: &modelv1.DeploymentName{Name: text}})
 		if err == nil {
-			a.setOrigin(s.origin(described.GetStatus().GetSummary()))
+			a.setOrigin(s.origin(described.GetStatus().GetSummary().GetUid()))
 		}
 		return err
 	})

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/pkg/tutti"
 	"github.com/tutti-tosca/tutti/services/cli/embedded"
 )
@@ -28,6 +27,9 @@ func (a *app) withTemplate(path string, flags inputFlags, use func(*template) er
 	if err != nil {
 		return err
 	}
+	// The inputs file and the home hold secrets. Where no home can be found, there is none to leave out.
+	home, _ := embedded.FindHome()
+	outside.Private = append(slices.Clone(flags.files), string(home))
 	service, err := tutti.Open(context.Background(), path, outside)
 	if err != nil {
 		return err
@@ -50,16 +52,4 @@ func (a *app) report(t *template, diagnostics []*modelv1.Diagnostic) error {
 		return a.settle()
 	}
 	return nil
-}
-
-// pack gathers a template's files. The inputs file and the home hold secrets,
-// and stay behind.
-func (a *app) pack(t *template, flags inputFlags) (*modelv1.Package, error) {
-	// Where no home can be found, there is none to leave out.
-	home, _ := embedded.FindHome()
-	return t.Package(source.Contents{
-		Definitions: t.Definitions,
-		Artifacts:   t.Artifacts,
-		Private:     append(slices.Clone(flags.files), string(home)),
-	}, &a.findings)
 }

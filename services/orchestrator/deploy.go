@@ -57,7 +57,11 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 func (s *Service) deploy(ctx context.Context, name address.Deployment, revision *enginev1.Revision,
 	request *orchestratorv1.DeployRequest, snapshot *inventoryv1.Inventory,
 ) (*orchestratorv1.DeployResponse, error) {
-	prepared, err := prepare(ctx, s.processor, request, snapshot)
+	catalog, err := s.store.Catalog(ctx, name.Project)
+	if err != nil {
+		return nil, err
+	}
+	prepared, err := s.prepare(ctx, request, snapshot, catalog)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +72,7 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if response.Missing, err = s.missing(ctx, request.GetPackage()); err != nil || len(response.GetMissing()) > 0 {
 		return response, err
 	}
-	if revision.Package, err = s.putPackage(ctx, request.GetPackage()); err != nil {
+	if revision.Package, err = s.putPackage(ctx, prepared.pkg); err != nil {
 		return nil, err
 	}
 	if len(prepared.model.GetLate()) > 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/export"
+	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
@@ -19,16 +20,28 @@ import (
 
 // Plan stores nothing.
 func (s *Service) Plan(ctx context.Context, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
-	snapshot, err := s.inventoryOf(ctx, address.DefaultProject, "")
+	project, err := address.ParseProject(request.GetProject())
 	if err != nil {
 		return nil, err
 	}
-	return Plan(ctx, s.processor, request, snapshot)
+	snapshot, err := s.inventoryOf(ctx, project, "")
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := s.store.Catalog(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	return s.plan(ctx, request, snapshot, catalog)
 }
 
-// Plan answers a plan request, which needs no store.
-func Plan(ctx context.Context, processor processorv1.ProcessorServiceClient, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory) (*orchestratorv1.PlanResponse, error) {
-	prepared, err := prepare(ctx, processor, request, snapshot)
+// Plan answers for a project whose inventory and catalog are empty, which needs no store.
+func Plan(ctx context.Context, processor processorv1.ProcessorServiceClient, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
+	return (&Service{processor: processor}).plan(ctx, request, &inventoryv1.Inventory{}, nil)
+}
+
+func (s *Service) plan(ctx context.Context, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog) (*orchestratorv1.PlanResponse, error) {
+	prepared, err := s.prepare(ctx, request, snapshot, catalog)
 	response := &orchestratorv1.PlanResponse{Plan: prepared.plan, Diagnostics: prepared.diagnostics}
 	if request.GetWithModel() && prepared.model != nil {
 		response.Model = export.Redacted(prepared.model)
@@ -45,17 +58,18 @@ type proposal interface {
 
 // prepared has no plan if any diagnostic is an error.
 type prepared struct {
+	// pkg has what was drawn from the catalog.
+	pkg         *modelv1.Package
 	model       *modelv1.Model
 	plan        *modelv1.Plan
 	diagnostics []*modelv1.Diagnostic
 }
 
-func prepare(ctx context.Context, processor processorv1.ProcessorServiceClient, request proposal, snapshot *inventoryv1.Inventory) (prepared, error) {
-	pkg := request.GetPackage()
-	if err := source.Check(pkg); err != nil {
+func (s *Service) prepare(ctx context.Context, request proposal, snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog) (prepared, error) {
+	if err := source.Check(request.GetPackage()); err != nil {
 		return prepared{}, err
 	}
-	processed, err := processor.Process(ctx, &processorv1.ProcessRequest{Package: source.Definitions(pkg), Inputs: request.GetInputs(), Inventory: snapshot})
+	processed, pkg, err := s.process(ctx, request.GetPackage(), &processorv1.ProcessRequest{Inputs: request.GetInputs(), Inventory: snapshot, Catalog: catalog})
 	if processed.GetModel() == nil {
 		return prepared{diagnostics: processed.GetDiagnostics()}, err
 	}
@@ -64,5 +78,5 @@ func prepare(ctx context.Context, processor processorv1.ProcessorServiceClient, 
 	planned, diagnostics := plan.Deploy(processed.GetModel(), pkg, options)
 	diag.Withhold(diagnostics, processed.GetModel().GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))
-	return prepared{processed.GetModel(), planned, append(processed.GetDiagnostics(), diagnostics...)}, nil
+	return prepared{pkg, processed.GetModel(), planned, append(processed.GetDiagnostics(), diagnostics...)}, nil
 }

@@ -6,9 +6,9 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/tutti-tosca/tutti/pkg/catalog"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	parserv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/parser/v1"
-	"github.com/tutti-tosca/tutti/pkg/parser"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
@@ -25,10 +25,9 @@ func (*Service) Parse(_ context.Context, request *parserv1.ParseRequest) (*parse
 	if err := source.Check(request.GetPackage()); err != nil {
 		return nil, err
 	}
-	files := source.FS(request.GetPackage())
-	result := parser.Parse(files, request.GetPackage().GetEntry(), parser.Options{Others: request.GetPackage().GetOthers()})
-	diag.AddSourceLines(result.Diagnostics, files)
-	return &parserv1.ParseResponse{Template: result.Template, Diagnostics: result.Diagnostics}, nil
+	template, diagnostics, err := catalog.Parse(request.GetPackage())
+	diag.AddSourceLines(diagnostics, source.FS(request.GetPackage()))
+	return &parserv1.ParseResponse{Template: template, Diagnostics: diagnostics}, err
 }
 
 // Client returns a client that calls the service in process.

@@ -7,8 +7,10 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/tutti-tosca/tutti/pkg/catalog"
 	"github.com/tutti-tosca/tutti/pkg/complete"
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	parserv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/parser/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
@@ -37,6 +39,9 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	if parsed.GetTemplate() == nil {
 		return &processorv1.ProcessResponse{Diagnostics: parsed.GetDiagnostics()}, nil
 	}
+	if wanted := catalog.Wanted(parsed.GetTemplate(), request.GetPackage(), request.GetCatalog()); len(wanted) > 0 {
+		return &processorv1.ProcessResponse{Wanted: wanted}, nil
+	}
 	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver, complete.Options{Sequel: request.GetSequel()})
 	if err != nil {
 		return nil, err
@@ -48,6 +53,31 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	return &processorv1.ProcessResponse{Model: model, Diagnostics: diagnostics.All()}, nil
 }
 
+// CheckEntry parses a package, and says which node types it would offer in a catalog.
+func (s *Service) CheckEntry(ctx context.Context, request *processorv1.CheckEntryRequest) (*processorv1.CheckEntryResponse, error) {
+	pkg := request.GetPackage()
+	if len(pkg.GetParts()) > 0 {
+		return nil, fault.Newf(fault.ErrInvalid, "an entry of a catalog cannot have parts")
+	}
+	parsed, err := s.parser.Parse(ctx, &parserv1.ParseRequest{Package: pkg})
+	if err != nil {
+		return nil, fmt.Errorf("parsing the package: %w", err)
+	}
+	if parsed.GetTemplate() == nil {
+		return &processorv1.CheckEntryResponse{Diagnostics: parsed.GetDiagnostics()}, nil
+	}
+	var diagnostics diag.List
+	diagnostics.Add(parsed.GetDiagnostics()...)
+	catalog.Check(parsed.GetTemplate(), pkg, &diagnostics)
+	response := &processorv1.CheckEntryResponse{Diagnostics: diagnostics.All()}
+	diag.Withhold(response.GetDiagnostics(), parsed.GetTemplate().GetSecrets())
+	diag.AddSourceLines(response.GetDiagnostics(), source.FS(pkg))
+	if diagnostics.Errors() == 0 {
+		response.NodeTypes = catalog.Offers(parsed.GetTemplate())
+	}
+	return response, nil
+}
+
 // Client returns a client that calls the service in process.
 func (s *Service) Client() processorv1.ProcessorServiceClient { return client{s} }
 
@@ -55,6 +85,10 @@ type client struct{ service *Service }
 
 func (c client) Process(ctx context.Context, request *processorv1.ProcessRequest, _ ...grpc.CallOption) (*processorv1.ProcessResponse, error) {
 	return c.service.Process(ctx, request)
+}
+
+func (c client) CheckEntry(ctx context.Context, request *processorv1.CheckEntryRequest, _ ...grpc.CallOption) (*processorv1.CheckEntryResponse, error) {
+	return c.service.CheckEntry(ctx, request)
 }
 
 // resolverClient keeps gRPC out of package complete.

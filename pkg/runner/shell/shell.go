@@ -51,8 +51,12 @@ func (r *Runner) command(job runner.Job) (*keeperv1.Command, error) {
 	if err != nil {
 		return nil, err
 	}
+	directory, err := job.WorkingDirectory()
+	if err != nil {
+		return nil, err
+	}
 	command := &keeperv1.Command{
-		Directory: []byte(job.Directory),
+		Directory: []byte(directory),
 		Secrets:   value.Secrets(job.Task.GetInputs()),
 		Files:     map[string][]byte{runner.OutputsVariable: nil},
 		Timeout:   job.Task.GetTimeout(),

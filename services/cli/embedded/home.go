@@ -41,7 +41,7 @@ func (h Home) keyFile() string  { return filepath.Join(string(h), "store.key") }
 func (h Home) logFile() string  { return filepath.Join(string(h), "tutti.log") }
 func (h Home) socket() string   { return filepath.Join(h.runDir(), "socket") }
 
-// Unused reports that nothing has ever been deployed from this home.
+// Unused reports that nothing has ever been stored in this home.
 func (h Home) Unused() bool {
 	_, err := os.Stat(h.storeDir())
 	return errors.Is(err, fs.ErrNotExist)

@@ -13,16 +13,17 @@ import (
 
 func (h Home) originsDir() string { return filepath.Join(string(h), "origins") }
 
-func (h Home) originFile(uid string) string { return filepath.Join(h.originsDir(), address.Token(uid)) }
+func (h Home) originFile(key string) string { return filepath.Join(h.originsDir(), address.Token(key)) }
 
-// NoteOrigin records the folder or archive that a deployment was made from.
-func (h Home) NoteOrigin(uid, root string) error {
-	return os.WriteFile(h.originFile(uid), []byte(root), 0o600)
+// NoteOrigin records the folder or archive that a package was made from. The key
+// is a deployment's uid, or the folder that a catalog's entry has in a package.
+func (h Home) NoteOrigin(key, root string) error {
+	return os.WriteFile(h.originFile(key), []byte(root), 0o600)
 }
 
 // Origin returns what NoteOrigin recorded, or "".
-func (h Home) Origin(uid string) string {
-	root, _ := os.ReadFile(h.originFile(uid))
+func (h Home) Origin(key string) string {
+	root, _ := os.ReadFile(h.originFile(key))
 	return string(root)
 }
 

@@ -3,7 +3,6 @@ package embedded
 import (
 	"context"
 
-	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/services/orchestrator"
@@ -12,9 +11,9 @@ import (
 	"github.com/tutti-tosca/tutti/services/resolver"
 )
 
-// Plan needs no home, because a plan depends on nothing that is stored.
+// Plan answers for a home that has not been used, and does not create it.
 func Plan(ctx context.Context, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
-	return orchestrator.Plan(ctx, newProcessor(), request, &inventoryv1.Inventory{})
+	return orchestrator.Plan(ctx, newProcessor(), request)
 }
 
 func newProcessor() processorv1.ProcessorServiceClient {

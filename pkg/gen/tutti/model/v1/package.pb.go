@@ -29,7 +29,9 @@ type Package struct {
 	// Ordered by path.
 	Files []*File `protobuf:"bytes,2,rep,name=files,proto3" json:"files,omitempty"`
 	// The paths that TOSCA.meta lists as Other-Definitions.
-	Others        []string `protobuf:"bytes,3,rep,name=others,proto3" json:"others,omitempty"`
+	Others []string `protobuf:"bytes,3,rep,name=others,proto3" json:"others,omitempty"`
+	// The packages that it has drawn from a catalog. Their files are among its own.
+	Parts         []*Part `protobuf:"bytes,4,rep,name=parts,proto3" json:"parts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -85,6 +87,76 @@ func (x *Package) GetOthers() []string {
 	return nil
 }
 
+func (x *Package) GetParts() []*Part {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+// Part is a package within another. It is parsed by itself, with its folder as its root.
+type Part struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Directly under "tutti-catalog".
+	Folder string `protobuf:"bytes,1,opt,name=folder,proto3" json:"folder,omitempty"`
+	// These are paths from that folder.
+	Entry         string   `protobuf:"bytes,2,opt,name=entry,proto3" json:"entry,omitempty"`
+	Others        []string `protobuf:"bytes,3,rep,name=others,proto3" json:"others,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Part) Reset() {
+	*x = Part{}
+	mi := &file_tutti_model_v1_package_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Part) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Part) ProtoMessage() {}
+
+func (x *Part) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_package_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Part.ProtoReflect.Descriptor instead.
+func (*Part) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_package_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Part) GetFolder() string {
+	if x != nil {
+		return x.Folder
+	}
+	return ""
+}
+
+func (x *Part) GetEntry() string {
+	if x != nil {
+		return x.Entry
+	}
+	return ""
+}
+
+func (x *Part) GetOthers() []string {
+	if x != nil {
+		return x.Others
+	}
+	return nil
+}
+
 type File struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A slash-separated path that stays within the package.
@@ -103,7 +175,7 @@ type File struct {
 
 func (x *File) Reset() {
 	*x = File{}
-	mi := &file_tutti_model_v1_package_proto_msgTypes[1]
+	mi := &file_tutti_model_v1_package_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -115,7 +187,7 @@ func (x *File) String() string {
 func (*File) ProtoMessage() {}
 
 func (x *File) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_package_proto_msgTypes[1]
+	mi := &file_tutti_model_v1_package_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -128,7 +200,7 @@ func (x *File) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use File.ProtoReflect.Descriptor instead.
 func (*File) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_package_proto_rawDescGZIP(), []int{1}
+	return file_tutti_model_v1_package_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *File) GetPath() string {
@@ -183,7 +255,7 @@ type Manifest struct {
 
 func (x *Manifest) Reset() {
 	*x = Manifest{}
-	mi := &file_tutti_model_v1_package_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_package_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -195,7 +267,7 @@ func (x *Manifest) String() string {
 func (*Manifest) ProtoMessage() {}
 
 func (x *Manifest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_package_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_package_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -208,7 +280,7 @@ func (x *Manifest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Manifest.ProtoReflect.Descriptor instead.
 func (*Manifest) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_package_proto_rawDescGZIP(), []int{2}
+	return file_tutti_model_v1_package_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Manifest) GetFiles() []*File {
@@ -222,10 +294,15 @@ var File_tutti_model_v1_package_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_package_proto_rawDesc = "" +
 	"\n" +
-	"\x1ctutti/model/v1/package.proto\x12\x0etutti.model.v1\"c\n" +
+	"\x1ctutti/model/v1/package.proto\x12\x0etutti.model.v1\"\x8f\x01\n" +
 	"\aPackage\x12\x14\n" +
 	"\x05entry\x18\x01 \x01(\tR\x05entry\x12*\n" +
 	"\x05files\x18\x02 \x03(\v2\x14.tutti.model.v1.FileR\x05files\x12\x16\n" +
+	"\x06others\x18\x03 \x03(\tR\x06others\x12*\n" +
+	"\x05parts\x18\x04 \x03(\v2\x14.tutti.model.v1.PartR\x05parts\"L\n" +
+	"\x04Part\x12\x16\n" +
+	"\x06folder\x18\x01 \x01(\tR\x06folder\x12\x14\n" +
+	"\x05entry\x18\x02 \x01(\tR\x05entry\x12\x16\n" +
 	"\x06others\x18\x03 \x03(\tR\x06others\"\xb1\x01\n" +
 	"\x04File\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
@@ -256,20 +333,22 @@ func file_tutti_model_v1_package_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_package_proto_rawDescData
 }
 
-var file_tutti_model_v1_package_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_tutti_model_v1_package_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_tutti_model_v1_package_proto_goTypes = []any{
 	(*Package)(nil),  // 0: tutti.model.v1.Package
-	(*File)(nil),     // 1: tutti.model.v1.File
-	(*Manifest)(nil), // 2: tutti.model.v1.Manifest
+	(*Part)(nil),     // 1: tutti.model.v1.Part
+	(*File)(nil),     // 2: tutti.model.v1.File
+	(*Manifest)(nil), // 3: tutti.model.v1.Manifest
 }
 var file_tutti_model_v1_package_proto_depIdxs = []int32{
-	1, // 0: tutti.model.v1.Package.files:type_name -> tutti.model.v1.File
-	1, // 1: tutti.model.v1.Manifest.files:type_name -> tutti.model.v1.File
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	2, // 0: tutti.model.v1.Package.files:type_name -> tutti.model.v1.File
+	1, // 1: tutti.model.v1.Package.parts:type_name -> tutti.model.v1.Part
+	2, // 2: tutti.model.v1.Manifest.files:type_name -> tutti.model.v1.File
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_package_proto_init() }
@@ -277,14 +356,14 @@ func file_tutti_model_v1_package_proto_init() {
 	if File_tutti_model_v1_package_proto != nil {
 		return
 	}
-	file_tutti_model_v1_package_proto_msgTypes[1].OneofWrappers = []any{}
+	file_tutti_model_v1_package_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_package_proto_rawDesc), len(file_tutti_model_v1_package_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

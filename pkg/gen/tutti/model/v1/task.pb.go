@@ -232,8 +232,11 @@ type Task struct {
 	// directory, which the agent makes absolute.
 	Artifacts map[string]string `protobuf:"bytes,8,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The shell variables to read when the script exits.
-	Outputs       []string             `protobuf:"bytes,9,rep,name=outputs,proto3" json:"outputs,omitempty"`
-	Timeout       *durationpb.Duration `protobuf:"bytes,10,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Outputs []string             `protobuf:"bytes,9,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	Timeout *durationpb.Duration `protobuf:"bytes,10,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// The folder of the working directory in which it runs: the root of the
+	// package that its implementation came from. Empty for the deployment's own.
+	Folder        string `protobuf:"bytes,11,opt,name=folder,proto3" json:"folder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -336,6 +339,13 @@ func (x *Task) GetTimeout() *durationpb.Duration {
 		return x.Timeout
 	}
 	return nil
+}
+
+func (x *Task) GetFolder() string {
+	if x != nil {
+		return x.Folder
+	}
+	return ""
 }
 
 // Result is how a task ended.
@@ -531,7 +541,7 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\rR\x03run\x12\x16\n" +
 	"\x06ticket\x18\x04 \x01(\rR\x06ticket\x12\x18\n" +
-	"\aattempt\x18\x05 \x01(\rR\aattempt\"\x98\x04\n" +
+	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xb0\x04\n" +
 	"\x04Task\x12&\n" +
 	"\x02id\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x02id\x12+\n" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x17\n" +
@@ -543,7 +553,8 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\tartifacts\x18\b \x03(\v2#.tutti.model.v1.Task.ArtifactsEntryR\tartifacts\x12\x18\n" +
 	"\aoutputs\x18\t \x03(\tR\aoutputs\x123\n" +
 	"\atimeout\x18\n" +
-	" \x01(\v2\x19.google.protobuf.DurationR\atimeout\x1aP\n" +
+	" \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x16\n" +
+	"\x06folder\x18\v \x01(\tR\x06folder\x1aP\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a<\n" +

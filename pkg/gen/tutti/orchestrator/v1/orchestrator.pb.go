@@ -7,6 +7,7 @@
 package orchestratorv1
 
 import (
+	v12 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
@@ -85,6 +86,8 @@ type PlanRequest struct {
 	Package *v1.Package            `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
 	Inputs  *v1.Inputs             `protobuf:"bytes,2,opt,name=inputs,proto3" json:"inputs,omitempty"`
 	Options *v1.PlanOptions        `protobuf:"bytes,3,opt,name=options,proto3" json:"options,omitempty"`
+	// Whose catalog and inventory to use. Empty means "default".
+	Project string `protobuf:"bytes,4,opt,name=project,proto3" json:"project,omitempty"`
 	// Asks for the model too.
 	WithModel     bool `protobuf:"varint,8,opt,name=with_model,json=withModel,proto3" json:"with_model,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -140,6 +143,13 @@ func (x *PlanRequest) GetOptions() *v1.PlanOptions {
 		return x.Options
 	}
 	return nil
+}
+
+func (x *PlanRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
 }
 
 func (x *PlanRequest) GetWithModel() bool {
@@ -1682,15 +1692,318 @@ func (x *UndeployResponse) GetSummary() *v1.Summary {
 	return nil
 }
 
+type AddToCatalogRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty means "default".
+	Project       string      `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Name          string      `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Package       *v1.Package `protobuf:"bytes,3,opt,name=package,proto3" json:"package,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddToCatalogRequest) Reset() {
+	*x = AddToCatalogRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddToCatalogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddToCatalogRequest) ProtoMessage() {}
+
+func (x *AddToCatalogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddToCatalogRequest.ProtoReflect.Descriptor instead.
+func (*AddToCatalogRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *AddToCatalogRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *AddToCatalogRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *AddToCatalogRequest) GetPackage() *v1.Package {
+	if x != nil {
+		return x.Package
+	}
+	return nil
+}
+
+type AddToCatalogResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absent if any diagnostic is an error or any file is missing.
+	Entry       *v12.Entry       `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	Diagnostics []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	// Digests to upload before asking again.
+	Missing       []string `protobuf:"bytes,3,rep,name=missing,proto3" json:"missing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddToCatalogResponse) Reset() {
+	*x = AddToCatalogResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddToCatalogResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddToCatalogResponse) ProtoMessage() {}
+
+func (x *AddToCatalogResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddToCatalogResponse.ProtoReflect.Descriptor instead.
+func (*AddToCatalogResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *AddToCatalogResponse) GetEntry() *v12.Entry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+func (x *AddToCatalogResponse) GetDiagnostics() []*v1.Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
+func (x *AddToCatalogResponse) GetMissing() []string {
+	if x != nil {
+		return x.Missing
+	}
+	return nil
+}
+
+type ListCatalogRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty means "default".
+	Project       string `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCatalogRequest) Reset() {
+	*x = ListCatalogRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCatalogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCatalogRequest) ProtoMessage() {}
+
+func (x *ListCatalogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCatalogRequest.ProtoReflect.Descriptor instead.
+func (*ListCatalogRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ListCatalogRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+type ListCatalogResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Ordered by name.
+	Entries       []*v12.Entry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCatalogResponse) Reset() {
+	*x = ListCatalogResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCatalogResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCatalogResponse) ProtoMessage() {}
+
+func (x *ListCatalogResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCatalogResponse.ProtoReflect.Descriptor instead.
+func (*ListCatalogResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ListCatalogResponse) GetEntries() []*v12.Entry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+type RemoveFromCatalogRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty means "default".
+	Project       string `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveFromCatalogRequest) Reset() {
+	*x = RemoveFromCatalogRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveFromCatalogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveFromCatalogRequest) ProtoMessage() {}
+
+func (x *RemoveFromCatalogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveFromCatalogRequest.ProtoReflect.Descriptor instead.
+func (*RemoveFromCatalogRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *RemoveFromCatalogRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *RemoveFromCatalogRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type RemoveFromCatalogResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveFromCatalogResponse) Reset() {
+	*x = RemoveFromCatalogResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveFromCatalogResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveFromCatalogResponse) ProtoMessage() {}
+
+func (x *RemoveFromCatalogResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveFromCatalogResponse.ProtoReflect.Descriptor instead.
+func (*RemoveFromCatalogResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{37}
+}
+
 var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
 
 const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\n" +
-	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xc6\x01\n" +
+	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xe0\x01\n" +
 	"\vPlanRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
-	"\aoptions\x18\x03 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x1d\n" +
+	"\aoptions\x18\x03 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
+	"\aproject\x18\x04 \x01(\tR\aproject\x12\x1d\n" +
 	"\n" +
 	"with_model\x18\b \x01(\bR\twithModel\"\xa3\x01\n" +
 	"\fPlanResponse\x12(\n" +
@@ -1775,13 +2088,29 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x0fUndeployRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"E\n" +
 	"\x10UndeployResponse\x121\n" +
-	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary*p\n" +
+	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\"v\n" +
+	"\x13AddToCatalogRequest\x12\x18\n" +
+	"\aproject\x18\x01 \x01(\tR\aproject\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x121\n" +
+	"\apackage\x18\x03 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\"\x9d\x01\n" +
+	"\x14AddToCatalogResponse\x12-\n" +
+	"\x05entry\x18\x01 \x01(\v2\x17.tutti.catalog.v1.EntryR\x05entry\x12<\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12\x18\n" +
+	"\amissing\x18\x03 \x03(\tR\amissing\".\n" +
+	"\x12ListCatalogRequest\x12\x18\n" +
+	"\aproject\x18\x01 \x01(\tR\aproject\"H\n" +
+	"\x13ListCatalogResponse\x121\n" +
+	"\aentries\x18\x01 \x03(\v2\x17.tutti.catalog.v1.EntryR\aentries\"H\n" +
+	"\x18RemoveFromCatalogRequest\x12\x18\n" +
+	"\aproject\x18\x01 \x01(\tR\aproject\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"\x1b\n" +
+	"\x19RemoveFromCatalogResponse*p\n" +
 	"\n" +
 	"ResumeMode\x12\x1b\n" +
 	"\x17RESUME_MODE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RESUME_MODE_RETRY\x10\x01\x12\x14\n" +
 	"\x10RESUME_MODE_SKIP\x10\x02\x12\x18\n" +
-	"\x14RESUME_MODE_CONTINUE\x10\x032\xcd\v\n" +
+	"\x14RESUME_MODE_CONTINUE\x10\x032\x94\x0e\n" +
 	"\x13OrchestratorService\x12O\n" +
 	"\x04Plan\x12\".tutti.orchestrator.v1.PlanRequest\x1a#.tutti.orchestrator.v1.PlanResponse\x12U\n" +
 	"\x06Deploy\x12$.tutti.orchestrator.v1.DeployRequest\x1a%.tutti.orchestrator.v1.DeployResponse\x12W\n" +
@@ -1798,7 +2127,10 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x06Resume\x12$.tutti.orchestrator.v1.ResumeRequest\x1a%.tutti.orchestrator.v1.ResumeResponse\x12^\n" +
 	"\tInterrupt\x12'.tutti.orchestrator.v1.InterruptRequest\x1a(.tutti.orchestrator.v1.InterruptResponse\x12U\n" +
 	"\x06Cancel\x12$.tutti.orchestrator.v1.CancelRequest\x1a%.tutti.orchestrator.v1.CancelResponse\x12[\n" +
-	"\bUndeploy\x12&.tutti.orchestrator.v1.UndeployRequest\x1a'.tutti.orchestrator.v1.UndeployResponseB\xef\x01\n" +
+	"\bUndeploy\x12&.tutti.orchestrator.v1.UndeployRequest\x1a'.tutti.orchestrator.v1.UndeployResponse\x12g\n" +
+	"\fAddToCatalog\x12*.tutti.orchestrator.v1.AddToCatalogRequest\x1a+.tutti.orchestrator.v1.AddToCatalogResponse\x12d\n" +
+	"\vListCatalog\x12).tutti.orchestrator.v1.ListCatalogRequest\x1a*.tutti.orchestrator.v1.ListCatalogResponse\x12v\n" +
+	"\x11RemoveFromCatalog\x12/.tutti.orchestrator.v1.RemoveFromCatalogRequest\x1a0.tutti.orchestrator.v1.RemoveFromCatalogResponseB\xef\x01\n" +
 	"\x19com.tutti.orchestrator.v1B\x11OrchestratorProtoP\x01ZIgithub.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1;orchestratorv1\xa2\x02\x03TOX\xaa\x02\x15Tutti.Orchestrator.V1\xca\x02\x15Tutti\\Orchestrator\\V1\xe2\x02!Tutti\\Orchestrator\\V1\\GPBMetadata\xea\x02\x17Tutti::Orchestrator::V1b\x06proto3"
 
 var (
@@ -1814,135 +2146,152 @@ func file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_orchestrator_v1_orchestrator_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
 var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
-	(ResumeMode)(0),                // 0: tutti.orchestrator.v1.ResumeMode
-	(*PlanRequest)(nil),            // 1: tutti.orchestrator.v1.PlanRequest
-	(*PlanResponse)(nil),           // 2: tutti.orchestrator.v1.PlanResponse
-	(*DeployRequest)(nil),          // 3: tutti.orchestrator.v1.DeployRequest
-	(*DeployResponse)(nil),         // 4: tutti.orchestrator.v1.DeployResponse
-	(*UploadRequest)(nil),          // 5: tutti.orchestrator.v1.UploadRequest
-	(*UploadResponse)(nil),         // 6: tutti.orchestrator.v1.UploadResponse
-	(*AddResourcesRequest)(nil),    // 7: tutti.orchestrator.v1.AddResourcesRequest
-	(*AddResourcesResponse)(nil),   // 8: tutti.orchestrator.v1.AddResourcesResponse
-	(*ListResourcesRequest)(nil),   // 9: tutti.orchestrator.v1.ListResourcesRequest
-	(*ListResourcesResponse)(nil),  // 10: tutti.orchestrator.v1.ListResourcesResponse
-	(*RemoveResourceRequest)(nil),  // 11: tutti.orchestrator.v1.RemoveResourceRequest
-	(*RemoveResourceResponse)(nil), // 12: tutti.orchestrator.v1.RemoveResourceResponse
-	(*ListRequest)(nil),            // 13: tutti.orchestrator.v1.ListRequest
-	(*ListResponse)(nil),           // 14: tutti.orchestrator.v1.ListResponse
-	(*StatusRequest)(nil),          // 15: tutti.orchestrator.v1.StatusRequest
-	(*StatusResponse)(nil),         // 16: tutti.orchestrator.v1.StatusResponse
-	(*DescribeRequest)(nil),        // 17: tutti.orchestrator.v1.DescribeRequest
-	(*DescribeResponse)(nil),       // 18: tutti.orchestrator.v1.DescribeResponse
-	(*WatchRequest)(nil),           // 19: tutti.orchestrator.v1.WatchRequest
-	(*WatchResponse)(nil),          // 20: tutti.orchestrator.v1.WatchResponse
-	(*LogsRequest)(nil),            // 21: tutti.orchestrator.v1.LogsRequest
-	(*LogsResponse)(nil),           // 22: tutti.orchestrator.v1.LogsResponse
-	(*OutputsRequest)(nil),         // 23: tutti.orchestrator.v1.OutputsRequest
-	(*OutputsResponse)(nil),        // 24: tutti.orchestrator.v1.OutputsResponse
-	(*ResumeRequest)(nil),          // 25: tutti.orchestrator.v1.ResumeRequest
-	(*ResumeResponse)(nil),         // 26: tutti.orchestrator.v1.ResumeResponse
-	(*InterruptRequest)(nil),       // 27: tutti.orchestrator.v1.InterruptRequest
-	(*InterruptResponse)(nil),      // 28: tutti.orchestrator.v1.InterruptResponse
-	(*CancelRequest)(nil),          // 29: tutti.orchestrator.v1.CancelRequest
-	(*CancelResponse)(nil),         // 30: tutti.orchestrator.v1.CancelResponse
-	(*UndeployRequest)(nil),        // 31: tutti.orchestrator.v1.UndeployRequest
-	(*UndeployResponse)(nil),       // 32: tutti.orchestrator.v1.UndeployResponse
-	nil,                            // 33: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	(*v1.Package)(nil),             // 34: tutti.model.v1.Package
-	(*v1.Inputs)(nil),              // 35: tutti.model.v1.Inputs
-	(*v1.PlanOptions)(nil),         // 36: tutti.model.v1.PlanOptions
-	(*v1.Plan)(nil),                // 37: tutti.model.v1.Plan
-	(*v1.Diagnostic)(nil),          // 38: tutti.model.v1.Diagnostic
-	(*v1.Model)(nil),               // 39: tutti.model.v1.Model
-	(*v1.DeploymentName)(nil),      // 40: tutti.model.v1.DeploymentName
-	(*v1.Summary)(nil),             // 41: tutti.model.v1.Summary
-	(*v11.Entry)(nil),              // 42: tutti.inventory.v1.Entry
-	(*v1.Status)(nil),              // 43: tutti.model.v1.Status
-	(*v1.StepStatus)(nil),          // 44: tutti.model.v1.StepStatus
-	(*v1.Output)(nil),              // 45: tutti.model.v1.Output
-	(*v1.Value)(nil),               // 46: tutti.model.v1.Value
+	(ResumeMode)(0),                   // 0: tutti.orchestrator.v1.ResumeMode
+	(*PlanRequest)(nil),               // 1: tutti.orchestrator.v1.PlanRequest
+	(*PlanResponse)(nil),              // 2: tutti.orchestrator.v1.PlanResponse
+	(*DeployRequest)(nil),             // 3: tutti.orchestrator.v1.DeployRequest
+	(*DeployResponse)(nil),            // 4: tutti.orchestrator.v1.DeployResponse
+	(*UploadRequest)(nil),             // 5: tutti.orchestrator.v1.UploadRequest
+	(*UploadResponse)(nil),            // 6: tutti.orchestrator.v1.UploadResponse
+	(*AddResourcesRequest)(nil),       // 7: tutti.orchestrator.v1.AddResourcesRequest
+	(*AddResourcesResponse)(nil),      // 8: tutti.orchestrator.v1.AddResourcesResponse
+	(*ListResourcesRequest)(nil),      // 9: tutti.orchestrator.v1.ListResourcesRequest
+	(*ListResourcesResponse)(nil),     // 10: tutti.orchestrator.v1.ListResourcesResponse
+	(*RemoveResourceRequest)(nil),     // 11: tutti.orchestrator.v1.RemoveResourceRequest
+	(*RemoveResourceResponse)(nil),    // 12: tutti.orchestrator.v1.RemoveResourceResponse
+	(*ListRequest)(nil),               // 13: tutti.orchestrator.v1.ListRequest
+	(*ListResponse)(nil),              // 14: tutti.orchestrator.v1.ListResponse
+	(*StatusRequest)(nil),             // 15: tutti.orchestrator.v1.StatusRequest
+	(*StatusResponse)(nil),            // 16: tutti.orchestrator.v1.StatusResponse
+	(*DescribeRequest)(nil),           // 17: tutti.orchestrator.v1.DescribeRequest
+	(*DescribeResponse)(nil),          // 18: tutti.orchestrator.v1.DescribeResponse
+	(*WatchRequest)(nil),              // 19: tutti.orchestrator.v1.WatchRequest
+	(*WatchResponse)(nil),             // 20: tutti.orchestrator.v1.WatchResponse
+	(*LogsRequest)(nil),               // 21: tutti.orchestrator.v1.LogsRequest
+	(*LogsResponse)(nil),              // 22: tutti.orchestrator.v1.LogsResponse
+	(*OutputsRequest)(nil),            // 23: tutti.orchestrator.v1.OutputsRequest
+	(*OutputsResponse)(nil),           // 24: tutti.orchestrator.v1.OutputsResponse
+	(*ResumeRequest)(nil),             // 25: tutti.orchestrator.v1.ResumeRequest
+	(*ResumeResponse)(nil),            // 26: tutti.orchestrator.v1.ResumeResponse
+	(*InterruptRequest)(nil),          // 27: tutti.orchestrator.v1.InterruptRequest
+	(*InterruptResponse)(nil),         // 28: tutti.orchestrator.v1.InterruptResponse
+	(*CancelRequest)(nil),             // 29: tutti.orchestrator.v1.CancelRequest
+	(*CancelResponse)(nil),            // 30: tutti.orchestrator.v1.CancelResponse
+	(*UndeployRequest)(nil),           // 31: tutti.orchestrator.v1.UndeployRequest
+	(*UndeployResponse)(nil),          // 32: tutti.orchestrator.v1.UndeployResponse
+	(*AddToCatalogRequest)(nil),       // 33: tutti.orchestrator.v1.AddToCatalogRequest
+	(*AddToCatalogResponse)(nil),      // 34: tutti.orchestrator.v1.AddToCatalogResponse
+	(*ListCatalogRequest)(nil),        // 35: tutti.orchestrator.v1.ListCatalogRequest
+	(*ListCatalogResponse)(nil),       // 36: tutti.orchestrator.v1.ListCatalogResponse
+	(*RemoveFromCatalogRequest)(nil),  // 37: tutti.orchestrator.v1.RemoveFromCatalogRequest
+	(*RemoveFromCatalogResponse)(nil), // 38: tutti.orchestrator.v1.RemoveFromCatalogResponse
+	nil,                               // 39: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	(*v1.Package)(nil),                // 40: tutti.model.v1.Package
+	(*v1.Inputs)(nil),                 // 41: tutti.model.v1.Inputs
+	(*v1.PlanOptions)(nil),            // 42: tutti.model.v1.PlanOptions
+	(*v1.Plan)(nil),                   // 43: tutti.model.v1.Plan
+	(*v1.Diagnostic)(nil),             // 44: tutti.model.v1.Diagnostic
+	(*v1.Model)(nil),                  // 45: tutti.model.v1.Model
+	(*v1.DeploymentName)(nil),         // 46: tutti.model.v1.DeploymentName
+	(*v1.Summary)(nil),                // 47: tutti.model.v1.Summary
+	(*v11.Entry)(nil),                 // 48: tutti.inventory.v1.Entry
+	(*v1.Status)(nil),                 // 49: tutti.model.v1.Status
+	(*v1.StepStatus)(nil),             // 50: tutti.model.v1.StepStatus
+	(*v1.Output)(nil),                 // 51: tutti.model.v1.Output
+	(*v12.Entry)(nil),                 // 52: tutti.catalog.v1.Entry
+	(*v1.Value)(nil),                  // 53: tutti.model.v1.Value
 }
 var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
-	34, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
-	35, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
-	36, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
-	37, // 3: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
-	38, // 4: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	39, // 5: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
-	40, // 6: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	34, // 7: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
-	35, // 8: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
-	36, // 9: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
-	41, // 10: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
-	38, // 11: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	34, // 12: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
-	35, // 13: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
-	38, // 14: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	42, // 15: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
-	41, // 16: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
-	40, // 17: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
-	43, // 18: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
-	40, // 19: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	39, // 20: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
-	37, // 21: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
-	43, // 22: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
-	40, // 23: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
-	41, // 24: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
-	44, // 25: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
-	40, // 26: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	45, // 27: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
-	40, // 28: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	33, // 29: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	38, // 30: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	40, // 31: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	40, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
+	41, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
+	42, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
+	43, // 3: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
+	44, // 4: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	45, // 5: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
+	46, // 6: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	40, // 7: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
+	41, // 8: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
+	42, // 9: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
+	47, // 10: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
+	44, // 11: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	40, // 12: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
+	41, // 13: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
+	44, // 14: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	48, // 15: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
+	47, // 16: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
+	46, // 17: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
+	49, // 18: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
+	46, // 19: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	45, // 20: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
+	43, // 21: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
+	49, // 22: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
+	46, // 23: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
+	47, // 24: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
+	50, // 25: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
+	46, // 26: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	51, // 27: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
+	46, // 28: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	39, // 29: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	44, // 30: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	46, // 31: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
 	0,  // 32: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
-	41, // 33: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
-	40, // 34: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
-	41, // 35: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
-	40, // 36: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
-	41, // 37: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
-	40, // 38: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	41, // 39: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
-	46, // 40: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 41: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
-	3,  // 42: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
-	5,  // 43: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
-	7,  // 44: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
-	9,  // 45: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
-	11, // 46: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
-	13, // 47: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
-	15, // 48: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
-	17, // 49: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
-	19, // 50: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
-	21, // 51: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
-	23, // 52: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
-	25, // 53: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
-	27, // 54: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
-	29, // 55: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
-	31, // 56: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
-	2,  // 57: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
-	4,  // 58: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
-	6,  // 59: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
-	8,  // 60: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
-	10, // 61: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
-	12, // 62: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
-	14, // 63: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
-	16, // 64: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
-	18, // 65: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
-	20, // 66: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
-	22, // 67: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
-	24, // 68: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
-	26, // 69: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
-	28, // 70: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
-	30, // 71: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
-	32, // 72: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
-	57, // [57:73] is the sub-list for method output_type
-	41, // [41:57] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	47, // 33: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
+	46, // 34: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
+	47, // 35: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
+	46, // 36: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
+	47, // 37: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
+	46, // 38: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	47, // 39: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
+	40, // 40: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
+	52, // 41: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
+	44, // 42: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	52, // 43: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
+	53, // 44: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 45: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
+	3,  // 46: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
+	5,  // 47: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
+	7,  // 48: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
+	9,  // 49: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
+	11, // 50: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
+	13, // 51: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
+	15, // 52: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
+	17, // 53: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
+	19, // 54: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
+	21, // 55: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
+	23, // 56: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
+	25, // 57: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
+	27, // 58: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
+	29, // 59: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
+	31, // 60: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
+	33, // 61: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
+	35, // 62: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
+	37, // 63: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
+	2,  // 64: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
+	4,  // 65: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
+	6,  // 66: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
+	8,  // 67: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
+	10, // 68: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
+	12, // 69: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
+	14, // 70: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
+	16, // 71: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
+	18, // 72: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
+	20, // 73: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
+	22, // 74: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
+	24, // 75: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
+	26, // 76: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
+	28, // 77: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
+	30, // 78: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
+	32, // 79: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
+	34, // 80: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
+	36, // 81: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
+	38, // 82: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
+	64, // [64:83] is the sub-list for method output_type
+	45, // [45:64] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_tutti_orchestrator_v1_orchestrator_proto_init() }
@@ -1956,7 +2305,7 @@ func file_tutti_orchestrator_v1_orchestrator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc), len(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   33,
+			NumMessages:   39,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

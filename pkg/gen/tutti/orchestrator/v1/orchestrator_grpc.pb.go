@@ -19,22 +19,25 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	OrchestratorService_Plan_FullMethodName           = "/tutti.orchestrator.v1.OrchestratorService/Plan"
-	OrchestratorService_Deploy_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Deploy"
-	OrchestratorService_Upload_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Upload"
-	OrchestratorService_AddResources_FullMethodName   = "/tutti.orchestrator.v1.OrchestratorService/AddResources"
-	OrchestratorService_ListResources_FullMethodName  = "/tutti.orchestrator.v1.OrchestratorService/ListResources"
-	OrchestratorService_RemoveResource_FullMethodName = "/tutti.orchestrator.v1.OrchestratorService/RemoveResource"
-	OrchestratorService_List_FullMethodName           = "/tutti.orchestrator.v1.OrchestratorService/List"
-	OrchestratorService_Status_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Status"
-	OrchestratorService_Describe_FullMethodName       = "/tutti.orchestrator.v1.OrchestratorService/Describe"
-	OrchestratorService_Watch_FullMethodName          = "/tutti.orchestrator.v1.OrchestratorService/Watch"
-	OrchestratorService_Logs_FullMethodName           = "/tutti.orchestrator.v1.OrchestratorService/Logs"
-	OrchestratorService_Outputs_FullMethodName        = "/tutti.orchestrator.v1.OrchestratorService/Outputs"
-	OrchestratorService_Resume_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Resume"
-	OrchestratorService_Interrupt_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/Interrupt"
-	OrchestratorService_Cancel_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Cancel"
-	OrchestratorService_Undeploy_FullMethodName       = "/tutti.orchestrator.v1.OrchestratorService/Undeploy"
+	OrchestratorService_Plan_FullMethodName              = "/tutti.orchestrator.v1.OrchestratorService/Plan"
+	OrchestratorService_Deploy_FullMethodName            = "/tutti.orchestrator.v1.OrchestratorService/Deploy"
+	OrchestratorService_Upload_FullMethodName            = "/tutti.orchestrator.v1.OrchestratorService/Upload"
+	OrchestratorService_AddResources_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/AddResources"
+	OrchestratorService_ListResources_FullMethodName     = "/tutti.orchestrator.v1.OrchestratorService/ListResources"
+	OrchestratorService_RemoveResource_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/RemoveResource"
+	OrchestratorService_List_FullMethodName              = "/tutti.orchestrator.v1.OrchestratorService/List"
+	OrchestratorService_Status_FullMethodName            = "/tutti.orchestrator.v1.OrchestratorService/Status"
+	OrchestratorService_Describe_FullMethodName          = "/tutti.orchestrator.v1.OrchestratorService/Describe"
+	OrchestratorService_Watch_FullMethodName             = "/tutti.orchestrator.v1.OrchestratorService/Watch"
+	OrchestratorService_Logs_FullMethodName              = "/tutti.orchestrator.v1.OrchestratorService/Logs"
+	OrchestratorService_Outputs_FullMethodName           = "/tutti.orchestrator.v1.OrchestratorService/Outputs"
+	OrchestratorService_Resume_FullMethodName            = "/tutti.orchestrator.v1.OrchestratorService/Resume"
+	OrchestratorService_Interrupt_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Interrupt"
+	OrchestratorService_Cancel_FullMethodName            = "/tutti.orchestrator.v1.OrchestratorService/Cancel"
+	OrchestratorService_Undeploy_FullMethodName          = "/tutti.orchestrator.v1.OrchestratorService/Undeploy"
+	OrchestratorService_AddToCatalog_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/AddToCatalog"
+	OrchestratorService_ListCatalog_FullMethodName       = "/tutti.orchestrator.v1.OrchestratorService/ListCatalog"
+	OrchestratorService_RemoveFromCatalog_FullMethodName = "/tutti.orchestrator.v1.OrchestratorService/RemoveFromCatalog"
 )
 
 // OrchestratorServiceClient is the client API for OrchestratorService service.
@@ -51,7 +54,7 @@ type OrchestratorServiceClient interface {
 	// Plan says what Deploy would do, and stores nothing.
 	Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (*PlanResponse, error)
 	Deploy(ctx context.Context, in *DeployRequest, opts ...grpc.CallOption) (*DeployResponse, error)
-	// Upload stores a file that a Deploy has named as missing.
+	// Upload stores a file that a Deploy or an AddToCatalog has named as missing.
 	Upload(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadRequest, UploadResponse], error)
 	// AddResources registers each node of a template in the inventory, or none. It
 	// is safe to repeat.
@@ -76,6 +79,12 @@ type OrchestratorServiceClient interface {
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
 	// Undeploy tears down what was built, or resumes an earlier teardown.
 	Undeploy(ctx context.Context, in *UndeployRequest, opts ...grpc.CallOption) (*UndeployResponse, error)
+	// AddToCatalog stores a package whose templates can stand in for nodes. It
+	// is safe to repeat, and refuses a name that another package has.
+	AddToCatalog(ctx context.Context, in *AddToCatalogRequest, opts ...grpc.CallOption) (*AddToCatalogResponse, error)
+	ListCatalog(ctx context.Context, in *ListCatalogRequest, opts ...grpc.CallOption) (*ListCatalogResponse, error)
+	// RemoveFromCatalog does not affect the deployments that use the entry.
+	RemoveFromCatalog(ctx context.Context, in *RemoveFromCatalogRequest, opts ...grpc.CallOption) (*RemoveFromCatalogResponse, error)
 }
 
 type orchestratorServiceClient struct {
@@ -267,6 +276,36 @@ func (c *orchestratorServiceClient) Undeploy(ctx context.Context, in *UndeployRe
 	return out, nil
 }
 
+func (c *orchestratorServiceClient) AddToCatalog(ctx context.Context, in *AddToCatalogRequest, opts ...grpc.CallOption) (*AddToCatalogResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AddToCatalogResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_AddToCatalog_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orchestratorServiceClient) ListCatalog(ctx context.Context, in *ListCatalogRequest, opts ...grpc.CallOption) (*ListCatalogResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListCatalogResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_ListCatalog_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orchestratorServiceClient) RemoveFromCatalog(ctx context.Context, in *RemoveFromCatalogRequest, opts ...grpc.CallOption) (*RemoveFromCatalogResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RemoveFromCatalogResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_RemoveFromCatalog_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // OrchestratorServiceServer is the server API for OrchestratorService service.
 // All implementations must embed UnimplementedOrchestratorServiceServer
 // for forward compatibility.
@@ -281,7 +320,7 @@ type OrchestratorServiceServer interface {
 	// Plan says what Deploy would do, and stores nothing.
 	Plan(context.Context, *PlanRequest) (*PlanResponse, error)
 	Deploy(context.Context, *DeployRequest) (*DeployResponse, error)
-	// Upload stores a file that a Deploy has named as missing.
+	// Upload stores a file that a Deploy or an AddToCatalog has named as missing.
 	Upload(grpc.ClientStreamingServer[UploadRequest, UploadResponse]) error
 	// AddResources registers each node of a template in the inventory, or none. It
 	// is safe to repeat.
@@ -306,6 +345,12 @@ type OrchestratorServiceServer interface {
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
 	// Undeploy tears down what was built, or resumes an earlier teardown.
 	Undeploy(context.Context, *UndeployRequest) (*UndeployResponse, error)
+	// AddToCatalog stores a package whose templates can stand in for nodes. It
+	// is safe to repeat, and refuses a name that another package has.
+	AddToCatalog(context.Context, *AddToCatalogRequest) (*AddToCatalogResponse, error)
+	ListCatalog(context.Context, *ListCatalogRequest) (*ListCatalogResponse, error)
+	// RemoveFromCatalog does not affect the deployments that use the entry.
+	RemoveFromCatalog(context.Context, *RemoveFromCatalogRequest) (*RemoveFromCatalogResponse, error)
 	mustEmbedUnimplementedOrchestratorServiceServer()
 }
 
@@ -363,6 +408,15 @@ func (UnimplementedOrchestratorServiceServer) Cancel(context.Context, *CancelReq
 }
 func (UnimplementedOrchestratorServiceServer) Undeploy(context.Context, *UndeployRequest) (*UndeployResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Undeploy not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) AddToCatalog(context.Context, *AddToCatalogRequest) (*AddToCatalogResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AddToCatalog not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) ListCatalog(context.Context, *ListCatalogRequest) (*ListCatalogResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListCatalog not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) RemoveFromCatalog(context.Context, *RemoveFromCatalogRequest) (*RemoveFromCatalogResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RemoveFromCatalog not implemented")
 }
 func (UnimplementedOrchestratorServiceServer) mustEmbedUnimplementedOrchestratorServiceServer() {}
 func (UnimplementedOrchestratorServiceServer) testEmbeddedByValue()                             {}
@@ -648,6 +702,60 @@ func _OrchestratorService_Undeploy_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OrchestratorService_AddToCatalog_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AddToCatalogRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).AddToCatalog(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_AddToCatalog_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).AddToCatalog(ctx, req.(*AddToCatalogRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrchestratorService_ListCatalog_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListCatalogRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).ListCatalog(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_ListCatalog_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).ListCatalog(ctx, req.(*ListCatalogRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrchestratorService_RemoveFromCatalog_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RemoveFromCatalogRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).RemoveFromCatalog(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_RemoveFromCatalog_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).RemoveFromCatalog(ctx, req.(*RemoveFromCatalogRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // OrchestratorService_ServiceDesc is the grpc.ServiceDesc for OrchestratorService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -706,6 +814,18 @@ var OrchestratorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Undeploy",
 			Handler:    _OrchestratorService_Undeploy_Handler,
+		},
+		{
+			MethodName: "AddToCatalog",
+			Handler:    _OrchestratorService_AddToCatalog_Handler,
+		},
+		{
+			MethodName: "ListCatalog",
+			Handler:    _OrchestratorService_ListCatalog_Handler,
+		},
+		{
+			MethodName: "RemoveFromCatalog",
+			Handler:    _OrchestratorService_RemoveFromCatalog_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

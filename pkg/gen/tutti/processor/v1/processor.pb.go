@@ -7,7 +7,8 @@
 package processorv1
 
 import (
-	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
+	v12 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -28,8 +29,10 @@ type ProcessRequest struct {
 	// Only definitions need their content.
 	Package *v1.Package `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
 	Inputs  *v1.Inputs  `protobuf:"bytes,2,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	// What the package could still draw in.
+	Catalog *v11.Catalog `protobuf:"bytes,5,opt,name=catalog,proto3" json:"catalog,omitempty"`
 	// Without one, "select" nodes and external-only requirements are left open.
-	Inventory *v11.Inventory `protobuf:"bytes,10,opt,name=inventory,proto3" json:"inventory,omitempty"`
+	Inventory *v12.Inventory `protobuf:"bytes,10,opt,name=inventory,proto3" json:"inventory,omitempty"`
 	// The nodes describe what exists, so they have only the requirements that they assign.
 	Existing bool `protobuf:"varint,11,opt,name=existing,proto3" json:"existing,omitempty"`
 	// Set to fulfil requirements during a run.
@@ -82,7 +85,14 @@ func (x *ProcessRequest) GetInputs() *v1.Inputs {
 	return nil
 }
 
-func (x *ProcessRequest) GetInventory() *v11.Inventory {
+func (x *ProcessRequest) GetCatalog() *v11.Catalog {
+	if x != nil {
+		return x.Catalog
+	}
+	return nil
+}
+
+func (x *ProcessRequest) GetInventory() *v12.Inventory {
 	if x != nil {
 		return x.Inventory
 	}
@@ -106,8 +116,10 @@ func (x *ProcessRequest) GetSequel() *v1.Sequel {
 type ProcessResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent if any diagnostic is an error.
-	Model         *v1.Model        `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
-	Diagnostics   []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	Model       *v1.Model        `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	Diagnostics []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	// In place of both: entries to make parts of the package, before asking again.
+	Wanted        []*v11.Entry `protobuf:"bytes,5,rep,name=wanted,proto3" json:"wanted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -156,23 +168,138 @@ func (x *ProcessResponse) GetDiagnostics() []*v1.Diagnostic {
 	return nil
 }
 
+func (x *ProcessResponse) GetWanted() []*v11.Entry {
+	if x != nil {
+		return x.Wanted
+	}
+	return nil
+}
+
+type CheckEntryRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only definitions need their content.
+	Package       *v1.Package `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckEntryRequest) Reset() {
+	*x = CheckEntryRequest{}
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckEntryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckEntryRequest) ProtoMessage() {}
+
+func (x *CheckEntryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckEntryRequest.ProtoReflect.Descriptor instead.
+func (*CheckEntryRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_processor_v1_processor_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *CheckEntryRequest) GetPackage() *v1.Package {
+	if x != nil {
+		return x.Package
+	}
+	return nil
+}
+
+type CheckEntryResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What it can stand in for. Empty if any diagnostic is an error.
+	NodeTypes     []string         `protobuf:"bytes,1,rep,name=node_types,json=nodeTypes,proto3" json:"node_types,omitempty"`
+	Diagnostics   []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckEntryResponse) Reset() {
+	*x = CheckEntryResponse{}
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckEntryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckEntryResponse) ProtoMessage() {}
+
+func (x *CheckEntryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckEntryResponse.ProtoReflect.Descriptor instead.
+func (*CheckEntryResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_processor_v1_processor_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *CheckEntryResponse) GetNodeTypes() []string {
+	if x != nil {
+		return x.NodeTypes
+	}
+	return nil
+}
+
+func (x *CheckEntryResponse) GetDiagnostics() []*v1.Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
 var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xfc\x01\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xb1\x02\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
-	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x12;\n" +
+	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x123\n" +
+	"\acatalog\x18\x05 \x01(\v2\x19.tutti.catalog.v1.CatalogR\acatalog\x12;\n" +
 	"\tinventory\x18\n" +
 	" \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\x12\x1a\n" +
 	"\bexisting\x18\v \x01(\bR\bexisting\x12.\n" +
-	"\x06sequel\x18\x14 \x01(\v2\x16.tutti.model.v1.SequelR\x06sequel\"|\n" +
+	"\x06sequel\x18\x14 \x01(\v2\x16.tutti.model.v1.SequelR\x06sequel\"\xad\x01\n" +
 	"\x0fProcessResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +
-	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics2f\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12/\n" +
+	"\x06wanted\x18\x05 \x03(\v2\x17.tutti.catalog.v1.EntryR\x06wanted\"F\n" +
+	"\x11CheckEntryRequest\x121\n" +
+	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\"q\n" +
+	"\x12CheckEntryResponse\x12\x1d\n" +
+	"\n" +
+	"node_types\x18\x01 \x03(\tR\tnodeTypes\x12<\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics2\xc3\x01\n" +
 	"\x10ProcessorService\x12R\n" +
-	"\aProcess\x12\".tutti.processor.v1.ProcessRequest\x1a#.tutti.processor.v1.ProcessResponseB\xd7\x01\n" +
+	"\aProcess\x12\".tutti.processor.v1.ProcessRequest\x1a#.tutti.processor.v1.ProcessResponse\x12[\n" +
+	"\n" +
+	"CheckEntry\x12%.tutti.processor.v1.CheckEntryRequest\x1a&.tutti.processor.v1.CheckEntryResponseB\xd7\x01\n" +
 	"\x16com.tutti.processor.v1B\x0eProcessorProtoP\x01ZCgithub.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1;processorv1\xa2\x02\x03TPX\xaa\x02\x12Tutti.Processor.V1\xca\x02\x12Tutti\\Processor\\V1\xe2\x02\x1eTutti\\Processor\\V1\\GPBMetadata\xea\x02\x14Tutti::Processor::V1b\x06proto3"
 
 var (
@@ -187,31 +314,41 @@ func file_tutti_processor_v1_processor_proto_rawDescGZIP() []byte {
 	return file_tutti_processor_v1_processor_proto_rawDescData
 }
 
-var file_tutti_processor_v1_processor_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_tutti_processor_v1_processor_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_tutti_processor_v1_processor_proto_goTypes = []any{
-	(*ProcessRequest)(nil),  // 0: tutti.processor.v1.ProcessRequest
-	(*ProcessResponse)(nil), // 1: tutti.processor.v1.ProcessResponse
-	(*v1.Package)(nil),      // 2: tutti.model.v1.Package
-	(*v1.Inputs)(nil),       // 3: tutti.model.v1.Inputs
-	(*v11.Inventory)(nil),   // 4: tutti.inventory.v1.Inventory
-	(*v1.Sequel)(nil),       // 5: tutti.model.v1.Sequel
-	(*v1.Model)(nil),        // 6: tutti.model.v1.Model
-	(*v1.Diagnostic)(nil),   // 7: tutti.model.v1.Diagnostic
+	(*ProcessRequest)(nil),     // 0: tutti.processor.v1.ProcessRequest
+	(*ProcessResponse)(nil),    // 1: tutti.processor.v1.ProcessResponse
+	(*CheckEntryRequest)(nil),  // 2: tutti.processor.v1.CheckEntryRequest
+	(*CheckEntryResponse)(nil), // 3: tutti.processor.v1.CheckEntryResponse
+	(*v1.Package)(nil),         // 4: tutti.model.v1.Package
+	(*v1.Inputs)(nil),          // 5: tutti.model.v1.Inputs
+	(*v11.Catalog)(nil),        // 6: tutti.catalog.v1.Catalog
+	(*v12.Inventory)(nil),      // 7: tutti.inventory.v1.Inventory
+	(*v1.Sequel)(nil),          // 8: tutti.model.v1.Sequel
+	(*v1.Model)(nil),           // 9: tutti.model.v1.Model
+	(*v1.Diagnostic)(nil),      // 10: tutti.model.v1.Diagnostic
+	(*v11.Entry)(nil),          // 11: tutti.catalog.v1.Entry
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
-	2, // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
-	3, // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
-	4, // 2: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
-	5, // 3: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
-	6, // 4: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
-	7, // 5: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0, // 6: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	1, // 7: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	7, // [7:8] is the sub-list for method output_type
-	6, // [6:7] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	4,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
+	5,  // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
+	6,  // 2: tutti.processor.v1.ProcessRequest.catalog:type_name -> tutti.catalog.v1.Catalog
+	7,  // 3: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
+	8,  // 4: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
+	9,  // 5: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
+	10, // 6: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	11, // 7: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
+	4,  // 8: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
+	10, // 9: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0,  // 10: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	2,  // 11: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
+	1,  // 12: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	3,  // 13: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
+	12, // [12:14] is the sub-list for method output_type
+	10, // [10:12] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }
@@ -225,7 +362,7 @@ func file_tutti_processor_v1_processor_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_processor_v1_processor_proto_rawDesc), len(file_tutti_processor_v1_processor_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

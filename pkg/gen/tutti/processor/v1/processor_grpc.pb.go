@@ -19,7 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ProcessorService_Process_FullMethodName = "/tutti.processor.v1.ProcessorService/Process"
+	ProcessorService_Process_FullMethodName    = "/tutti.processor.v1.ProcessorService/Process"
+	ProcessorService_CheckEntry_FullMethodName = "/tutti.processor.v1.ProcessorService/CheckEntry"
 )
 
 // ProcessorServiceClient is the client API for ProcessorService service.
@@ -30,6 +31,8 @@ const (
 // It has no state.
 type ProcessorServiceClient interface {
 	Process(ctx context.Context, in *ProcessRequest, opts ...grpc.CallOption) (*ProcessResponse, error)
+	// CheckEntry says whether a package is fit for a catalog.
+	CheckEntry(ctx context.Context, in *CheckEntryRequest, opts ...grpc.CallOption) (*CheckEntryResponse, error)
 }
 
 type processorServiceClient struct {
@@ -50,6 +53,16 @@ func (c *processorServiceClient) Process(ctx context.Context, in *ProcessRequest
 	return out, nil
 }
 
+func (c *processorServiceClient) CheckEntry(ctx context.Context, in *CheckEntryRequest, opts ...grpc.CallOption) (*CheckEntryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckEntryResponse)
+	err := c.cc.Invoke(ctx, ProcessorService_CheckEntry_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ProcessorServiceServer is the server API for ProcessorService service.
 // All implementations must embed UnimplementedProcessorServiceServer
 // for forward compatibility.
@@ -58,6 +71,8 @@ func (c *processorServiceClient) Process(ctx context.Context, in *ProcessRequest
 // It has no state.
 type ProcessorServiceServer interface {
 	Process(context.Context, *ProcessRequest) (*ProcessResponse, error)
+	// CheckEntry says whether a package is fit for a catalog.
+	CheckEntry(context.Context, *CheckEntryRequest) (*CheckEntryResponse, error)
 	mustEmbedUnimplementedProcessorServiceServer()
 }
 
@@ -70,6 +85,9 @@ type UnimplementedProcessorServiceServer struct{}
 
 func (UnimplementedProcessorServiceServer) Process(context.Context, *ProcessRequest) (*ProcessResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Process not implemented")
+}
+func (UnimplementedProcessorServiceServer) CheckEntry(context.Context, *CheckEntryRequest) (*CheckEntryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckEntry not implemented")
 }
 func (UnimplementedProcessorServiceServer) mustEmbedUnimplementedProcessorServiceServer() {}
 func (UnimplementedProcessorServiceServer) testEmbeddedByValue()                          {}
@@ -110,6 +128,24 @@ func _ProcessorService_Process_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ProcessorService_CheckEntry_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckEntryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProcessorServiceServer).CheckEntry(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProcessorService_CheckEntry_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProcessorServiceServer).CheckEntry(ctx, req.(*CheckEntryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ProcessorService_ServiceDesc is the grpc.ServiceDesc for ProcessorService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -120,6 +156,10 @@ var ProcessorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Process",
 			Handler:    _ProcessorService_Process_Handler,
+		},
+		{
+			MethodName: "CheckEntry",
+			Handler:    _ProcessorService_CheckEntry_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -1,0 +1,87 @@
+// Package catalog lets the templates of other packages stand in for a template's
+// nodes. Each package is parsed by itself, and then joined to the template as
+// further substitutes. Its files become a part of the template's package.
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/source"
+)
+
+// MaxEntries is how many entries a project's catalog may have.
+const MaxEntries = 2000
+
+// Offers returns the node types that a package's templates can stand in for, in order.
+func Offers(template *modelv1.Template) []string {
+	var types []string
+	for _, t := range substituting(template) {
+		types = append(types, t.GetSubstitution().GetNodeType())
+	}
+	slices.Sort(types)
+	return slices.Compact(types)
+}
+
+func substituting(template *modelv1.Template) []*modelv1.Template {
+	if template.GetSubstitution() == nil {
+		return template.GetSubstitutes()
+	}
+	return append([]*modelv1.Template{template}, template.GetSubstitutes()...)
+}
+
+// Needs returns the node types for which a substitute is of use, in order: those of
+// the nodes that ask for one, with their ancestors, here and in the substitutes for these.
+func Needs(template *modelv1.Template) []string {
+	needed := map[string]bool{}
+	var visit func(*modelv1.Template)
+	need := func(nodeType string) {
+		if needed[nodeType] {
+			return
+		}
+		needed[nodeType] = true
+		for _, t := range template.GetSubstitutes() {
+			if t.GetSubstitution().GetNodeType() == nodeType {
+				visit(t)
+			}
+		}
+	}
+	visit = func(t *modelv1.Template) {
+		for _, node := range t.GetNodes() {
+			if slices.Contains(node.GetDirectives(), "substitute") {
+				need(node.GetType())
+				for _, ancestor := range template.GetTypes().GetNode()[node.GetType()].GetAncestors() {
+					need(ancestor)
+				}
+			}
+		}
+	}
+	visit(template)
+	return slices.Sorted(maps.Keys(needed))
+}
+
+// Meets reports whether any of the offered node types is among the needed ones.
+func Meets(offers, needs []string) bool {
+	return slices.ContainsFunc(offers, func(nodeType string) bool { return slices.Contains(needs, nodeType) })
+}
+
+// Wanted returns the entries that a package's template could use, and the package lacks.
+func Wanted(template *modelv1.Template, pkg *modelv1.Package, catalog *catalogv1.Catalog) (wanted []*catalogv1.Entry) {
+	if len(catalog.GetEntries()) == 0 {
+		return nil
+	}
+	needs := Needs(template)
+	for _, entry := range catalog.GetEntries() {
+		if Meets(entry.GetNodeTypes(), needs) && !source.HasPart(pkg, Folder(entry)) {
+			wanted = append(wanted, entry)
+		}
+	}
+	return wanted
+}
+
+// Folder returns an entry's place in a package that draws it in.
+func Folder(entry *catalogv1.Entry) string {
+	return source.PartFolder(entry.GetName(), entry.GetPackage())
+}

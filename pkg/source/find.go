@@ -1,0 +1,64 @@
+package source
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Find returns what Open can be given under a folder: each folder that has a
+// TOSCA.meta, and outside those each CSAR and each file that may be a template.
+// It passes over what is hidden, and follows a link only to one of these.
+func Find(folder string) ([]string, error) {
+	var found []string
+	files := os.DirFS(folder)
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		onDisk := filepath.Join(folder, filepath.FromSlash(name))
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		whole := !hidden && !entry.Type().IsRegular() && hasMeta(onDisk)
+		if whole || !hidden && (mayBeTemplate(entry.Name()) || isArchiveName(name)) && isRegular(files, name) {
+			found = append(found, onDisk)
+		}
+		if entry.IsDir() && (hidden || whole) {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return found, err
+}
+
+func hasMeta(folder string) bool {
+	// What cannot be listed is no package, and the walk reports it if it is a folder.
+	found, _ := (&Source{Files: os.DirFS(folder)}).metaFiles()
+	return len(found) > 0
+}
+
+func isArchiveName(name string) bool {
+	return slices.Contains([]string{".csar", ".zip", ".tar", ".tgz", ".gz"}, strings.ToLower(path.Ext(name)))
+}
+
+// Mentions returns, by path, the text of each TOSCA file that has a word in it.
+// It follows no import, and leaves a file that cannot be read for the parser to report.
+func (s *Source) Mentions(word string) map[string]string {
+	texts := map[string]string{}
+	look := func(name string) {
+		if text, _ := s.readText(name); strings.Contains(text, word) && hasTopKey(text, "tosca_definitions_version") {
+			texts[name] = text
+		}
+	}
+	if look(s.Entry); !s.loose {
+		_ = fs.WalkDir(s.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && name != s.Entry && mayBeTemplate(entry.Name()) && isRegular(s.Files, name) {
+				look(name)
+			}
+			return nil
+		})
+	}
+	return texts
+}
