@@ -2,7 +2,7 @@ tosca_definitions_version: tosca_simple_yaml_1_3
 
 description: A writer that needs a store, and does not care what it is made of.
 
-imports: [types.yaml, single.yaml, mirrored.yaml]
+imports: [types.yaml, stores/single.yaml, stores/mirrored.yaml]
 
 topology_template:
   inputs:

@@ -50,7 +50,7 @@ func (c *completer) spread(source *entity, r *modelv1.Requirement) (s spread, ok
 	if s.count, ok = c.linkCount(source, r); !ok {
 		return s, false
 	}
-	if !r.GetOptional() {
+	if !r.GetOptional() && !source.leavesToSubstitute(r) {
 		s.mandatory = s.count
 	}
 	if instances, several := c.templates[r.GetTarget()], c.populations[r.GetTarget()] != nil; several && fansOut(source, r) {

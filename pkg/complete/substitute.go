@@ -98,9 +98,19 @@ func (e *entity) wantsSubstitute() bool {
 	return false
 }
 
-// hasFallback reports whether a node can be made if nothing substitutes it.
-func (e *entity) hasFallback() bool {
-	return slices.Contains(e.template.GetDirectives(), "create")
+// fallback returns the directive that follows "substitute", if any.
+func (e *entity) fallback() string {
+	directives := e.template.GetDirectives()
+	if next := slices.Index(directives, substituteDirective) + 1; next < len(directives) {
+		return directives[next]
+	}
+	return ""
+}
+
+// leavesToSubstitute reports a requirement that a 1.x node can do without, since only
+// its type asks for it, and what its topology needs is for that topology to say.
+func (e *entity) leavesToSubstitute(r *modelv1.Requirement) bool {
+	return r.GetImplicit() && e.template.GetFansOut() && e.wantsSubstitute() && e.fallback() == ""
 }
 
 // hasRoom reports whether the model's limits allow for one more topology.

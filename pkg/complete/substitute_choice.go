@@ -72,8 +72,11 @@ func (c *completer) chooseSubstitute(e *entity) (*modelv1.Template, *modelv1.Sub
 		return passed[0].Template, explainChoice(passed[0], refused)
 	case len(passed) > 1:
 		c.reportAmbiguous(e, passed)
-	case !e.hasFallback():
+	case e.fallback() != "create":
 		c.reportNoSubstitute(e, refused)
+		if e.fallback() != "" {
+			c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), `%s cannot fall back on %q: only "create" may follow "substitute"`, e, e.fallback())
+		}
 	}
 	return nil, nil
 }

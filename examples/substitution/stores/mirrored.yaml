@@ -2,7 +2,7 @@ tosca_definitions_version: tosca_simple_yaml_1_3
 
 description: A store whose note outlives the loss of either folder.
 
-imports: [types.yaml]
+imports: [../types.yaml]
 
 topology_template:
   substitution_mappings:
@@ -32,7 +32,7 @@ topology_template:
         Standard:
           operations:
             start:
-              implementation: scripts/mirror.sh
+              implementation: ../scripts/mirror.sh
               inputs:
                 original: { get_attribute: [primary, note] }
                 copy: { get_attribute: [SELF, note] }

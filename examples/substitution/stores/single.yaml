@@ -2,7 +2,7 @@ tosca_definitions_version: tosca_simple_yaml_1_3
 
 description: A store that is one folder.
 
-imports: [types.yaml]
+imports: [../types.yaml]
 
 topology_template:
   substitution_mappings:
