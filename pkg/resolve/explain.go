@@ -1,171 +1,151 @@
 package resolve
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-const (
-	// maxNearest is how many candidates a failure lists.
-	maxNearest = 3
-	// maxExamined bounds the work of explaining failures. Past it, each further
-	// failure looks only at its first few candidates.
-	maxExamined = 200_000
-)
+// maxHolders is how many of those that fill a capability are named.
+const maxHolders = 3
 
-// rejection is why one candidate does not fulfil a need.
-type rejection struct {
-	candidate *candidate
-	nearness  nearness
-	// slot and failed are set from filteredOut on.
-	slot   *slot
-	failed []*modelv1.Value
+// explanation is a rejection in words: what rules a candidate out, and what the
+// candidate has.
+type explanation struct {
+	clause, actual string
+	// sensitive says that it concerns a secret, though it shows none.
+	sensitive bool
 }
 
-func (p *problem) conclude(n *need) {
-	n.outcome = &resolutionv1.Outcome{}
-	switch {
-	case n.slot != nil:
-		n.outcome.Result = &resolutionv1.Outcome_Binding{Binding: &resolutionv1.Binding{
-			Target: n.slot.candidate.GetId(), Capability: n.slot.capability, Reason: &modelv1.Reason{Summary: n.reason()},
-		}}
-	case n.target != nil || !n.GetOptional():
-		n.outcome.Result = &resolutionv1.Outcome_Failure{Failure: p.failure(n)}
+func (e explanation) String() string {
+	if e.actual == "" {
+		return e.clause
 	}
+	return e.clause + ": " + e.actual
 }
 
-func (n *need) reason() string {
-	if n.target != nil {
-		return "the requirement names it"
-	}
-	reason := "it is " + n.shape.String()
-	if len(n.GetClauses()) > 0 {
-		reason += ", and passes the node filter"
-	}
-	for _, s := range n.pool.passed {
-		if s == n.slot {
-			break
-		}
-		if s.candidate != n.source {
-			return reason + "; the matches before it by name have no room"
-		}
-	}
-	return reason + "; no match comes before it by name"
-}
-
-func (p *problem) failure(n *need) *modelv1.Diagnostic {
-	var list diag.List
-	subject := fmt.Sprintf("requirement %q of node %q", n.GetName(), n.source.GetName())
-	if n.target != nil {
-		why, sensitive := p.explain(n, p.reject(n, n.target))
-		list.Errorf(diag.UnsuitableTarget, n.GetRange(), "node %q cannot fulfil %s: %s", n.target.GetName(), subject, why).
-			Relatedf(n.target.GetRange(), "node %q is defined here", n.target.GetName()).Sensitive(sensitive)
-		return list.All()[0]
-	}
-	finding := list.Errorf(diag.UnfulfilledRequirement, n.GetRange(), "nothing fulfils %s, which needs %s", subject, n.shape)
-	nearest := p.nearest(n)
-	for _, r := range nearest {
-		why, sensitive := p.explain(n, r)
-		finding.Relatedf(r.candidate.GetRange(), "not %q: %s", r.candidate.GetName(), why).Sensitive(sensitive)
-	}
-	if len(nearest) == 0 || nearest[0].nearness <= isSource {
-		finding.Hintf("add such a node to the template")
-	}
-	return list.All()[0]
-}
-
-// nearest returns the candidates that came closest to fulfilling a need.
-func (p *problem) nearest(n *need) []rejection {
-	var rejections []rejection
-	consider := func(c *candidate) (more bool) {
-		r := p.reject(n, c)
-		seen := slices.ContainsFunc(rejections, func(other rejection) bool { return other.candidate == c })
-		if !seen && (c != n.source || r.nearness == isSource) {
-			rejections = append(rejections, r)
-			slices.SortStableFunc(rejections, nearer)
-			rejections = rejections[:min(len(rejections), maxNearest)]
-		}
-		p.examined++
-		return p.examined < maxExamined || len(rejections) < maxNearest
-	}
-	for _, s := range n.pool.passed[:min(len(n.pool.passed), maxNearest)] {
-		consider(s.candidate)
-	}
-	for _, s := range p.slots(n.shape) {
-		if !consider(s.candidate) {
-			break
-		}
-	}
-	// Nodes of the wrong type are worth a mention only when there is no other.
-	if len(rejections) == 0 {
-		for _, c := range p.candidates {
-			if !consider(c) {
-				break
-			}
-		}
-	}
-	return rejections
-}
-
-func nearer(a, b rejection) int {
-	return cmp.Or(cmp.Compare(b.nearness, a.nearness), cmp.Compare(len(a.failed), len(b.failed)))
-}
-
-// reject says why a candidate is of no use to a need that has no slot.
-func (p *problem) reject(n *need, c *candidate) rejection {
-	f := p.fit(n.shape, c)
-	switch {
-	case len(f.capabilities) == 0:
-		return rejection{candidate: c, nearness: f.nearness}
-	case c == n.source:
-		return rejection{candidate: c, nearness: isSource}
-	}
-	var best rejection
-	for _, capability := range f.capabilities {
-		r := rejection{candidate: c, nearness: noRoom, slot: p.slot(c, capability)}
-		for _, clause := range n.GetClauses() {
-			if !p.filter.holds(r.slot, clause) {
-				r.nearness, r.failed = filteredOut, append(r.failed, clause)
-			}
-		}
-		if nearer(r, best) < 0 {
-			best = r
-		}
-	}
-	return best
-}
-
-// explain puts a rejection into words, and says whether it concerns a secret.
-func (p *problem) explain(n *need, r rejection) (why string, sensitive bool) {
+func (p *problem) explain(n *need, r rejection) explanation {
 	switch r.nearness {
+	case withheld:
+		return explanation{clause: "it does not offer its " + n.ask.shape.capability()}
 	case isSource:
-		return "a node cannot fulfil its own requirement", false
-	case noRoom:
-		why = fmt.Sprintf("its capability %q is full: it takes at most %d", r.slot.capability, r.slot.bounds.GetMax())
-		if holders := r.slot.holders; len(holders) > 0 {
-			why += fmt.Sprintf(", and node %q needs it", holders[0].source.GetName())
-		}
-		return why, false
+		return explanation{clause: "a node cannot fulfil its own requirement"}
 	case filteredOut:
-		return p.explainClause(r.slot, r.failed[0])
+		return p.explainClause(r.slot, r.clause)
+	case inGroup:
+		return explanation{clause: "the requirement has it already, and its targets must differ"}
+	case tooSmall, noRoom:
+		return explainRoom(r.slot, n.ask.demand, r.nearness)
+	case outranked:
+		return explanation{clause: "it matches too, but " + n.advantage(r.slot)}
 	default:
-		return p.fit(n.shape, r.candidate).objection, false
+		return explanation{clause: p.fit(n.ask.shape, r.candidate).objection}
 	}
 }
 
-func (p *problem) explainClause(s *slot, clause *modelv1.Value) (why string, sensitive bool) {
+// advantage says why a need did not take another slot that has room.
+func (n *need) advantage(other *slot) string {
+	switch {
+	case n.slot == nil || n.route == rearranged && !n.kept():
+		return "the search for room did not settle on it"
+	case n.kept():
+		return "the earlier target is kept"
+	case other.candidate.GetExternal() != n.slot.candidate.GetExternal():
+		return placeName(n.slot.candidate.GetExternal()) + " comes first"
+	case other.candidate.GetExternal():
+		return "was not used less"
+	case other.candidate.rank < n.slot.candidate.rank:
+		return "had no room at the time"
+	}
+	return "comes later by name"
+}
+
+func placeName(external bool) string {
+	if external {
+		return "the inventory"
+	}
+	return "the template"
+}
+
+func explainRoom(s *slot, d *demand, why nearness) explanation {
+	if why == noRoom && s.full() {
+		e := explanation{clause: fmt.Sprintf("its capability %q is full", s.capability), actual: fmt.Sprintf("it takes at most %d", s.limit)}
+		switch holders, count := s.takers(""); {
+		case count == 1:
+			e.actual += ", and " + holders + " needs it"
+		case count > 1:
+			e.actual += ", and " + holders + " need it"
+		}
+		return e
+	}
+	part := s.shortOf(d, func(st *stock) amount {
+		if why == tooSmall {
+			return st.total
+		}
+		return st.left
+	})
+	has, name := s.property(part.name), part.name
+	if s.capability != "" {
+		name = s.capability + "." + name
+	}
+	e := explanation{
+		clause:    fmt.Sprintf("it has no room for %s of %s", value.Describe(part.written), part.name),
+		actual:    name + " is " + value.Describe(has),
+		sensitive: value.Sensitive(has) || value.Sensitive(part.written),
+	}
+	if value.IsNull(has) {
+		e.actual = name + " has no value"
+	} else if why == noRoom {
+		holders, _ := s.takers(part.name)
+		e.actual += ", and is allocated to " + holders
+	}
+	return e
+}
+
+// takers names the first few that take some of a property, each with its amount,
+// or with no property those that are bound to the slot. It counts only so far as
+// to tell none, one and several apart.
+func (s *slot) takers(property string) (list string, count int) {
+	var names []string
+	add := func(name string, taken *modelv1.Value) (more bool) {
+		if property == "" {
+			names = append(names, name)
+		} else if taken != nil {
+			names = append(names, name+" ("+value.Describe(taken)+")")
+		}
+		return len(names) <= maxHolders
+	}
+	for _, claim := range s.candidate.GetClaims() {
+		if claim.GetCapability() == s.capability && !add(claim.GetHolder(), claim.GetAllocation()[property]) {
+			break
+		}
+	}
+	for _, n := range s.holders {
+		if !add(fmt.Sprintf("node %q", n.source.GetName()), n.allocation()[property]) {
+			break
+		}
+	}
+	if len(names) > maxHolders {
+		names = append(names[:maxHolders], "others")
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last], len(names)
+	}
+	return strings.Join(names, ""), len(names)
+}
+
+func (p *problem) explainClause(s *slot, clause *modelv1.Value) explanation {
 	var actuals []string
-	valued := true
+	valued, sensitive := true, false
 	for reference := range value.References(clause) {
 		actual := p.filter.read(s, reference)
+		if schema.SensitiveName(reference.GetName()) && !value.IsNull(actual) {
+			actual = value.MarkSensitive(actual)
+		}
 		// What a secret is compared with is as good as a secret.
 		sensitive = sensitive || value.Sensitive(actual) || schema.SensitiveName(reference.GetName())
 		fact := referenceName(reference) + " is " + value.Describe(actual)
@@ -176,15 +156,11 @@ func (p *problem) explainClause(s *slot, clause *modelv1.Value) (why string, sen
 			actuals = append(actuals, fact)
 		}
 	}
-	why = "it fails " + spell(clause, sensitive)
-	if len(actuals) > 0 {
-		why += ": " + strings.Join(actuals, " and ")
+	e := explanation{"it fails " + spell(clause, sensitive), strings.Join(actuals, " and "), sensitive || value.Sensitive(clause)}
+	if p.filter.holds(s, clause); valued && !e.sensitive && p.filter.problems.Errors() > 0 {
+		e.actual = strings.TrimSpace(e.actual + " (" + p.filter.problems.All()[0].GetMessage() + ")")
 	}
-	sensitive = sensitive || value.Sensitive(clause)
-	if p.filter.holds(s, clause); valued && !sensitive && p.filter.problems.Errors() > 0 {
-		why += " (" + p.filter.problems.All()[0].GetMessage() + ")"
-	}
-	return why, sensitive
+	return e
 }
 
 // spell writes a clause in the form equal(size, "large").

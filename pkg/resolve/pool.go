@@ -1,172 +1,133 @@
 package resolve
 
 import (
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/value"
+	"container/heap"
 )
 
-// shapeIndex holds what the requirements of one shape share.
-type shapeIndex struct {
-	Shape
-	fits map[string]fit // by node type
-	// slots suit the shape, in order of preference. They are listed on first use.
-	slots  []*slot
-	listed bool
-	// byValue groups the slots by what a reference reads. A nil entry is a
-	// reference whose values cannot be grouped.
-	byValue map[string]map[any][]*slot
-	pools   map[string]*pool // by filter
-}
-
-// pool is the slots that pass one filter, found as they are asked for.
+// pool is the slots of one scope that may suit an ask.
 type pool struct {
-	clauses  []*modelv1.Value
-	untested []*slot
-	passed   []*slot
-	// firstOpen is an index into passed before which all are full. A full slot
-	// stays full, for a need leaves it only to let another in.
-	firstOpen int
-	// unvisited is what search number visited has yet to reach.
-	visited   int
-	unvisited []*slot
+	scope scope
+	span
+	// frontier covers the slots that may still pass and have room. Slots only
+	// fill until the next packing, so what is dropped from it stays out.
+	frontier frontier
+	packings int
+	// aside holds the slots that one group's members have, while that group is
+	// the one choosing and none of them has left.
+	aside      []lead
+	asideFor   *group
+	departures int
+
+	// resume is the row at which the last augmenting search ended.
+	resume int
+	// visited is the last search to go through the span, and spared the rows
+	// that it passed over only for the sake of one need.
+	visited int
+	spared  []int
 }
 
-func (p *problem) shapeIndex(shape Shape) *shapeIndex {
-	index := p.shapes[shape]
-	if index == nil {
-		index = &shapeIndex{Shape: shape, fits: map[string]fit{}, byValue: map[string]map[any][]*slot{}, pools: map[string]*pool{}}
-		p.shapes[shape] = index
+// lead is a branch of a column, with the standing that it had when last seen.
+type lead struct {
+	standing standing
+	branch   int
+	passed   bool // the filter
+}
+
+type frontier []lead
+
+func (f *frontier) Len() int           { return len(*f) }
+func (f *frontier) Less(i, j int) bool { return (*f)[i].standing.compare((*f)[j].standing) < 0 }
+func (f *frontier) Swap(i, j int)      { (*f)[i], (*f)[j] = (*f)[j], (*f)[i] }
+func (f *frontier) Push(l any)         { *f = append(*f, l.(lead)) }
+func (f *frontier) Pop() any           { *f = (*f)[:len(*f)-1]; return nil }
+
+func (f *frontier) add(leads ...lead) {
+	for _, l := range leads {
+		*f = append(*f, l)
+		heap.Fix(f, len(*f)-1)
 	}
-	return index
 }
 
-func (p *problem) fit(index *shapeIndex, c *candidate) fit {
-	f, ok := index.fits[c.GetType()]
-	if !ok {
-		f = index.fit(p.types, c.GetType())
-		index.fits[c.GetType()] = f
+// open returns the best slot that has room for a need, or nil.
+func (p *problem) open(n *need) *slot {
+	// What a need has is set aside for its group, though it may move within that.
+	if n.group != nil && n.slot != nil {
+		n.group.departures++
 	}
-	return f
-}
-
-func (p *problem) appendSlots(slots []*slot, index *shapeIndex, c *candidate) []*slot {
-	for _, capability := range p.fit(index, c).capabilities {
-		slots = append(slots, p.slot(c, capability))
-	}
-	return slots
-}
-
-func (p *problem) slots(index *shapeIndex) []*slot {
-	if !index.listed {
-		index.listed = true
-		for _, c := range p.candidates {
-			index.slots = p.appendSlots(index.slots, index, c)
+	for _, pool := range n.ask.pools {
+		if s := p.openIn(pool, n); s != nil {
+			return s
 		}
 	}
-	return index.slots
+	return nil
 }
 
-func (p *problem) poolFor(n *need) *pool {
-	if n.target != nil {
-		return &pool{clauses: n.GetClauses(), untested: p.appendSlots(nil, n.shape, n.target)}
+func (p *problem) openIn(pool *pool, n *need) *slot {
+	if pool.size() == 0 {
+		return nil
 	}
-	key := filterKey(n.GetClauses())
-	shared := n.shape.pools[key]
-	if shared == nil {
-		shared = &pool{clauses: n.GetClauses(), untested: p.narrow(n.shape, n.GetClauses())}
-		n.shape.pools[key] = shared
-	}
-	return shared
-}
-
-// filterKey is the same for filters that pass the same slots. It includes how
-// numbers were typed, since 1.1 and 1.10 are different versions.
-func filterKey(clauses []*modelv1.Value) string {
-	filter := value.List(clauses...)
-	key := []byte(value.Key(filter))
-	value.Contains(filter, func(part *modelv1.Value) bool {
-		key = append(append(key, part.GetLiteral()...), ' ')
-		return false
-	})
-	return string(key)
-}
-
-// at returns a pool's slot number i, or nil if it has fewer.
-func (p *problem) at(pool *pool, i int) *slot {
-	for i >= len(pool.passed) {
-		if len(pool.untested) == 0 {
-			return nil
-		}
-		if next := pool.untested[0]; p.filter.passes(next, pool.clauses) {
-			pool.passed = append(pool.passed, next)
-		}
-		pool.untested = pool.untested[1:]
-	}
-	return pool.passed[i]
-}
-
-// narrow returns the fewest slots that any one equality clause leaves.
-func (p *problem) narrow(index *shapeIndex, clauses []*modelv1.Value) []*slot {
-	fewest := p.slots(index)
-	for _, clause := range clauses {
-		reference, operand := equality(clause)
-		key, ok := hashable(operand)
-		if reference == nil || !ok {
+	pool.prepare(p.packings, n.group)
+	var shunned []lead
+	defer func() { pool.frontier.add(shunned...) }()
+	for len(pool.frontier) > 0 {
+		top := &pool.frontier[0]
+		row := top.branch - len(pool.rows)
+		switch {
+		case !pool.mayFit(top.branch, n.ask.demand):
+		case top.standing != pool.best[top.branch]:
+			top.standing = pool.best[top.branch]
+			heap.Fix(&pool.frontier, 0)
 			continue
+		case row < 0:
+			left := 2 * top.branch
+			heap.Pop(&pool.frontier)
+			pool.follow(left)
+			pool.follow(left + 1)
+			continue
+		default:
+			s := pool.rows[row].slot
+			top.passed = s.fits(n.ask.demand) && (top.passed || p.filter.passes(s, n.ask.clauses))
+			switch {
+			case !top.passed:
+			case n.shuns(s.candidate):
+				shunned = append(shunned, *top)
+			case n.yields(s.candidate):
+				pool.aside = append(pool.aside, *top)
+			default:
+				return s
+			}
 		}
-		if groups := p.groups(index, reference); groups != nil && len(groups[key]) < len(fewest) {
-			fewest = groups[key]
-		}
+		heap.Pop(&pool.frontier)
 	}
-	return fewest
+	return nil
 }
 
-func (p *problem) groups(index *shapeIndex, reference *modelv1.Value) map[any][]*slot {
-	name := value.Key(reference)
-	groups, ok := index.byValue[name]
-	if ok {
-		return groups
-	}
-	groups = map[any][]*slot{}
-	for _, s := range p.slots(index) {
-		actual := p.filter.read(s, reference.GetReference())
-		if key, ok := hashable(actual); ok {
-			groups[key] = append(groups[key], s)
-		} else if !value.IsNull(actual) {
-			groups = nil
-			break
+// prepare makes the frontier cover every slot that a member of a group, or a need
+// with none, could take.
+func (pool *pool) prepare(packings int, g *group) {
+	if pool.packings != packings {
+		pool.plant()
+		pool.packings, pool.frontier, pool.aside = packings, nil, nil
+		for low, high := pool.low+len(pool.rows), pool.high+len(pool.rows); low < high; low, high = (low+1)/2, high/2 {
+			if low%2 == 1 {
+				pool.follow(low)
+			}
+			if high%2 == 1 {
+				pool.follow(high - 1)
+			}
 		}
 	}
-	index.byValue[name] = groups
-	return groups
+	if g != pool.asideFor || g != nil && g.departures != pool.departures {
+		pool.frontier.add(pool.aside...)
+		pool.aside, pool.asideFor = pool.aside[:0], g
+		if g != nil {
+			pool.departures = g.departures
+		}
+	}
 }
 
-// equality takes apart a clause that compares a reference with something.
-func equality(clause *modelv1.Value) (reference, operand *modelv1.Value) {
-	arguments := clause.GetCall().GetArguments()
-	switch {
-	case clause.GetCall().GetFunction() != "equal" || len(arguments) != 2:
-		return nil, nil
-	case arguments[0].GetReference() != nil:
-		return arguments[0], arguments[1]
-	case arguments[1].GetReference() != nil:
-		return arguments[1], arguments[0]
+func (pool *pool) follow(branch int) {
+	if best := pool.best[branch]; !best.full() {
+		pool.frontier.add(lead{standing: best, branch: branch})
 	}
-	return nil, nil
-}
-
-// hashable gives equal values the same key. It refuses the kinds that have many
-// spellings, such as a scalar, which also equals text.
-func hashable(v *modelv1.Value) (key any, ok bool) {
-	switch kind := v.GetKind().(type) {
-	case *modelv1.Value_Text:
-		return kind.Text, true
-	case *modelv1.Value_Boolean:
-		return kind.Boolean, true
-	case *modelv1.Value_Integer:
-		return float64(kind.Integer), true
-	case *modelv1.Value_Float:
-		return kind.Float, true
-	}
-	return nil, false
 }

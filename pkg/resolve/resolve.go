@@ -1,5 +1,11 @@
 // Package resolve chooses a target for each open requirement, and says why. It
-// finds an assignment within every capability's upper bound whenever one exists.
+// finds an assignment within all capacities whenever one exists, or says that it
+// stopped looking.
+//
+// Requirements are placed one at a time, and one that has a place keeps some
+// place. Each takes the best slot with room (pool.go). If there is none, others
+// move along an augmenting path (seat.go). Where unequal allocations make that
+// inconclusive, all that compete are packed afresh by backtracking (backtrack.go).
 package resolve
 
 import (
@@ -7,8 +13,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tutti-tosca/tutti/pkg/fault"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 )
 
@@ -18,130 +22,82 @@ type Local struct{}
 // Resolve decides all of a request's requirements together. A requirement that
 // cannot be met is an outcome; an error is a malformed request or an ended context.
 func (Local) Resolve(ctx context.Context, request *resolutionv1.Problem) (*resolutionv1.Solution, error) {
+	p, err := solve(ctx, request, true)
+	if err == nil && p.optionalInTheWay() {
+		p, err = solve(ctx, request, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	solution := &resolutionv1.Solution{Outcomes: make([]*resolutionv1.Outcome, len(p.needs))}
+	for _, n := range p.needs {
+		solution.Outcomes[n.position] = p.conclude(n)
+	}
+	return solution, nil
+}
+
+// solve places every need that it can. With keepOptional, optional needs get
+// their preferred targets before the mandatory ones choose.
+func solve(ctx context.Context, request *resolutionv1.Problem, keepOptional bool) (*problem, error) {
 	p, err := newProblem(request)
 	if err != nil {
 		return nil, err
 	}
-	// An augmenting path moves earlier needs but never unseats them, so their
-	// order is their priority.
-	ordered := slices.Clone(p.needs)
-	slices.SortStableFunc(ordered, func(a, b *need) int {
-		return cmp.Or(cmp.Compare(a.priority(), b.priority()), cmp.Compare(a.source.rank, b.source.rank))
+	// The fewer its choices, the sooner a need chooses, so that few have to move.
+	slices.SortFunc(p.needs, func(a, b *need) int {
+		if order := cmp.Or(cmp.Compare(a.priority, b.priority), cmp.Compare(a.ask.width, b.ask.width), cmp.Compare(a.source.rank, b.source.rank)); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(a.position, b.position))
 	})
-	for _, n := range ordered {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	for _, turn := range []priority{named, mandatory, optional} {
+		p.newSearch(nil)
+		for _, n := range p.needs {
+			if n.priority == turn || keepOptional && turn == mandatory {
+				p.keep(n)
+			}
 		}
-		n.pool = p.poolFor(n)
-		p.seat(n)
-	}
-	for _, n := range ordered {
-		p.conclude(n)
-	}
-	response := &resolutionv1.Solution{Outcomes: make([]*resolutionv1.Outcome, len(p.needs))}
-	for i, n := range p.needs {
-		response.Outcomes[i] = n.outcome
-	}
-	return response, nil
-}
-
-// problem is one request, with the indexes that are built as it is solved.
-type problem struct {
-	types      *modelv1.Types
-	candidates []*candidate // by id
-	needs      []*need      // in the request's order
-	shapes     map[Shape]*shapeIndex
-	filter     *filter
-	// search numbers the augmenting searches, to mark what each has visited.
-	search int
-	// examined counts the candidates looked at to explain failures.
-	examined int
-}
-
-type candidate struct {
-	*resolutionv1.Candidate
-	rank  int
-	slots []*slot
-}
-
-// slot is one capability of one candidate.
-type slot struct {
-	candidate  *candidate
-	capability string
-	bounds     *modelv1.Bounds
-	// holders are the needs seated here, kept only if the capability is bounded.
-	holders []*need
-	visited int
-}
-
-type need struct {
-	*resolutionv1.Requirement
-	source, target *candidate
-	shape          *shapeIndex
-	pool           *pool
-	slot           *slot
-	// displacedBy is the need that wants this one's slot, during a search.
-	displacedBy *need
-	outcome     *resolutionv1.Outcome
-}
-
-func newProblem(request *resolutionv1.Problem) (*problem, error) {
-	p := &problem{types: request.GetTypes(), shapes: map[Shape]*shapeIndex{}, filter: newFilter(request.GetTypes()), search: 1}
-	byID := make(map[string]*candidate, len(request.GetCandidates()))
-	for _, c := range request.GetCandidates() {
-		if c.GetId() == "" || byID[c.GetId()] != nil {
-			return nil, fault.Newf(fault.ErrInvalid, "candidate id %q is empty or repeated", c.GetId())
+		for _, n := range p.needs {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			if n.priority == turn && n.slot == nil {
+				p.place(n)
+			}
 		}
-		byID[c.GetId()] = &candidate{Candidate: c}
-		p.candidates = append(p.candidates, byID[c.GetId()])
-	}
-	slices.SortFunc(p.candidates, func(a, b *candidate) int { return cmp.Compare(a.GetId(), b.GetId()) })
-	for rank, c := range p.candidates {
-		c.rank = rank
-	}
-	for _, r := range request.GetRequirements() {
-		n := &need{Requirement: r, source: byID[r.GetSource()], target: byID[r.GetTarget()]}
-		if n.source == nil || n.target == nil && r.GetTarget() != "" {
-			return nil, fault.Newf(fault.ErrInvalid, "requirement %q of %q names a node that is not a candidate", r.GetName(), r.GetSource())
-		}
-		n.shape = p.shapeIndex(ShapeOf(r, n.source.GetType()))
-		p.needs = append(p.needs, n)
 	}
 	return p, nil
 }
 
-// priority puts a need with no choice first, and an optional one last.
-func (n *need) priority() int {
-	switch {
-	case n.target != nil:
-		return 0
-	case !n.GetOptional():
-		return 1
-	default:
-		return 2
+// optionalInTheWay reports whether a mandatory need may have failed because an
+// optional one kept its target.
+func (p *problem) optionalInTheWay() bool {
+	return slices.ContainsFunc(p.needs, func(n *need) bool { return n.priority == optional && n.slot != nil }) &&
+		slices.ContainsFunc(p.needs, func(n *need) bool { return n.priority == optional && n.preferred != nil }) &&
+		slices.ContainsFunc(p.needs, func(n *need) bool { return n.priority != optional && n.slot == nil })
+}
+
+// keep gives a need its preferred target, if that still suits it and has room.
+func (p *problem) keep(n *need) {
+	if n.slot != nil || n.preferred == nil || n.bars(n.preferred) || !n.ask.reaches(n.preferred) {
+		return
+	}
+	for _, s := range p.appendSlots(nil, n.ask.shape, n.preferred) {
+		if s.fits(n.ask.demand) && p.filter.passes(s, n.ask.clauses) {
+			n.moveTo(s, firstChoice)
+			return
+		}
 	}
 }
 
-func (p *problem) slot(c *candidate, capability string) *slot {
-	for _, s := range c.slots {
-		if s.capability == capability {
-			return s
-		}
+func (p *problem) place(n *need) {
+	if n.ask.hopeless || p.seat(n) || !p.inconclusive {
+		return
 	}
-	bounds := p.types.GetNode()[c.GetType()].GetCapabilities()[capability].GetOccurrences()
-	s := &slot{candidate: c, capability: capability, bounds: bounds}
-	c.slots = append(c.slots, s)
-	return s
-}
-
-func (s *slot) bounded() bool { return s.bounds != nil && s.bounds.Max != nil }
-
-func (s *slot) full() bool {
-	taken := len(s.holders)
-	for _, claim := range s.candidate.GetClaims() {
-		if claim.GetCapability() == s.capability {
-			taken++
-		}
+	// Only a mandatory need may take others from their preferred targets.
+	result, metKept := p.repack(n, false)
+	if result != packed && metKept && n.priority != optional {
+		result, _ = p.repack(n, true)
 	}
-	return s.bounded() && uint64(taken) >= s.bounds.GetMax()
+	n.undecided = result == stopped
 }

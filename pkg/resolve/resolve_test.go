@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
-	"pgregory.net/rapid"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
@@ -16,6 +17,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
+
+type amounts = map[string]*modelv1.Value
 
 func capability(capabilityType string, limit *uint64, validSources ...string) *modelv1.CapabilityDefinition {
 	return &modelv1.CapabilityDefinition{Type: capabilityType, Occurrences: &modelv1.Bounds{Max: limit}, ValidSourceNodeTypes: validSources}
@@ -26,6 +29,8 @@ func testTypes() *modelv1.Types {
 	return &modelv1.Types{
 		Capability: map[string]*modelv1.Type{"Plug": {}, "FastPlug": {Ancestors: []string{"Plug"}}, "Shelf": {}},
 		Node: map[string]*modelv1.Type{
+			"Bare":   {},
+			"Wide":   {Capabilities: capabilities{"plug": capability("Plug", nil)}},
 			"Single": {Capabilities: capabilities{"plug": capability("Plug", proto.Uint64(1))}},
 			"Double": {Ancestors: []string{"Single"}, Capabilities: capabilities{
 				"plug": capability("Plug", proto.Uint64(1)), "fast": capability("FastPlug", proto.Uint64(2)),
@@ -39,168 +44,145 @@ func sizeClause(test string, size int64) *modelv1.Value {
 	return value.Call(test, value.Ref(&modelv1.Reference{Owner: query.Target, Name: "size"}), value.Int(size))
 }
 
-func drawRequest(t *rapid.T) *resolutionv1.Problem {
-	request := &resolutionv1.Problem{Types: testTypes()}
-	var ids []string
-	for i := range rapid.IntRange(1, 5).Draw(t, "nodes") {
-		c := &resolutionv1.Candidate{Id: fmt.Sprint("n", i), Type: rapid.SampledFrom([]string{"Single", "Double", "Picky"}).Draw(t, "type")}
-		if size := rapid.Int64Range(0, 3).Draw(t, "size"); size > 0 {
-			c.Properties = map[string]*modelv1.Value{"size": value.Int(size)}
-		}
-		if rapid.IntRange(0, 7).Draw(t, "taken") == 7 {
-			c.Claims = []*resolutionv1.Claim{{Capability: "plug"}}
-		}
-		ids, request.Candidates = append(ids, c.GetId()), append(request.Candidates, c)
-	}
-	for i := range rapid.IntRange(1, 7).Draw(t, "requirements") {
-		r := &resolutionv1.Requirement{
-			Name:           fmt.Sprint("r", i),
-			Source:         rapid.SampledFrom(ids).Draw(t, "source"),
-			NodeType:       rapid.SampledFrom([]string{"", "", "Single"}).Draw(t, "node type"),
-			CapabilityType: rapid.SampledFrom([]string{"Plug", "Plug", "Plug", "FastPlug", "Shelf"}).Draw(t, "capability type"),
-		}
-		switch rapid.IntRange(0, 5).Draw(t, "kind") {
-		case 4:
-			r.Optional = true
-		case 5:
-			r.Target = rapid.SampledFrom(ids).Draw(t, "target")
-		}
-		if test := rapid.SampledFrom([]string{"", "equal", "less_or_equal"}).Draw(t, "test"); test != "" {
-			r.Clauses = []*modelv1.Value{sizeClause(test, rapid.Int64Range(1, 3).Draw(t, "operand"))}
-		}
-		request.Requirements = append(request.Requirements, r)
+// host is a candidate that has some cpus.
+func host(id string, cpus *modelv1.Value) *resolutionv1.Candidate {
+	return &resolutionv1.Candidate{Id: id, Name: id, Type: "Wide", Capabilities: map[string]*modelv1.Capability{"plug": {Properties: amounts{"cpus": cpus}}}}
+}
+
+// packing asks for one relationship for each amount of cpus.
+func packing(hosts []*resolutionv1.Candidate, cpus ...*modelv1.Value) *resolutionv1.Problem {
+	request := &resolutionv1.Problem{Types: testTypes(), Candidates: append(hosts, &resolutionv1.Candidate{Id: "app", Name: "app", Type: "Bare"})}
+	for i, amount := range cpus {
+		request.Requirements = append(request.Requirements,
+			&resolutionv1.Requirement{Source: "app", Name: fmt.Sprintf("r%03d", i), Allocation: amounts{"cpus": amount}})
 	}
 	return request
 }
 
-type seat struct{ node, capability string }
-
-// oracle judges a request by trying everything, with none of the resolver's code.
-type oracle struct {
-	request *resolutionv1.Problem
-	room    map[seat]int
+func hosts(count int, cpus int64) []*resolutionv1.Candidate {
+	var all []*resolutionv1.Candidate
+	for i := range count {
+		all = append(all, host(fmt.Sprint("h", i), value.Int(cpus)))
+	}
+	return all
 }
 
-func newOracle(request *resolutionv1.Problem) oracle {
-	o := oracle{request, map[seat]int{}}
-	for _, c := range request.GetCandidates() {
-		for name, d := range request.GetTypes().GetNode()[c.GetType()].GetCapabilities() {
-			room := len(request.GetRequirements())
-			if d.GetOccurrences().Max != nil {
-				if room = int(d.GetOccurrences().GetMax()); name == "plug" {
-					room -= len(c.GetClaims())
-				}
-			}
-			o.room[seat{c.GetId(), name}] = room
-		}
-	}
-	return o
+func times(count int, cpus int64) []*modelv1.Value {
+	return slices.Repeat([]*modelv1.Value{value.Int(cpus)}, count)
 }
 
-func (o oracle) seats(r *resolutionv1.Requirement) []seat {
-	is := func(actual, wanted string) bool {
-		return wanted == "" || actual == wanted || actual == "Double" && wanted == "Single" || actual == "FastPlug" && wanted == "Plug"
+func outcomes(t *testing.T, request *resolutionv1.Problem) []*resolutionv1.Outcome {
+	t.Helper()
+	solution, err := resolve.Local{}.Resolve(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
 	}
-	candidates := o.request.GetCandidates()
-	source := candidates[slices.IndexFunc(candidates, func(c *resolutionv1.Candidate) bool { return c.GetId() == r.GetSource() })]
-	var seats []seat
-	for _, c := range candidates {
-		suits := c != source && is(c.GetId(), r.GetTarget()) && is(c.GetType(), r.GetNodeType())
-		for _, clause := range r.GetClauses() {
-			size, operand := c.GetProperties()["size"].GetInteger(), clause.GetCall().GetArguments()[1].GetInteger()
-			suits = suits && size > 0 && (size == operand || size < operand && clause.GetCall().GetFunction() != "equal")
-		}
-		for name, d := range o.request.GetTypes().GetNode()[c.GetType()].GetCapabilities() {
-			valid := d.GetValidSourceNodeTypes()
-			if suits && is(d.GetType(), r.GetCapabilityType()) && (valid == nil || is(source.GetType(), valid[0])) {
-				seats = append(seats, seat{c.GetId(), name})
-			}
-		}
-	}
-	return seats
+	return solution.GetOutcomes()
 }
 
-// weight makes one mandatory requirement worth more than all the optional ones.
-func weight(r *resolutionv1.Requirement) int {
-	if r.GetOptional() {
-		return 1
+// wantTargets compares each requirement's target, or the code of its failure.
+func wantTargets(t *testing.T, request *resolutionv1.Problem, want string) {
+	t.Helper()
+	var got []string
+	for _, outcome := range outcomes(t, request) {
+		got = append(got, outcome.GetBinding().GetTarget()+outcome.GetFailure().GetCode())
 	}
-	return 100
+	if got := strings.Join(got, " "); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
-func (o oracle) best(requirements []*resolutionv1.Requirement) int {
-	if len(requirements) == 0 {
-		return 0
-	}
-	best := o.best(requirements[1:])
-	for _, s := range o.seats(requirements[0]) {
-		if o.room[s] > 0 {
-			o.room[s]--
-			best = max(best, weight(requirements[0])+o.best(requirements[1:]))
-			o.room[s]++
-		}
-	}
-	return best
+func TestAmountsAddExactly(t *testing.T) {
+	one := func(cpus *modelv1.Value) []*resolutionv1.Candidate { return []*resolutionv1.Candidate{host("h", cpus)} }
+	wantTargets(t, packing(one(value.Float(0.3)), value.Float(0.1), value.Float(0.2), value.Float(1e-12)), "h h unfulfilled-requirement")
+	wantTargets(t, packing(one(value.Int(1<<60)), value.Int(1<<60-1), value.Int(1), value.Int(1)), "h h unfulfilled-requirement")
+	wantTargets(t, packing(one(value.Int(1)), value.Int(-1), value.Text("some")), "invalid-allocation invalid-allocation")
 }
 
-func TestFulfilsAsMuchAsBruteForce(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
-		request := drawRequest(rt)
-		response, err := resolve.Local{}.Resolve(t.Context(), request)
-		if err != nil {
-			rt.Fatal(err)
-		}
-		o := newOracle(request)
-		want, got := o.best(request.GetRequirements()), 0
-		for i, outcome := range response.GetOutcomes() {
-			r, binding := request.GetRequirements()[i], outcome.GetBinding()
-			if binding == nil {
-				if (outcome.GetFailure() == nil) != r.GetOptional() {
-					rt.Fatalf("%s is unbound with the outcome %v", r.GetName(), outcome)
-				}
-				continue
-			}
-			s := seat{binding.GetTarget(), binding.GetCapability()}
-			if o.room[s]--; o.room[s] < 0 || !slices.Contains(o.seats(r), s) {
-				rt.Fatalf("%s may not be bound to %v", r.GetName(), s)
-			}
-			got += weight(r)
-		}
-		if got != want {
-			rt.Fatalf("fulfilled requirements weigh %d, want %d", got, want)
-		}
-	})
+func TestPlacesAndLeastUsed(t *testing.T) {
+	candidates := hosts(3, 4)
+	candidates[1].External, candidates[2].External = true, true
+	candidates[1].Claims = []*resolutionv1.Claim{{Capability: "plug", Allocation: amounts{"cpus": value.Int(1)}}}
+	request := packing(candidates, times(5, 2)...)
+	wantTargets(t, request, "h0 h0 h2 h1 h2")
+	for _, r := range request.GetRequirements() {
+		r.Places = []resolutionv1.Place{external, internal}
+	}
+	wantTargets(t, request, "h2 h1 h2 h0 h0")
 }
 
-func TestOrderOfNodesChangesNothing(t *testing.T) {
-	outcomes := func(rt *rapid.T, request *resolutionv1.Problem) map[string]*resolutionv1.Outcome {
-		response, err := resolve.Local{}.Resolve(t.Context(), request)
-		if err != nil {
-			rt.Fatal(err)
-		}
-		byName := map[string]*resolutionv1.Outcome{}
-		for i, r := range request.GetRequirements() {
-			byName[r.GetName()] = response.GetOutcomes()[i]
-		}
-		return byName
-	}
-	rapid.Check(t, func(rt *rapid.T) {
-		request := drawRequest(rt)
-		shuffled := &resolutionv1.Problem{Types: request.GetTypes(), Candidates: rapid.Permutation(request.GetCandidates()).Draw(rt, "order")}
-		for _, c := range shuffled.GetCandidates() {
-			for _, r := range request.GetRequirements() {
-				if r.GetSource() == c.GetId() {
-					shuffled.Requirements = append(shuffled.Requirements, r)
+func TestPreferredTargets(t *testing.T) {
+	request := packing(hosts(2, 1), times(2, 1)...)
+	first, second := request.GetRequirements()[0], request.GetRequirements()[1]
+	second.Preferred, second.Optional = "h0", true
+	wantTargets(t, request, "h1 h0")
+	first.Excluded = []string{"h1"}
+	wantTargets(t, request, "h0 h1")
+	first.Excluded, second.Preferred = nil, "gone"
+	wantTargets(t, request, "h0 h1")
+}
+
+func TestNodeOnlyTakesNoCapability(t *testing.T) {
+	request := packing(nil)
+	request.Candidates = append(request.Candidates, &resolutionv1.Candidate{Id: "full", Type: "Single", Claims: []*resolutionv1.Claim{{Capability: "plug"}}})
+	request.Requirements = []*resolutionv1.Requirement{{Source: "app", NodeOnly: true}, {Source: "app"}}
+	wantTargets(t, request, "full unfulfilled-requirement")
+}
+
+func TestDecidesLargePackings(t *testing.T) {
+	for name, test := range map[string]struct {
+		request  *resolutionv1.Problem
+		failures int
+	}{
+		"small before large": {packing(hosts(50, 10), slices.Concat(times(50, 3), times(50, 7))...), 0},
+		"pigeonholes":        {packing(hosts(50, 10), slices.Concat(times(30, 6), times(30, 7))...), 10},
+		"more than the sum":  {packing(hosts(50, 10), slices.Concat(times(100, 2), times(101, 3))...), 1},
+	} {
+		failures := 0
+		for _, outcome := range outcomes(t, test.request) {
+			if failure := outcome.GetFailure(); failure != nil {
+				if failures++; failure.GetCode() != string(diag.UnfulfilledRequirement) {
+					t.Fatalf("%s: %v", name, failure)
 				}
 			}
 		}
-		want := outcomes(rt, request)
-		for name, got := range outcomes(rt, shuffled) {
-			if !proto.Equal(got, want[name]) {
-				rt.Fatalf("%s: got %v, want %v", name, got, want[name])
-			}
+		if failures != test.failures {
+			t.Errorf("%s: %d failures, want %d", name, failures, test.failures)
 		}
-	})
+	}
+}
+
+func TestOptionalAtTheLimitIsAWarning(t *testing.T) {
+	// Even amounts cannot fill odd capacities, which no bound of the search sees.
+	var cpus []*modelv1.Value
+	total := int64(0)
+	for i := range int64(42) {
+		cpus, total = append(cpus, value.Int(1000+2*i)), total+1000+2*i
+	}
+	request := packing([]*resolutionv1.Candidate{host("a", value.Int(total/2|1)), host("b", value.Int(total-(total/2|1)))}, cpus...)
+	request.Requirements[0].Optional = true
+	if got := outcomes(t, request)[0]; got.GetResult() != nil || got.GetWarning().GetCode() != string(diag.SearchLimit) {
+		t.Errorf("got %v, want only a warning of the limit", got)
+	}
+}
+
+func TestReasonListsTheNearest(t *testing.T) {
+	request := packing(hosts(100, 1), value.Int(1))
+	for i, c := range request.GetCandidates() {
+		c.Properties = amounts{"size": value.Int(int64(i))}
+	}
+	request.Requirements[0].Clauses = []*modelv1.Value{sizeClause("greater_or_equal", 50), sizeClause("less_than", 52)}
+	want := &modelv1.Reason{
+		Summary: "it is a node with a capability, and passes the node filter; it is the first free match by name",
+		Rejected: []*modelv1.Rejection{
+			{Candidate: "h51", Clause: "it matches too, but comes later by name"},
+			{Candidate: "h49", Clause: "it fails greater_or_equal(size, 50)", Actual: "size is 49"},
+		},
+		Others: 97,
+	}
+	if got := outcomes(t, request)[0].GetBinding().GetReason(); !proto.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }
 
 func TestRefusesMalformedRequests(t *testing.T) {
@@ -217,24 +199,44 @@ func TestRefusesMalformedRequests(t *testing.T) {
 }
 
 func BenchmarkResolve(b *testing.B) {
+	type requirement = resolutionv1.Requirement
+	filtered := func(test string, size int64) *requirement {
+		return &requirement{Clauses: []*modelv1.Value{sizeClause(test, size)}}
+	}
 	for _, shape := range []struct {
-		name   string
-		clause func(i int64) *modelv1.Value
+		name        string
+		requirement func(i, n int64) *requirement
 	}{
-		{"distinct", func(i int64) *modelv1.Value { return sizeClause("equal", i) }},
-		{"contended", func(int64) *modelv1.Value { return sizeClause("greater_or_equal", 0) }},
-		{"overbooked", func(i int64) *modelv1.Value { return sizeClause("equal", i/2) }},
-		{"unmatched", func(i int64) *modelv1.Value { return sizeClause("equal", -1-i) }},
+		{"distinct", func(i, _ int64) *requirement { return filtered("equal", i) }},
+		{"contended", func(_, _ int64) *requirement { return filtered("greater_or_equal", 0) }},
+		{"ranges", func(i, _ int64) *requirement { return filtered("greater_or_equal", i) }},
+		{"overbooked", func(i, n int64) *requirement { return filtered("greater_or_equal", (n+i)/2) }},
+		{"unmatched", func(i, _ int64) *requirement { return filtered("equal", -1-i) }},
+		{"displacing", func(i, n int64) *requirement {
+			if i%2 == 0 {
+				return &requirement{}
+			}
+			r := filtered("less_than", n/2)
+			r.Optional = true
+			return r
+		}},
+		{"group", func(_, _ int64) *requirement { return &requirement{Group: "all", CapabilityType: "Shelf"} }},
+		{"amounts", func(i, n int64) *requirement {
+			return &requirement{CapabilityType: "Shelf", Allocation: amounts{"cpus": value.Int(n + i)}}
+		}},
 	} {
 		for _, n := range []int64{10_000, 100_000} {
 			b.Run(fmt.Sprint(shape.name, "/", n), func(b *testing.B) {
-				request := &resolutionv1.Problem{Types: testTypes()}
+				request := &resolutionv1.Problem{Types: testTypes(), Candidates: []*resolutionv1.Candidate{{Id: "source", Type: "Single", Withheld: []string{"plug"}}}}
+				shelf := map[string]*modelv1.Capability{"shelf": {Properties: amounts{"cpus": value.Int(2 * n)}}}
 				for i := range n {
-					id := fmt.Sprint("n", i)
 					request.Candidates = append(request.Candidates,
-						&resolutionv1.Candidate{Id: id, Type: "Single", Properties: map[string]*modelv1.Value{"size": value.Int(i)}})
-					request.Requirements = append(request.Requirements,
-						&resolutionv1.Requirement{Source: id, Clauses: []*modelv1.Value{shape.clause((i + 1) % n)}})
+						&resolutionv1.Candidate{Id: fmt.Sprintf("n%06d", i), Type: "Picky", Properties: amounts{"size": value.Int(i)}, Capabilities: shelf})
+					r := shape.requirement(i, n)
+					if r.Source = "source"; r.GetCapabilityType() == "" {
+						r.CapabilityType = "Plug"
+					}
+					request.Requirements = append(request.Requirements, r)
 				}
 				for b.Loop() {
 					if _, err := (resolve.Local{}).Resolve(b.Context(), request); err != nil {

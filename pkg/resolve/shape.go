@@ -16,11 +16,12 @@ import (
 // have the same shape, so work on it is shared.
 type Shape struct {
 	sourceType, nodeType, capabilityType, capabilityName, relationshipType string
+	nodeOnly                                                               bool
 }
 
 // ShapeOf returns the shape of a requirement whose source has a type.
 func ShapeOf(r *resolutionv1.Requirement, sourceType string) Shape {
-	return Shape{sourceType, r.GetNodeType(), r.GetCapabilityType(), r.GetCapabilityName(), r.GetRelationshipType()}
+	return Shape{sourceType, r.GetNodeType(), r.GetCapabilityType(), r.GetCapabilityName(), r.GetRelationshipType(), r.GetNodeOnly()}
 }
 
 // Capabilities returns those of a node type that suit the shape, the best first.
@@ -43,9 +44,13 @@ const (
 	wrongNodeType nearness = iota
 	noCapability
 	notAccepted
+	withheld
 	isSource
 	filteredOut
+	tooSmall
+	inGroup
 	noRoom
+	outranked
 )
 
 // fit is how a node type suits a shape: by some capabilities, or why by none.
@@ -58,6 +63,9 @@ type fit struct {
 func (s Shape) fit(types *modelv1.Types, nodeType string) fit {
 	if s.nodeType != "" && !schema.Derives(types.GetNode(), nodeType, s.nodeType) {
 		return fit{nearness: wrongNodeType, objection: fmt.Sprintf("its type is %s, not %s", nodeType, s.nodeType)}
+	}
+	if s.nodeOnly {
+		return fit{capabilities: []string{""}}
 	}
 	definitions := types.GetNode()[nodeType].GetCapabilities()
 	f := fit{nearness: noCapability, objection: "it has no " + s.capability()}
@@ -118,7 +126,12 @@ func (s Shape) capability() string {
 
 // String says what the shape asks for.
 func (s Shape) String() string {
-	if s.nodeType == "" {
+	switch {
+	case s.nodeOnly && s.nodeType == "":
+		return "a node"
+	case s.nodeOnly:
+		return "a node of type " + s.nodeType
+	case s.nodeType == "":
 		return "a node with a " + s.capability()
 	}
 	return fmt.Sprintf("a node of type %s with a %s", s.nodeType, s.capability())

@@ -590,7 +590,9 @@ type Outcome struct {
 	//
 	//	*Outcome_Binding
 	//	*Outcome_Failure
-	Result        isOutcome_Result `protobuf_oneof:"result"`
+	Result isOutcome_Result `protobuf_oneof:"result"`
+	// Set for an optional requirement that is open because the search stopped.
+	Warning       *v1.Diagnostic `protobuf:"bytes,3,opt,name=warning,proto3" json:"warning,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -646,6 +648,13 @@ func (x *Outcome) GetFailure() *v1.Diagnostic {
 		if x, ok := x.Result.(*Outcome_Failure); ok {
 			return x.Failure
 		}
+	}
+	return nil
+}
+
+func (x *Outcome) GetWarning() *v1.Diagnostic {
+	if x != nil {
+		return x.Warning
 	}
 	return nil
 }
@@ -809,10 +818,11 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aU\n" +
 	"\x10ReservationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x85\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xbb\x01\n" +
 	"\aOutcome\x128\n" +
 	"\abinding\x18\x01 \x01(\v2\x1c.tutti.resolution.v1.BindingH\x00R\abinding\x126\n" +
-	"\afailure\x18\x02 \x01(\v2\x1a.tutti.model.v1.DiagnosticH\x00R\afailureB\b\n" +
+	"\afailure\x18\x02 \x01(\v2\x1a.tutti.model.v1.DiagnosticH\x00R\afailure\x124\n" +
+	"\awarning\x18\x03 \x01(\v2\x1a.tutti.model.v1.DiagnosticR\awarningB\b\n" +
 	"\x06result\"\x95\x02\n" +
 	"\aBinding\x12\x16\n" +
 	"\x06target\x18\x01 \x01(\tR\x06target\x12\x1e\n" +
@@ -885,19 +895,20 @@ var file_tutti_resolution_v1_resolution_proto_depIdxs = []int32{
 	12, // 13: tutti.resolution.v1.Requirement.reservation:type_name -> tutti.resolution.v1.Requirement.ReservationEntry
 	7,  // 14: tutti.resolution.v1.Outcome.binding:type_name -> tutti.resolution.v1.Binding
 	17, // 15: tutti.resolution.v1.Outcome.failure:type_name -> tutti.model.v1.Diagnostic
-	18, // 16: tutti.resolution.v1.Binding.reason:type_name -> tutti.model.v1.Reason
-	13, // 17: tutti.resolution.v1.Binding.allocation:type_name -> tutti.resolution.v1.Binding.AllocationEntry
-	16, // 18: tutti.resolution.v1.Candidate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	19, // 19: tutti.resolution.v1.Candidate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	16, // 20: tutti.resolution.v1.Claim.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	16, // 21: tutti.resolution.v1.Requirement.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	16, // 22: tutti.resolution.v1.Requirement.ReservationEntry.value:type_name -> tutti.model.v1.Value
-	16, // 23: tutti.resolution.v1.Binding.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	17, // 16: tutti.resolution.v1.Outcome.warning:type_name -> tutti.model.v1.Diagnostic
+	18, // 17: tutti.resolution.v1.Binding.reason:type_name -> tutti.model.v1.Reason
+	13, // 18: tutti.resolution.v1.Binding.allocation:type_name -> tutti.resolution.v1.Binding.AllocationEntry
+	16, // 19: tutti.resolution.v1.Candidate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	19, // 20: tutti.resolution.v1.Candidate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	16, // 21: tutti.resolution.v1.Claim.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	16, // 22: tutti.resolution.v1.Requirement.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	16, // 23: tutti.resolution.v1.Requirement.ReservationEntry.value:type_name -> tutti.model.v1.Value
+	16, // 24: tutti.resolution.v1.Binding.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_tutti_resolution_v1_resolution_proto_init() }
