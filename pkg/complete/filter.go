@@ -17,6 +17,8 @@ type survey struct {
 	task
 	// runTime lists the names that turned out to be stubs or attributes.
 	runTime []subject
+	// unread counts the properties that were not ready at the last attempt.
+	unread int
 }
 
 type surveyKey struct {
@@ -139,7 +141,7 @@ func (c *completer) survey(request *resolutionv1.Requirement, l *entity, referen
 				}
 			}
 		}
-		if !c.waiting() {
+		if s.unread = t.unfinished; !c.waiting() {
 			c.finish(t, outcome)
 		}
 	}
@@ -182,6 +184,13 @@ func (c *completer) excuseSources() (excused bool) {
 		}
 		source := blocker.subject.owner
 		if slices.ContainsFunc(s.awaited, func(t *task) bool { return !t.done && t.subject.owner != source }) {
+			continue
+		}
+		if s.unfinished < s.unread {
+			// The survey must first see the properties that have become ready.
+			for _, t := range slices.Clone(s.awaited) {
+				excused = c.release(&s.task, t) || excused
+			}
 			continue
 		}
 		for _, l := range source.outgoing {

@@ -100,12 +100,14 @@ func (c *completer) fulfil(ctx context.Context, resolver Resolver) error {
 		c.start(l.binding)
 	}
 	for {
-		c.drain()
+		if c.drain(); c.excuseSources() {
+			continue
+		}
 		if len(c.unbound) > 0 {
 			if err := c.resolve(ctx, resolver); err != nil {
 				return err
 			}
-		} else if !c.excuseSources() && !c.breakCycles(&c.diagnostics) {
+		} else if !c.breakCycles(&c.diagnostics) {
 			return nil
 		}
 	}
@@ -189,9 +191,6 @@ func (c *completer) request(l *entity) *resolutionv1.Requirement {
 }
 
 // resolve sends the links that are ready to the resolver.
-//
-// While other links are not ready, a choice that nothing waits for stays open and
-// is sent again, so that it does not use up capacity that they turn out to need.
 func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 	batch := c.unbound
 	c.unbound = nil
@@ -213,22 +212,25 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 	for _, e := range c.visible {
 		byID[e.id] = e
 	}
-	awaited := slices.ContainsFunc(batch, func(l *entity) bool { return len(l.binding.waiters) > 0 })
+	round := newRound(batch)
 	for i, outcome := range response.GetOutcomes() {
 		l, binding := batch[i], outcome.GetBinding()
 		switch {
 		case outcome.GetFailure() != nil:
 			c.diagnostics.Add(outcome.GetFailure())
 			c.finish(l.binding, nil)
+		case !round.fixes(l):
+			c.unbound = append(c.unbound, l)
 		case binding == nil:
+			if warning := outcome.GetWarning(); warning != nil {
+				c.diagnostics.Add(warning)
+			}
 			c.finish(l.binding, value.Null())
 		case byID[binding.GetTarget()] == nil:
 			return fmt.Errorf("the resolver chose %q, which is not a candidate", binding.GetTarget())
-		case awaited && len(l.binding.waiters) == 0 && l.request.GetTarget() == "":
-			c.unbound = append(c.unbound, l)
 		default:
 			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), binding.GetReason()
-			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.name()), Allocation: binding.GetAllocation()})
+			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.name()) + round.remark(l), Allocation: binding.GetAllocation()})
 			l.noteTaken()
 			c.finish(l.binding, value.Null())
 		}

@@ -13,5 +13,6 @@ func Judge(types *modelv1.Types, node *resolutionv1.Candidate, capability string
 	if p.filter.holds(s, clause) {
 		return "", false
 	}
-	return p.explainClause(s, clause)
+	e := p.explainClause(s, clause)
+	return e.String(), e.sensitive
 }

@@ -118,7 +118,7 @@ func (p *problem) reportUnfulfilled(n *need, list *diag.List) {
 	finding := list.Errorf(diag.UnfulfilledRequirement, n.GetRange(), "nothing fulfils %s, which needs %s", n, n.wanted())
 	switch nearest := p.relateNearest(n, finding); {
 	case nearest == noRoom:
-		finding.Hintf("no arrangement of the requirements leaves room for this one: add capacity, or ask for less")
+		finding.Hintf("the matches have no room: add capacity, or ask for less")
 	case nearest > isSource || n.GetTemplate() != "":
 	case slices.ContainsFunc(n.ask.pools, func(pool *pool) bool { return !pool.scope.external }):
 		finding.Hintf("add such a node to the template")
