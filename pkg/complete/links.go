@@ -194,7 +194,7 @@ func (c *completer) request(l *entity) *resolutionv1.Requirement {
 func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 	batch := c.unbound
 	c.unbound = nil
-	slices.SortFunc(batch, func(a, b *entity) int { return a.position - b.position })
+	slices.SortFunc(batch, inTurn)
 	request := &resolutionv1.Problem{Types: c.types, Candidates: c.candidates()}
 	for _, l := range batch {
 		l.excludeTaken()

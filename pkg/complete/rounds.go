@@ -1,5 +1,7 @@
 package complete
 
+import "cmp"
+
 // firmness ranks links by how little is lost by fixing their targets early.
 type firmness int
 
@@ -51,4 +53,12 @@ func (r round) remark(l *entity) string {
 		return ""
 	}
 	return " (bound in an earlier round)"
+}
+
+// inTurn orders links by source and then by name, not as the file lists them.
+func inTurn(a, b *entity) int {
+	if a.source != b.source {
+		return a.position - b.position
+	}
+	return cmp.Or(cmp.Compare(a.requirement.GetName(), b.requirement.GetName()), a.position-b.position)
 }

@@ -41,7 +41,7 @@ func drawNodes(random *rand.Rand) []drawnNode {
 	for i := range 2 + random.IntN(3) {
 		nodes = append(nodes, drawnNode{head: fmt.Sprintf(
 			"host%d: { type: Host, count: %d, properties: { size: %d }, capabilities: { space: { properties: { cpus: %d } } } }",
-			i, 1+random.IntN(2), random.IntN(3), 4+random.IntN(5))})
+			i, 1+random.IntN(2), random.IntN(3), 3+random.IntN(4))})
 	}
 	for i := range 1 + random.IntN(4) {
 		app := drawnNode{head: fmt.Sprintf("app%d:\n      type: App\n      requirements:", i)}
