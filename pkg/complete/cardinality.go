@@ -44,7 +44,7 @@ func fansOut(source *entity, r *modelv1.Requirement) bool {
 
 // spread works out the links of an assignment (2.0 section 14.3). It is false after an error.
 func (c *completer) spread(source *entity, r *modelv1.Requirement) (s spread, ok bool) {
-	if t := c.populations[r.GetTarget()]; t != nil && t.value == nil {
+	if t := c.populations[r.GetTarget()]; t != nil && t.value == nil || c.overflowed {
 		return s, false
 	}
 	if s.count, ok = c.linkCount(source, r); !ok {
@@ -58,7 +58,12 @@ func (c *completer) spread(source *entity, r *modelv1.Requirement) (s spread, ok
 	} else if (several || s.count > 1) && instances != nil && r.GetTargetIndex() == nil {
 		s, ok = c.choose(source, r, s, instances)
 	}
-	if ok && s.count > 1 && s.count > maxLinks-c.linked {
+	coming := min(s.count, maxLinks+1)
+	if value.Known(r.GetCount()) {
+		// The instances still to come will ask for as many, so there is no need to make these first.
+		coming *= max(1, len(c.templates[source.template.GetName()])-source.index)
+	}
+	if ok && coming > 1 && coming > maxLinks-c.linked {
 		c.diagnostics.Errorf(diag.LimitExceeded, r.GetRange(), "%s takes the model past its limit of %d relationships", aboutRequirement(source, r), maxLinks)
 		c.overflowed, ok = true, false
 	}

@@ -40,9 +40,6 @@ func (c *completer) addLinks(source *entity) {
 	ordinals := map[string]int{}
 	spreads := make([]spread, 0, 4)
 	for _, requirement := range source.template.GetRequirements() {
-		if c.overflowed {
-			return
-		}
 		name := requirement.GetName()
 		s, ok := c.spread(source, requirement)
 		if !ok {
