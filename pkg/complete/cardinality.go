@@ -218,9 +218,13 @@ func (l *link) excludeTaken() {
 	}
 }
 
-// limit tells the resolver of the occurrences that a template gives its capabilities.
-func (n *node) limit(candidate *resolutionv1.Candidate) {
-	for name, capability := range n.template.GetCapabilities() {
+// individuate tells the resolver what a node's type and template name do not: which
+// of several instances it is, and the occurrences assigned to its capabilities.
+func (c *completer) individuate(candidate *resolutionv1.Candidate, e *entity) {
+	if len(c.templates[e.template.GetName()]) > 1 {
+		candidate.Name = e.id
+	}
+	for name, capability := range e.template.GetCapabilities() {
 		if bounds := capability.GetOccurrences(); bounds != nil {
 			put(&candidate.Capabilities, name, &modelv1.Capability{Occurrences: bounds})
 		}

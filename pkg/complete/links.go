@@ -245,7 +245,7 @@ func (c *completer) candidates() []*resolutionv1.Candidate {
 			// Its capacity is checked once the topologies are joined.
 			candidate.Template, candidate.Claims = name, nil
 		}
-		e.limit(candidate)
+		c.individuate(candidate, e)
 		for _, f := range e.filtered {
 			v := e.written(f)
 			if t := e.values[f]; t != nil {

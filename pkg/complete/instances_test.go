@@ -1,0 +1,143 @@
+package complete_test
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/tutti-tosca/tutti/pkg/complete"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/golden"
+	"github.com/tutti-tosca/tutti/pkg/parser"
+	"github.com/tutti-tosca/tutti/pkg/resolve"
+)
+
+// TestInstances draws the graph of each template in an archive. They share its types.yaml.
+func TestInstances(t *testing.T) {
+	golden.Run(t, "testdata/instances/*.txtar", func(t *testing.T, archive *txtar.Archive) string {
+		t.Helper()
+		files := fstest.MapFS{}
+		for _, file := range archive.Files {
+			files[file.Name] = &fstest.MapFile{Data: file.Data}
+		}
+		var out printer
+		for _, file := range archive.Files {
+			if path.Ext(file.Name) != ".yaml" || file.Name == "types.yaml" {
+				continue
+			}
+			out.linef("# %s", file.Name)
+			model, diagnostics := completeWithTexts(t, files, file.Name, nil)
+			for _, d := range diagnostics {
+				out.diagnostic(d)
+			}
+			out.graph(model)
+		}
+		return out.String()
+	})
+}
+
+func completeWithTexts(t *testing.T, files fs.FS, name string, inputs map[string]string) (*modelv1.Model, []*modelv1.Diagnostic) {
+	t.Helper()
+	parsed := parser.Parse(files, name, parser.Options{})
+	if parsed.Template == nil {
+		t.Fatalf("%s does not parse: %v", name, parsed.Diagnostics)
+	}
+	model, diagnostics, err := complete.Complete(t.Context(), parsed.Template, &modelv1.Inputs{Texts: inputs}, resolve.Local{}, complete.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model, diagnostics
+}
+
+func (p *printer) graph(model *modelv1.Model) {
+	for _, node := range model.GetNodes() {
+		line := node.GetId()
+		outgoing := slices.DeleteFunc(slices.Clone(model.GetRelationships()), func(r *modelv1.Relationship) bool { return r.GetSource() != node.GetId() })
+		for _, r := range outgoing {
+			line += " " + r.GetRequirement() + ":" + r.GetTarget()
+		}
+		p.linef("%s", line)
+		p.values("  ", node.GetProperties())
+		for _, r := range outgoing {
+			p.values("  "+r.GetId()+" ", r.GetProperties())
+		}
+	}
+	p.model(&modelv1.Model{Groups: model.GetGroups(), Policies: model.GetPolicies(), Outputs: model.GetOutputs()})
+}
+
+// TestSection14 holds the standard's own files to the graphs in its figures. Where
+// it leaves the choice of a target open, only the degrees are compared.
+func TestSection14(t *testing.T) {
+	const corpus = "../../../shared/corpus/oasis-2.0"
+	if _, err := os.Stat(corpus); err != nil {
+		t.Skip("the corpus is not at ../shared")
+	}
+	for _, test := range []struct {
+		file   string
+		inputs map[string]string
+		// Each of the sources has out relationships, and each of the targets has in.
+		// With no number of targets, in is an upper bound.
+		sources, out, targets, in int
+		// pairs is set if a source's index, modulo the number of targets, is its target's.
+		pairs bool
+	}{
+		{"specifying-number-of-node-representations/s123.yaml", nil, 3, 1, 1, 3, false},
+		{"specifying-number-of-node-representations/s124.yaml", map[string]string{"number-of-sites": "5"}, 5, 1, 1, 5, false},
+		{"node-specific-input-values/s125.yaml", map[string]string{"number-of-sites": "2", "location": "[Oslo, Lima]"}, 2, 1, 1, 2, false},
+		{"many-to-one-relationships/s126.yaml", map[string]string{"number-of-left": "4"}, 4, 1, 1, 4, false},
+		{"one-to-many-relationships/s127a.yaml", map[string]string{"number-of-right": "4"}, 1, 4, 4, 1, false},
+		{"full-mesh/s128a.yaml", map[string]string{"number-of-left": "2", "number-of-right": "3"}, 2, 3, 3, 2, false},
+		{"matched-pairs/s129a.yaml", map[string]string{"number-of-nodes": "12"}, 12, 1, 12, 1, true},
+		{"random-pairs/s130a.yaml", map[string]string{"number-of-nodes": "4"}, 4, 1, 4, 1, false},
+		{"many-to-many-relationships/s132a.yaml", nil, 6, 2, 0, 3, false},
+		{"many-to-many-relationships/s133a.yaml", map[string]string{"number-of-left": "6", "number-of-right": "3"}, 6, 1, 3, 2, true},
+	} {
+		t.Run(test.file, func(t *testing.T) {
+			model, diagnostics := completeWithTexts(t, os.DirFS(corpus), test.file, test.inputs)
+			if model == nil {
+				t.Fatal(diagnostics)
+			}
+			index := func(id string) int {
+				i, _ := strconv.Atoi(id[strings.LastIndex(id, "_")+1:])
+				return i
+			}
+			out, in, edges := map[string]int{}, map[string]int{}, map[[2]string]bool{}
+			for _, r := range model.GetRelationships() {
+				out[r.GetSource()]++
+				in[r.GetTarget()]++
+				edges[[2]string{r.GetSource(), r.GetTarget()}] = true
+				if test.pairs && index(r.GetSource())%test.targets != index(r.GetTarget()) {
+					t.Errorf("%s is paired with %s", r.GetSource(), r.GetTarget())
+				}
+			}
+			if len(out) != test.sources || len(edges) != test.sources*test.out || test.targets > 0 && len(in) != test.targets {
+				t.Errorf("there are %d different relationships, from %v to %v", len(edges), out, in)
+			}
+			for id, n := range out {
+				if n != test.out {
+					t.Errorf("%d relationships start at %s, want %d", n, id, test.out)
+				}
+			}
+			for id, n := range in {
+				if n > test.in || n < test.in && test.targets > 0 {
+					t.Errorf("%d relationships end at %s, want %d", n, id, test.in)
+				}
+			}
+		})
+	}
+
+	// The text of the 1:2 pattern has six nodes on the left, where its figure has three.
+	t.Run("many-to-many-relationships/s131a.yaml", func(t *testing.T) {
+		model, diagnostics := completeWithTexts(t, os.DirFS(corpus), "many-to-many-relationships/s131a.yaml", nil)
+		if model != nil || diagnostics[0].GetCode() != "unfulfilled-requirement" {
+			t.Errorf("twelve relationships fit in six places: %v", diagnostics)
+		}
+	})
+}
