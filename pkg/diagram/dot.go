@@ -8,11 +8,11 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/printable"
 )
 
-// DOT returns the diagram in Graphviz's language.
+// DOT returns the diagram in Graphviz's language. Arrows come in from above, so titles are below.
 func (d *Diagram) DOT() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, `digraph {
-  graph [compound=true, newrank=true, pad=0.2, fontname=Helvetica, fontsize=12, fontcolor=%[1]q]
+  graph [compound=true, newrank=true, labelloc=b, pad=0.2, fontname=Helvetica, fontsize=12, fontcolor=%[1]q]
   node [shape=box, margin="0.15,0.05", fontname=Helvetica, fontsize=12, fontcolor=%[1]q]
   edge [arrowsize=0.7, color=%[2]q, fontname=Helvetica, fontsize=10, fontcolor=%[2]q]
 `, inkColour, faintColour)
@@ -56,10 +56,6 @@ func (b *box) dot(out *strings.Builder, depth int) {
 		return
 	}
 	fmt.Fprintf(out, "%ssubgraph cluster_%s {\n%sgraph %s\n", indent(depth), b.id, indent(depth+1), attributes)
-	if b.kind == frame {
-		// Arrows come in from above.
-		fmt.Fprintf(out, "%slabelloc=b\n", indent(depth+1))
-	}
 	if b.linked {
 		// Edges join nodes, and a cluster is none.
 		fmt.Fprintf(out, "%s%s [shape=point, style=invis]\n", indent(depth+1), b.id)
