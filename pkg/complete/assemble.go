@@ -48,6 +48,9 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 		c.noteChecks(nil, model.GetOutputs()[name].GetValue(), d, subject{kind: "output", name: name})
 	}
 	for i, e := range nodes {
+		if e.origin != nil {
+			continue
+		}
 		node := model.GetNodes()[i]
 		e.home.noteFieldChecks(e, "", node)
 		for name := range e.typ.GetCapabilities() {
@@ -63,6 +66,7 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 	for i, l := range relationships {
 		l.declareOutputsRead(model.GetRelationships()[i].GetInterfaces())
 	}
+	model.Nodes = append(model.Nodes, c.boundResources()...)
 	c.stitch(relationships, model.GetRelationships())
 	c.checkMappedCycles(model)
 	c.runChecks(model)
@@ -85,7 +89,7 @@ func (c *completer) node(e *entity) *modelv1.Node {
 	template := e.template
 	node := &modelv1.Node{
 		Id: e.id, Template: e.name(), Inside: c.inside(), Index: uint32(e.index), Range: template.GetRange(),
-		Type: template.GetType(), Directives: template.GetDirectives(),
+		Type: template.GetType(), Directives: template.GetDirectives(), Origin: e.origin,
 		Properties:   c.fields(e, "", false),
 		Attributes:   c.attributes(e, template.GetName()),
 		Capabilities: c.capabilities(e),
@@ -106,6 +110,7 @@ func (c *completer) relationship(l *entity) *modelv1.Relationship {
 		Attributes: c.attributes(l, cmp.Or(template.GetName(), requirement.GetName())),
 		Interfaces: c.interfaces(l),
 		StateWaits: template.GetStateWaits(),
+		Allocation: l.allocation,
 		Reason:     c.past.reason(l),
 		Late:       l.late != nil,
 	}

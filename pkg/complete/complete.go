@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -26,6 +27,12 @@ type Resolver interface {
 type Options struct {
 	// Sequel is set to fulfil late requirements, during the run of an earlier model.
 	Sequel *modelv1.Sequel
+	// Inventory is what "external" means. Without one, "select" nodes and
+	// external-only requirements are left open.
+	Inventory *inventoryv1.Inventory
+	// Existing says that the nodes describe what exists, and so have only the
+	// requirements that they assign.
+	Existing bool
 }
 
 // Complete returns the instance model of a template, or nil if any diagnostic is
@@ -36,6 +43,7 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	c.options = options
 	c.past = newPast(options.Sequel)
 	c.substitutes = template.GetSubstitutes()
+	c.takeStock()
 	c.readInputs(inputs)
 	c.instantiate()
 	if err := c.fulfil(ctx, resolver); err != nil {
@@ -83,6 +91,7 @@ type completion struct {
 	// converter conforms the results of functions.
 	converter schema.Checker
 	schedule
+	stock
 	past past
 	// lateEntries counts the candidates and reads of late requirements.
 	lateEntries int

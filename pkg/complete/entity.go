@@ -35,6 +35,7 @@ type entity struct {
 type node struct {
 	template           *modelv1.NodeTemplate
 	outgoing, incoming []*entity
+	outside
 	// claims are the links bound to it so far.
 	claims []*resolutionv1.Claim
 	// standsOn is the host that it was made for, where there is one on each.
@@ -101,6 +102,7 @@ func (c *completer) instantiate() {
 		e := &entity{id: stem + "_0", home: c, typ: c.types.GetNode()[template.GetType()], assigned: template, node: &node{template: template}}
 		c.nodes = append(c.nodes, e)
 		c.templates[template.GetName()] = []*entity{e}
+		e.selecting = selects(template)
 		c.checkDirectives(e)
 	}
 	c.counting = true
@@ -113,17 +115,14 @@ func (c *completer) instantiate() {
 }
 
 func (c *completer) checkDirectives(e *entity) {
-	template := e.template
-	if directives := template.GetDirectives(); len(directives) > 0 && directives[0] != substituteDirective && directives[0] != "create" {
-		c.diagnostics.Errorf(diag.Unsupported, template.GetRange(), "%s has the directive %q, which is not supported", e, directives[0])
-	} else if filter := template.GetNodeFilter(); filter != nil {
-		c.diagnostics.Errorf(diag.Unsupported, cmp.Or(filter.GetRange(), template.GetRange()),
-			"%s has a node filter, and selecting an existing node is not supported", e)
-	}
-	for name, capability := range template.GetCapabilities() {
-		if directives := capability.GetDirectives(); len(directives) > 0 && !slices.Equal(directives, []string{internal}) {
-			c.diagnostics.Errorf(diag.Unsupported, capability.GetRange(),
-				"capability %q of %s is offered to other deployments, which is not supported", name, e)
+	for i, directive := range e.template.GetDirectives() {
+		switch {
+		case directive == "create":
+			return
+		case directive == selectDirective && i > 0:
+			c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), "%s has the directive %q after another, which is not supported", e, directive)
+		case directive != selectDirective && directive != substituteDirective:
+			c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), "%s has the directive %q, which is not supported", e, directive)
 		}
 	}
 }

@@ -49,17 +49,17 @@ func stubFor(err error, at *modelv1.Range) *modelv1.Value {
 // postpone leaves a link for the run if it has to wait for that, and reports
 // whether it did. If its time has come, the request gets the values so far.
 func (c *completer) postpone(l *entity, request *resolutionv1.Requirement) bool {
-	r := l.requirement
-	if !r.GetRuntime() && l.runTimeClause == nil {
+	r, open := l.requirement, c.staysOpen(l)
+	if !r.GetRuntime() && l.runTimeClause == nil && !open {
 		return false
 	}
-	if !r.GetRuntime() {
+	if !r.GetRuntime() && l.runTimeClause != nil {
 		c.diagnostics.Warnf(diag.PostponedFilter, cmp.Or(l.runTimeClause.GetRange(), r.GetRange()),
 			"%s is fulfilled during the run, because its node filter reads a run-time value", l.binding.subject).
 			Hintf(`say "runtime: true" in the assignment if that is meant`)
 	}
 	for _, wait := range r.GetRelationship().GetStateWaits().GetWaits() {
-		if wait.GetNode() == modelv1.End_END_TARGET {
+		if wait.GetNode() == modelv1.End_END_TARGET && !open {
 			c.diagnostics.Warnf(diag.Unsupported, r.GetRange(), "%s is fulfilled during the run, so its relationship cannot hold up the target", l.binding.subject).
 				Relatedf(wait.GetRange(), "this state_wait has no effect")
 		}
@@ -67,7 +67,7 @@ func (c *completer) postpone(l *entity, request *resolutionv1.Requirement) bool 
 	l.late = &modelv1.LateRequirement{
 		Id: l.id, Range: r.GetRange(), Source: l.source.id, Requirement: r.GetName(), Optional: l.optional,
 		Hosting: schema.Derives(c.types.GetRelationship(), l.typ.GetName(), normative.HostedOn),
-		Decided: c.past.due[l.id],
+		Decided: c.past.due[l.id], Open: open,
 	}
 	if l.postponed() {
 		c.listChoices(l, request)
@@ -104,7 +104,7 @@ func (c *completer) listChoices(l *entity, request *resolutionv1.Requirement) {
 	}
 	shape := resolve.ShapeOf(request, l.source.template.GetType())
 	for _, e := range c.suiting(shape, l.requirement.GetTarget()) {
-		if e == l.source || request.GetTarget() != "" && request.GetTarget() != e.id {
+		if e == l.source || e.isExternal() || l.late.GetOpen() && l.requirement.GetTarget() == "" || request.GetTarget() != "" && request.GetTarget() != e.id {
 			continue
 		}
 		l.late.Candidates = append(l.late.Candidates, e.id)

@@ -13,9 +13,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-// internal is the directive to look for a target within the template.
-const internal = "internal"
-
 type link struct {
 	source      *entity
 	requirement *modelv1.Requirement
@@ -33,6 +30,7 @@ type link struct {
 	// target stays nil for an optional requirement that nothing fulfils.
 	target     *entity
 	capability string
+	allocation map[string]*modelv1.Value
 	reason     *modelv1.Reason
 }
 
@@ -93,6 +91,9 @@ func areNodes(instances []*entity) bool {
 // fulfil decides every link. Each round asks the resolver about all that are ready.
 func (c *completer) fulfil(ctx context.Context, resolver Resolver) error {
 	c.allBound = &task{subject: subject{kind: "the set of incoming relationships"}, attempt: c.gatherIncoming}
+	if err := c.selectNodes(ctx, resolver); err != nil {
+		return err
+	}
 	for _, l := range slices.Backward(c.links) {
 		c.start(l.binding)
 	}
@@ -131,6 +132,10 @@ func (c *completer) prepare(l *entity) {
 		c.takeOver(l, outer)
 		return
 	}
+	if c.options.Existing && l.requirement.GetImplicit() {
+		c.finish(l.binding, value.Null())
+		return
+	}
 	request := c.request(l)
 	switch {
 	case c.waiting():
@@ -143,26 +148,13 @@ func (c *completer) prepare(l *entity) {
 	}
 }
 
-// unsupported names what a requirement asks for that completion cannot honour, if anything.
-func unsupported(r *modelv1.Requirement) string {
-	switch i := slices.IndexFunc(r.GetDirectives(), func(directive string) bool { return directive != internal }); {
-	case i >= 0:
-		return "the directive " + strconv.Quote(r.GetDirectives()[i])
-	}
-	return ""
-}
-
 // request returns nil after an error, or if the link has to wait.
 func (c *completer) request(l *entity) *resolutionv1.Requirement {
 	r := l.requirement
-	if feature := unsupported(r); feature != "" {
-		c.diagnostics.Errorf(diag.Unsupported, r.GetRange(), "%s has %s, which is not supported", l.binding.subject, feature)
-		return nil
-	}
 	request := &resolutionv1.Requirement{
 		Source: l.source.id, Name: r.GetName(), Range: r.GetRange(), Optional: l.optional,
 		NodeType: r.GetNodeType(), CapabilityType: r.GetCapabilityType(), CapabilityName: r.GetCapabilityName(),
-		RelationshipType: r.GetRelationship().GetType(),
+		RelationshipType: r.GetRelationship().GetType(), Places: placesOf(r),
 	}
 	candidates := c.visible
 	if name := r.GetTarget(); name != "" {
@@ -228,6 +220,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 		default:
 			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), binding.GetReason()
 			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.name()) + round.remark(l), Allocation: binding.GetAllocation()})
+			l.allocation = binding.GetAllocation()
 			l.noteTaken()
 			c.finish(l.binding, value.Null())
 		}
@@ -241,6 +234,7 @@ func (c *completer) candidates() []*resolutionv1.Candidate {
 	candidates := make([]*resolutionv1.Candidate, len(c.visible))
 	for i, e := range c.visible {
 		candidate := &resolutionv1.Candidate{Id: e.id, Name: e.name(), Range: e.template.GetRange(), Type: e.template.GetType(), Template: e.template.GetName(), Claims: e.claims}
+		e.offer(candidate)
 		if name, ok := c.borrowed[e]; ok {
 			// Its capacity is checked once the topologies are joined.
 			candidate.Template, candidate.Claims = name, nil

@@ -171,6 +171,9 @@ func (s *scope) reportPath(call *modelv1.Value, path []*modelv1.Value, kind soug
 }
 
 func (s *scope) property(call *modelv1.Value, m match) *modelv1.Value {
+	if e := m.Entity; e.node != nil && (e.selecting || e.isOpen()) {
+		return s.unselected(call, m)
+	}
 	f := field{capability: m.Capability, name: m.Name}
 	return s.descend(call, s.read(m.Entity, f), m.Entity.definition(f).GetSchema(), m.Rest, f.of(m.Entity))
 }

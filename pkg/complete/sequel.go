@@ -15,6 +15,7 @@ type past struct {
 	model         *modelv1.Model
 	relationships map[string]*modelv1.Relationship
 	late          map[string]*modelv1.LateRequirement
+	origins       map[string]*modelv1.Origin
 	due           map[string]bool
 	attributes    map[attribute]*modelv1.Value
 }
@@ -30,6 +31,9 @@ func newPast(sequel *modelv1.Sequel) past {
 	p := past{model: sequel.GetEarlier()}
 	for _, r := range p.model.GetRelationships() {
 		put(&p.relationships, r.GetId(), r)
+	}
+	for _, node := range p.model.GetNodes() {
+		put(&p.origins, node.GetId(), node.GetOrigin())
 	}
 	for _, late := range p.model.GetLate() {
 		put(&p.late, late.GetId(), late)

@@ -92,7 +92,9 @@ func (d *describer) describe(node *modelv1.Node, name string, byDefault bool) (*
 		}
 	}
 	for _, relationship := range d.graph.Incoming(node.GetId()) {
-		r.Own = append(r.Own, holdingOf(relationship, 0))
+		if relationship.GetMappedFrom() == "" {
+			r.Own = append(r.Own, holdingOf(relationship, 0))
+		}
 	}
 	var err error
 	r.Node = described
@@ -103,7 +105,7 @@ func (d *describer) describe(node *modelv1.Node, name string, byDefault bool) (*
 func (d *describer) values(node *modelv1.Node, capability string, definitions map[string]*modelv1.Definition) map[string]*modelv1.Value {
 	values := map[string]*modelv1.Value{}
 	for name := range definitions {
-		if v := d.Read(&modelv1.Reference{Owner: node.GetId(), Capability: capability, Name: name}); !value.IsNull(v) {
+		if v := d.Read(&modelv1.Reference{Owner: node.GetId(), Capability: capability, Name: name}); !value.IsNull(v) && value.Known(v) {
 			values[name] = v
 		}
 	}

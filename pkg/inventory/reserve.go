@@ -30,7 +30,8 @@ func Holdings(nodes []*modelv1.Node, relationships []*modelv1.Relationship) []*i
 		}
 	}
 	for _, r := range relationships {
-		if serial := serials[r.GetTarget()]; serial != 0 {
+		// A mapped relationship is the outer one over again.
+		if serial := serials[r.GetTarget()]; serial != 0 && r.GetMappedFrom() == "" {
 			holdings = append(holdings, holdingOf(r, serial))
 		}
 	}
@@ -61,7 +62,7 @@ func (s *State) Reserve(now time.Time, uid, name string, holdings []*inventoryv1
 		wanted[h.GetSerial()] = append(wanted[h.GetSerial()], h)
 	}
 	for serial, more := range wanted {
-		if r := s.resources[serial]; r == nil || !s.hasRoom(r, more) {
+		if r := s.resources[serial]; r == nil || !s.HasRoom(r, more) {
 			return nil, ErrTaken
 		}
 	}

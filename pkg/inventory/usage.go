@@ -71,7 +71,8 @@ func (s *State) typeOf(r *inventoryv1.Resource) *modelv1.Type {
 	return s.types[r.GetTypes()].GetNode()[r.GetNode().GetType()]
 }
 
-func (s *State) hasRoom(r *inventoryv1.Resource, more []*inventoryv1.Holding) bool {
+// HasRoom reports whether a resource offers, and has room for, some more holdings.
+func (s *State) HasRoom(r *inventoryv1.Resource, more []*inventoryv1.Holding) bool {
 	used := s.used(r)
 	for m, wanted := range (gauges{}).add(more) {
 		capacity := s.capacity(r, m)

@@ -28,7 +28,7 @@ func (s *Service) AddResources(ctx context.Context, request *orchestratorv1.AddR
 		return nil, err
 	}
 	processed, err := s.processor.Process(ctx, &processorv1.ProcessRequest{
-		Package: source.Definitions(request.GetPackage()), Inputs: request.GetInputs(), Existing: true,
+		Package: source.Definitions(request.GetPackage()), Inputs: request.GetInputs(), Inventory: &inventoryv1.Inventory{}, Existing: true,
 	})
 	response, model := &orchestratorv1.AddResourcesResponse{Diagnostics: processed.GetDiagnostics()}, processed.GetModel()
 	if model == nil {

@@ -42,7 +42,9 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	if wanted := catalog.Wanted(parsed.GetTemplate(), request.GetPackage(), request.GetCatalog()); len(wanted) > 0 {
 		return &processorv1.ProcessResponse{Wanted: wanted}, nil
 	}
-	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver, complete.Options{Sequel: request.GetSequel()})
+	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver, complete.Options{
+		Sequel: request.GetSequel(), Inventory: request.GetInventory(), Existing: request.GetExisting(),
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -409,7 +409,12 @@ type Origin struct {
 	// The deployment that offers it. Empty if it was registered.
 	Deployment string `protobuf:"bytes,3,opt,name=deployment,proto3" json:"deployment,omitempty"`
 	// The host whose agent runs operations on it. Empty if none is known.
-	Host          string `protobuf:"bytes,4,opt,name=host,proto3" json:"host,omitempty"`
+	Host string `protobuf:"bytes,4,opt,name=host,proto3" json:"host,omitempty"`
+	// For a "select" node: why it stands for this resource.
+	Reason *Reason `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	// For one that is left open: its node filter, whose References read the
+	// candidate as TARGET.
+	Clauses       []*Value `protobuf:"bytes,6,rep,name=clauses,proto3" json:"clauses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -470,6 +475,20 @@ func (x *Origin) GetHost() string {
 		return x.Host
 	}
 	return ""
+}
+
+func (x *Origin) GetReason() *Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return nil
+}
+
+func (x *Origin) GetClauses() []*Value {
+	if x != nil {
+		return x.Clauses
+	}
+	return nil
 }
 
 // Relationship is one fulfilled requirement.
@@ -901,7 +920,9 @@ type LateRequirement struct {
 	// The nodes of the model that its filter will choose among.
 	Candidates []string `protobuf:"bytes,8,rep,name=candidates,proto3" json:"candidates,omitempty"`
 	// References to the attributes that the choice depends on.
-	Reads         []*Value `protobuf:"bytes,9,rep,name=reads,proto3" json:"reads,omitempty"`
+	Reads []*Value `protobuf:"bytes,9,rep,name=reads,proto3" json:"reads,omitempty"`
+	// Only an inventory can fulfil it, and the model was completed without one.
+	Open          bool `protobuf:"varint,20,opt,name=open,proto3" json:"open,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -997,6 +1018,13 @@ func (x *LateRequirement) GetReads() []*Value {
 		return x.Reads
 	}
 	return nil
+}
+
+func (x *LateRequirement) GetOpen() bool {
+	if x != nil {
+		return x.Open
+	}
+	return false
 }
 
 // Sequel asks for a model to be completed again, now that its run has come further.
@@ -1142,14 +1170,16 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"p\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xd1\x01\n" +
 	"\x06Origin\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x16\n" +
 	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12\x1e\n" +
 	"\n" +
 	"deployment\x18\x03 \x01(\tR\n" +
 	"deployment\x12\x12\n" +
-	"\x04host\x18\x04 \x01(\tR\x04host\"\xa1\b\n" +
+	"\x04host\x18\x04 \x01(\tR\x04host\x12.\n" +
+	"\x06reason\x18\x05 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12/\n" +
+	"\aclauses\x18\x06 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\xa1\b\n" +
 	"\fRelationship\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
@@ -1213,7 +1243,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
 	"Assignment\x121\n" +
 	"\x06target\x18\x01 \x01(\v2\x19.tutti.model.v1.ReferenceR\x06target\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value\"\xa5\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value\"\xb9\x02\n" +
 	"\x0fLateRequirement\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x16\n" +
@@ -1225,7 +1255,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
 	"candidates\x18\b \x03(\tR\n" +
 	"candidates\x12+\n" +
-	"\x05reads\x18\t \x03(\v2\x15.tutti.model.v1.ValueR\x05reads\"\x87\x01\n" +
+	"\x05reads\x18\t \x03(\v2\x15.tutti.model.v1.ValueR\x05reads\x12\x12\n" +
+	"\x04open\x18\x14 \x01(\bR\x04open\"\x87\x01\n" +
 	"\x06Sequel\x12/\n" +
 	"\aearlier\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\aearlier\x12\x10\n" +
 	"\x03due\x18\x02 \x03(\tR\x03due\x12:\n" +
@@ -1313,41 +1344,43 @@ var file_tutti_model_v1_instance_proto_depIdxs = []int32{
 	18, // 20: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
 	19, // 21: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
 	3,  // 22: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
-	27, // 23: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	20, // 24: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	21, // 25: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	22, // 26: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	33, // 27: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	5,  // 28: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
-	23, // 29: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
-	6,  // 30: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
-	24, // 31: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	25, // 32: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	34, // 33: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	30, // 34: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	27, // 35: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
-	30, // 36: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
-	0,  // 37: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
-	8,  // 38: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
-	35, // 39: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	30, // 40: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	31, // 41: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	36, // 42: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	30, // 43: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	30, // 44: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	37, // 45: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	38, // 46: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	39, // 47: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	30, // 48: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	30, // 49: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	38, // 50: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	30, // 51: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	30, // 52: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	53, // [53:53] is the sub-list for method output_type
-	53, // [53:53] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	5,  // 23: tutti.model.v1.Origin.reason:type_name -> tutti.model.v1.Reason
+	30, // 24: tutti.model.v1.Origin.clauses:type_name -> tutti.model.v1.Value
+	27, // 25: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	20, // 26: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	21, // 27: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	22, // 28: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	33, // 29: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	5,  // 30: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
+	23, // 31: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
+	6,  // 32: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
+	24, // 33: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	25, // 34: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	34, // 35: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	30, // 36: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	27, // 37: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
+	30, // 38: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
+	0,  // 39: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
+	8,  // 40: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
+	35, // 41: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	30, // 42: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	31, // 43: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	36, // 44: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	30, // 45: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	30, // 46: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	37, // 47: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	38, // 48: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	39, // 49: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	30, // 50: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	30, // 51: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	38, // 52: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	30, // 53: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	30, // 54: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	55, // [55:55] is the sub-list for method output_type
+	55, // [55:55] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }

@@ -1,0 +1,209 @@
+package complete
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
+	"github.com/tutti-tosca/tutti/pkg/inventory"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/typeset"
+)
+
+// internal is the directive to look for a target within the template.
+const internal = "internal"
+
+// stock is the part of the inventory that the topologies of a model may bind.
+type stock struct {
+	resources []*resource
+	// rules tells what a resource has room for. It is made when first needed.
+	rules *inventory.State
+}
+
+// resource is one of the inventory's that the template has a use for.
+type resource struct {
+	*inventoryv1.Resource
+	// held is what other deployments take of it.
+	held []*resolutionv1.Claim
+	// standsAs has the resource as a candidate, and then each node that has selected it.
+	standsAs []*entity
+}
+
+// want is the types that a template asks of a node from outside. An empty one allows any.
+type want struct{ node, capability string }
+
+func wantsOf(template *modelv1.Template) map[want]bool {
+	wants := map[want]bool{}
+	for _, t := range append([]*modelv1.Template{template}, template.GetSubstitutes()...) {
+		for _, node := range t.GetNodes() {
+			if selects(node) {
+				wants[want{node: node.GetType()}] = true
+			}
+			for _, r := range node.GetRequirements() {
+				if r.GetTarget() == "" && !r.GetImplicit() && offeredTo(r.GetDirectives(), inventory.External) {
+					wants[want{r.GetNodeType(), r.GetCapabilityType()}] = true
+				}
+			}
+		}
+	}
+	return wants
+}
+
+func offeredTo(directives []string, place string) bool {
+	return len(directives) == 0 || slices.Contains(directives, place)
+}
+
+func (w want) admits(types *modelv1.Types, nodeType string) bool {
+	if w.node != "" && !schema.Derives(types.GetNode(), nodeType, w.node) {
+		return false
+	}
+	for _, d := range types.GetNode()[nodeType].GetCapabilities() {
+		if schema.Derives(types.GetCapability(), d.GetType(), w.capability) {
+			return true
+		}
+	}
+	return w.capability == ""
+}
+
+// takeStock makes candidates of the resources whose types the template asks for.
+// Only their types are merged, so the rest of the inventory cannot be at odds with it.
+func (c *completer) takeStock() {
+	snapshot := c.options.Inventory
+	if len(snapshot.GetResources()) == 0 {
+		return
+	}
+	wants, wanted, bySerial := wantsOf(c.template), map[string]bool{}, map[uint64]*resource{}
+	for _, r := range snapshot.GetResources() {
+		if _, known := wanted[r.GetTypes()]; !known {
+			wanted[r.GetTypes()] = c.mergeIfWanted(r, snapshot.GetTypes()[r.GetTypes()], wants)
+		}
+		if !wanted[r.GetTypes()] {
+			continue
+		}
+		own := &resource{Resource: r}
+		own.hold(r.GetNode().GetOrigin().GetDeployment(), r.GetOwn()...)
+		e := &entity{id: r.GetNode().GetId(), home: c, node: &node{}}
+		c.become(e, own, &modelv1.NodeTemplate{Name: r.GetNode().GetTemplate()})
+		c.resources, bySerial[e.origin.GetSerial()] = append(c.resources, own), own
+	}
+	for _, holder := range snapshot.GetHolders() {
+		for _, holding := range holder.GetHoldings() {
+			if r := bySerial[holding.GetSerial()]; r != nil {
+				r.hold(holder.GetName(), holding)
+			}
+		}
+	}
+}
+
+func (c *completer) mergeIfWanted(r *inventoryv1.Resource, types *modelv1.Types, wants map[want]bool) bool {
+	for w := range wants {
+		if !w.admits(types, r.GetNode().GetType()) {
+			continue
+		}
+		var clashes diag.List
+		merged := typeset.Merge(c.types, types, &clashes)
+		for _, clash := range clashes.All() {
+			// A resource keeps no positions, so its name stands for them.
+			clash.Related = []*modelv1.Related{{Message: "the other definition is that of " + strconv.Quote(r.GetNode().GetTemplate()) + " in the inventory"}}
+			c.diagnostics.Add(clash)
+		}
+		c.types, c.evaluator.Types, c.converter.Types = merged, merged, merged
+		return true
+	}
+	return false
+}
+
+func (r *resource) hold(deployment string, holdings ...*inventoryv1.Holding) {
+	holder := "deployment " + strconv.Quote(deployment)
+	if deployment == "" {
+		holder = "another resource"
+	}
+	for _, h := range holdings {
+		if h.GetCapability() != "" {
+			r.held = append(r.held, &resolutionv1.Claim{Capability: h.GetCapability(), Holder: holder, Allocation: h.GetAllocation()})
+		}
+	}
+}
+
+// become gives a node the type and values of a resource, under the name and place of a template.
+func (c *completer) become(e *entity, r *resource, template *modelv1.NodeTemplate) {
+	described := r.GetNode()
+	template.Type, template.Capabilities = described.GetType(), described.GetCapabilities()
+	template.Properties, template.Attributes = described.GetProperties(), described.GetAttributes()
+	e.template, e.assigned, e.typ, e.values = template, template, c.types.GetNode()[described.GetType()], nil
+	e.resource, e.origin, r.standsAs = r, described.GetOrigin(), append(r.standsAs, e)
+}
+
+// showResources adds the resources to a topology's candidates. One that a node of
+// the topology has selected is a candidate as that node.
+func (c *completer) showResources() {
+	for _, r := range c.resources {
+		_, borrowed := c.borrowed[r.standsAs[0]]
+		if !borrowed && !slices.ContainsFunc(r.standsAs[1:], func(e *entity) bool { return e.home == c }) {
+			c.visible = append(c.visible, r.standsAs[0])
+		}
+	}
+}
+
+// isExternal reports whether a node is a resource itself, not one that has selected it.
+func (e *entity) isExternal() bool { return e.resource != nil && e.resource.standsAs[0] == e }
+
+// offer tells the resolver where a candidate is, and what it does not offer.
+func (e *entity) offer(candidate *resolutionv1.Candidate) {
+	r := e.resource
+	if r == nil {
+		for name, capability := range e.template.GetCapabilities() {
+			if !offeredTo(capability.GetDirectives(), internal) {
+				candidate.Withheld = append(candidate.Withheld, name)
+			}
+		}
+		return
+	}
+	candidate.Withheld, candidate.Claims = r.GetWithheld(), slices.Clip(r.held)
+	for _, alias := range r.standsAs {
+		candidate.Claims = append(candidate.Claims, alias.claims...)
+	}
+	if candidate.External = e.isExternal(); candidate.GetExternal() {
+		candidate.Template = ""
+	}
+}
+
+// placesOf returns where a requirement is sought. Nil is the default order.
+func placesOf(r *modelv1.Requirement) (places []resolutionv1.Place) {
+	if r.GetImplicit() {
+		return []resolutionv1.Place{resolutionv1.Place_PLACE_INTERNAL}
+	}
+	for _, directive := range r.GetDirectives() {
+		if directive == internal {
+			places = append(places, resolutionv1.Place_PLACE_INTERNAL)
+		} else {
+			places = append(places, resolutionv1.Place_PLACE_EXTERNAL)
+		}
+	}
+	return places
+}
+
+// staysOpen reports whether only an inventory could decide a link, and there is none.
+func (c *completer) staysOpen(l *entity) bool {
+	r := l.requirement
+	if c.options.Inventory != nil {
+		return false
+	}
+	if named := c.templates[r.GetTarget()]; len(named) > 0 && named[0].node != nil {
+		return named[0].isOpen() && (r.GetNodeFilter() != nil || len(r.GetAllocation()) > 0)
+	}
+	return r.GetTarget() == "" && !offeredTo(r.GetDirectives(), internal)
+}
+
+// boundResources returns the resources that links end at, as nodes of the model.
+func (c *completer) boundResources() (nodes []*modelv1.Node) {
+	for _, r := range c.resources {
+		if len(r.standsAs[0].claims) > 0 {
+			nodes = append(nodes, r.GetNode())
+		}
+	}
+	return nodes
+}
