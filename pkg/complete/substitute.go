@@ -6,6 +6,8 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/schema"
 )
 
 const (
@@ -110,7 +112,13 @@ func (e *entity) fallback() string {
 // leavesToSubstitute reports a requirement that a 1.x node can do without, since only
 // its type asks for it, and what its topology needs is for that topology to say.
 func (e *entity) leavesToSubstitute(r *modelv1.Requirement) bool {
-	return r.GetImplicit() && e.template.GetFansOut() && e.wantsSubstitute() && e.fallback() == ""
+	if !r.GetImplicit() || !e.template.GetFansOut() {
+		return false
+	}
+	// An ETSI flavour restates the VNF that it stands in for, with links that nothing assigns.
+	restates := e.home.outer != nil && e.home.outer.typ == e.typ &&
+		!schema.Derives(e.home.types.GetRelationship(), r.GetRelationship().GetType(), normative.HostedOn)
+	return restates || e.wantsSubstitute() && e.fallback() == ""
 }
 
 // hasRoom reports whether the model's limits allow for one more topology.
