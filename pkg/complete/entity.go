@@ -115,12 +115,10 @@ func (c *completer) instantiate() {
 }
 
 func (c *completer) checkDirectives(e *entity) {
-	for i, directive := range e.template.GetDirectives() {
+	for _, directive := range e.template.GetDirectives() {
 		switch {
 		case directive == "create":
 			return
-		case directive == selectDirective && i > 0:
-			c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), "%s has the directive %q after another, which is not supported", e, directive)
 		case directive != selectDirective && directive != substituteDirective:
 			c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), "%s has the directive %q, which is not supported", e, directive)
 		}

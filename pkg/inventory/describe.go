@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
@@ -181,5 +183,11 @@ func (s *State) admit(resources []*inventoryv1.Resource, types map[string]*model
 // number also gives the node an id that no instance of a template can have, as
 // those end in "_" and an index.
 func number(r *inventoryv1.Resource, serial uint64) {
-	r.Node.Origin.Serial, r.Node.Id = serial, fmt.Sprint("resource", serial)
+	stem := strings.Map(func(c rune) rune {
+		if c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) {
+			return '_'
+		}
+		return c
+	}, nameOf(r))
+	r.Node.Origin.Serial, r.Node.Id = serial, strings.TrimLeft(fmt.Sprintf("%s_r%d", stem, serial), "0123456789")
 }
