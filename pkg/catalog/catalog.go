@@ -32,33 +32,46 @@ func substituting(template *modelv1.Template) []*modelv1.Template {
 	return append([]*modelv1.Template{template}, template.GetSubstitutes()...)
 }
 
-// Needs returns the node types for which a substitute is of use, in order: those of
-// the nodes that ask for one, with their ancestors, here and in the substitutes for these.
-func Needs(template *modelv1.Template) []string {
-	needed := map[string]bool{}
-	var visit func(*modelv1.Template)
-	need := func(nodeType string) {
-		if needed[nodeType] {
-			return
-		}
-		needed[nodeType] = true
-		for _, t := range template.GetSubstitutes() {
-			if t.GetSubstitution().GetNodeType() == nodeType {
-				visit(t)
-			}
-		}
-	}
-	visit = func(t *modelv1.Template) {
+// Asks returns the node types for which a package's offers could use a substitute, in order.
+func Asks(template *modelv1.Template) []string {
+	return asked(template.GetTypes(), substituting(template)...)
+}
+
+// asked returns the types of the nodes that are marked "substitute", with their ancestors.
+func asked(types *modelv1.Types, templates ...*modelv1.Template) []string {
+	names := map[string]bool{}
+	for _, t := range templates {
 		for _, node := range t.GetNodes() {
 			if slices.Contains(node.GetDirectives(), "substitute") {
-				need(node.GetType())
-				for _, ancestor := range template.GetTypes().GetNode()[node.GetType()].GetAncestors() {
-					need(ancestor)
+				names[node.GetType()] = true
+				for _, ancestor := range types.GetNode()[node.GetType()].GetAncestors() {
+					names[ancestor] = true
 				}
 			}
 		}
 	}
-	visit(template)
+	return slices.Sorted(maps.Keys(names))
+}
+
+// Needs returns the node types for which a template could use a substitute, in order: for its own
+// nodes, and for those of whatever could stand in for them, among its substitutes or some entries.
+func Needs(template *modelv1.Template, entries ...*catalogv1.Entry) []string {
+	leadsTo := map[string][]string{}
+	for _, t := range template.GetSubstitutes() {
+		offered := t.GetSubstitution().GetNodeType()
+		leadsTo[offered] = append(leadsTo[offered], asked(template.GetTypes(), t)...)
+	}
+	for _, entry := range entries {
+		for _, offered := range entry.GetNodeTypes() {
+			leadsTo[offered] = append(leadsTo[offered], entry.GetNeeds()...)
+		}
+	}
+	needed := map[string]bool{}
+	for queue := asked(template.GetTypes(), template); len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !needed[name] {
+			needed[name], queue = true, append(queue, leadsTo[name]...)
+		}
+	}
 	return slices.Sorted(maps.Keys(needed))
 }
 

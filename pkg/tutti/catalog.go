@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/gather"
+	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/source"
@@ -25,8 +26,7 @@ type part struct {
 
 // drawFromCatalog joins to the template each entry that it could use, and those that these could.
 func (s *Service) drawFromCatalog(ctx context.Context, options Options) error {
-	needs := catalog.Needs(s.Template)
-	if len(needs) == 0 {
+	if len(catalog.Needs(s.Template)) == 0 {
 		return nil
 	}
 	var diagnostics diag.List
@@ -34,9 +34,16 @@ func (s *Service) drawFromCatalog(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	var stored []*catalogv1.Entry
+	if options.Stored != nil {
+		if stored, err = options.Stored(); err != nil {
+			return err
+		}
+	}
 	options.Catalog = nil
+	needs := catalog.Needs(s.Template, stored...)
 	joiner := catalog.NewJoiner(s.Template, s.Files)
-	for sought := 0; sought < len(needs); needs = catalog.Needs(s.Template) {
+	for sought := 0; sought < len(needs); needs = catalog.Needs(s.Template, stored...) {
 		sought = len(needs)
 		var left []catalog.Candidate
 		for _, candidate := range candidates {

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/fetch"
 	"github.com/tutti-tosca/tutti/pkg/gather"
+	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/source"
@@ -28,6 +29,9 @@ type Options struct {
 	Fetch *fetch.Client
 	// Catalog lists folders in which to look for templates that can stand in for nodes.
 	Catalog []string
+	// Stored lists the catalog of the orchestrator that is to get the package, whose
+	// entries may need templates from those folders. It may be nil.
+	Stored func() ([]*catalogv1.Entry, error)
 	// Private lists files and folders that Pack leaves out, though they lie within a package.
 	Private []string
 }

@@ -19,7 +19,24 @@ import (
 // withCatalog gives --catalog to a command that completes a template.
 func (a *app) withCatalog(command *cobra.Command) *cobra.Command {
 	command.Flags().StringArrayVar(&a.catalog, "catalog", nil, "look for templates that can stand in for nodes under `DIR`; may be repeated")
+	if command.Flags().Lookup("server") != nil {
+		command.PreRun = func(*cobra.Command, []string) {
+			a.storedCatalog = func() ([]*catalogv1.Entry, error) { return a.catalogEntries(command) }
+		}
+	}
 	return a.withProfilePath(command)
+}
+
+func (a *app) catalogEntries(command *cobra.Command) (entries []*catalogv1.Entry, err error) {
+	err = a.withSession(command, func(ctx context.Context, s *session) error {
+		if s.empty() {
+			return nil
+		}
+		response, err := call(ctx, s, client.ListCatalog, &orchestratorv1.ListCatalogRequest{})
+		entries = response.GetEntries()
+		return err
+	})
+	return entries, err
 }
 
 func (a *app) catalogCommand() *cobra.Command {
@@ -109,20 +126,14 @@ func (a *app) catalogListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the entries, and the node types that each can stand in for",
 		Args:  operands,
-		RunE:  func(command *cobra.Command, _ []string) error { return a.withSession(command, a.listCatalog) },
+		RunE:  func(command *cobra.Command, _ []string) error { return a.listCatalog(command) },
 	}
 }
 
-func (a *app) listCatalog(ctx context.Context, s *session) error {
-	var entries []*catalogv1.Entry
-	if !s.empty() {
-		response, err := call(ctx, s, client.ListCatalog, &orchestratorv1.ListCatalogRequest{})
-		if err != nil {
-			return err
-		}
-		entries = response.GetEntries()
-	}
-	switch {
+func (a *app) listCatalog(command *cobra.Command) error {
+	switch entries, err := a.catalogEntries(command); {
+	case err != nil:
+		return err
 	case a.json:
 		a.document["entries"] = exportedAll(a, entries)
 	case len(entries) == 0:

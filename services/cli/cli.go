@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
@@ -39,7 +40,9 @@ type app struct {
 	json           bool
 	server         string
 	catalog        []string
-	profilePath    []string
+	// storedCatalog is set by a command that hands its template to an orchestrator.
+	storedCatalog func() ([]*catalogv1.Entry, error)
+	profilePath   []string
 	// github prints diagnostics as annotations, and strict makes errors of them all.
 	github, strict bool
 	// document gathers what --format json prints when the command ends.

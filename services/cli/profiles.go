@@ -25,7 +25,7 @@ func (a *app) outside() (tutti.Options, error) {
 	if err == nil {
 		cache = filepath.Join(cache, "tutti", "imports")
 	}
-	outside := tutti.Options{ProfilePath: a.profilePath, Catalog: a.catalog, Fetch: fetch.New(cache)}
+	outside := tutti.Options{ProfilePath: a.profilePath, Catalog: a.catalog, Stored: a.storedCatalog, Fetch: fetch.New(cache)}
 	return outside, cmp.Or(checkFolders("--profile-path", a.profilePath), checkFolders("--catalog", a.catalog))
 }
 

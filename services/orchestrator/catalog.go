@@ -35,7 +35,7 @@ func (s *Service) AddToCatalog(ctx context.Context, request *orchestratorv1.AddT
 	if response.Missing, err = s.missing(ctx, pkg); err != nil || len(response.GetMissing()) > 0 {
 		return response, err
 	}
-	entry := &catalogv1.Entry{Name: request.GetName(), NodeTypes: checked.GetNodeTypes(), Added: timestamppb.Now()}
+	entry := &catalogv1.Entry{Name: request.GetName(), NodeTypes: checked.GetNodeTypes(), Needs: checked.GetNeeds(), Added: timestamppb.Now()}
 	if entry.Package, err = s.putPackage(ctx, pkg); err != nil {
 		return nil, err
 	}

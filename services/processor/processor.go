@@ -75,7 +75,7 @@ func (s *Service) CheckEntry(ctx context.Context, request *processorv1.CheckEntr
 	diag.Withhold(response.GetDiagnostics(), parsed.GetTemplate().GetSecrets())
 	diag.AddSourceLines(response.GetDiagnostics(), source.FS(pkg))
 	if diagnostics.Errors() == 0 {
-		response.NodeTypes = catalog.Offers(parsed.GetTemplate())
+		response.NodeTypes, response.Needs = catalog.Offers(parsed.GetTemplate()), catalog.Asks(parsed.GetTemplate())
 	}
 	return response, nil
 }

@@ -75,8 +75,10 @@ type Entry struct {
 	// The full names of the node types that it can stand in for, in order.
 	NodeTypes []string `protobuf:"bytes,2,rep,name=node_types,json=nodeTypes,proto3" json:"node_types,omitempty"`
 	// The digest of the stored Package.
-	Package       string                 `protobuf:"bytes,3,opt,name=package,proto3" json:"package,omitempty"`
-	Added         *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=added,proto3" json:"added,omitempty"`
+	Package string                 `protobuf:"bytes,3,opt,name=package,proto3" json:"package,omitempty"`
+	Added   *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=added,proto3" json:"added,omitempty"`
+	// The node types for which its own nodes could use a substitute, in order.
+	Needs         []string `protobuf:"bytes,5,rep,name=needs,proto3" json:"needs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -139,19 +141,27 @@ func (x *Entry) GetAdded() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Entry) GetNeeds() []string {
+	if x != nil {
+		return x.Needs
+	}
+	return nil
+}
+
 var File_tutti_catalog_v1_catalog_proto protoreflect.FileDescriptor
 
 const file_tutti_catalog_v1_catalog_proto_rawDesc = "" +
 	"\n" +
 	"\x1etutti/catalog/v1/catalog.proto\x12\x10tutti.catalog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"<\n" +
 	"\aCatalog\x121\n" +
-	"\aentries\x18\x01 \x03(\v2\x17.tutti.catalog.v1.EntryR\aentries\"\x86\x01\n" +
+	"\aentries\x18\x01 \x03(\v2\x17.tutti.catalog.v1.EntryR\aentries\"\x9c\x01\n" +
 	"\x05Entry\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
 	"node_types\x18\x02 \x03(\tR\tnodeTypes\x12\x18\n" +
 	"\apackage\x18\x03 \x01(\tR\apackage\x120\n" +
-	"\x05added\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05addedB\xc7\x01\n" +
+	"\x05added\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05added\x12\x14\n" +
+	"\x05needs\x18\x05 \x03(\tR\x05needsB\xc7\x01\n" +
 	"\x14com.tutti.catalog.v1B\fCatalogProtoP\x01Z?github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1;catalogv1\xa2\x02\x03TCX\xaa\x02\x10Tutti.Catalog.V1\xca\x02\x10Tutti\\Catalog\\V1\xe2\x02\x1cTutti\\Catalog\\V1\\GPBMetadata\xea\x02\x12Tutti::Catalog::V1b\x06proto3"
 
 var (

@@ -223,8 +223,10 @@ func (x *CheckEntryRequest) GetPackage() *v1.Package {
 type CheckEntryResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What it can stand in for. Empty if any diagnostic is an error.
-	NodeTypes     []string         `protobuf:"bytes,1,rep,name=node_types,json=nodeTypes,proto3" json:"node_types,omitempty"`
-	Diagnostics   []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	NodeTypes   []string         `protobuf:"bytes,1,rep,name=node_types,json=nodeTypes,proto3" json:"node_types,omitempty"`
+	Diagnostics []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	// The node types for which its own nodes could use a substitute.
+	Needs         []string `protobuf:"bytes,3,rep,name=needs,proto3" json:"needs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -273,6 +275,13 @@ func (x *CheckEntryResponse) GetDiagnostics() []*v1.Diagnostic {
 	return nil
 }
 
+func (x *CheckEntryResponse) GetNeeds() []string {
+	if x != nil {
+		return x.Needs
+	}
+	return nil
+}
+
 var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
@@ -291,11 +300,12 @@ const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12/\n" +
 	"\x06wanted\x18\x05 \x03(\v2\x17.tutti.catalog.v1.EntryR\x06wanted\"F\n" +
 	"\x11CheckEntryRequest\x121\n" +
-	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\"q\n" +
+	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\"\x87\x01\n" +
 	"\x12CheckEntryResponse\x12\x1d\n" +
 	"\n" +
 	"node_types\x18\x01 \x03(\tR\tnodeTypes\x12<\n" +
-	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics2\xc3\x01\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12\x14\n" +
+	"\x05needs\x18\x03 \x03(\tR\x05needs2\xc3\x01\n" +
 	"\x10ProcessorService\x12R\n" +
 	"\aProcess\x12\".tutti.processor.v1.ProcessRequest\x1a#.tutti.processor.v1.ProcessResponse\x12[\n" +
 	"\n" +
