@@ -116,9 +116,16 @@ func (f Finding) Hintf(format string, args ...any) Finding {
 // Relatedf points at another place that explains the finding. It does nothing
 // for a nil range, which is what built-in definitions have.
 func (f Finding) Relatedf(at *modelv1.Range, format string, args ...any) Finding {
-	if at != nil {
-		f.d.Related = append(f.d.Related, &modelv1.Related{Range: at, Message: fmt.Sprintf(format, args...)})
+	if at == nil {
+		return f
 	}
+	return f.Mentionf(at, format, args...)
+}
+
+// Mentionf is Relatedf for what is worth saying even if it is in no file, as a
+// resource of the inventory is not.
+func (f Finding) Mentionf(at *modelv1.Range, format string, args ...any) Finding {
+	f.d.Related = append(f.d.Related, &modelv1.Related{Range: at, Message: fmt.Sprintf(format, args...)})
 	return f
 }
 

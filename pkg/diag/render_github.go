@@ -42,7 +42,7 @@ func (r Renderer) GitHub(d *modelv1.Diagnostic) string {
 		lines = append(lines, "hint: "+d.GetHint())
 	}
 	for _, related := range d.GetRelated() {
-		lines = append(lines, r.Place(related.GetRange())+": "+related.GetMessage())
+		lines = append(lines, strings.TrimPrefix(r.Place(related.GetRange())+": "+related.GetMessage(), ": "))
 	}
 	message := githubMessage.Replace(printable.Text(strings.Join(lines, "\n")))
 	return fmt.Sprintf("::%s %s::%s\n", severityName(d), strings.Join(properties, ","), message)

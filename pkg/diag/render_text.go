@@ -57,6 +57,10 @@ func (r Renderer) Text(d *modelv1.Diagnostic) string {
 		fmt.Fprintf(&text, "  %s %s\n", r.paint(RoleStrong, "hint:"), hanging(d.GetHint()))
 	}
 	for _, related := range d.GetRelated() {
+		if related.GetRange() == nil {
+			fmt.Fprintf(&text, "  %s\n", hanging(related.GetMessage()))
+			continue
+		}
 		fmt.Fprintf(&text, "  %s %s\n", r.paint(RoleStrong, r.Place(related.GetRange())+":"), hanging(related.GetMessage()))
 	}
 	return text.String()

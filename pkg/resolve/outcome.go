@@ -138,7 +138,7 @@ func (p *problem) relateNearest(n *need, finding diag.Finding) nearness {
 	nearest := wrongNodeType
 	for _, r := range p.nearest(n) {
 		why := p.explain(n, r)
-		finding.Relatedf(r.candidate.GetRange(), "not %q: %s", r.candidate.GetName(), why).Sensitive(why.sensitive)
+		finding.Mentionf(r.candidate.GetRange(), "not %q: %s", r.candidate.GetName(), why).Sensitive(why.sensitive)
 		nearest = max(nearest, r.nearness)
 	}
 	return nearest
