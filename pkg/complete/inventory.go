@@ -192,6 +192,9 @@ func (c *completer) staysOpen(l *entity) bool {
 	if c.options.Inventory != nil {
 		return false
 	}
+	if outer := c.handed[r]; outer != nil {
+		return outer.awaitsInventory()
+	}
 	if named := c.templates[r.GetTarget()]; len(named) > 0 && named[0].node != nil {
 		return named[0].isOpen() && (r.GetNodeFilter() != nil || len(r.GetAllocation()) > 0)
 	}

@@ -31,6 +31,14 @@ type lateness struct {
 // postponed reports whether a link is left for the run, and so has no target yet.
 func (l *link) postponed() bool { return l.late != nil && !l.late.GetDecided() }
 
+// awaitsInventory reports whether a link is postponed only for want of an inventory.
+func (l *link) awaitsInventory() bool {
+	return l.postponed() && l.late.GetOpen() && !l.requirement.GetRuntime() && l.runTimeClause == nil
+}
+
+// awaitsRun reports whether a link would be postponed even with an inventory.
+func (l *link) awaitsRun() bool { return l.postponed() && !l.awaitsInventory() }
+
 // postponedError stops a walk at a link that is left for the run.
 type postponedError struct{ link *entity }
 

@@ -136,6 +136,11 @@ func (c *completer) prepare(l *entity) {
 		c.finish(l.binding, value.Null())
 		return
 	}
+	c.seek(l)
+}
+
+// seek is an attempt to queue a link for the resolver, or to leave it for later.
+func (c *completer) seek(l *entity) {
 	request := c.request(l)
 	switch {
 	case c.waiting():

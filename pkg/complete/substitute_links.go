@@ -63,7 +63,7 @@ func (c *completer) mapRequirements() {
 			taken = taken[:min(uint64(len(taken)), mapping.GetCount())]
 		}
 		left[name] = left[name][len(taken):]
-		if i := slices.IndexFunc(taken, (*entity).postponed); i >= 0 && len(mapping.GetTargets()) > 0 {
+		if i := slices.IndexFunc(taken, (*entity).awaitsRun); i >= 0 && len(mapping.GetTargets()) > 0 {
 			c.diagnostics.Errorf(diag.Unsupported, taken[i].requirement.GetRange(), "%s is fulfilled during the run, so it cannot be mapped", taken[i].binding.subject).
 				Relatedf(mapping.GetRange(), "it is mapped here")
 		}
@@ -85,7 +85,8 @@ func (c *completer) mapRequirements() {
 		}
 	}
 	for _, at := range ports {
-		if links := portions[at].links; at.requirement == "" && len(links) > 0 {
+		// A selectable node whose target is open is itself left open, like any other.
+		if links := portions[at].links; at.requirement == "" && len(links) > 0 && !slices.ContainsFunc(links, (*entity).awaitsInventory) {
 			c.borrow(at.node, links)
 		}
 	}
@@ -221,7 +222,12 @@ func (c *completer) takeOver(l, outer *entity) {
 	if len(r.GetAllocation()) > 0 {
 		c.diagnostics.Errorf(diag.Unsupported, r.GetRange(), "%s is mapped, so it cannot have an allocation", l.binding.subject).
 			Hintf("put the allocation on %s", outer.binding.subject)
-		target = nil
+		c.finish(l.binding, nil)
+		return
+	}
+	if outer.awaitsInventory() {
+		c.seek(l)
+		return
 	}
 	if target == nil {
 		c.finish(l.binding, nil)
