@@ -46,8 +46,10 @@ func drawNodes(random *rand.Rand) []drawnNode {
 	for i := range 1 + random.IntN(4) {
 		app := drawnNode{head: fmt.Sprintf("app%d:\n      type: App\n      requirements:", i)}
 		for _, name := range []string{"main", "spare"} {
-			choices := []string{"", ", count: 2", ", node: host0", ", directives: [internal]",
-				", node_filter: { $greater_or_equal: [{ $get_property: [SELF, TARGET, size] }, 1] }"}
+			choices := []string{
+				"", ", count: 2", ", node: host0", ", directives: [internal]",
+				", node_filter: { $greater_or_equal: [{ $get_property: [SELF, TARGET, size] }, 1] }",
+			}
 			if i > 0 {
 				choices = append(choices, ", node_filter: { $equal: [{ $get_property: [SELF, TARGET, size] }, { $get_property: [app0, RELATIONSHIP, main, 0, TARGET, size] }] }")
 			}
