@@ -20,6 +20,7 @@ import (
 // TestParse takes each folder of an archive for a package, and makes the others parts of main.
 func TestParse(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, archive *txtar.Archive) string {
+		t.Helper()
 		packages := map[string]*modelv1.Package{}
 		for _, file := range archive.Files {
 			name, path, _ := strings.Cut(file.Name, "/")

@@ -79,15 +79,7 @@ func TestSection14(t *testing.T) {
 	if _, err := os.Stat(corpus); err != nil {
 		t.Skip("the corpus is not at ../shared")
 	}
-	for _, test := range []struct {
-		file   string
-		inputs map[string]string
-		// Each of the sources has out relationships, and each of the targets has in.
-		// With no number of targets, in is an upper bound.
-		sources, out, targets, in int
-		// pairs is set if a source's index, modulo the number of targets, is its target's.
-		pairs bool
-	}{
+	for _, test := range []cardinality{
 		{"specifying-number-of-node-representations/s123.yaml", nil, 3, 1, 1, 3, false},
 		{"specifying-number-of-node-representations/s124.yaml", map[string]string{"number-of-sites": "5"}, 5, 1, 1, 5, false},
 		{"node-specific-input-values/s125.yaml", map[string]string{"number-of-sites": "2", "location": "[Oslo, Lima]"}, 2, 1, 1, 2, false},
@@ -104,32 +96,7 @@ func TestSection14(t *testing.T) {
 			if model == nil {
 				t.Fatal(diagnostics)
 			}
-			index := func(id string) int {
-				i, _ := strconv.Atoi(id[strings.LastIndex(id, "_")+1:])
-				return i
-			}
-			out, in, edges := map[string]int{}, map[string]int{}, map[[2]string]bool{}
-			for _, r := range model.GetRelationships() {
-				out[r.GetSource()]++
-				in[r.GetTarget()]++
-				edges[[2]string{r.GetSource(), r.GetTarget()}] = true
-				if test.pairs && index(r.GetSource())%test.targets != index(r.GetTarget()) {
-					t.Errorf("%s is paired with %s", r.GetSource(), r.GetTarget())
-				}
-			}
-			if len(out) != test.sources || len(edges) != test.sources*test.out || test.targets > 0 && len(in) != test.targets {
-				t.Errorf("there are %d different relationships, from %v to %v", len(edges), out, in)
-			}
-			for id, n := range out {
-				if n != test.out {
-					t.Errorf("%d relationships start at %s, want %d", n, id, test.out)
-				}
-			}
-			for id, n := range in {
-				if n > test.in || n < test.in && test.targets > 0 {
-					t.Errorf("%d relationships end at %s, want %d", n, id, test.in)
-				}
-			}
+			test.check(t, model)
 		})
 	}
 
@@ -140,4 +107,44 @@ func TestSection14(t *testing.T) {
 			t.Errorf("twelve relationships fit in six places: %v", diagnostics)
 		}
 	})
+}
+
+type cardinality struct {
+	file   string
+	inputs map[string]string
+	// Each of the sources has out relationships, and each of the targets has in.
+	// With no number of targets, in is an upper bound.
+	sources, out, targets, in int
+	// pairs is set if a source's index, modulo the number of targets, is its target's.
+	pairs bool
+}
+
+func (want cardinality) check(t *testing.T, model *modelv1.Model) {
+	t.Helper()
+	index := func(id string) int {
+		i, _ := strconv.Atoi(id[strings.LastIndex(id, "_")+1:])
+		return i
+	}
+	out, in, edges := map[string]int{}, map[string]int{}, map[[2]string]bool{}
+	for _, r := range model.GetRelationships() {
+		out[r.GetSource()]++
+		in[r.GetTarget()]++
+		edges[[2]string{r.GetSource(), r.GetTarget()}] = true
+		if want.pairs && index(r.GetSource())%want.targets != index(r.GetTarget()) {
+			t.Errorf("%s is paired with %s", r.GetSource(), r.GetTarget())
+		}
+	}
+	if len(out) != want.sources || len(edges) != want.sources*want.out || want.targets > 0 && len(in) != want.targets {
+		t.Errorf("there are %d different relationships, from %v to %v", len(edges), out, in)
+	}
+	for id, n := range out {
+		if n != want.out {
+			t.Errorf("%d relationships start at %s, want %d", n, id, want.out)
+		}
+	}
+	for id, n := range in {
+		if n > want.in || n < want.in && want.targets > 0 {
+			t.Errorf("%d relationships end at %s, want %d", n, id, want.in)
+		}
+	}
 }

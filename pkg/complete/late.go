@@ -117,21 +117,26 @@ func (c *completer) listChoices(l *entity, request *resolutionv1.Requirement) {
 		}
 		l.late.Candidates = append(l.late.Candidates, e.id)
 		for _, reference := range ofCandidate {
-			for _, f := range c.fieldsRead(shape, e.template.GetType(), reference) {
-				if e.definition(f) != nil || e.hasAttribute(f) {
-					read(&modelv1.Reference{Owner: e.id, Capability: f.capability, Name: f.name})
-				} else if derived := e.values[f]; derived != nil {
-					for behind := range value.References(derived.value) {
-						read(behind)
-					}
-				}
-			}
+			e.readFields(c.fieldsRead(shape, e.template.GetType(), reference), read)
 		}
 	}
 	if c.lateEntries += len(l.late.GetCandidates()) + len(l.late.GetReads()); c.lateEntries > maxLateEntries {
 		c.diagnostics.Errorf(diag.LimitExceeded, l.requirement.GetRange(),
 			"the requirements that are fulfilled during the run have more than %d candidates and attributes to read, in all", maxLateEntries).
 			Hintf("narrow them with a node type or a node template")
+	}
+}
+
+// readFields calls read for each attribute that is, or stands behind, one of a candidate's fields.
+func (e *entity) readFields(fields []field, read func(*modelv1.Reference)) {
+	for _, f := range fields {
+		if e.definition(f) != nil || e.hasAttribute(f) {
+			read(&modelv1.Reference{Owner: e.id, Capability: f.capability, Name: f.name})
+		} else if derived := e.values[f]; derived != nil {
+			for behind := range value.References(derived.value) {
+				read(behind)
+			}
+		}
 	}
 }
 

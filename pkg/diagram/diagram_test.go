@@ -19,6 +19,7 @@ import (
 
 func TestModels(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, input *txtar.Archive) string {
+		t.Helper()
 		model, _ := completetest.Compile(t, input.Files)
 		d := diagram.OfModel(model, nil)
 		return d.Mermaid() + "\n" + d.DOT()

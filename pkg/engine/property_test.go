@@ -86,7 +86,7 @@ func simulate(t *rapid.T, w *world) {
 			_, _ = s.decide(halt(enginev1.Halt(rapid.Int32Range(1, 2).Draw(t, "halt"))))
 		}
 	}
-	for round := 0; round < len(w.plan.GetSteps()); round++ {
+	for round := 0; round < len(w.plan.GetSteps()); round++ { //nolint:intrange // Bindings lengthen the plan.
 		for len(s.running) > 0 {
 			s.end(0, modelv1.Outcome_OUTCOME_SUCCEEDED)
 		}

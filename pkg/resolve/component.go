@@ -79,7 +79,7 @@ func (p *problem) gather(c *component, root *need, moveKept bool) bool {
 			}
 		}
 	}
-	for i := 0; i < len(c.needs); i++ {
+	for i := 0; i < len(c.needs); i++ { //nolint:intrange // The loop adds to the slice.
 		n := c.needs[i]
 		if !groups[n.group] {
 			groups[n.group] = true

@@ -43,24 +43,7 @@ func drawRequest(t *rapid.T) *resolutionv1.Problem {
 	request := &resolutionv1.Problem{Types: testTypes(), Candidates: []*resolutionv1.Candidate{{Id: "s", Type: "Bare"}, {Id: "t", Type: "Bare"}}}
 	var ids []string
 	for i := range rapid.IntRange(2, 5).Draw(t, "nodes") {
-		c := &resolutionv1.Candidate{Id: fmt.Sprint("n", i), Type: "Wide", External: sometimes("external", 3), Metered: sometimes("metered", 3)}
-		if !allocating || sometimes("bounded", 2) {
-			c.Type = rapid.SampledFrom([]string{"Single", "Double", "Picky"}).Draw(t, "type")
-		}
-		if size := rapid.Int64Range(0, 3).Draw(t, "size"); size > 0 {
-			c.Properties = amounts{"size": value.Int(size)}
-		}
-		has := &modelv1.Capability{Properties: amounts{"cpus": value.Int(rapid.Int64Range(5, 7).Draw(t, "cpus")), "disk": value.Int(4)}}
-		c.Capabilities = map[string]*modelv1.Capability{"plug": has, "fast": has}
-		if sometimes("claimed", 6) {
-			c.Claims = []*resolutionv1.Claim{{Capability: "plug", Allocation: amounts{"cpus": value.Int(2)}}}
-		}
-		if sometimes("withheld", 8) {
-			c.Withheld = []string{"plug"}
-		}
-		if sometimes("instance", 2) {
-			c.Template = "many"
-		}
+		c := drawCandidate(t, i, allocating, sometimes)
 		ids, request.Candidates = append(ids, c.GetId()), append(request.Candidates, c)
 	}
 	id := rapid.SampledFrom(ids)
@@ -110,6 +93,28 @@ func drawRequest(t *rapid.T) *resolutionv1.Problem {
 	return request
 }
 
+func drawCandidate(t *rapid.T, i int, allocating bool, sometimes func(string, int) bool) *resolutionv1.Candidate {
+	c := &resolutionv1.Candidate{Id: fmt.Sprint("n", i), Type: "Wide", External: sometimes("external", 3), Metered: sometimes("metered", 3)}
+	if !allocating || sometimes("bounded", 2) {
+		c.Type = rapid.SampledFrom([]string{"Single", "Double", "Picky"}).Draw(t, "type")
+	}
+	if size := rapid.Int64Range(0, 3).Draw(t, "size"); size > 0 {
+		c.Properties = amounts{"size": value.Int(size)}
+	}
+	has := &modelv1.Capability{Properties: amounts{"cpus": value.Int(rapid.Int64Range(5, 7).Draw(t, "cpus")), "disk": value.Int(4)}}
+	c.Capabilities = map[string]*modelv1.Capability{"plug": has, "fast": has}
+	if sometimes("claimed", 6) {
+		c.Claims = []*resolutionv1.Claim{{Capability: "plug", Allocation: amounts{"cpus": value.Int(2)}}}
+	}
+	if sometimes("withheld", 8) {
+		c.Withheld = []string{"plug"}
+	}
+	if sometimes("instance", 2) {
+		c.Template = "many"
+	}
+	return c
+}
+
 // TestAgreesWithBruteForce checks that the bindings are valid, and that no open
 // requirement could be added to those of its rank or higher, however they moved.
 // So the resolver succeeds exactly when there is a solution.
@@ -147,10 +152,11 @@ func TestAgreesWithBruteForce(t *testing.T) {
 				movable = append(movable, r)
 			}
 		}
-		for _, r := range open {
-			if !r.GetOptional() && o.solvable(nil, append(mandatory, r)) || r.GetOptional() && o.solvable(kept, append(movable, r)) {
-				rt.Fatalf("%s is open, but there is room for it in %v", r.GetName(), request.GetRequirements())
-			}
+		hasRoom := func(r *resolutionv1.Requirement) bool {
+			return !r.GetOptional() && o.solvable(nil, append(mandatory, r)) || r.GetOptional() && o.solvable(kept, append(movable, r))
+		}
+		if i := slices.IndexFunc(open, hasRoom); i >= 0 {
+			rt.Fatalf("%s is open, but there is room for it in %v", open[i].GetName(), request.GetRequirements())
 		}
 	})
 }

@@ -21,6 +21,7 @@ import (
 // TestMerge merges the types of b.yaml into those of a.yaml.
 func TestMerge(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, archive *txtar.Archive) string {
+		t.Helper()
 		into, from := typesOf(t, archive, "a.yaml"), typesOf(t, archive, "b.yaml")
 		before := proto.CloneOf(into)
 		var diagnostics diag.List

@@ -165,6 +165,8 @@ func (b *builder) entries(content []*yaml.Node, depth int) []Entry {
 		default:
 			merges = append(merges, value)
 		}
+		// The library's nodes are most of a large file's memory, so they go as soon as they are read.
+		content[i], content[i+1] = nil, nil
 	}
 	for _, merged := range merges {
 		if merged.Kind != Map && !b.refused {

@@ -22,7 +22,8 @@ func (d *decoder) withNodesKey(e entry) entry {
 		Hintf(`put the node templates under "node_templates:"`)
 	key, nodes, topology := *at, *e.Value, *e.Value
 	key.Text, nodes.Entries = "node_templates", strays
-	topology.Entries = append(sections, entry{Key: &key, Value: &nodes})
+	sections = append(sections, entry{Key: &key, Value: &nodes})
+	topology.Entries = sections
 	return entry{Key: e.Key, Value: &topology}
 }
 
