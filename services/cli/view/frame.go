@@ -87,7 +87,7 @@ func (p *Progress) row(step *modelv1.StepStatus, now time.Time, last bool) []cel
 	case succeeded:
 		mark, note = "✓", took(step)
 	case failed:
-		mark, note = "✗", step.GetCause()
+		mark, note = "✗", briefCause(step)
 	default:
 	}
 	return []cell{{stepTone(step.GetState()), mark}, {name, step.GetId()}, {faint, where(step.GetPlacement())}, {faint, note}}

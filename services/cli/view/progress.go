@@ -87,7 +87,7 @@ func eventLine(step *modelv1.StepStatus) string {
 			text = "in " + took(step)
 		}
 	default:
-		text = step.GetCause()
+		text = briefCause(step)
 		if text != "" {
 			text = "(" + text + ")"
 		}

@@ -61,6 +61,12 @@ func where(placement *modelv1.Placement) string {
 	return placement.GetCompute() + " (" + queue.Host + ")"
 }
 
+// briefCause is the first line of a cause, for a row. The report of the failure has the rest.
+func briefCause(step *modelv1.StepStatus) string {
+	first, _, _ := strings.Cut(step.GetCause(), "\n")
+	return first
+}
+
 // took is how long the latest attempt of a step that has ended ran.
 func took(step *modelv1.StepStatus) string {
 	if step.GetElapsed() == nil {

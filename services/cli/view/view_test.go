@@ -52,3 +52,12 @@ func TestLinesAreWholeAndAppearOnce(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestRowHasTheFirstLineOfACause(t *testing.T) {
+	p := NewScreen(io.Discard).Progress(&modelv1.Summary{Total: 1}, time.Time{})
+	p.Update(p.summary, []*modelv1.StepStatus{{Id: "app_0.store.0:bind", State: failed, Cause: "nothing fulfils it\nnot \"pool\": it is full"}})
+	frame := strings.Join(p.frame(200, 24, time.Now(), false), "\n")
+	if !strings.Contains(frame, "nothing fulfils it") || strings.Contains(frame, "it is full") {
+		t.Errorf("the frame is:\n%s", frame)
+	}
+}
