@@ -11,7 +11,7 @@ import (
 type path = []*modelv1.Value
 
 // maxSteps bounds a walk, since each ALL multiplies the ways through the graph.
-const maxSteps = 1_000_000
+const maxSteps = 250_000
 
 // Walk follows a query's arguments, which must be known. self is what SELF
 // means, or the zero E where it means nothing. A mistake in the path is an *Error.

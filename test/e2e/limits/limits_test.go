@@ -140,7 +140,7 @@ func TestQueryThatMultiplies(t *testing.T) {
 	template := header + "topology_template:\n  node_templates:\n    hub: {type: Root}\n" +
 		chain(40, "    n%[2]d: {type: Root, requirements: [dependency: hub]}\n") +
 		"  outputs:\n    all: {value: {get_attribute: [n1, " + strings.Repeat(there+back, 6) + "tosca_name]}}\n"
-	refuses(t, files{"a": template}, "compile a", "invalid-path", "more than 1000000")
+	refuses(t, files{"a": template}, "compile a", "invalid-path", "more than 250000")
 }
 
 func TestImportsByURL(t *testing.T) {
