@@ -1,0 +1,116 @@
+package docker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// Image is an image that the engine has.
+type Image struct {
+	ID       string
+	RepoTags []string
+}
+
+// Build says how to build an image.
+type Build struct {
+	Tag string
+	// Dockerfile is a path in the archive. Empty means "Dockerfile".
+	Dockerfile string
+	Arguments  map[string]string
+	Labels     Labels
+}
+
+// InspectImage finds an image by name or id.
+func (c *Client) InspectImage(ctx context.Context, name string) (Image, error) {
+	return get[Image](ctx, c, "/images/"+name+"/json", nil)
+}
+
+// Images lists the images that have the labels.
+func (c *Client) Images(ctx context.Context, labels Labels) ([]Image, error) {
+	return get[[]Image](ctx, c, "/images/json", labels.query())
+}
+
+// BuildImage builds an image from a tar archive, and writes the builder's output to log.
+func (c *Client) BuildImage(ctx context.Context, archive io.Reader, build Build, log io.Writer) error {
+	return c.follow(ctx, "/build", url.Values{
+		"t": {build.Tag}, "dockerfile": {build.Dockerfile}, "forcerm": {"1"},
+		"buildargs": {jsonText(build.Arguments)}, "labels": {jsonText(build.Labels)},
+	}, archive, log)
+}
+
+// LoadImage loads what `docker save` wrote, and returns the names of its images,
+// or the id of one that has none.
+func (c *Client) LoadImage(ctx context.Context, archive io.Reader) ([]string, error) {
+	var log strings.Builder
+	err := c.follow(ctx, "/images/load", url.Values{"quiet": {"1"}}, archive, &log)
+	var names []string
+	for line := range strings.Lines(log.String()) {
+		if label, name, _ := strings.Cut(line, ": "); strings.HasPrefix(label, "Loaded image") {
+			names = append(names, strings.TrimSpace(name))
+		}
+	}
+	return names, err
+}
+
+// SaveImage returns an image as LoadImage takes it.
+func (c *Client) SaveImage(ctx context.Context, name string) (io.ReadCloser, error) {
+	return c.open(ctx, http.MethodGet, "/images/"+name+"/get", nil, nil, nil)
+}
+
+// ImportImage makes an image of a tar archive of a root file system. Changes are
+// instructions of a Dockerfile, such as ENV.
+func (c *Client) ImportImage(ctx context.Context, archive io.Reader, name string, changes ...string) error {
+	return c.follow(ctx, "/images/create", url.Values{"fromSrc": {"-"}, "repo": {name}, "changes": changes}, archive, io.Discard)
+}
+
+// PullImage has the engine fetch an image from its registry.
+func (c *Client) PullImage(ctx context.Context, name string) error {
+	query := url.Values{"fromImage": {name}}
+	// With no tag, the engine would pull them all.
+	if !strings.ContainsAny(name[strings.LastIndexByte(name, '/')+1:], ":@") {
+		query.Set("tag", "latest")
+	}
+	return c.follow(ctx, "/images/create", query, nil, io.Discard)
+}
+
+// TagImage gives an image another name.
+func (c *Client) TagImage(ctx context.Context, image, name string) error {
+	return c.call(ctx, http.MethodPost, "/images/"+image+"/tag", url.Values{"repo": {name}}, nil, nil)
+}
+
+// RemoveImage removes a name, and the image with its last one.
+func (c *Client) RemoveImage(ctx context.Context, name string) error {
+	return c.call(ctx, http.MethodDelete, "/images/"+name, nil, nil, nil)
+}
+
+// follow makes a call whose answer is a stream of messages, any of which may be its failure.
+func (c *Client) follow(ctx context.Context, path string, query url.Values, archive io.Reader, log io.Writer) error {
+	stream, err := c.open(ctx, http.MethodPost, path, query, archive, nil)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	for decoder := json.NewDecoder(stream); ; {
+		var message struct {
+			Stream      string
+			ErrorDetail *struct{ Message string }
+		}
+		switch err := decoder.Decode(&message); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case message.ErrorDetail != nil:
+			return fmt.Errorf("docker: %s", message.ErrorDetail.Message)
+		}
+		if _, err := io.WriteString(log, message.Stream); err != nil {
+			return err
+		}
+	}
+}
