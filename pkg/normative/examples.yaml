@@ -17,6 +17,15 @@ artifact_types:
     derived_from: tosca.artifacts.Deployment.Image.VM
     mime_type: application/octet-stream
     file_ext: [qcow2]
+  # The standard's examples use the first of these without defining it.
+  tosca.artifacts.Implementation.Ansible:
+    description: An Ansible playbook.
+    derived_from: tosca.artifacts.Implementation
+    file_ext: [yml, yaml, ansible]
+  tosca.artifacts.Implementation.Puppet:
+    description: A Puppet manifest.
+    derived_from: tosca.artifacts.Implementation
+    file_ext: [pp]
   tosca.artifacts.template.Jinja2:
     description: Text for Jinja2 to fill in.
     derived_from: tosca.artifacts.template

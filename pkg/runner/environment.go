@@ -47,6 +47,12 @@ func Inherited() Environment {
 // With adds a job's artifacts and inputs to a copy of the environment.
 func (e Environment) With(job Job) (Environment, error) {
 	result := maps.Clone(e)
+	if target := job.Task.GetTarget(); target != nil {
+		result["TUTTI_TARGET_INSTANCE"], result["TUTTI_TARGET_NAME"] = target.GetInstance(), target.GetName()
+		if addresses := target.GetAddresses(); len(addresses) > 0 {
+			result["TUTTI_TARGET_ADDRESS"], result["TUTTI_TARGET_ADDRESSES"] = addresses[0], strings.Join(addresses, ",")
+		}
+	}
 	for name, path := range job.Task.GetArtifacts() {
 		if !filepath.IsLocal(path) {
 			return nil, fmt.Errorf("the artifact %q is outside the working directory", name)

@@ -199,8 +199,10 @@ type Command struct {
 	Secrets [][]byte `protobuf:"bytes,4,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	// The initial content of memory files, by the variable that gets the path.
 	// Those that start empty come back in the Exit.
-	Files         map[string][]byte    `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Timeout       *durationpb.Duration `protobuf:"bytes,6,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Files   map[string][]byte    `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Timeout *durationpb.Duration `protobuf:"bytes,6,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// The most that it may leave in a memory file, if that is not the usual limit.
+	MaxFileSize   uint32 `protobuf:"varint,60,opt,name=max_file_size,json=maxFileSize,proto3" json:"max_file_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -275,6 +277,13 @@ func (x *Command) GetTimeout() *durationpb.Duration {
 		return x.Timeout
 	}
 	return nil
+}
+
+func (x *Command) GetMaxFileSize() uint32 {
+	if x != nil {
+		return x.MaxFileSize
+	}
+	return 0
 }
 
 type Hello struct {
@@ -466,14 +475,15 @@ const file_tutti_keeper_v1_keeper_proto_rawDesc = "" +
 	"\x05start\x18\x02 \x01(\v2\x18.tutti.keeper.v1.CommandH\x00R\x05start\x12\x14\n" +
 	"\x04stop\x18\x03 \x01(\bH\x00R\x04stop\x12\x1a\n" +
 	"\arelease\x18\x04 \x01(\bH\x00R\areleaseB\x06\n" +
-	"\x04kind\"\xab\x02\n" +
+	"\x04kind\"\xcf\x02\n" +
 	"\aCommand\x12\x1c\n" +
 	"\targuments\x18\x01 \x03(\fR\targuments\x12 \n" +
 	"\venvironment\x18\x02 \x03(\fR\venvironment\x12\x1c\n" +
 	"\tdirectory\x18\x03 \x01(\fR\tdirectory\x12\x18\n" +
 	"\asecrets\x18\x04 \x03(\fR\asecrets\x129\n" +
 	"\x05files\x18\x05 \x03(\v2#.tutti.keeper.v1.Command.FilesEntryR\x05files\x123\n" +
-	"\atimeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x1a8\n" +
+	"\atimeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\"\n" +
+	"\rmax_file_size\x18< \x01(\rR\vmaxFileSize\x1a8\n" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +

@@ -236,7 +236,9 @@ type Task struct {
 	Timeout *durationpb.Duration `protobuf:"bytes,10,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// The folder of the working directory in which it runs: the root of the
 	// package that its implementation came from. Empty for the deployment's own.
-	Folder        string `protobuf:"bytes,11,opt,name=folder,proto3" json:"folder,omitempty"`
+	Folder string `protobuf:"bytes,11,opt,name=folder,proto3" json:"folder,omitempty"`
+	// The host that the task is about, if it runs elsewhere.
+	Target        *Target `protobuf:"bytes,60,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -348,6 +350,79 @@ func (x *Task) GetFolder() string {
 	return ""
 }
 
+func (x *Task) GetTarget() *Target {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+// Target is the identity of a host, for a processor that acts on its behalf.
+// Runners give it to scripts as TUTTI_TARGET_INSTANCE, TUTTI_TARGET_NAME,
+// TUTTI_TARGET_ADDRESS and TUTTI_TARGET_ADDRESSES.
+type Target struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The instance that stands for the host, such as "server_0".
+	Instance string `protobuf:"bytes,1,opt,name=instance,proto3" json:"instance,omitempty"`
+	// What the host is called. It is the node's name to Puppet.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The first is the one to connect to.
+	Addresses     []string `protobuf:"bytes,3,rep,name=addresses,proto3" json:"addresses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Target) Reset() {
+	*x = Target{}
+	mi := &file_tutti_model_v1_task_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Target) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Target) ProtoMessage() {}
+
+func (x *Target) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_task_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Target.ProtoReflect.Descriptor instead.
+func (*Target) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_task_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Target) GetInstance() string {
+	if x != nil {
+		return x.Instance
+	}
+	return ""
+}
+
+func (x *Target) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Target) GetAddresses() []string {
+	if x != nil {
+		return x.Addresses
+	}
+	return nil
+}
+
 // Result is how a task ended.
 type Result struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -370,7 +445,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_tutti_model_v1_task_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_task_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -382,7 +457,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_task_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_task_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -395,7 +470,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_task_proto_rawDescGZIP(), []int{3}
+	return file_tutti_model_v1_task_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Result) GetOutcome() Outcome {
@@ -463,7 +538,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_tutti_model_v1_task_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_task_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -475,7 +550,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_task_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_task_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -488,7 +563,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_task_proto_rawDescGZIP(), []int{4}
+	return file_tutti_model_v1_task_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Output) GetTask() *TaskId {
@@ -541,7 +616,7 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\rR\x03run\x12\x16\n" +
 	"\x06ticket\x18\x04 \x01(\rR\x06ticket\x12\x18\n" +
-	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xb0\x04\n" +
+	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xe0\x04\n" +
 	"\x04Task\x12&\n" +
 	"\x02id\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x02id\x12+\n" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x17\n" +
@@ -554,13 +629,18 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\aoutputs\x18\t \x03(\tR\aoutputs\x123\n" +
 	"\atimeout\x18\n" +
 	" \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x16\n" +
-	"\x06folder\x18\v \x01(\tR\x06folder\x1aP\n" +
+	"\x06folder\x18\v \x01(\tR\x06folder\x12.\n" +
+	"\x06target\x18< \x01(\v2\x16.tutti.model.v1.TargetR\x06target\x1aP\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a<\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe5\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"V\n" +
+	"\x06Target\x12\x1a\n" +
+	"\binstance\x18\x01 \x01(\tR\binstance\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
+	"\taddresses\x18\x03 \x03(\tR\taddresses\"\xe5\x02\n" +
 	"\x06Result\x121\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x17.tutti.model.v1.OutcomeR\aoutcome\x12\x14\n" +
 	"\x05cause\x18\x02 \x01(\tR\x05cause\x12\x12\n" +
@@ -599,40 +679,42 @@ func file_tutti_model_v1_task_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_task_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_model_v1_task_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_tutti_model_v1_task_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_tutti_model_v1_task_proto_goTypes = []any{
 	(Outcome)(0),                  // 0: tutti.model.v1.Outcome
 	(*DeploymentName)(nil),        // 1: tutti.model.v1.DeploymentName
 	(*TaskId)(nil),                // 2: tutti.model.v1.TaskId
 	(*Task)(nil),                  // 3: tutti.model.v1.Task
-	(*Result)(nil),                // 4: tutti.model.v1.Result
-	(*Output)(nil),                // 5: tutti.model.v1.Output
-	nil,                           // 6: tutti.model.v1.Task.InputsEntry
-	nil,                           // 7: tutti.model.v1.Task.ArtifactsEntry
-	nil,                           // 8: tutti.model.v1.Result.VariablesEntry
-	(*Queue)(nil),                 // 9: tutti.model.v1.Queue
-	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*Value)(nil),                 // 12: tutti.model.v1.Value
+	(*Target)(nil),                // 4: tutti.model.v1.Target
+	(*Result)(nil),                // 5: tutti.model.v1.Result
+	(*Output)(nil),                // 6: tutti.model.v1.Output
+	nil,                           // 7: tutti.model.v1.Task.InputsEntry
+	nil,                           // 8: tutti.model.v1.Task.ArtifactsEntry
+	nil,                           // 9: tutti.model.v1.Result.VariablesEntry
+	(*Queue)(nil),                 // 10: tutti.model.v1.Queue
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*Value)(nil),                 // 13: tutti.model.v1.Value
 }
 var file_tutti_model_v1_task_proto_depIdxs = []int32{
 	1,  // 0: tutti.model.v1.TaskId.deployment:type_name -> tutti.model.v1.DeploymentName
 	2,  // 1: tutti.model.v1.Task.id:type_name -> tutti.model.v1.TaskId
-	9,  // 2: tutti.model.v1.Task.queue:type_name -> tutti.model.v1.Queue
-	6,  // 3: tutti.model.v1.Task.inputs:type_name -> tutti.model.v1.Task.InputsEntry
-	7,  // 4: tutti.model.v1.Task.artifacts:type_name -> tutti.model.v1.Task.ArtifactsEntry
-	10, // 5: tutti.model.v1.Task.timeout:type_name -> google.protobuf.Duration
-	0,  // 6: tutti.model.v1.Result.outcome:type_name -> tutti.model.v1.Outcome
-	8,  // 7: tutti.model.v1.Result.variables:type_name -> tutti.model.v1.Result.VariablesEntry
-	10, // 8: tutti.model.v1.Result.elapsed:type_name -> google.protobuf.Duration
-	2,  // 9: tutti.model.v1.Output.task:type_name -> tutti.model.v1.TaskId
-	11, // 10: tutti.model.v1.Output.time:type_name -> google.protobuf.Timestamp
-	12, // 11: tutti.model.v1.Task.InputsEntry.value:type_name -> tutti.model.v1.Value
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	10, // 2: tutti.model.v1.Task.queue:type_name -> tutti.model.v1.Queue
+	7,  // 3: tutti.model.v1.Task.inputs:type_name -> tutti.model.v1.Task.InputsEntry
+	8,  // 4: tutti.model.v1.Task.artifacts:type_name -> tutti.model.v1.Task.ArtifactsEntry
+	11, // 5: tutti.model.v1.Task.timeout:type_name -> google.protobuf.Duration
+	4,  // 6: tutti.model.v1.Task.target:type_name -> tutti.model.v1.Target
+	0,  // 7: tutti.model.v1.Result.outcome:type_name -> tutti.model.v1.Outcome
+	9,  // 8: tutti.model.v1.Result.variables:type_name -> tutti.model.v1.Result.VariablesEntry
+	11, // 9: tutti.model.v1.Result.elapsed:type_name -> google.protobuf.Duration
+	2,  // 10: tutti.model.v1.Output.task:type_name -> tutti.model.v1.TaskId
+	12, // 11: tutti.model.v1.Output.time:type_name -> google.protobuf.Timestamp
+	13, // 12: tutti.model.v1.Task.InputsEntry.value:type_name -> tutti.model.v1.Value
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_task_proto_init() }
@@ -648,7 +730,7 @@ func file_tutti_model_v1_task_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_task_proto_rawDesc), len(file_tutti_model_v1_task_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
