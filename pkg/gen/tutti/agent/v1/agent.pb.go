@@ -547,8 +547,10 @@ type FetchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Agent *Agent                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
 	// The task that needs it.
-	Task          *v1.TaskId `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
-	Digest        string     `protobuf:"bytes,3,opt,name=digest,proto3" json:"digest,omitempty"`
+	Task   *v1.TaskId `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
+	Digest string     `protobuf:"bytes,3,opt,name=digest,proto3" json:"digest,omitempty"`
+	// How many bytes to leave out, as an earlier call brought them.
+	Offset        uint64 `protobuf:"varint,50,opt,name=offset,proto3" json:"offset,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -602,6 +604,13 @@ func (x *FetchRequest) GetDigest() string {
 		return x.Digest
 	}
 	return ""
+}
+
+func (x *FetchRequest) GetOffset() uint64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
 }
 
 type FetchResponse struct {
@@ -682,11 +691,12 @@ const file_tutti_agent_v1_agent_proto_rawDesc = "" +
 	"\x04task\x18\x02 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\x12.\n" +
 	"\x06output\x18\x03 \x03(\v2\x16.tutti.model.v1.OutputR\x06output\x12.\n" +
 	"\x06result\x18\x04 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\"\x10\n" +
-	"\x0eReportResponse\"\x7f\n" +
+	"\x0eReportResponse\"\x97\x01\n" +
 	"\fFetchRequest\x12+\n" +
 	"\x05agent\x18\x01 \x01(\v2\x15.tutti.agent.v1.AgentR\x05agent\x12*\n" +
 	"\x04task\x18\x02 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\x12\x16\n" +
-	"\x06digest\x18\x03 \x01(\tR\x06digest\"#\n" +
+	"\x06digest\x18\x03 \x01(\tR\x06digest\x12\x16\n" +
+	"\x06offset\x182 \x01(\x04R\x06offset\"#\n" +
 	"\rFetchResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data2\xb8\x02\n" +
 	"\fAgentService\x12E\n" +

@@ -617,9 +617,11 @@ func (*Queue_Pool) isQueue_Kind() {}
 
 // Workspace is the part of the package that one queue's agents receive.
 type Workspace struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Queue         *Queue                 `protobuf:"bytes,1,opt,name=queue,proto3" json:"queue,omitempty"`
-	Manifest      *Manifest              `protobuf:"bytes,2,opt,name=manifest,proto3" json:"manifest,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Queue    *Queue                 `protobuf:"bytes,1,opt,name=queue,proto3" json:"queue,omitempty"`
+	Manifest *Manifest              `protobuf:"bytes,2,opt,name=manifest,proto3" json:"manifest,omitempty"`
+	// The nodes, in order, whose artifacts are at their deploy_path on this queue's host.
+	Placed        []string `protobuf:"bytes,50,rep,name=placed,proto3" json:"placed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -664,6 +666,13 @@ func (x *Workspace) GetQueue() *Queue {
 func (x *Workspace) GetManifest() *Manifest {
 	if x != nil {
 		return x.Manifest
+	}
+	return nil
+}
+
+func (x *Workspace) GetPlaced() []string {
+	if x != nil {
+		return x.Placed
 	}
 	return nil
 }
@@ -840,10 +849,11 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x05Queue\x12\x14\n" +
 	"\x04host\x18\x01 \x01(\tH\x00R\x04host\x12\x14\n" +
 	"\x04pool\x18\x02 \x01(\tH\x00R\x04poolB\x06\n" +
-	"\x04kind\"n\n" +
+	"\x04kind\"\x86\x01\n" +
 	"\tWorkspace\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x124\n" +
-	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\"V\n" +
+	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\x12\x16\n" +
+	"\x06placed\x182 \x03(\tR\x06placed\"V\n" +
 	"\vPlanOptions\x12\x18\n" +
 	"\acompute\x18\x01 \x01(\tR\acompute\x12-\n" +
 	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\"\x8d\x01\n" +

@@ -229,14 +229,15 @@ type Task struct {
 	// Known values: the operation's inputs and the standard variables.
 	Inputs map[string]*Value `protobuf:"bytes,7,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Variables that hold an artifact's place: paths within the working
-	// directory, which the agent makes absolute.
+	// directory, which the agent makes absolute, or absolute paths.
 	Artifacts map[string]string `protobuf:"bytes,8,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The shell variables to read when the script exits.
 	Outputs []string             `protobuf:"bytes,9,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	Timeout *durationpb.Duration `protobuf:"bytes,10,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// The folder of the working directory in which it runs: the root of the
 	// package that its implementation came from. Empty for the deployment's own.
-	Folder string `protobuf:"bytes,11,opt,name=folder,proto3" json:"folder,omitempty"`
+	Folder  string   `protobuf:"bytes,11,opt,name=folder,proto3" json:"folder,omitempty"`
+	Staging *Staging `protobuf:"bytes,50,opt,name=staging,proto3" json:"staging,omitempty"`
 	// The host that the task is about, if it runs elsewhere.
 	Target        *Target `protobuf:"bytes,60,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -348,6 +349,13 @@ func (x *Task) GetFolder() string {
 		return x.Folder
 	}
 	return ""
+}
+
+func (x *Task) GetStaging() *Staging {
+	if x != nil {
+		return x.Staging
+	}
+	return nil
 }
 
 func (x *Task) GetTarget() *Target {
@@ -601,6 +609,159 @@ func (x *Output) GetTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// Staging is what an agent does with a task's artifacts before the task starts.
+type Staging struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Artifacts []*StagedArtifact      `protobuf:"bytes,1,rep,name=artifacts,proto3" json:"artifacts,omitempty"`
+	// The node instance that holds the copies that are not temporary. Empty for
+	// the deployment as a whole.
+	Holder string `protobuf:"bytes,2,opt,name=holder,proto3" json:"holder,omitempty"`
+	// Remove the holder's copies.
+	Remove bool `protobuf:"varint,3,opt,name=remove,proto3" json:"remove,omitempty"`
+	// Text that stands, in the task's inputs, for the working directory's path.
+	DirectoryMark string `protobuf:"bytes,4,opt,name=directory_mark,json=directoryMark,proto3" json:"directory_mark,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Staging) Reset() {
+	*x = Staging{}
+	mi := &file_tutti_model_v1_task_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Staging) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Staging) ProtoMessage() {}
+
+func (x *Staging) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_task_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Staging.ProtoReflect.Descriptor instead.
+func (*Staging) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_task_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Staging) GetArtifacts() []*StagedArtifact {
+	if x != nil {
+		return x.Artifacts
+	}
+	return nil
+}
+
+func (x *Staging) GetHolder() string {
+	if x != nil {
+		return x.Holder
+	}
+	return ""
+}
+
+func (x *Staging) GetRemove() bool {
+	if x != nil {
+		return x.Remove
+	}
+	return false
+}
+
+func (x *Staging) GetDirectoryMark() string {
+	if x != nil {
+		return x.DirectoryMark
+	}
+	return ""
+}
+
+// StagedArtifact is a file or folder to verify, to copy, or both.
+type StagedArtifact struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its path in the manifest.
+	File              string `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Checksum          string `protobuf:"bytes,2,opt,name=checksum,proto3" json:"checksum,omitempty"`
+	ChecksumAlgorithm string `protobuf:"bytes,3,opt,name=checksum_algorithm,json=checksumAlgorithm,proto3" json:"checksum_algorithm,omitempty"`
+	// Where to copy it: an absolute path, or one from the working directory.
+	Destination string `protobuf:"bytes,4,opt,name=destination,proto3" json:"destination,omitempty"`
+	// The copy goes when the task ends.
+	Temporary     bool `protobuf:"varint,5,opt,name=temporary,proto3" json:"temporary,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StagedArtifact) Reset() {
+	*x = StagedArtifact{}
+	mi := &file_tutti_model_v1_task_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StagedArtifact) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StagedArtifact) ProtoMessage() {}
+
+func (x *StagedArtifact) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_task_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StagedArtifact.ProtoReflect.Descriptor instead.
+func (*StagedArtifact) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_task_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *StagedArtifact) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *StagedArtifact) GetChecksum() string {
+	if x != nil {
+		return x.Checksum
+	}
+	return ""
+}
+
+func (x *StagedArtifact) GetChecksumAlgorithm() string {
+	if x != nil {
+		return x.ChecksumAlgorithm
+	}
+	return ""
+}
+
+func (x *StagedArtifact) GetDestination() string {
+	if x != nil {
+		return x.Destination
+	}
+	return ""
+}
+
+func (x *StagedArtifact) GetTemporary() bool {
+	if x != nil {
+		return x.Temporary
+	}
+	return false
+}
+
 var File_tutti_model_v1_task_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_task_proto_rawDesc = "" +
@@ -616,7 +777,7 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\rR\x03run\x12\x16\n" +
 	"\x06ticket\x18\x04 \x01(\rR\x06ticket\x12\x18\n" +
-	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xe0\x04\n" +
+	"\aattempt\x18\x05 \x01(\rR\aattempt\"\x93\x05\n" +
 	"\x04Task\x12&\n" +
 	"\x02id\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x02id\x12+\n" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x17\n" +
@@ -629,7 +790,8 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\aoutputs\x18\t \x03(\tR\aoutputs\x123\n" +
 	"\atimeout\x18\n" +
 	" \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x16\n" +
-	"\x06folder\x18\v \x01(\tR\x06folder\x12.\n" +
+	"\x06folder\x18\v \x01(\tR\x06folder\x121\n" +
+	"\astaging\x182 \x01(\v2\x17.tutti.model.v1.StagingR\astaging\x12.\n" +
 	"\x06target\x18< \x01(\v2\x16.tutti.model.v1.TargetR\x06target\x1aP\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
@@ -657,7 +819,18 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\astep_id\x18\x02 \x01(\tR\x06stepId\x12\x16\n" +
 	"\x06offset\x18\x03 \x01(\x04R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12.\n" +
-	"\x04time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*y\n" +
+	"\x04time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\x9e\x01\n" +
+	"\aStaging\x12<\n" +
+	"\tartifacts\x18\x01 \x03(\v2\x1e.tutti.model.v1.StagedArtifactR\tartifacts\x12\x16\n" +
+	"\x06holder\x18\x02 \x01(\tR\x06holder\x12\x16\n" +
+	"\x06remove\x18\x03 \x01(\bR\x06remove\x12%\n" +
+	"\x0edirectory_mark\x18\x04 \x01(\tR\rdirectoryMark\"\xaf\x01\n" +
+	"\x0eStagedArtifact\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\tR\x04file\x12\x1a\n" +
+	"\bchecksum\x18\x02 \x01(\tR\bchecksum\x12-\n" +
+	"\x12checksum_algorithm\x18\x03 \x01(\tR\x11checksumAlgorithm\x12 \n" +
+	"\vdestination\x18\x04 \x01(\tR\vdestination\x12\x1c\n" +
+	"\ttemporary\x18\x05 \x01(\bR\ttemporary*y\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11OUTCOME_SUCCEEDED\x10\x01\x12\x12\n" +
@@ -679,7 +852,7 @@ func file_tutti_model_v1_task_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_task_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_model_v1_task_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_tutti_model_v1_task_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_tutti_model_v1_task_proto_goTypes = []any{
 	(Outcome)(0),                  // 0: tutti.model.v1.Outcome
 	(*DeploymentName)(nil),        // 1: tutti.model.v1.DeploymentName
@@ -688,33 +861,37 @@ var file_tutti_model_v1_task_proto_goTypes = []any{
 	(*Target)(nil),                // 4: tutti.model.v1.Target
 	(*Result)(nil),                // 5: tutti.model.v1.Result
 	(*Output)(nil),                // 6: tutti.model.v1.Output
-	nil,                           // 7: tutti.model.v1.Task.InputsEntry
-	nil,                           // 8: tutti.model.v1.Task.ArtifactsEntry
-	nil,                           // 9: tutti.model.v1.Result.VariablesEntry
-	(*Queue)(nil),                 // 10: tutti.model.v1.Queue
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*Value)(nil),                 // 13: tutti.model.v1.Value
+	(*Staging)(nil),               // 7: tutti.model.v1.Staging
+	(*StagedArtifact)(nil),        // 8: tutti.model.v1.StagedArtifact
+	nil,                           // 9: tutti.model.v1.Task.InputsEntry
+	nil,                           // 10: tutti.model.v1.Task.ArtifactsEntry
+	nil,                           // 11: tutti.model.v1.Result.VariablesEntry
+	(*Queue)(nil),                 // 12: tutti.model.v1.Queue
+	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*Value)(nil),                 // 15: tutti.model.v1.Value
 }
 var file_tutti_model_v1_task_proto_depIdxs = []int32{
 	1,  // 0: tutti.model.v1.TaskId.deployment:type_name -> tutti.model.v1.DeploymentName
 	2,  // 1: tutti.model.v1.Task.id:type_name -> tutti.model.v1.TaskId
-	10, // 2: tutti.model.v1.Task.queue:type_name -> tutti.model.v1.Queue
-	7,  // 3: tutti.model.v1.Task.inputs:type_name -> tutti.model.v1.Task.InputsEntry
-	8,  // 4: tutti.model.v1.Task.artifacts:type_name -> tutti.model.v1.Task.ArtifactsEntry
-	11, // 5: tutti.model.v1.Task.timeout:type_name -> google.protobuf.Duration
-	4,  // 6: tutti.model.v1.Task.target:type_name -> tutti.model.v1.Target
-	0,  // 7: tutti.model.v1.Result.outcome:type_name -> tutti.model.v1.Outcome
-	9,  // 8: tutti.model.v1.Result.variables:type_name -> tutti.model.v1.Result.VariablesEntry
-	11, // 9: tutti.model.v1.Result.elapsed:type_name -> google.protobuf.Duration
-	2,  // 10: tutti.model.v1.Output.task:type_name -> tutti.model.v1.TaskId
-	12, // 11: tutti.model.v1.Output.time:type_name -> google.protobuf.Timestamp
-	13, // 12: tutti.model.v1.Task.InputsEntry.value:type_name -> tutti.model.v1.Value
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	12, // 2: tutti.model.v1.Task.queue:type_name -> tutti.model.v1.Queue
+	9,  // 3: tutti.model.v1.Task.inputs:type_name -> tutti.model.v1.Task.InputsEntry
+	10, // 4: tutti.model.v1.Task.artifacts:type_name -> tutti.model.v1.Task.ArtifactsEntry
+	13, // 5: tutti.model.v1.Task.timeout:type_name -> google.protobuf.Duration
+	7,  // 6: tutti.model.v1.Task.staging:type_name -> tutti.model.v1.Staging
+	4,  // 7: tutti.model.v1.Task.target:type_name -> tutti.model.v1.Target
+	0,  // 8: tutti.model.v1.Result.outcome:type_name -> tutti.model.v1.Outcome
+	11, // 9: tutti.model.v1.Result.variables:type_name -> tutti.model.v1.Result.VariablesEntry
+	13, // 10: tutti.model.v1.Result.elapsed:type_name -> google.protobuf.Duration
+	2,  // 11: tutti.model.v1.Output.task:type_name -> tutti.model.v1.TaskId
+	14, // 12: tutti.model.v1.Output.time:type_name -> google.protobuf.Timestamp
+	8,  // 13: tutti.model.v1.Staging.artifacts:type_name -> tutti.model.v1.StagedArtifact
+	15, // 14: tutti.model.v1.Task.InputsEntry.value:type_name -> tutti.model.v1.Value
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_task_proto_init() }
@@ -730,7 +907,7 @@ func file_tutti_model_v1_task_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_task_proto_rawDesc), len(file_tutti_model_v1_task_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
