@@ -45,6 +45,7 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 		d.schedule.record(event.Claimed.GetStep(), &enginev1.Attempt{
 			Ticket: before.GetTicket(), Number: before.GetNumber() + 1, Starts: before.GetStarts() + 1, State: running,
 			Agent: event.Claimed.GetAgent(), Started: timestamppb.New(at), Since: timestamppb.New(at),
+			BeforeResume: before.GetBeforeResume(),
 		})
 	case *enginev1.Event_Finished:
 		finished := event.Finished
@@ -57,15 +58,22 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 		if finished.GetNeverStarted() {
 			attempt.Starts--
 		}
+		if finished.GetRetried() {
+			attempt.State = ready
+		}
 		d.schedule.record(finished.GetStep(), attempt)
 	case *enginev1.Event_Resumed:
-		d.halt = enginev1.Halt_HALT_UNSPECIFIED
+		d.halt, d.forced = enginev1.Halt_HALT_UNSPECIFIED, event.Resumed.GetForced()
 		for _, index := range event.Resumed.GetRetried() {
-			d.schedule.record(index, d.attemptIn(index, ready, at))
+			attempt := d.attemptIn(index, ready, at)
+			attempt.BeforeResume = attempt.GetNumber()
+			d.schedule.record(index, attempt)
 		}
 		for _, index := range event.Resumed.GetSkipped() {
 			d.schedule.record(index, d.attemptIn(index, skipped, at))
 		}
+	case *enginev1.Event_Forced:
+		d.forced = true
 	case *enginev1.Event_Halted:
 		d.halt = event.Halted
 	}

@@ -32,6 +32,10 @@ func (d *Deployment) Decide(now time.Time, input *enginev1.Input) (Decision, err
 		err = turn.resume(input.Resume)
 	case *enginev1.Input_Halt:
 		err = turn.stop(input.Halt)
+	case *enginev1.Input_Force:
+		turn.force()
+	case *enginev1.Input_Abandon:
+		turn.abandon(input.Abandon)
 	case *enginev1.Input_FailBinding:
 		err = turn.failBinding(input.FailBinding)
 	default:
@@ -53,6 +57,9 @@ func (t *turn) emit(event *enginev1.Event) {
 }
 
 func (t *turn) emitFinished(finished *enginev1.Finished) {
+	if finished.GetState() != succeeded && !finished.GetRetried() && t.pressesOn() {
+		finished.State = skipped
+	}
 	t.emit(&enginev1.Event{Kind: &enginev1.Event_Finished{Finished: finished}})
 }
 
@@ -116,6 +123,7 @@ func (t *turn) finish(finish *enginev1.Finish) error {
 	if finished.GetState() != succeeded {
 		finished.Tail = strings.ToValidUTF8(string(result.GetTail()), "\uFFFD")
 	}
+	finished.Retried = finished.GetState() == failed && t.mayRetry(index)
 	t.emitFinished(finished)
 	return nil
 }
@@ -128,7 +136,11 @@ func (t *turn) resume(resume *enginev1.Resume) error {
 	if t.halt == enginev1.Halt_HALT_CANCEL && t.schedule.count(running) > 0 {
 		return fault.Newf(fault.ErrRefused, "the run is being cancelled: wait until its scripts have ended")
 	}
-	resumed := &enginev1.Resumed{}
+	if resume.GetForced() {
+		return t.resumeByForce()
+	}
+	// Only going on after an interruption leaves a forced run forced.
+	resumed := &enginev1.Resumed{Forced: t.forced && !repairs}
 	for i, step := range t.schedule.steps {
 		var remedy enginev1.Remedy
 		switch step.state {

@@ -33,6 +33,7 @@ type Deployment struct {
 	plan       *modelv1.Plan
 	started    time.Time
 	halt       enginev1.Halt
+	forced     bool
 	// The states in which earlier runs left the nodes.
 	earlier  map[string]modelv1.NodeState
 	schedule *schedule
@@ -62,6 +63,7 @@ func Begin(previous *Deployment, now time.Time, begin *enginev1.Begin, model *mo
 		snapshot = previous.handOver()
 	}
 	snapshot.Revision, snapshot.Plan = revision, begin.GetPlan()
+	snapshot.Forced = begin.GetForced()
 	snapshot.Run++
 	snapshot.Events++
 	snapshot.Started, snapshot.Updated = timestamppb.New(now), timestamppb.New(now)
@@ -116,6 +118,7 @@ func Restore(snapshot *enginev1.Snapshot, model *modelv1.Model, plan *modelv1.Pl
 		plan:       plan,
 		started:    snapshot.GetStarted().AsTime(),
 		halt:       snapshot.GetHalt(),
+		forced:     snapshot.GetForced(),
 		earlier:    snapshot.GetNodes(),
 		manifests:  map[address.Queue]string{},
 	}
@@ -136,6 +139,7 @@ func (d *Deployment) Snapshot() *enginev1.Snapshot {
 		Plan:       d.planDigest,
 		Started:    timestamppb.New(d.started),
 		Halt:       d.halt,
+		Forced:     d.forced,
 		Nodes:      d.earlier,
 		Attempts:   maps.Clone(d.schedule.attempts),
 	}

@@ -102,6 +102,7 @@ func (d *Deployment) Step(index uint32) *modelv1.StepStatus {
 		Since:        timestamppb.New(step.since),
 		Started:      attempt.GetStarted(),
 		Attempt:      attempt.GetNumber(),
+		LastAttempt:  d.lastAttempt(index),
 		Agent:        attempt.GetAgent().GetName(),
 		Cause:        attempt.GetCause(),
 		Tail:         attempt.GetTail(),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/tutti-tosca/tutti/pkg/address"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/golden"
@@ -44,6 +45,11 @@ type transcript struct {
 var requests = map[string]*enginev1.Input{
 	"resume": resume(retry, leave), "retry": resume(retry, retry), "skip": resume(skip, skip), "continue": resume(leave, leave),
 	"interrupt": halt(enginev1.Halt_HALT_INTERRUPT), "cancel": halt(enginev1.Halt_HALT_CANCEL),
+	"force":           {Kind: &enginev1.Input_Force{Force: &enginev1.Force{}}},
+	"resume-by-force": {Kind: &enginev1.Input_Resume{Resume: &enginev1.Resume{Failed: retry, Forced: true}}},
+	"abandon": {Kind: &enginev1.Input_Abandon{Abandon: &enginev1.Abandon{
+		Agents: []string{"agent"}, Queues: []*modelv1.Queue{address.OrchestratorPool.Proto()},
+	}}},
 }
 
 func (tr *transcript) run(command string, args []string) (err error) {
@@ -67,6 +73,9 @@ func (tr *transcript) run(command string, args []string) (err error) {
 			step := tr.deployment.Step(index)
 			fmt.Fprintln(tr, strings.TrimSpace(step.GetId()+" changed "+step.GetPlacement().GetCompute()))
 		}
+	case "undeploy-by-force":
+		tr.forced = true
+		err = tr.undeploy()
 	case "undeploy":
 		err = tr.undeploy()
 	case "succeeded", "failed", "cancelled", "unknown":

@@ -27,6 +27,7 @@ type world struct {
 	plan     *modelv1.Plan
 	revision *enginev1.Revision
 	now      time.Time
+	forced   bool
 
 	deployment, follower *engine.Deployment
 }
@@ -44,7 +45,7 @@ func newWorld(t completetest.T, files []txtar.File) *world {
 }
 
 func (w *world) begin(events uint64, p *modelv1.Plan) error {
-	next, err := engine.Begin(w.deployment, w.now, &enginev1.Begin{Revision: w.revision, Events: events}, w.model, p)
+	next, err := engine.Begin(w.deployment, w.now, &enginev1.Begin{Revision: w.revision, Events: events, Forced: w.forced}, w.model, p)
 	if err == nil {
 		w.deployment, w.follower, w.plan = next, engine.Restore(next.Snapshot(), w.model, p), p
 	}

@@ -18,7 +18,7 @@ func (p *planner) refuseOwnWorkflows() {
 	}
 }
 
-// refuseExtensions refuses an operation that would run in the wrong place, or too few times.
+// refuseExtensions refuses an operation that would run in the wrong place.
 func (p *planner) refuseExtensions() {
 	refuse := func(at *modelv1.Range) {
 		p.diagnostics.Errorf(diag.Unsupported, at, "sending an artifact to a processor is not supported")
@@ -30,9 +30,6 @@ func (p *planner) refuseExtensions() {
 	}
 	for v := range p.operations() {
 		i := v.action.operation.GetImplementation()
-		if i.GetRetries() > 0 {
-			p.diagnostics.Errorf(diag.Unsupported, i.GetRange(), "retrying an operation is not supported")
-		}
 		if i.GetProcessor() != nil {
 			refuse(i.GetProcessor().GetRange())
 		}

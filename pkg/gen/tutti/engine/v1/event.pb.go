@@ -134,6 +134,7 @@ type Event struct {
 	//	*Event_Finished
 	//	*Event_Resumed
 	//	*Event_Halted
+	//	*Event_Forced
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -212,6 +213,15 @@ func (x *Event) GetHalted() Halt {
 	return Halt_HALT_UNSPECIFIED
 }
 
+func (x *Event) GetForced() *Forced {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Forced); ok {
+			return x.Forced
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -232,6 +242,10 @@ type Event_Halted struct {
 	Halted Halt `protobuf:"varint,4,opt,name=halted,proto3,enum=tutti.engine.v1.Halt,oneof"`
 }
 
+type Event_Forced struct {
+	Forced *Forced `protobuf:"bytes,30,opt,name=forced,proto3,oneof"`
+}
+
 func (*Event_Claimed) isEvent_Kind() {}
 
 func (*Event_Finished) isEvent_Kind() {}
@@ -239,6 +253,8 @@ func (*Event_Finished) isEvent_Kind() {}
 func (*Event_Resumed) isEvent_Kind() {}
 
 func (*Event_Halted) isEvent_Kind() {}
+
+func (*Event_Forced) isEvent_Kind() {}
 
 type Claimed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -293,14 +309,16 @@ func (x *Claimed) GetAgent() *Claimant {
 }
 
 type Finished struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Step          uint32                 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
-	State         v1.StepState           `protobuf:"varint,2,opt,name=state,proto3,enum=tutti.model.v1.StepState" json:"state,omitempty"`
-	Cause         string                 `protobuf:"bytes,3,opt,name=cause,proto3" json:"cause,omitempty"`
-	Tail          string                 `protobuf:"bytes,4,opt,name=tail,proto3" json:"tail,omitempty"`
-	NeverStarted  bool                   `protobuf:"varint,5,opt,name=never_started,json=neverStarted,proto3" json:"never_started,omitempty"`
-	Assignments   []*v1.Assignment       `protobuf:"bytes,6,rep,name=assignments,proto3" json:"assignments,omitempty"`
-	Elapsed       *durationpb.Duration   `protobuf:"bytes,7,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Step         uint32                 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
+	State        v1.StepState           `protobuf:"varint,2,opt,name=state,proto3,enum=tutti.model.v1.StepState" json:"state,omitempty"`
+	Cause        string                 `protobuf:"bytes,3,opt,name=cause,proto3" json:"cause,omitempty"`
+	Tail         string                 `protobuf:"bytes,4,opt,name=tail,proto3" json:"tail,omitempty"`
+	NeverStarted bool                   `protobuf:"varint,5,opt,name=never_started,json=neverStarted,proto3" json:"never_started,omitempty"`
+	Assignments  []*v1.Assignment       `protobuf:"bytes,6,rep,name=assignments,proto3" json:"assignments,omitempty"`
+	Elapsed      *durationpb.Duration   `protobuf:"bytes,7,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
+	// The attempt failed, and the step is ready for another.
+	Retried       bool `protobuf:"varint,30,opt,name=retried,proto3" json:"retried,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -384,11 +402,20 @@ func (x *Finished) GetElapsed() *durationpb.Duration {
 	return nil
 }
 
+func (x *Finished) GetRetried() bool {
+	if x != nil {
+		return x.Retried
+	}
+	return false
+}
+
 // Resumed lifts any halt.
 type Resumed struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Retried       []uint32               `protobuf:"varint,1,rep,packed,name=retried,proto3" json:"retried,omitempty"`
-	Skipped       []uint32               `protobuf:"varint,2,rep,packed,name=skipped,proto3" json:"skipped,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Retried []uint32               `protobuf:"varint,1,rep,packed,name=retried,proto3" json:"retried,omitempty"`
+	Skipped []uint32               `protobuf:"varint,2,rep,packed,name=skipped,proto3" json:"skipped,omitempty"`
+	// Whether the run is forced from now on.
+	Forced        bool `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -437,6 +464,50 @@ func (x *Resumed) GetSkipped() []uint32 {
 	return nil
 }
 
+func (x *Resumed) GetForced() bool {
+	if x != nil {
+		return x.Forced
+	}
+	return false
+}
+
+// Forced says that the run no longer waits for agents that are gone.
+type Forced struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Forced) Reset() {
+	*x = Forced{}
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Forced) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Forced) ProtoMessage() {}
+
+func (x *Forced) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Forced.ProtoReflect.Descriptor instead.
+func (*Forced) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{4}
+}
+
 // Claimant is an agent, with the journal that remembers its tasks.
 type Claimant struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -448,7 +519,7 @@ type Claimant struct {
 
 func (x *Claimant) Reset() {
 	*x = Claimant{}
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[4]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +531,7 @@ func (x *Claimant) String() string {
 func (*Claimant) ProtoMessage() {}
 
 func (x *Claimant) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[4]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +544,7 @@ func (x *Claimant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claimant.ProtoReflect.Descriptor instead.
 func (*Claimant) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{4}
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Claimant) GetName() string {
@@ -508,7 +579,7 @@ type Revision struct {
 
 func (x *Revision) Reset() {
 	*x = Revision{}
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[5]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -520,7 +591,7 @@ func (x *Revision) String() string {
 func (*Revision) ProtoMessage() {}
 
 func (x *Revision) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[5]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -533,7 +604,7 @@ func (x *Revision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revision.ProtoReflect.Descriptor instead.
 func (*Revision) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Revision) GetName() *v1.DeploymentName {
@@ -595,14 +666,17 @@ type Snapshot struct {
 	// The states in which earlier runs left the nodes.
 	Nodes map[string]v1.NodeState `protobuf:"bytes,10,rep,name=nodes,proto3" json:"nodes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value,enum=tutti.model.v1.NodeState"`
 	// The steps that have ever been claimed, by index.
-	Attempts      map[uint32]*Attempt `protobuf:"bytes,11,rep,name=attempts,proto3" json:"attempts,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Attempts map[uint32]*Attempt `protobuf:"bytes,11,rep,name=attempts,proto3" json:"attempts,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A forced run gives up on agents that are gone. A forced teardown also skips
+	// each step that does not succeed.
+	Forced        bool `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[6]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -614,7 +688,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[6]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -627,7 +701,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Snapshot) GetRevision() *Revision {
@@ -707,6 +781,13 @@ func (x *Snapshot) GetAttempts() map[uint32]*Attempt {
 	return nil
 }
 
+func (x *Snapshot) GetForced() bool {
+	if x != nil {
+		return x.Forced
+	}
+	return false
+}
+
 // Attempt is the latest attempt at a step.
 type Attempt struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -722,14 +803,16 @@ type Attempt struct {
 	Starts  uint32               `protobuf:"varint,8,opt,name=starts,proto3" json:"starts,omitempty"`
 	Elapsed *durationpb.Duration `protobuf:"bytes,9,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
 	// Unique among the run's steps, and the same for every attempt at one.
-	Ticket        uint32 `protobuf:"varint,10,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	Ticket uint32 `protobuf:"varint,10,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	// How many attempts came before the latest resume, which renews the retries.
+	BeforeResume  uint32 `protobuf:"varint,30,opt,name=before_resume,json=beforeResume,proto3" json:"before_resume,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[7]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -741,7 +824,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[7]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -754,7 +837,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Attempt) GetNumber() uint32 {
@@ -827,20 +910,28 @@ func (x *Attempt) GetTicket() uint32 {
 	return 0
 }
 
+func (x *Attempt) GetBeforeResume() uint32 {
+	if x != nil {
+		return x.BeforeResume
+	}
+	return 0
+}
+
 var File_tutti_engine_v1_event_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\xe5\x01\n" +
+	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\x98\x02\n" +
 	"\x05Event\x124\n" +
 	"\aclaimed\x18\x01 \x01(\v2\x18.tutti.engine.v1.ClaimedH\x00R\aclaimed\x127\n" +
 	"\bfinished\x18\x02 \x01(\v2\x19.tutti.engine.v1.FinishedH\x00R\bfinished\x124\n" +
 	"\aresumed\x18\x03 \x01(\v2\x18.tutti.engine.v1.ResumedH\x00R\aresumed\x12/\n" +
-	"\x06halted\x18\x04 \x01(\x0e2\x15.tutti.engine.v1.HaltH\x00R\x06haltedB\x06\n" +
+	"\x06halted\x18\x04 \x01(\x0e2\x15.tutti.engine.v1.HaltH\x00R\x06halted\x121\n" +
+	"\x06forced\x18\x1e \x01(\v2\x17.tutti.engine.v1.ForcedH\x00R\x06forcedB\x06\n" +
 	"\x04kind\"N\n" +
 	"\aClaimed\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12/\n" +
-	"\x05agent\x18\x02 \x01(\v2\x19.tutti.engine.v1.ClaimantR\x05agent\"\x91\x02\n" +
+	"\x05agent\x18\x02 \x01(\v2\x19.tutti.engine.v1.ClaimantR\x05agent\"\xab\x02\n" +
 	"\bFinished\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.tutti.model.v1.StepStateR\x05state\x12\x14\n" +
@@ -848,10 +939,13 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x04tail\x18\x04 \x01(\tR\x04tail\x12#\n" +
 	"\rnever_started\x18\x05 \x01(\bR\fneverStarted\x12<\n" +
 	"\vassignments\x18\x06 \x03(\v2\x1a.tutti.model.v1.AssignmentR\vassignments\x123\n" +
-	"\aelapsed\x18\a \x01(\v2\x19.google.protobuf.DurationR\aelapsed\"=\n" +
+	"\aelapsed\x18\a \x01(\v2\x19.google.protobuf.DurationR\aelapsed\x12\x18\n" +
+	"\aretried\x18\x1e \x01(\bR\aretried\"U\n" +
 	"\aResumed\x12\x18\n" +
 	"\aretried\x18\x01 \x03(\rR\aretried\x12\x18\n" +
-	"\askipped\x18\x02 \x03(\rR\askipped\"8\n" +
+	"\askipped\x18\x02 \x03(\rR\askipped\x12\x16\n" +
+	"\x06forced\x18\x1e \x01(\bR\x06forced\"\b\n" +
+	"\x06Forced\"8\n" +
 	"\bClaimant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\ajournal\x18\x02 \x01(\tR\ajournal\"\xd1\x01\n" +
@@ -861,7 +955,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\apackage\x18\x03 \x01(\tR\apackage\x12\x14\n" +
 	"\x05model\x18\x04 \x01(\tR\x05model\x125\n" +
 	"\aoptions\x18\x05 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
-	"\arequest\x18\x14 \x01(\tR\arequest\"\xb5\x05\n" +
+	"\arequest\x18\x14 \x01(\tR\arequest\"\xcd\x05\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -876,14 +970,15 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x04halt\x18\t \x01(\x0e2\x15.tutti.engine.v1.HaltR\x04halt\x12:\n" +
 	"\x05nodes\x18\n" +
 	" \x03(\v2$.tutti.engine.v1.Snapshot.NodesEntryR\x05nodes\x12C\n" +
-	"\battempts\x18\v \x03(\v2'.tutti.engine.v1.Snapshot.AttemptsEntryR\battempts\x1aS\n" +
+	"\battempts\x18\v \x03(\v2'.tutti.engine.v1.Snapshot.AttemptsEntryR\battempts\x12\x16\n" +
+	"\x06forced\x18\x1e \x01(\bR\x06forced\x1aS\n" +
 	"\n" +
 	"NodesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05value:\x028\x01\x1aU\n" +
 	"\rAttemptsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.engine.v1.AttemptR\x05value:\x028\x01\"\xfa\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.engine.v1.AttemptR\x05value:\x028\x01\"\x9f\x03\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.tutti.model.v1.StepStateR\x05state\x12/\n" +
@@ -895,7 +990,8 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x06starts\x18\b \x01(\rR\x06starts\x123\n" +
 	"\aelapsed\x18\t \x01(\v2\x19.google.protobuf.DurationR\aelapsed\x12\x16\n" +
 	"\x06ticket\x18\n" +
-	" \x01(\rR\x06ticket*A\n" +
+	" \x01(\rR\x06ticket\x12#\n" +
+	"\rbefore_resume\x18\x1e \x01(\rR\fbeforeResume*A\n" +
 	"\x04Halt\x12\x14\n" +
 	"\x10HALT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eHALT_INTERRUPT\x10\x01\x12\x0f\n" +
@@ -920,7 +1016,7 @@ func file_tutti_engine_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_engine_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tutti_engine_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_tutti_engine_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_tutti_engine_v1_event_proto_goTypes = []any{
 	(Halt)(0),                     // 0: tutti.engine.v1.Halt
 	(Remedy)(0),                   // 1: tutti.engine.v1.Remedy
@@ -928,51 +1024,53 @@ var file_tutti_engine_v1_event_proto_goTypes = []any{
 	(*Claimed)(nil),               // 3: tutti.engine.v1.Claimed
 	(*Finished)(nil),              // 4: tutti.engine.v1.Finished
 	(*Resumed)(nil),               // 5: tutti.engine.v1.Resumed
-	(*Claimant)(nil),              // 6: tutti.engine.v1.Claimant
-	(*Revision)(nil),              // 7: tutti.engine.v1.Revision
-	(*Snapshot)(nil),              // 8: tutti.engine.v1.Snapshot
-	(*Attempt)(nil),               // 9: tutti.engine.v1.Attempt
-	nil,                           // 10: tutti.engine.v1.Snapshot.NodesEntry
-	nil,                           // 11: tutti.engine.v1.Snapshot.AttemptsEntry
-	(v1.StepState)(0),             // 12: tutti.model.v1.StepState
-	(*v1.Assignment)(nil),         // 13: tutti.model.v1.Assignment
-	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
-	(*v1.DeploymentName)(nil),     // 15: tutti.model.v1.DeploymentName
-	(*v1.PlanOptions)(nil),        // 16: tutti.model.v1.PlanOptions
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(v1.NodeState)(0),             // 18: tutti.model.v1.NodeState
+	(*Forced)(nil),                // 6: tutti.engine.v1.Forced
+	(*Claimant)(nil),              // 7: tutti.engine.v1.Claimant
+	(*Revision)(nil),              // 8: tutti.engine.v1.Revision
+	(*Snapshot)(nil),              // 9: tutti.engine.v1.Snapshot
+	(*Attempt)(nil),               // 10: tutti.engine.v1.Attempt
+	nil,                           // 11: tutti.engine.v1.Snapshot.NodesEntry
+	nil,                           // 12: tutti.engine.v1.Snapshot.AttemptsEntry
+	(v1.StepState)(0),             // 13: tutti.model.v1.StepState
+	(*v1.Assignment)(nil),         // 14: tutti.model.v1.Assignment
+	(*durationpb.Duration)(nil),   // 15: google.protobuf.Duration
+	(*v1.DeploymentName)(nil),     // 16: tutti.model.v1.DeploymentName
+	(*v1.PlanOptions)(nil),        // 17: tutti.model.v1.PlanOptions
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(v1.NodeState)(0),             // 19: tutti.model.v1.NodeState
 }
 var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	3,  // 0: tutti.engine.v1.Event.claimed:type_name -> tutti.engine.v1.Claimed
 	4,  // 1: tutti.engine.v1.Event.finished:type_name -> tutti.engine.v1.Finished
 	5,  // 2: tutti.engine.v1.Event.resumed:type_name -> tutti.engine.v1.Resumed
 	0,  // 3: tutti.engine.v1.Event.halted:type_name -> tutti.engine.v1.Halt
-	6,  // 4: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
-	12, // 5: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
-	13, // 6: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
-	14, // 7: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
-	15, // 8: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
-	16, // 9: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
-	7,  // 10: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
-	17, // 11: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
-	17, // 12: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
-	13, // 13: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
-	17, // 14: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
-	0,  // 15: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
-	10, // 16: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
-	11, // 17: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
-	12, // 18: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
-	6,  // 19: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
-	17, // 20: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
-	17, // 21: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
-	14, // 22: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
-	18, // 23: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
-	9,  // 24: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	6,  // 4: tutti.engine.v1.Event.forced:type_name -> tutti.engine.v1.Forced
+	7,  // 5: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
+	13, // 6: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
+	14, // 7: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
+	15, // 8: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
+	16, // 9: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
+	17, // 10: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
+	8,  // 11: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
+	18, // 12: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
+	18, // 13: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
+	14, // 14: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
+	18, // 15: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
+	0,  // 16: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
+	11, // 17: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
+	12, // 18: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
+	13, // 19: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
+	7,  // 20: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
+	18, // 21: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
+	18, // 22: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
+	15, // 23: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
+	19, // 24: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
+	10, // 25: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_event_proto_init() }
@@ -985,6 +1083,7 @@ func file_tutti_engine_v1_event_proto_init() {
 		(*Event_Finished)(nil),
 		(*Event_Resumed)(nil),
 		(*Event_Halted)(nil),
+		(*Event_Forced)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -992,7 +1091,7 @@ func file_tutti_engine_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_event_proto_rawDesc), len(file_tutti_engine_v1_event_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

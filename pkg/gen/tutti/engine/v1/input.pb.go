@@ -35,6 +35,8 @@ type Input struct {
 	//	*Input_Halt
 	//	*Input_Revise
 	//	*Input_FailBinding
+	//	*Input_Force
+	//	*Input_Abandon
 	Kind          isInput_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -149,6 +151,24 @@ func (x *Input) GetFailBinding() *FailBinding {
 	return nil
 }
 
+func (x *Input) GetForce() *Force {
+	if x != nil {
+		if x, ok := x.Kind.(*Input_Force); ok {
+			return x.Force
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetAbandon() *Abandon {
+	if x != nil {
+		if x, ok := x.Kind.(*Input_Abandon); ok {
+			return x.Abandon
+		}
+	}
+	return nil
+}
+
 type isInput_Kind interface {
 	isInput_Kind()
 }
@@ -186,6 +206,14 @@ type Input_FailBinding struct {
 	FailBinding *FailBinding `protobuf:"bytes,8,opt,name=fail_binding,json=failBinding,proto3,oneof"`
 }
 
+type Input_Force struct {
+	Force *Force `protobuf:"bytes,30,opt,name=force,proto3,oneof"`
+}
+
+type Input_Abandon struct {
+	Abandon *Abandon `protobuf:"bytes,31,opt,name=abandon,proto3,oneof"`
+}
+
 func (*Input_Begin) isInput_Kind() {}
 
 func (*Input_Claim) isInput_Kind() {}
@@ -202,6 +230,10 @@ func (*Input_Revise) isInput_Kind() {}
 
 func (*Input_FailBinding) isInput_Kind() {}
 
+func (*Input_Force) isInput_Kind() {}
+
+func (*Input_Abandon) isInput_Kind() {}
+
 // Begin starts a run: the first of a new deployment, or the next of this one.
 type Begin struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -211,6 +243,7 @@ type Begin struct {
 	// The progress that a later run was planned from. It is refused once that has
 	// moved.
 	Events        uint64 `protobuf:"varint,3,opt,name=events,proto3" json:"events,omitempty"`
+	Forced        bool   `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -264,6 +297,13 @@ func (x *Begin) GetEvents() uint64 {
 		return x.Events
 	}
 	return 0
+}
+
+func (x *Begin) GetForced() bool {
+	if x != nil {
+		return x.Forced
+	}
+	return false
 }
 
 // Claim asks for ready steps on behalf of an agent.
@@ -438,6 +478,7 @@ type Resume struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Failed        Remedy                 `protobuf:"varint,1,opt,name=failed,proto3,enum=tutti.engine.v1.Remedy" json:"failed,omitempty"`
 	Unknown       Remedy                 `protobuf:"varint,2,opt,name=unknown,proto3,enum=tutti.engine.v1.Remedy" json:"unknown,omitempty"`
+	Forced        bool                   `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -486,6 +527,105 @@ func (x *Resume) GetUnknown() Remedy {
 	return Remedy_REMEDY_UNSPECIFIED
 }
 
+func (x *Resume) GetForced() bool {
+	if x != nil {
+		return x.Forced
+	}
+	return false
+}
+
+// Force cancels a run, and lets it end without the agents that are gone.
+type Force struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Force) Reset() {
+	*x = Force{}
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Force) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Force) ProtoMessage() {}
+
+func (x *Force) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Force.ProtoReflect.Descriptor instead.
+func (*Force) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_input_proto_rawDescGZIP(), []int{6}
+}
+
+// Abandon tells a forced run what has been out of reach for too long.
+type Abandon struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The agents whose tasks are given up.
+	Agents []string `protobuf:"bytes,1,rep,name=agents,proto3" json:"agents,omitempty"`
+	// The queues whose ready steps are given up.
+	Queues        []*v1.Queue `protobuf:"bytes,2,rep,name=queues,proto3" json:"queues,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Abandon) Reset() {
+	*x = Abandon{}
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Abandon) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Abandon) ProtoMessage() {}
+
+func (x *Abandon) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Abandon.ProtoReflect.Descriptor instead.
+func (*Abandon) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_input_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Abandon) GetAgents() []string {
+	if x != nil {
+		return x.Agents
+	}
+	return nil
+}
+
+func (x *Abandon) GetQueues() []*v1.Queue {
+	if x != nil {
+		return x.Queues
+	}
+	return nil
+}
+
 // Revise gives the run another model and plan, without stopping it.
 type Revise struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -500,7 +640,7 @@ type Revise struct {
 
 func (x *Revise) Reset() {
 	*x = Revise{}
-	mi := &file_tutti_engine_v1_input_proto_msgTypes[6]
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -512,7 +652,7 @@ func (x *Revise) String() string {
 func (*Revise) ProtoMessage() {}
 
 func (x *Revise) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_input_proto_msgTypes[6]
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -525,7 +665,7 @@ func (x *Revise) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revise.ProtoReflect.Descriptor instead.
 func (*Revise) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_input_proto_rawDescGZIP(), []int{6}
+	return file_tutti_engine_v1_input_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Revise) GetBase() string {
@@ -562,7 +702,7 @@ type FailBinding struct {
 
 func (x *FailBinding) Reset() {
 	*x = FailBinding{}
-	mi := &file_tutti_engine_v1_input_proto_msgTypes[7]
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -574,7 +714,7 @@ func (x *FailBinding) String() string {
 func (*FailBinding) ProtoMessage() {}
 
 func (x *FailBinding) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_input_proto_msgTypes[7]
+	mi := &file_tutti_engine_v1_input_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -587,7 +727,7 @@ func (x *FailBinding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailBinding.ProtoReflect.Descriptor instead.
 func (*FailBinding) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_input_proto_rawDescGZIP(), []int{7}
+	return file_tutti_engine_v1_input_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *FailBinding) GetBase() string {
@@ -615,7 +755,7 @@ var File_tutti_engine_v1_input_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"\xab\x03\n" +
+	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"\x91\x04\n" +
 	"\x05Input\x12.\n" +
 	"\x05begin\x18\x01 \x01(\v2\x16.tutti.engine.v1.BeginH\x00R\x05begin\x12.\n" +
 	"\x05claim\x18\x02 \x01(\v2\x16.tutti.engine.v1.ClaimH\x00R\x05claim\x121\n" +
@@ -624,12 +764,15 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x06resume\x18\x05 \x01(\v2\x17.tutti.engine.v1.ResumeH\x00R\x06resume\x12+\n" +
 	"\x04halt\x18\x06 \x01(\x0e2\x15.tutti.engine.v1.HaltH\x00R\x04halt\x121\n" +
 	"\x06revise\x18\a \x01(\v2\x17.tutti.engine.v1.ReviseH\x00R\x06revise\x12A\n" +
-	"\ffail_binding\x18\b \x01(\v2\x1c.tutti.engine.v1.FailBindingH\x00R\vfailBindingB\x06\n" +
-	"\x04kind\"j\n" +
+	"\ffail_binding\x18\b \x01(\v2\x1c.tutti.engine.v1.FailBindingH\x00R\vfailBinding\x12.\n" +
+	"\x05force\x18\x1e \x01(\v2\x16.tutti.engine.v1.ForceH\x00R\x05force\x124\n" +
+	"\aabandon\x18\x1f \x01(\v2\x18.tutti.engine.v1.AbandonH\x00R\aabandonB\x06\n" +
+	"\x04kind\"\x82\x01\n" +
 	"\x05Begin\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12\x12\n" +
 	"\x04plan\x18\x02 \x01(\tR\x04plan\x12\x16\n" +
-	"\x06events\x18\x03 \x01(\x04R\x06events\"{\n" +
+	"\x06events\x18\x03 \x01(\x04R\x06events\x12\x16\n" +
+	"\x06forced\x18\x1e \x01(\bR\x06forced\"{\n" +
 	"\x05Claim\x12/\n" +
 	"\x05agent\x18\x01 \x01(\v2\x19.tutti.engine.v1.ClaimantR\x05agent\x12+\n" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x14\n" +
@@ -639,10 +782,15 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x06Finish\x12*\n" +
 	"\x04task\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12.\n" +
-	"\x06result\x18\x03 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\"l\n" +
+	"\x06result\x18\x03 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\"\x84\x01\n" +
 	"\x06Resume\x12/\n" +
 	"\x06failed\x18\x01 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\x06failed\x121\n" +
-	"\aunknown\x18\x02 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\aunknown\"F\n" +
+	"\aunknown\x18\x02 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\aunknown\x12\x16\n" +
+	"\x06forced\x18\x1e \x01(\bR\x06forced\"\a\n" +
+	"\x05Force\"P\n" +
+	"\aAbandon\x12\x16\n" +
+	"\x06agents\x18\x01 \x03(\tR\x06agents\x12-\n" +
+	"\x06queues\x18\x02 \x03(\v2\x15.tutti.model.v1.QueueR\x06queues\"F\n" +
 	"\x06Revise\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12\x12\n" +
@@ -666,7 +814,7 @@ func file_tutti_engine_v1_input_proto_rawDescGZIP() []byte {
 	return file_tutti_engine_v1_input_proto_rawDescData
 }
 
-var file_tutti_engine_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_tutti_engine_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_tutti_engine_v1_input_proto_goTypes = []any{
 	(*Input)(nil),       // 0: tutti.engine.v1.Input
 	(*Begin)(nil),       // 1: tutti.engine.v1.Begin
@@ -674,15 +822,17 @@ var file_tutti_engine_v1_input_proto_goTypes = []any{
 	(*Repeat)(nil),      // 3: tutti.engine.v1.Repeat
 	(*Finish)(nil),      // 4: tutti.engine.v1.Finish
 	(*Resume)(nil),      // 5: tutti.engine.v1.Resume
-	(*Revise)(nil),      // 6: tutti.engine.v1.Revise
-	(*FailBinding)(nil), // 7: tutti.engine.v1.FailBinding
-	(Halt)(0),           // 8: tutti.engine.v1.Halt
-	(*Revision)(nil),    // 9: tutti.engine.v1.Revision
-	(*Claimant)(nil),    // 10: tutti.engine.v1.Claimant
-	(*v1.Queue)(nil),    // 11: tutti.model.v1.Queue
-	(*v1.TaskId)(nil),   // 12: tutti.model.v1.TaskId
-	(*v1.Result)(nil),   // 13: tutti.model.v1.Result
-	(Remedy)(0),         // 14: tutti.engine.v1.Remedy
+	(*Force)(nil),       // 6: tutti.engine.v1.Force
+	(*Abandon)(nil),     // 7: tutti.engine.v1.Abandon
+	(*Revise)(nil),      // 8: tutti.engine.v1.Revise
+	(*FailBinding)(nil), // 9: tutti.engine.v1.FailBinding
+	(Halt)(0),           // 10: tutti.engine.v1.Halt
+	(*Revision)(nil),    // 11: tutti.engine.v1.Revision
+	(*Claimant)(nil),    // 12: tutti.engine.v1.Claimant
+	(*v1.Queue)(nil),    // 13: tutti.model.v1.Queue
+	(*v1.TaskId)(nil),   // 14: tutti.model.v1.TaskId
+	(*v1.Result)(nil),   // 15: tutti.model.v1.Result
+	(Remedy)(0),         // 16: tutti.engine.v1.Remedy
 }
 var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	1,  // 0: tutti.engine.v1.Input.begin:type_name -> tutti.engine.v1.Begin
@@ -690,22 +840,25 @@ var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	3,  // 2: tutti.engine.v1.Input.repeat:type_name -> tutti.engine.v1.Repeat
 	4,  // 3: tutti.engine.v1.Input.finish:type_name -> tutti.engine.v1.Finish
 	5,  // 4: tutti.engine.v1.Input.resume:type_name -> tutti.engine.v1.Resume
-	8,  // 5: tutti.engine.v1.Input.halt:type_name -> tutti.engine.v1.Halt
-	6,  // 6: tutti.engine.v1.Input.revise:type_name -> tutti.engine.v1.Revise
-	7,  // 7: tutti.engine.v1.Input.fail_binding:type_name -> tutti.engine.v1.FailBinding
-	9,  // 8: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
-	10, // 9: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
-	11, // 10: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
-	12, // 11: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
-	12, // 12: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
-	13, // 13: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
-	14, // 14: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
-	14, // 15: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	10, // 5: tutti.engine.v1.Input.halt:type_name -> tutti.engine.v1.Halt
+	8,  // 6: tutti.engine.v1.Input.revise:type_name -> tutti.engine.v1.Revise
+	9,  // 7: tutti.engine.v1.Input.fail_binding:type_name -> tutti.engine.v1.FailBinding
+	6,  // 8: tutti.engine.v1.Input.force:type_name -> tutti.engine.v1.Force
+	7,  // 9: tutti.engine.v1.Input.abandon:type_name -> tutti.engine.v1.Abandon
+	11, // 10: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
+	12, // 11: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
+	13, // 12: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
+	14, // 13: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
+	14, // 14: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
+	15, // 15: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
+	16, // 16: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
+	16, // 17: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
+	13, // 18: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_input_proto_init() }
@@ -723,6 +876,8 @@ func file_tutti_engine_v1_input_proto_init() {
 		(*Input_Halt)(nil),
 		(*Input_Revise)(nil),
 		(*Input_FailBinding)(nil),
+		(*Input_Force)(nil),
+		(*Input_Abandon)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -730,7 +885,7 @@ func file_tutti_engine_v1_input_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_input_proto_rawDesc), len(file_tutti_engine_v1_input_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -304,7 +304,9 @@ type StepStatus struct {
 	Tail       string `protobuf:"bytes,15,opt,name=tail,proto3" json:"tail,omitempty"`
 	SourceLine string `protobuf:"bytes,16,opt,name=source_line,json=sourceLine,proto3" json:"source_line,omitempty"`
 	// How long its script ran, once that has ended.
-	Elapsed       *durationpb.Duration `protobuf:"bytes,17,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
+	Elapsed *durationpb.Duration `protobuf:"bytes,17,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
+	// The number of the last attempt that its retries allow, or 0 if it has none.
+	LastAttempt   uint64 `protobuf:"varint,30,opt,name=last_attempt,json=lastAttempt,proto3" json:"last_attempt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -449,6 +451,13 @@ func (x *StepStatus) GetElapsed() *durationpb.Duration {
 		return x.Elapsed
 	}
 	return nil
+}
+
+func (x *StepStatus) GetLastAttempt() uint64 {
+	if x != nil {
+		return x.LastAttempt
+	}
+	return 0
 }
 
 type NodeStatus struct {
@@ -597,7 +606,7 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x06failed\x18\t \x01(\rR\x06failed\x124\n" +
 	"\acreated\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
-	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\"\xbe\x04\n" +
+	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\"\xe1\x04\n" +
 	"\n" +
 	"StepStatus\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -617,7 +626,8 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x04tail\x18\x0f \x01(\tR\x04tail\x12\x1f\n" +
 	"\vsource_line\x18\x10 \x01(\tR\n" +
 	"sourceLine\x123\n" +
-	"\aelapsed\x18\x11 \x01(\v2\x19.google.protobuf.DurationR\aelapsed\"}\n" +
+	"\aelapsed\x18\x11 \x01(\v2\x19.google.protobuf.DurationR\aelapsed\x12!\n" +
+	"\flast_attempt\x18\x1e \x01(\x04R\vlastAttempt\"}\n" +
 	"\n" +
 	"NodeStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +

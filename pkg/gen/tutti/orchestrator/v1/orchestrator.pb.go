@@ -89,7 +89,11 @@ type PlanRequest struct {
 	// Whose catalog and inventory to use. Empty means "default".
 	Project string `protobuf:"bytes,4,opt,name=project,proto3" json:"project,omitempty"`
 	// Asks for the model too.
-	WithModel     bool `protobuf:"varint,8,opt,name=with_model,json=withModel,proto3" json:"with_model,omitempty"`
+	WithModel bool `protobuf:"varint,8,opt,name=with_model,json=withModel,proto3" json:"with_model,omitempty"`
+	// Optional: the deployment that the plan is for. A name in use is refused.
+	Name *v1.DeploymentName `protobuf:"bytes,30,opt,name=name,proto3" json:"name,omitempty"`
+	// Asks for the saved form too. It needs a name.
+	Save          bool `protobuf:"varint,31,opt,name=save,proto3" json:"save,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -159,6 +163,20 @@ func (x *PlanRequest) GetWithModel() bool {
 	return false
 }
 
+func (x *PlanRequest) GetName() *v1.DeploymentName {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetSave() bool {
+	if x != nil {
+		return x.Save
+	}
+	return false
+}
+
 type PlanResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent if any diagnostic is an error.
@@ -166,7 +184,9 @@ type PlanResponse struct {
 	Diagnostics []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
 	// If it was asked for, and even if it cannot be planned. Sensitive values keep
 	// only their mark.
-	Model         *v1.Model `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
+	Model *v1.Model `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
+	// What a Deploy needs to run exactly this plan, sealed with the store's key.
+	Saved         []byte `protobuf:"bytes,30,opt,name=saved,proto3" json:"saved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -222,6 +242,13 @@ func (x *PlanResponse) GetModel() *v1.Model {
 	return nil
 }
 
+func (x *PlanResponse) GetSaved() []byte {
+	if x != nil {
+		return x.Saved
+	}
+	return nil
+}
+
 type DeployRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Name    *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -230,7 +257,11 @@ type DeployRequest struct {
 	Options *v1.PlanOptions        `protobuf:"bytes,4,opt,name=options,proto3" json:"options,omitempty"`
 	// Optional: letters and digits, chosen at random by the client. It becomes
 	// the deployment's uid, and makes the request safe to repeat.
-	Uid           string `protobuf:"bytes,5,opt,name=uid,proto3" json:"uid,omitempty"`
+	Uid string `protobuf:"bytes,5,opt,name=uid,proto3" json:"uid,omitempty"`
+	// From a PlanResponse. It supplies the inputs and the options, and the request
+	// is refused if it would no longer give that plan. Values among the request's
+	// own inputs must then be those that were planned with.
+	Saved         []byte `protobuf:"bytes,30,opt,name=saved,proto3" json:"saved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -298,6 +329,13 @@ func (x *DeployRequest) GetUid() string {
 		return x.Uid
 	}
 	return ""
+}
+
+func (x *DeployRequest) GetSaved() []byte {
+	if x != nil {
+		return x.Saved
+	}
+	return nil
 }
 
 type DeployResponse struct {
@@ -1031,8 +1069,11 @@ func (x *DescribeResponse) GetStatus() *v1.Status {
 }
 
 type WatchRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Optional. The deployment with this uid is found even once it is undeployed,
+	// until another takes its name.
+	Uid           string `protobuf:"bytes,30,opt,name=uid,proto3" json:"uid,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1072,6 +1113,13 @@ func (x *WatchRequest) GetName() *v1.DeploymentName {
 		return x.Name
 	}
 	return nil
+}
+
+func (x *WatchRequest) GetUid() string {
+	if x != nil {
+		return x.Uid
+	}
+	return ""
 }
 
 // The first response has every step; later ones have those that changed, in the
@@ -1605,8 +1653,11 @@ func (x *CancelResponse) GetSummary() *v1.Summary {
 }
 
 type UndeployRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Cancel a run that is running, and skip each step of the teardown that does
+	// not succeed or whose agent is gone. Watch tells which were skipped, and why.
+	Force         bool `protobuf:"varint,30,opt,name=force,proto3" json:"force,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1646,6 +1697,13 @@ func (x *UndeployRequest) GetName() *v1.DeploymentName {
 		return x.Name
 	}
 	return nil
+}
+
+func (x *UndeployRequest) GetForce() bool {
+	if x != nil {
+		return x.Force
+	}
+	return false
 }
 
 type UndeployResponse struct {
@@ -1998,24 +2056,28 @@ var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
 
 const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\n" +
-	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xe0\x01\n" +
+	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xa8\x02\n" +
 	"\vPlanRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
 	"\aoptions\x18\x03 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
 	"\aproject\x18\x04 \x01(\tR\aproject\x12\x1d\n" +
 	"\n" +
-	"with_model\x18\b \x01(\bR\twithModel\"\xa3\x01\n" +
+	"with_model\x18\b \x01(\bR\twithModel\x122\n" +
+	"\x04name\x18\x1e \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x12\n" +
+	"\x04save\x18\x1f \x01(\bR\x04save\"\xb9\x01\n" +
 	"\fPlanResponse\x12(\n" +
 	"\x04plan\x18\x01 \x01(\v2\x14.tutti.model.v1.PlanR\x04plan\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12+\n" +
-	"\x05model\x18\x03 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\"\xef\x01\n" +
+	"\x05model\x18\x03 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12\x14\n" +
+	"\x05saved\x18\x1e \x01(\fR\x05saved\"\x85\x02\n" +
 	"\rDeployRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x121\n" +
 	"\apackage\x18\x02 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x03 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
 	"\aoptions\x18\x04 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x10\n" +
-	"\x03uid\x18\x05 \x01(\tR\x03uid\"\x9b\x01\n" +
+	"\x03uid\x18\x05 \x01(\tR\x03uid\x12\x14\n" +
+	"\x05saved\x18\x1e \x01(\fR\x05saved\"\x9b\x01\n" +
 	"\x0eDeployResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12\x18\n" +
@@ -2052,9 +2114,10 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x10DescribeResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12(\n" +
 	"\x04plan\x18\x02 \x01(\v2\x14.tutti.model.v1.PlanR\x04plan\x12.\n" +
-	"\x06status\x18\x03 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"B\n" +
+	"\x06status\x18\x03 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"T\n" +
 	"\fWatchRequest\x122\n" +
-	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"t\n" +
+	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
+	"\x03uid\x18\x1e \x01(\tR\x03uid\"t\n" +
 	"\rWatchResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x120\n" +
 	"\x05steps\x18\x02 \x03(\v2\x1a.tutti.model.v1.StepStatusR\x05steps\"Y\n" +
@@ -2084,9 +2147,10 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\rCancelRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"C\n" +
 	"\x0eCancelResponse\x121\n" +
-	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\"E\n" +
+	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\"[\n" +
 	"\x0fUndeployRequest\x122\n" +
-	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"E\n" +
+	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x14\n" +
+	"\x05force\x18\x1e \x01(\bR\x05force\"E\n" +
 	"\x10UndeployResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\"v\n" +
 	"\x13AddToCatalogRequest\x12\x18\n" +
@@ -2191,10 +2255,10 @@ var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(*v1.Package)(nil),                // 40: tutti.model.v1.Package
 	(*v1.Inputs)(nil),                 // 41: tutti.model.v1.Inputs
 	(*v1.PlanOptions)(nil),            // 42: tutti.model.v1.PlanOptions
-	(*v1.Plan)(nil),                   // 43: tutti.model.v1.Plan
-	(*v1.Diagnostic)(nil),             // 44: tutti.model.v1.Diagnostic
-	(*v1.Model)(nil),                  // 45: tutti.model.v1.Model
-	(*v1.DeploymentName)(nil),         // 46: tutti.model.v1.DeploymentName
+	(*v1.DeploymentName)(nil),         // 43: tutti.model.v1.DeploymentName
+	(*v1.Plan)(nil),                   // 44: tutti.model.v1.Plan
+	(*v1.Diagnostic)(nil),             // 45: tutti.model.v1.Diagnostic
+	(*v1.Model)(nil),                  // 46: tutti.model.v1.Model
 	(*v1.Summary)(nil),                // 47: tutti.model.v1.Summary
 	(*v11.Entry)(nil),                 // 48: tutti.inventory.v1.Entry
 	(*v1.Status)(nil),                 // 49: tutti.model.v1.Status
@@ -2207,91 +2271,92 @@ var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
 	40, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
 	41, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
 	42, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
-	43, // 3: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
-	44, // 4: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	45, // 5: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
-	46, // 6: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	40, // 7: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
-	41, // 8: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
-	42, // 9: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
-	47, // 10: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
-	44, // 11: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	40, // 12: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
-	41, // 13: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
-	44, // 14: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	48, // 15: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
-	47, // 16: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
-	46, // 17: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
-	49, // 18: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
-	46, // 19: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	45, // 20: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
-	43, // 21: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
-	49, // 22: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
-	46, // 23: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
-	47, // 24: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
-	50, // 25: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
-	46, // 26: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	51, // 27: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
-	46, // 28: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	39, // 29: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	44, // 30: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	46, // 31: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	0,  // 32: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
-	47, // 33: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
-	46, // 34: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
-	47, // 35: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
-	46, // 36: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
-	47, // 37: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
-	46, // 38: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	47, // 39: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
-	40, // 40: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
-	52, // 41: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
-	44, // 42: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	52, // 43: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
-	53, // 44: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 45: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
-	3,  // 46: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
-	5,  // 47: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
-	7,  // 48: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
-	9,  // 49: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
-	11, // 50: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
-	13, // 51: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
-	15, // 52: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
-	17, // 53: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
-	19, // 54: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
-	21, // 55: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
-	23, // 56: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
-	25, // 57: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
-	27, // 58: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
-	29, // 59: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
-	31, // 60: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
-	33, // 61: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
-	35, // 62: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
-	37, // 63: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
-	2,  // 64: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
-	4,  // 65: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
-	6,  // 66: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
-	8,  // 67: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
-	10, // 68: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
-	12, // 69: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
-	14, // 70: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
-	16, // 71: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
-	18, // 72: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
-	20, // 73: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
-	22, // 74: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
-	24, // 75: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
-	26, // 76: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
-	28, // 77: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
-	30, // 78: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
-	32, // 79: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
-	34, // 80: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
-	36, // 81: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
-	38, // 82: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
-	64, // [64:83] is the sub-list for method output_type
-	45, // [45:64] is the sub-list for method input_type
-	45, // [45:45] is the sub-list for extension type_name
-	45, // [45:45] is the sub-list for extension extendee
-	0,  // [0:45] is the sub-list for field type_name
+	43, // 3: tutti.orchestrator.v1.PlanRequest.name:type_name -> tutti.model.v1.DeploymentName
+	44, // 4: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
+	45, // 5: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	46, // 6: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
+	43, // 7: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	40, // 8: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
+	41, // 9: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
+	42, // 10: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
+	47, // 11: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 12: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	40, // 13: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
+	41, // 14: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
+	45, // 15: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	48, // 16: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
+	47, // 17: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
+	43, // 18: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
+	49, // 19: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
+	43, // 20: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	46, // 21: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
+	44, // 22: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
+	49, // 23: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
+	43, // 24: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
+	47, // 25: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
+	50, // 26: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
+	43, // 27: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	51, // 28: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
+	43, // 29: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	39, // 30: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	45, // 31: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	43, // 32: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	0,  // 33: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
+	47, // 34: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
+	43, // 35: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
+	47, // 36: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
+	43, // 37: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
+	47, // 38: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
+	43, // 39: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	47, // 40: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
+	40, // 41: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
+	52, // 42: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
+	45, // 43: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	52, // 44: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
+	53, // 45: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 46: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
+	3,  // 47: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
+	5,  // 48: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
+	7,  // 49: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
+	9,  // 50: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
+	11, // 51: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
+	13, // 52: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
+	15, // 53: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
+	17, // 54: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
+	19, // 55: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
+	21, // 56: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
+	23, // 57: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
+	25, // 58: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
+	27, // 59: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
+	29, // 60: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
+	31, // 61: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
+	33, // 62: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
+	35, // 63: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
+	37, // 64: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
+	2,  // 65: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
+	4,  // 66: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
+	6,  // 67: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
+	8,  // 68: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
+	10, // 69: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
+	12, // 70: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
+	14, // 71: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
+	16, // 72: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
+	18, // 73: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
+	20, // 74: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
+	22, // 75: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
+	24, // 76: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
+	26, // 77: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
+	28, // 78: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
+	30, // 79: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
+	32, // 80: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
+	34, // 81: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
+	36, // 82: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
+	38, // 83: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
+	65, // [65:84] is the sub-list for method output_type
+	46, // [46:65] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_tutti_orchestrator_v1_orchestrator_proto_init() }

@@ -1,0 +1,21 @@
+package engine
+
+import (
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+)
+
+// lastAttempt returns the number of the last attempt that a step's retries
+// allow, or 0 if it has none.
+func (d *Deployment) lastAttempt(index uint32) uint64 {
+	retries := plan.Operation(d.graph, d.plan.GetSteps()[index]).GetImplementation().GetRetries()
+	if retries == 0 {
+		return 0
+	}
+	return uint64(d.schedule.attempts[index].GetBeforeResume()) + 1 + uint64(retries)
+}
+
+// mayRetry reports whether a step whose attempt has just failed gets another.
+func (d *Deployment) mayRetry(index uint32) bool {
+	return d.halt != enginev1.Halt_HALT_CANCEL && uint64(d.schedule.attempts[index].GetNumber()) < d.lastAttempt(index)
+}
