@@ -266,7 +266,10 @@ type Node struct {
 	Interfaces map[string]*Interface `protobuf:"bytes,10,rep,name=interfaces,proto3" json:"interfaces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Artifacts  map[string]*Artifact  `protobuf:"bytes,11,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Set for a node from outside, which has no operations and counts as started.
-	Origin        *Origin `protobuf:"bytes,20,opt,name=origin,proto3" json:"origin,omitempty"`
+	Origin *Origin `protobuf:"bytes,20,opt,name=origin,proto3" json:"origin,omitempty"`
+	// The path of the processor's template that it belongs to, if any. Such a node
+	// exists only while a run needs it. The path scopes its template, as inside does.
+	Subtopology   string `protobuf:"bytes,90,opt,name=subtopology,proto3" json:"subtopology,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -397,6 +400,13 @@ func (x *Node) GetOrigin() *Origin {
 		return x.Origin
 	}
 	return nil
+}
+
+func (x *Node) GetSubtopology() string {
+	if x != nil {
+		return x.Subtopology
+	}
+	return ""
 }
 
 // Origin says where a node from outside the template comes from.
@@ -1129,7 +1139,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
 	"definition\x18\x03 \x01(\v2\x1a.tutti.model.v1.DefinitionR\n" +
 	"definition\x12/\n" +
-	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\xc9\b\n" +
+	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\xeb\b\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x14\n" +
@@ -1155,7 +1165,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	" \x03(\v2$.tutti.model.v1.Node.InterfacesEntryR\n" +
 	"interfaces\x12A\n" +
 	"\tartifacts\x18\v \x03(\v2#.tutti.model.v1.Node.ArtifactsEntryR\tartifacts\x12.\n" +
-	"\x06origin\x18\x14 \x01(\v2\x16.tutti.model.v1.OriginR\x06origin\x1aT\n" +
+	"\x06origin\x18\x14 \x01(\v2\x16.tutti.model.v1.OriginR\x06origin\x12 \n" +
+	"\vsubtopology\x18Z \x01(\tR\vsubtopology\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +

@@ -70,6 +70,62 @@ func (Workflow) EnumDescriptor() ([]byte, []int) {
 	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{0}
 }
 
+// Share is a step's part in an operation that is split between a host and a processor.
+type Share int32
+
+const (
+	Share_SHARE_UNSPECIFIED Share = 0
+	// The host describes itself.
+	Share_SHARE_FACTS Share = 1
+	// The processor works out, from the artifact and the facts, what the host is to do.
+	Share_SHARE_COMPILE Share = 2
+	// The host does it.
+	Share_SHARE_APPLY Share = 3
+)
+
+// Enum value maps for Share.
+var (
+	Share_name = map[int32]string{
+		0: "SHARE_UNSPECIFIED",
+		1: "SHARE_FACTS",
+		2: "SHARE_COMPILE",
+		3: "SHARE_APPLY",
+	}
+	Share_value = map[string]int32{
+		"SHARE_UNSPECIFIED": 0,
+		"SHARE_FACTS":       1,
+		"SHARE_COMPILE":     2,
+		"SHARE_APPLY":       3,
+	}
+)
+
+func (x Share) Enum() *Share {
+	p := new(Share)
+	*p = x
+	return p
+}
+
+func (x Share) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Share) Descriptor() protoreflect.EnumDescriptor {
+	return file_tutti_model_v1_plan_proto_enumTypes[1].Descriptor()
+}
+
+func (Share) Type() protoreflect.EnumType {
+	return &file_tutti_model_v1_plan_proto_enumTypes[1]
+}
+
+func (x Share) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Share.Descriptor instead.
+func (Share) EnumDescriptor() ([]byte, []int) {
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{1}
+}
+
 type WaitRule int32
 
 const (
@@ -87,18 +143,21 @@ const (
 	WaitRule_WAIT_RULE_LATE_HOST WaitRule = 5
 	// A substitute's nodes come and go within the lifecycle of the node that it stands in for.
 	WaitRule_WAIT_RULE_SUBSTITUTION WaitRule = 6
+	// A processor is there before its users, and outlasts them.
+	WaitRule_WAIT_RULE_PROCESSOR WaitRule = 90
 )
 
 // Enum value maps for WaitRule.
 var (
 	WaitRule_name = map[int32]string{
-		0: "WAIT_RULE_UNSPECIFIED",
-		1: "WAIT_RULE_LIFECYCLE",
-		2: "WAIT_RULE_RELATIONSHIP",
-		3: "WAIT_RULE_DATA",
-		4: "WAIT_RULE_STORAGE",
-		5: "WAIT_RULE_LATE_HOST",
-		6: "WAIT_RULE_SUBSTITUTION",
+		0:  "WAIT_RULE_UNSPECIFIED",
+		1:  "WAIT_RULE_LIFECYCLE",
+		2:  "WAIT_RULE_RELATIONSHIP",
+		3:  "WAIT_RULE_DATA",
+		4:  "WAIT_RULE_STORAGE",
+		5:  "WAIT_RULE_LATE_HOST",
+		6:  "WAIT_RULE_SUBSTITUTION",
+		90: "WAIT_RULE_PROCESSOR",
 	}
 	WaitRule_value = map[string]int32{
 		"WAIT_RULE_UNSPECIFIED":  0,
@@ -108,6 +167,7 @@ var (
 		"WAIT_RULE_STORAGE":      4,
 		"WAIT_RULE_LATE_HOST":    5,
 		"WAIT_RULE_SUBSTITUTION": 6,
+		"WAIT_RULE_PROCESSOR":    90,
 	}
 )
 
@@ -122,11 +182,11 @@ func (x WaitRule) String() string {
 }
 
 func (WaitRule) Descriptor() protoreflect.EnumDescriptor {
-	return file_tutti_model_v1_plan_proto_enumTypes[1].Descriptor()
+	return file_tutti_model_v1_plan_proto_enumTypes[2].Descriptor()
 }
 
 func (WaitRule) Type() protoreflect.EnumType {
-	return &file_tutti_model_v1_plan_proto_enumTypes[1]
+	return &file_tutti_model_v1_plan_proto_enumTypes[2]
 }
 
 func (x WaitRule) Number() protoreflect.EnumNumber {
@@ -135,7 +195,7 @@ func (x WaitRule) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use WaitRule.Descriptor instead.
 func (WaitRule) EnumDescriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{1}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{2}
 }
 
 type PlacementRule int32
@@ -148,18 +208,20 @@ const (
 	// The host is yet to be chosen, so there is no queue.
 	PlacementRule_PLACEMENT_RULE_LATE_HOST PlacementRule = 4
 	// A binding step needs no agent, so there is no queue.
-	PlacementRule_PLACEMENT_RULE_BINDING PlacementRule = 5
+	PlacementRule_PLACEMENT_RULE_BINDING   PlacementRule = 5
+	PlacementRule_PLACEMENT_RULE_PROCESSOR PlacementRule = 90
 )
 
 // Enum value maps for PlacementRule.
 var (
 	PlacementRule_name = map[int32]string{
-		0: "PLACEMENT_RULE_UNSPECIFIED",
-		1: "PLACEMENT_RULE_OPERATION_HOST",
-		2: "PLACEMENT_RULE_HOSTING_CHAIN",
-		3: "PLACEMENT_RULE_NO_HOST",
-		4: "PLACEMENT_RULE_LATE_HOST",
-		5: "PLACEMENT_RULE_BINDING",
+		0:  "PLACEMENT_RULE_UNSPECIFIED",
+		1:  "PLACEMENT_RULE_OPERATION_HOST",
+		2:  "PLACEMENT_RULE_HOSTING_CHAIN",
+		3:  "PLACEMENT_RULE_NO_HOST",
+		4:  "PLACEMENT_RULE_LATE_HOST",
+		5:  "PLACEMENT_RULE_BINDING",
+		90: "PLACEMENT_RULE_PROCESSOR",
 	}
 	PlacementRule_value = map[string]int32{
 		"PLACEMENT_RULE_UNSPECIFIED":    0,
@@ -168,6 +230,7 @@ var (
 		"PLACEMENT_RULE_NO_HOST":        3,
 		"PLACEMENT_RULE_LATE_HOST":      4,
 		"PLACEMENT_RULE_BINDING":        5,
+		"PLACEMENT_RULE_PROCESSOR":      90,
 	}
 )
 
@@ -182,11 +245,11 @@ func (x PlacementRule) String() string {
 }
 
 func (PlacementRule) Descriptor() protoreflect.EnumDescriptor {
-	return file_tutti_model_v1_plan_proto_enumTypes[2].Descriptor()
+	return file_tutti_model_v1_plan_proto_enumTypes[3].Descriptor()
 }
 
 func (PlacementRule) Type() protoreflect.EnumType {
-	return &file_tutti_model_v1_plan_proto_enumTypes[2]
+	return &file_tutti_model_v1_plan_proto_enumTypes[3]
 }
 
 func (x PlacementRule) Number() protoreflect.EnumNumber {
@@ -195,7 +258,7 @@ func (x PlacementRule) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use PlacementRule.Descriptor instead.
 func (PlacementRule) EnumDescriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{2}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{3}
 }
 
 // Plan is a graph of steps. It holds no value that could be sensitive.
@@ -292,7 +355,9 @@ type Step struct {
 	Waits     []*Wait    `protobuf:"bytes,9,rep,name=waits,proto3" json:"waits,omitempty"`
 	// Set for a binding step: the id of the late requirement that the orchestrator
 	// fulfils. Its operation is "bind", of no interface.
-	Binds         string `protobuf:"bytes,20,opt,name=binds,proto3" json:"binds,omitempty"`
+	Binds string `protobuf:"bytes,20,opt,name=binds,proto3" json:"binds,omitempty"`
+	// Set where an operation takes several steps, as a Puppet manifest with a processor does.
+	Share         Share `protobuf:"varint,90,opt,name=share,proto3,enum=tutti.model.v1.Share" json:"share,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -397,6 +462,13 @@ func (x *Step) GetBinds() string {
 	return ""
 }
 
+func (x *Step) GetShare() Share {
+	if x != nil {
+		return x.Share
+	}
+	return Share_SHARE_UNSPECIFIED
+}
+
 // Wait is an edge of the plan, with the rule that put it there.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -473,8 +545,12 @@ type Placement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Queue *Queue                 `protobuf:"bytes,1,opt,name=queue,proto3" json:"queue,omitempty"`
 	// The Compute instance at the end of the hosting chain, if there is one.
-	Compute       string        `protobuf:"bytes,2,opt,name=compute,proto3" json:"compute,omitempty"`
-	Rule          PlacementRule `protobuf:"varint,3,opt,name=rule,proto3,enum=tutti.model.v1.PlacementRule" json:"rule,omitempty"`
+	Compute string        `protobuf:"bytes,2,opt,name=compute,proto3" json:"compute,omitempty"`
+	Rule    PlacementRule `protobuf:"varint,3,opt,name=rule,proto3,enum=tutti.model.v1.PlacementRule" json:"rule,omitempty"`
+	// The node instance that is the processor. Empty for a pool.
+	Processor string `protobuf:"bytes,90,opt,name=processor,proto3" json:"processor,omitempty"`
+	// Under the processor rule: where the operation would otherwise have run.
+	About         *Placement `protobuf:"bytes,91,opt,name=about,proto3" json:"about,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -528,6 +604,20 @@ func (x *Placement) GetRule() PlacementRule {
 		return x.Rule
 	}
 	return PlacementRule_PLACEMENT_RULE_UNSPECIFIED
+}
+
+func (x *Placement) GetProcessor() string {
+	if x != nil {
+		return x.Processor
+	}
+	return ""
+}
+
+func (x *Placement) GetAbout() *Placement {
+	if x != nil {
+		return x.About
+	}
+	return nil
 }
 
 // Queue is an address that agents pull tasks from.
@@ -683,7 +773,9 @@ type PlanOptions struct {
 	// What backs Compute nodes that nothing else backs: "local", or empty.
 	Compute string `protobuf:"bytes,1,opt,name=compute,proto3" json:"compute,omitempty"`
 	// The machine behind "local". By default, the orchestrator's own.
-	Local         *Machine `protobuf:"bytes,2,opt,name=local,proto3" json:"local,omitempty"`
+	Local *Machine `protobuf:"bytes,2,opt,name=local,proto3" json:"local,omitempty"`
+	// The pools that a processor may name. The orchestrator adds those that agents have served.
+	Pools         []string `protobuf:"bytes,90,rep,name=pools,proto3" json:"pools,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -732,6 +824,58 @@ func (x *PlanOptions) GetLocal() *Machine {
 	return nil
 }
 
+func (x *PlanOptions) GetPools() []string {
+	if x != nil {
+		return x.Pools
+	}
+	return nil
+}
+
+// Pools is the stored list of the pools that agents have served, in order.
+type Pools struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Names         []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pools) Reset() {
+	*x = Pools{}
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pools) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pools) ProtoMessage() {}
+
+func (x *Pools) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pools.ProtoReflect.Descriptor instead.
+func (*Pools) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Pools) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
 // Machine describes a host. What is not known is empty.
 type Machine struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -749,7 +893,7 @@ type Machine struct {
 
 func (x *Machine) Reset() {
 	*x = Machine{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -761,7 +905,7 @@ func (x *Machine) String() string {
 func (*Machine) ProtoMessage() {}
 
 func (x *Machine) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -774,7 +918,7 @@ func (x *Machine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Machine.ProtoReflect.Descriptor instead.
 func (*Machine) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{7}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Machine) GetOs() string {
@@ -825,7 +969,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"attributes\x129\n" +
 	"\n" +
 	"workspaces\x18\x04 \x03(\v2\x19.tutti.model.v1.WorkspaceR\n" +
-	"workspaces\"\xe3\x02\n" +
+	"workspaces\"\x90\x03\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\"\n" +
@@ -836,16 +980,19 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x05range\x18\a \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x127\n" +
 	"\tplacement\x18\b \x01(\v2\x19.tutti.model.v1.PlacementR\tplacement\x12*\n" +
 	"\x05waits\x18\t \x03(\v2\x14.tutti.model.v1.WaitR\x05waits\x12\x14\n" +
-	"\x05binds\x18\x14 \x01(\tR\x05binds\"\x8f\x01\n" +
+	"\x05binds\x18\x14 \x01(\tR\x05binds\x12+\n" +
+	"\x05share\x18Z \x01(\x0e2\x15.tutti.model.v1.ShareR\x05share\"\x8f\x01\n" +
 	"\x04Wait\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12,\n" +
 	"\x04rule\x18\x02 \x01(\x0e2\x18.tutti.model.v1.WaitRuleR\x04rule\x12\x18\n" +
 	"\asubject\x18\x03 \x01(\tR\asubject\x12+\n" +
-	"\x05range\x18\x04 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\"\x85\x01\n" +
+	"\x05range\x18\x04 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\"\xd4\x01\n" +
 	"\tPlacement\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x18\n" +
 	"\acompute\x18\x02 \x01(\tR\acompute\x121\n" +
-	"\x04rule\x18\x03 \x01(\x0e2\x1d.tutti.model.v1.PlacementRuleR\x04rule\";\n" +
+	"\x04rule\x18\x03 \x01(\x0e2\x1d.tutti.model.v1.PlacementRuleR\x04rule\x12\x1c\n" +
+	"\tprocessor\x18Z \x01(\tR\tprocessor\x12/\n" +
+	"\x05about\x18[ \x01(\v2\x19.tutti.model.v1.PlacementR\x05about\";\n" +
 	"\x05Queue\x12\x14\n" +
 	"\x04host\x18\x01 \x01(\tH\x00R\x04host\x12\x14\n" +
 	"\x04pool\x18\x02 \x01(\tH\x00R\x04poolB\x06\n" +
@@ -853,10 +1000,13 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\tWorkspace\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x124\n" +
 	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\x12\x16\n" +
-	"\x06placed\x182 \x03(\tR\x06placed\"V\n" +
+	"\x06placed\x182 \x03(\tR\x06placed\"l\n" +
 	"\vPlanOptions\x12\x18\n" +
 	"\acompute\x18\x01 \x01(\tR\acompute\x12-\n" +
-	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\"\x8d\x01\n" +
+	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\x12\x14\n" +
+	"\x05pools\x18Z \x03(\tR\x05pools\"\x1d\n" +
+	"\x05Pools\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\tR\x05names\"\x8d\x01\n" +
 	"\aMachine\x12\x0e\n" +
 	"\x02os\x18\x01 \x01(\tR\x02os\x12\"\n" +
 	"\farchitecture\x18\x02 \x01(\tR\farchitecture\x12\"\n" +
@@ -866,7 +1016,12 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\bWorkflow\x12\x18\n" +
 	"\x14WORKFLOW_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fWORKFLOW_DEPLOY\x10\x01\x12\x15\n" +
-	"\x11WORKFLOW_UNDEPLOY\x10\x02*\xba\x01\n" +
+	"\x11WORKFLOW_UNDEPLOY\x10\x02*S\n" +
+	"\x05Share\x12\x15\n" +
+	"\x11SHARE_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vSHARE_FACTS\x10\x01\x12\x11\n" +
+	"\rSHARE_COMPILE\x10\x02\x12\x0f\n" +
+	"\vSHARE_APPLY\x10\x03*\xd3\x01\n" +
 	"\bWaitRule\x12\x19\n" +
 	"\x15WAIT_RULE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13WAIT_RULE_LIFECYCLE\x10\x01\x12\x1a\n" +
@@ -874,14 +1029,16 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x0eWAIT_RULE_DATA\x10\x03\x12\x15\n" +
 	"\x11WAIT_RULE_STORAGE\x10\x04\x12\x17\n" +
 	"\x13WAIT_RULE_LATE_HOST\x10\x05\x12\x1a\n" +
-	"\x16WAIT_RULE_SUBSTITUTION\x10\x06*\xca\x01\n" +
+	"\x16WAIT_RULE_SUBSTITUTION\x10\x06\x12\x17\n" +
+	"\x13WAIT_RULE_PROCESSOR\x10Z*\xe8\x01\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +
 	"\x1cPLACEMENT_RULE_HOSTING_CHAIN\x10\x02\x12\x1a\n" +
 	"\x16PLACEMENT_RULE_NO_HOST\x10\x03\x12\x1c\n" +
 	"\x18PLACEMENT_RULE_LATE_HOST\x10\x04\x12\x1a\n" +
-	"\x16PLACEMENT_RULE_BINDING\x10\x05B\xb6\x01\n" +
+	"\x16PLACEMENT_RULE_BINDING\x10\x05\x12\x1c\n" +
+	"\x18PLACEMENT_RULE_PROCESSOR\x10ZB\xb6\x01\n" +
 	"\x12com.tutti.model.v1B\tPlanProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
@@ -896,46 +1053,50 @@ func file_tutti_model_v1_plan_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_plan_proto_rawDescData
 }
 
-var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(Workflow)(0),       // 0: tutti.model.v1.Workflow
-	(WaitRule)(0),       // 1: tutti.model.v1.WaitRule
-	(PlacementRule)(0),  // 2: tutti.model.v1.PlacementRule
-	(*Plan)(nil),        // 3: tutti.model.v1.Plan
-	(*Step)(nil),        // 4: tutti.model.v1.Step
-	(*Wait)(nil),        // 5: tutti.model.v1.Wait
-	(*Placement)(nil),   // 6: tutti.model.v1.Placement
-	(*Queue)(nil),       // 7: tutti.model.v1.Queue
-	(*Workspace)(nil),   // 8: tutti.model.v1.Workspace
-	(*PlanOptions)(nil), // 9: tutti.model.v1.PlanOptions
-	(*Machine)(nil),     // 10: tutti.model.v1.Machine
-	(*Assignment)(nil),  // 11: tutti.model.v1.Assignment
-	(NodeState)(0),      // 12: tutti.model.v1.NodeState
-	(*Range)(nil),       // 13: tutti.model.v1.Range
-	(*Manifest)(nil),    // 14: tutti.model.v1.Manifest
+	(Share)(0),          // 1: tutti.model.v1.Share
+	(WaitRule)(0),       // 2: tutti.model.v1.WaitRule
+	(PlacementRule)(0),  // 3: tutti.model.v1.PlacementRule
+	(*Plan)(nil),        // 4: tutti.model.v1.Plan
+	(*Step)(nil),        // 5: tutti.model.v1.Step
+	(*Wait)(nil),        // 6: tutti.model.v1.Wait
+	(*Placement)(nil),   // 7: tutti.model.v1.Placement
+	(*Queue)(nil),       // 8: tutti.model.v1.Queue
+	(*Workspace)(nil),   // 9: tutti.model.v1.Workspace
+	(*PlanOptions)(nil), // 10: tutti.model.v1.PlanOptions
+	(*Pools)(nil),       // 11: tutti.model.v1.Pools
+	(*Machine)(nil),     // 12: tutti.model.v1.Machine
+	(*Assignment)(nil),  // 13: tutti.model.v1.Assignment
+	(NodeState)(0),      // 14: tutti.model.v1.NodeState
+	(*Range)(nil),       // 15: tutti.model.v1.Range
+	(*Manifest)(nil),    // 16: tutti.model.v1.Manifest
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
-	4,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
-	11, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
-	8,  // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
-	12, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
-	13, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
-	6,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
-	5,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
-	1,  // 8: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	13, // 9: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
-	7,  // 10: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
-	2,  // 11: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
-	7,  // 12: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	14, // 13: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
-	10, // 14: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	5,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
+	13, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
+	9,  // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
+	14, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
+	15, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
+	7,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
+	6,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
+	1,  // 8: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
+	2,  // 9: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
+	15, // 10: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	8,  // 11: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
+	3,  // 12: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
+	7,  // 13: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
+	8,  // 14: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
+	16, // 15: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	12, // 16: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }
@@ -956,8 +1117,8 @@ func file_tutti_model_v1_plan_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_plan_proto_rawDesc), len(file_tutti_model_v1_plan_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   8,
+			NumEnums:      4,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

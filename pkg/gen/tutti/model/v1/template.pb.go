@@ -46,7 +46,10 @@ type Template struct {
 	// The imported topologies that have a substitution, in the order of their
 	// files. They have no types, repositories, secrets or substitutes of their
 	// own: this template's serve them all.
-	Substitutes   []*Template `protobuf:"bytes,15,rep,name=substitutes,proto3" json:"substitutes,omitempty"`
+	Substitutes []*Template `protobuf:"bytes,15,rep,name=substitutes,proto3" json:"substitutes,omitempty"`
+	// The topologies that processors name, at any depth, each known by the file of
+	// its range. Like substitutes, they share this template's types and the rest.
+	Subtopologies []*Template `protobuf:"bytes,90,rep,name=subtopologies,proto3" json:"subtopologies,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +178,13 @@ func (x *Template) GetSubstitution() *Substitution {
 func (x *Template) GetSubstitutes() []*Template {
 	if x != nil {
 		return x.Substitutes
+	}
+	return nil
+}
+
+func (x *Template) GetSubtopologies() []*Template {
+	if x != nil {
+		return x.Subtopologies
 	}
 	return nil
 }
@@ -776,7 +786,8 @@ var File_tutti_model_v1_template_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/template.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xe8\t\n" +
+	"\x1dtutti/model/v1/template.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xa8\n" +
+	"\n" +
 	"\bTemplate\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12B\n" +
@@ -792,7 +803,8 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\bpolicies\x18\v \x03(\v2\x16.tutti.model.v1.PolicyR\bpolicies\x12E\n" +
 	"\tworkflows\x18\f \x03(\v2'.tutti.model.v1.Template.WorkflowsEntryR\tworkflows\x12@\n" +
 	"\fsubstitution\x18\x0e \x01(\v2\x1c.tutti.model.v1.SubstitutionR\fsubstitution\x12:\n" +
-	"\vsubstitutes\x18\x0f \x03(\v2\x18.tutti.model.v1.TemplateR\vsubstitutes\x1aR\n" +
+	"\vsubstitutes\x18\x0f \x03(\v2\x18.tutti.model.v1.TemplateR\vsubstitutes\x12>\n" +
+	"\rsubtopologies\x18Z \x03(\v2\x18.tutti.model.v1.TemplateR\rsubtopologies\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a[\n" +
@@ -996,57 +1008,58 @@ var file_tutti_model_v1_template_proto_depIdxs = []int32{
 	10, // 10: tutti.model.v1.Template.workflows:type_name -> tutti.model.v1.Template.WorkflowsEntry
 	27, // 11: tutti.model.v1.Template.substitution:type_name -> tutti.model.v1.Substitution
 	0,  // 12: tutti.model.v1.Template.substitutes:type_name -> tutti.model.v1.Template
-	23, // 13: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
-	28, // 14: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
-	23, // 15: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
-	11, // 16: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
-	12, // 17: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
-	13, // 18: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
-	14, // 19: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
-	4,  // 20: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
-	15, // 21: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
-	16, // 22: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
-	28, // 23: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
-	28, // 24: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
-	29, // 25: tutti.model.v1.NodeTemplate.occurrences:type_name -> tutti.model.v1.Bounds
-	23, // 26: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
-	17, // 27: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
-	18, // 28: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
-	29, // 29: tutti.model.v1.Capability.occurrences:type_name -> tutti.model.v1.Bounds
-	23, // 30: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
-	28, // 31: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
-	5,  // 32: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
-	28, // 33: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
-	28, // 34: tutti.model.v1.Requirement.target_index:type_name -> tutti.model.v1.Value
-	19, // 35: tutti.model.v1.Requirement.allocation:type_name -> tutti.model.v1.Requirement.AllocationEntry
-	29, // 36: tutti.model.v1.Requirement.occurrences:type_name -> tutti.model.v1.Bounds
-	23, // 37: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
-	20, // 38: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
-	21, // 39: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
-	22, // 40: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
-	30, // 41: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
-	28, // 42: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 43: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	31, // 44: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	31, // 45: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	32, // 46: tutti.model.v1.Template.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	28, // 47: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	28, // 48: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 49: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	3,  // 50: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	33, // 51: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	34, // 52: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	28, // 53: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 54: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 55: tutti.model.v1.Requirement.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	28, // 56: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 57: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	33, // 58: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	59, // [59:59] is the sub-list for method output_type
-	59, // [59:59] is the sub-list for method input_type
-	59, // [59:59] is the sub-list for extension type_name
-	59, // [59:59] is the sub-list for extension extendee
-	0,  // [0:59] is the sub-list for field type_name
+	0,  // 13: tutti.model.v1.Template.subtopologies:type_name -> tutti.model.v1.Template
+	23, // 14: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
+	28, // 15: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
+	23, // 16: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
+	11, // 17: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
+	12, // 18: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
+	13, // 19: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
+	14, // 20: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
+	4,  // 21: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
+	15, // 22: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
+	16, // 23: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
+	28, // 24: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
+	28, // 25: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
+	29, // 26: tutti.model.v1.NodeTemplate.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 27: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
+	17, // 28: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
+	18, // 29: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
+	29, // 30: tutti.model.v1.Capability.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 31: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
+	28, // 32: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
+	5,  // 33: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
+	28, // 34: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
+	28, // 35: tutti.model.v1.Requirement.target_index:type_name -> tutti.model.v1.Value
+	19, // 36: tutti.model.v1.Requirement.allocation:type_name -> tutti.model.v1.Requirement.AllocationEntry
+	29, // 37: tutti.model.v1.Requirement.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 38: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
+	20, // 39: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
+	21, // 40: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
+	22, // 41: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
+	30, // 42: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
+	28, // 43: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 44: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	31, // 45: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	31, // 46: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	32, // 47: tutti.model.v1.Template.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	28, // 48: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	28, // 49: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 50: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	3,  // 51: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	33, // 52: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	34, // 53: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	28, // 54: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 55: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 56: tutti.model.v1.Requirement.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	28, // 57: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 58: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	33, // 59: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	60, // [60:60] is the sub-list for method output_type
+	60, // [60:60] is the sub-list for method input_type
+	60, // [60:60] is the sub-list for extension type_name
+	60, // [60:60] is the sub-list for extension extendee
+	0,  // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_template_proto_init() }
