@@ -81,24 +81,31 @@ func (d Deployment) String() string {
 	return d.Project + "/" + d.Name
 }
 
-// Queue identifies a host or a pool. Exactly one field is set.
-type Queue struct{ Host, Pool string }
+// Queue identifies a host, a pool or a container runtime. Exactly one field is set.
+type Queue struct{ Host, Pool, Runtime string }
 
 // The queues that need no enrolment.
 var (
 	// LocalHost is the machine behind `--compute local`.
 	LocalHost = Queue{Host: "local"}
+	// LocalRuntime is the runtime of a template that names none.
+	LocalRuntime = Queue{Runtime: "local"}
 	// OrchestratorPool runs the operations that have no host.
 	OrchestratorPool = Queue{Pool: "orchestrator"}
 )
 
 // QueueOf returns the identity of a queue.
-func QueueOf(q *modelv1.Queue) Queue { return Queue{Host: q.GetHost(), Pool: q.GetPool()} }
+func QueueOf(q *modelv1.Queue) Queue {
+	return Queue{Host: q.GetHost(), Pool: q.GetPool(), Runtime: q.GetRuntime()}
+}
 
 // Proto returns the queue as messages carry it.
 func (q Queue) Proto() *modelv1.Queue {
 	if q.Host != "" {
 		return &modelv1.Queue{Kind: &modelv1.Queue_Host{Host: q.Host}}
+	}
+	if q.Runtime != "" {
+		return &modelv1.Queue{Kind: &modelv1.Queue_Runtime{Runtime: q.Runtime}}
 	}
 	return &modelv1.Queue{Kind: &modelv1.Queue_Pool{Pool: q.Pool}}
 }
@@ -108,12 +115,18 @@ func (q Queue) Tokens() string {
 	if q.Host != "" {
 		return "host." + Token(q.Host)
 	}
+	if q.Runtime != "" {
+		return "runtime." + Token(q.Runtime)
+	}
 	return "pool." + Token(q.Pool)
 }
 
 func (q Queue) String() string {
 	if q.Host != "" {
 		return "host " + q.Host
+	}
+	if q.Runtime != "" {
+		return "runtime " + q.Runtime
 	}
 	return "pool " + q.Pool
 }

@@ -27,6 +27,8 @@ type Config struct {
 	Name string
 	// Host, unless empty, is the host whose tasks the agent runs, one at a time.
 	Host string
+	// Runtime is to a container runtime what Host is to a host.
+	Runtime string
 	// Pools share Slots.
 	Pools []string
 	Slots int
@@ -64,6 +66,9 @@ func New(config Config) *Agent {
 	}
 	if config.Host != "" {
 		a.queues[address.Queue{Host: config.Host}] = &queue{slots: &slots{size: 1}}
+	}
+	if config.Runtime != "" {
+		a.queues[address.Queue{Runtime: config.Runtime}] = &queue{slots: &slots{size: 1}}
 	}
 	shared := &slots{size: config.Slots}
 	for _, pool := range config.Pools {

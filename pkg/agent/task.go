@@ -103,7 +103,7 @@ func (a *Agent) finish(ctx context.Context, t *task, result *modelv1.Result) {
 	a.mu.Lock()
 	t.ended = true
 	a.mu.Unlock()
-	if t.entry.GetQueue().GetHost() == "" {
+	if t.entry.GetQueue().GetPool() != "" {
 		a.vacate(t)
 	} else {
 		// So that the log never shows two operations running on one host.

@@ -169,7 +169,7 @@ func (c *completer) isEndpoint(e *entity, capability string) bool {
 	return schema.Derives(c.types.GetCapability(), e.typ.GetCapabilities()[capability].GetType(), normative.Endpoint)
 }
 
-// address returns a task that refers to the private address of the Compute that
+// address returns a task that refers to the private address of the Compute or container that
 // a node is, or is hosted on. Its value is null if there is none.
 func (c *completer) address(e *entity) *task {
 	if e.address != nil {
@@ -177,7 +177,8 @@ func (c *completer) address(e *entity) *task {
 	}
 	e.address = &task{subject: subject{kind: "the host", owner: e}, at: e.template.GetRange(), attempt: func(t *task) {
 		var address *modelv1.Value
-		if schema.Derives(c.types.GetNode(), e.template.GetType(), normative.Compute) {
+		if schema.Derives(c.types.GetNode(), e.template.GetType(), normative.Compute) ||
+			schema.Derives(c.types.GetNode(), e.template.GetType(), normative.DockerContainer) {
 			address = (&scope{completer: c}).attribute(nil, match{Place: place{Entity: e}, Name: "private_address"})
 		} else if l, err := (graph{completer: c}).hostLink(e); l != nil {
 			host, _ := l.end()

@@ -45,6 +45,7 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 		Runner:    runner,
 		File:      primary.GetFile(),
 		Folder:    folder,
+		Container: step.GetPlacement().GetContainer(),
 		Manifest:  manifest,
 		Inputs:    inputs,
 		Artifacts: map[string]string{},

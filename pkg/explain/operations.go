@@ -23,13 +23,18 @@ func (e *explainer) whyThere(step *modelv1.Step) string {
 		if step.GetNode() == placement.GetCompute() {
 			return step.GetNode() + " is a Compute node"
 		}
+		if step.GetNode() == placement.GetContainer() {
+			return step.GetNode() + " is a container"
+		}
 		var chain []string
 		for host := e.graph.Host(step.GetNode()); host != nil; host = e.graph.Host(host.GetId()) {
-			if chain = append(chain, host.GetId()); host.GetId() == placement.GetCompute() {
+			if chain = append(chain, host.GetId()); host.GetId() == placement.GetCompute() || host.GetId() == placement.GetContainer() {
 				break
 			}
 		}
 		return step.GetNode() + " is hosted on " + strings.Join(chain, ", which is on ")
+	case modelv1.PlacementRule_PLACEMENT_RULE_RUNTIME:
+		return "the hosting chain of " + step.GetNode() + " ends at a runtime with no Compute under it"
 	case modelv1.PlacementRule_PLACEMENT_RULE_NO_HOST:
 		return "no Compute node hosts " + step.GetNode()
 	case modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:

@@ -19,6 +19,9 @@ const ShellRunner = "shell"
 // Runner names the runner for an implementation: by its type, or by its file's
 // extension where it has no type that says more than "a file".
 func Runner(types *modelv1.Types, artifact *modelv1.Artifact) (name string, ok bool) {
+	if name, ok := builtInRunner(artifact); ok {
+		return name, true
+	}
 	extension := strings.TrimPrefix(path.Ext(artifact.GetFile()), ".")
 	switch kind := artifact.GetType(); kind {
 	case "":
@@ -60,8 +63,9 @@ func (p *planner) checkArtifacts() {
 			switch at := cmp.Or(artifact.GetRange(), node.GetRange()); {
 			case !p.isImage(artifact):
 				c.checkFile(artifact, at)
+			case p.isContainer(node) && isDockerImage(p.topology, artifact):
 			case !p.isCompute(node):
-				p.diagnostics.Errorf(diag.Unsupported, at, "artifact %q is an image, and running images is not supported", artifact.GetName())
+				p.diagnostics.Errorf(diag.Unsupported, at, "artifact %q is an image, and only a Compute's, or a container's Docker image, can be run", artifact.GetName())
 			}
 		}
 	}
@@ -78,6 +82,9 @@ func (c *artifactChecker) checkImplementation(v *vertex) {
 	fallback := cmp.Or(v.action.at(), v.node.GetRange())
 	for _, dependency := range implementation.GetDependencies() {
 		c.checkFile(dependency, cmp.Or(dependency.GetRange(), fallback))
+	}
+	if v.action.isBuiltIn() {
+		return
 	}
 	primary := implementation.GetPrimary()
 	at := cmp.Or(primary.GetRange(), fallback)

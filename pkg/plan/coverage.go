@@ -45,7 +45,7 @@ func (p *planner) uncalledOperations() []*vertex {
 		for iface, declared := range interfaces {
 			for _, operations := range []map[string]*modelv1.Operation{declared.GetOperations(), declared.GetNotifications()} {
 				for name, operation := range operations {
-					if a := (action{iface, name, operation}); operation.GetImplementation() != nil && !called[call{owner, a}] {
+					if a := (action{iface, name, operation}); operation.GetImplementation() != nil && !called[call{owner, a}] && operation != imageOperation(p.topology, node) {
 						uncalled = append(uncalled, &vertex{node: node, relationship: r, action: a})
 					}
 				}

@@ -61,6 +61,7 @@ func (p *planner) weaveLifecycles() {
 		w.enter(initial)
 		w.runAll(p.bindingVertices(node))
 		w.enter(creating)
+		w.run(phaseCreate, p.dockerAction(node, "create"), p.dockerAction(node, "delete"))
 		w.run(phaseCreate, own("create"), own("delete"))
 		w.enter(created)
 		w.runAll(pre)
@@ -70,6 +71,7 @@ func (p *planner) weaveLifecycles() {
 		w.enter(configured)
 		w.enter(starting)
 		w.run(phaseStart, own("start"), own("stop"))
+		w.run(phaseStart, p.dockerAction(node, "check"), action{})
 		w.enter(started)
 
 		p.lifecycles[node.GetId()] = w.lifecycle()
@@ -173,6 +175,9 @@ func stepID(owner string, do, undo action) string {
 }
 
 func (p *planner) nodeAction(node *modelv1.Node, name string) action {
+	if name == "create" && imageOperation(p.topology, node) != nil {
+		return action{} // The built-in create carries it out.
+	}
 	return p.findAction(node.GetInterfaces(), p.model.GetTypes().GetNode()[node.GetType()], nodeInterface, name)
 }
 

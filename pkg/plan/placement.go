@@ -6,7 +6,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/normative"
 )
 
 // findBases follows each node's hosting chain to the first Compute or
@@ -24,7 +23,7 @@ func (p *planner) findBases() bool {
 			onChain[node] = true
 			chain = append(chain, node)
 			host := p.topology.Host(node.GetId())
-			if host == nil || p.isCompute(node) || p.topology.Is(node, normative.ContainerApplication) {
+			if host == nil || p.isCompute(node) || p.isContainer(node) {
 				p.bases[node.GetId()] = node
 			} else {
 				node = host
@@ -63,7 +62,7 @@ func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
 			Hintf("operation_host is SELF, HOST or ORCHESTRATOR; a relationship also has SOURCE and TARGET")
 	}
 
-	base := p.bases[from.GetId()]
+	base := p.bases[p.outsideContainer(from).GetId()]
 	placement := &modelv1.Placement{Queue: p.queueOf(from).Proto(), Rule: modelv1.PlacementRule_PLACEMENT_RULE_OPERATION_HOST}
 	if p.isCompute(base) {
 		placement.Compute = base.GetId()
@@ -74,32 +73,37 @@ func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
 	case p.lateHost(base) != nil:
 		placement.Queue, placement.Rule = nil, modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST
 		v.waitForHost(p.lateHost(base))
+	case p.isRuntime(base) && base.GetOrigin().GetHost() == "":
+		if keyword == "" {
+			placement.Rule = modelv1.PlacementRule_PLACEMENT_RULE_RUNTIME
+		}
 	case isOutside(base) && base.GetOrigin().GetHost() == "":
 		refuseUnreachable(v, base, at, diagnostics)
 	case p.isCompute(base), isOutside(base):
 		if keyword == "" {
 			placement.Rule = modelv1.PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN
 		}
-	case p.topology.Is(base, normative.ContainerApplication), p.topology.Is(base, normative.ContainerRuntime):
-		diagnostics.Errorf(diag.Unsupported, at, "%s of %s would run on %q, and containers and their runtimes are not supported as hosts",
-			v.action, v.subject(), base.GetTemplate()).Relatedf(base.GetRange(), "the hosting chain ends here")
 	case keyword == "HOST":
 		diagnostics.Errorf(diag.InvalidOperationHost, at, "%s of %s is to run on HOST, but no Compute node hosts %q",
 			v.action, v.subject(), v.node.GetTemplate()).Hintf("give it a host, or say operation_host: ORCHESTRATOR")
 	default:
 		placement.Rule = modelv1.PlacementRule_PLACEMENT_RULE_NO_HOST
 	}
+	p.enterContainer(v, from, placement, diagnostics)
 	return placement
 }
 
 // queueOf returns the queue at the end of a node's hosting chain.
 func (p *planner) queueOf(node *modelv1.Node) address.Queue {
-	base := p.bases[node.GetId()]
+	base := p.bases[p.outsideContainer(node).GetId()]
 	if host := base.GetOrigin().GetHost(); host != "" {
 		return address.Queue{Host: host}
 	}
 	if p.ownsCompute(base) {
 		return address.LocalHost
+	}
+	if p.isRuntime(base) {
+		return runtimeQueue(base)
 	}
 	return address.OrchestratorPool
 }

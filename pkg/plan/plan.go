@@ -103,6 +103,7 @@ func (p *planner) build() bool {
 	ordered = ordered && p.order(&p.teardown)
 
 	p.checkArtifacts()
+	p.checkDocker()
 	p.refuseExtensions()
 	// A loop of hosts is a deadlock too, and is not worth reporting twice.
 	if ordered && p.findBases() {

@@ -28,6 +28,9 @@ func Operation(g *topology.Graph, step *modelv1.Step) *modelv1.Operation {
 	if step.GetRelationship() != "" {
 		interfaces = g.Relationship(step.GetRelationship()).GetInterfaces()
 	}
+	if step.GetInterface() == dockerInterface && interfaces[dockerInterface].GetOperations()[step.GetOperation()] == nil {
+		return dockerOperation(g, g.Node(step.GetNode()), step.GetOperation())
+	}
 	return interfaces[step.GetInterface()].GetOperations()[step.GetOperation()]
 }
 

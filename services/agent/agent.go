@@ -37,8 +37,10 @@ import (
 type Config struct {
 	Name, StateDir string
 	// Host, unless empty, is the host whose tasks the agent runs, one at a time.
-	Host  string
-	Pools []string
+	Host string
+	// Runtime, unless empty, is the name under which the agent serves its Docker engine.
+	Runtime string
+	Pools   []string
 	// Slots is how many tasks of all pools run at once. Zero means DefaultSlots.
 	Slots int
 	// KeeperCommand is a program, with arguments, that passes any further ones to
@@ -52,8 +54,8 @@ func (c Config) check() error {
 	switch {
 	case c.Name == "" || c.StateDir == "" || len(c.KeeperCommand) == 0:
 		return fault.Newf(fault.ErrInvalid, "an agent needs a name, a state directory and a keeper command")
-	case c.Host == "" && len(c.Pools) == 0:
-		return fault.Newf(fault.ErrInvalid, "an agent needs a host or a pool to serve")
+	case c.Host == "" && c.Runtime == "" && len(c.Pools) == 0:
+		return fault.Newf(fault.ErrInvalid, "an agent needs a host, a runtime or a pool to serve")
 	case slices.Contains(c.Pools, ""):
 		return fault.Newf(fault.ErrInvalid, "a pool needs a name")
 	case c.Slots < 0:
@@ -104,6 +106,7 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 	a.core = agent.New(agent.Config{
 		Name:        config.Name,
 		Host:        config.Host,
+		Runtime:     config.Runtime,
 		Pools:       config.Pools,
 		Slots:       cmp.Or(config.Slots, DefaultSlots()),
 		Server:      server,

@@ -28,6 +28,7 @@ const builtInHeader = "tosca_definitions_version: tosca_simple_yaml_1_3\n"
 
 var builtInTypes = sync.OnceValue(func() builtIns {
 	types := builtIns{index(normative.Profile), index(normative.Examples), index(normative.Additions), decodeBuiltIn(builtInHeader)}
+	types.examples = append(types.examples, index(normative.Docker)...)
 	for name, units := range normative.Units() {
 		t := &syntax.Type{Kind: syntax.DataKind, Name: syntax.Name{Text: name}, Units: units}
 		types.normative = append(types.normative, builtInType{key{t.Kind, name}, func() *syntax.Type { return t }})
@@ -49,7 +50,7 @@ func index(text string) (types []builtInType) {
 			for section, kind = line, 0; kind.String() != what+" type"; {
 				kind++
 			}
-		} else if strings.HasPrefix(name, "  tosca.") {
+		} else if strings.HasPrefix(name, "  tosca.") || strings.HasPrefix(name, "  tutti.") {
 			for strings.HasPrefix(text, "   ") {
 				_, text, _ = strings.Cut(text, "\n")
 			}

@@ -107,6 +107,7 @@ func (h *Host) startAgent(ctx context.Context) error {
 		Name:          "local",
 		StateDir:      h.home.agentDir(),
 		Host:          address.LocalHost.Host,
+		Runtime:       address.LocalRuntime.Runtime,
 		Pools:         []string{address.OrchestratorPool.Pool},
 		Slots:         poolSlots,
 		KeeperCommand: []string{program, KeeperCommand},

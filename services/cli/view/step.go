@@ -53,6 +53,8 @@ func where(placement *modelv1.Placement) string {
 		return "orchestrator"
 	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
 		return "known at run time"
+	case placement.GetContainer() != "":
+		return "in " + placement.GetContainer() + " (" + queue.String() + ")"
 	case queue.Host == "":
 		return queue.String()
 	case placement.GetCompute() == "":

@@ -31,6 +31,7 @@ func main() {
 	flag.StringVar(&config.StateDir, "state-dir", "", "`directory` for the journal and the working directories (required)")
 	flag.StringVar(&config.Name, "name", hostname, "the agent's `name`, unique among the orchestrator's agents")
 	flag.StringVar(&config.Host, "host", "", "run the operations of this `host`, such as local")
+	flag.StringVar(&config.Runtime, "runtime", "", "serve this machine's Docker engine as the runtime of this `name`, such as local")
 	flag.Func("pool", "run the operations of this `pool`, such as orchestrator; may be repeated", func(pool string) error {
 		config.Pools = append(config.Pools, pool)
 		return nil
@@ -46,8 +47,8 @@ func run(ctx context.Context, config agent.Config, server string) error {
 	if config.StateDir == "" {
 		return errors.New("--state-dir is required")
 	}
-	if config.Host == "" && len(config.Pools) == 0 {
-		return errors.New("--host or --pool is required")
+	if config.Host == "" && config.Runtime == "" && len(config.Pools) == 0 {
+		return errors.New("--host, --runtime or --pool is required")
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -210,6 +210,8 @@ const (
 	// A binding step needs no agent, so there is no queue.
 	PlacementRule_PLACEMENT_RULE_BINDING   PlacementRule = 5
 	PlacementRule_PLACEMENT_RULE_PROCESSOR PlacementRule = 90
+	// The hosting chain ends at a container runtime with no Compute under it.
+	PlacementRule_PLACEMENT_RULE_RUNTIME PlacementRule = 70
 )
 
 // Enum value maps for PlacementRule.
@@ -222,6 +224,7 @@ var (
 		4:  "PLACEMENT_RULE_LATE_HOST",
 		5:  "PLACEMENT_RULE_BINDING",
 		90: "PLACEMENT_RULE_PROCESSOR",
+		70: "PLACEMENT_RULE_RUNTIME",
 	}
 	PlacementRule_value = map[string]int32{
 		"PLACEMENT_RULE_UNSPECIFIED":    0,
@@ -231,6 +234,7 @@ var (
 		"PLACEMENT_RULE_LATE_HOST":      4,
 		"PLACEMENT_RULE_BINDING":        5,
 		"PLACEMENT_RULE_PROCESSOR":      90,
+		"PLACEMENT_RULE_RUNTIME":        70,
 	}
 )
 
@@ -550,7 +554,9 @@ type Placement struct {
 	// The node instance that is the processor. Empty for a pool.
 	Processor string `protobuf:"bytes,90,opt,name=processor,proto3" json:"processor,omitempty"`
 	// Under the processor rule: where the operation would otherwise have run.
-	About         *Placement `protobuf:"bytes,91,opt,name=about,proto3" json:"about,omitempty"`
+	About *Placement `protobuf:"bytes,91,opt,name=about,proto3" json:"about,omitempty"`
+	// The container instance inside which the queue's agent runs it, if any.
+	Container     string `protobuf:"bytes,70,opt,name=container,proto3" json:"container,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -620,6 +626,13 @@ func (x *Placement) GetAbout() *Placement {
 	return nil
 }
 
+func (x *Placement) GetContainer() string {
+	if x != nil {
+		return x.Container
+	}
+	return ""
+}
+
 // Queue is an address that agents pull tasks from.
 type Queue struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -627,6 +640,7 @@ type Queue struct {
 	//
 	//	*Queue_Host
 	//	*Queue_Pool
+	//	*Queue_Runtime
 	Kind          isQueue_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -687,6 +701,15 @@ func (x *Queue) GetPool() string {
 	return ""
 }
 
+func (x *Queue) GetRuntime() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Queue_Runtime); ok {
+			return x.Runtime
+		}
+	}
+	return ""
+}
+
 type isQueue_Kind interface {
 	isQueue_Kind()
 }
@@ -701,9 +724,16 @@ type Queue_Pool struct {
 	Pool string `protobuf:"bytes,2,opt,name=pool,proto3,oneof"`
 }
 
+type Queue_Runtime struct {
+	// A container runtime with no Compute under it, which runs one operation at a time.
+	Runtime string `protobuf:"bytes,70,opt,name=runtime,proto3,oneof"`
+}
+
 func (*Queue_Host) isQueue_Kind() {}
 
 func (*Queue_Pool) isQueue_Kind() {}
+
+func (*Queue_Runtime) isQueue_Kind() {}
 
 // Workspace is the part of the package that one queue's agents receive.
 type Workspace struct {
@@ -986,16 +1016,18 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12,\n" +
 	"\x04rule\x18\x02 \x01(\x0e2\x18.tutti.model.v1.WaitRuleR\x04rule\x12\x18\n" +
 	"\asubject\x18\x03 \x01(\tR\asubject\x12+\n" +
-	"\x05range\x18\x04 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\"\xd4\x01\n" +
+	"\x05range\x18\x04 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\"\xf2\x01\n" +
 	"\tPlacement\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x18\n" +
 	"\acompute\x18\x02 \x01(\tR\acompute\x121\n" +
 	"\x04rule\x18\x03 \x01(\x0e2\x1d.tutti.model.v1.PlacementRuleR\x04rule\x12\x1c\n" +
 	"\tprocessor\x18Z \x01(\tR\tprocessor\x12/\n" +
-	"\x05about\x18[ \x01(\v2\x19.tutti.model.v1.PlacementR\x05about\";\n" +
+	"\x05about\x18[ \x01(\v2\x19.tutti.model.v1.PlacementR\x05about\x12\x1c\n" +
+	"\tcontainer\x18F \x01(\tR\tcontainer\"W\n" +
 	"\x05Queue\x12\x14\n" +
 	"\x04host\x18\x01 \x01(\tH\x00R\x04host\x12\x14\n" +
-	"\x04pool\x18\x02 \x01(\tH\x00R\x04poolB\x06\n" +
+	"\x04pool\x18\x02 \x01(\tH\x00R\x04pool\x12\x1a\n" +
+	"\aruntime\x18F \x01(\tH\x00R\aruntimeB\x06\n" +
 	"\x04kind\"\x86\x01\n" +
 	"\tWorkspace\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x124\n" +
@@ -1030,7 +1062,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x11WAIT_RULE_STORAGE\x10\x04\x12\x17\n" +
 	"\x13WAIT_RULE_LATE_HOST\x10\x05\x12\x1a\n" +
 	"\x16WAIT_RULE_SUBSTITUTION\x10\x06\x12\x17\n" +
-	"\x13WAIT_RULE_PROCESSOR\x10Z*\xe8\x01\n" +
+	"\x13WAIT_RULE_PROCESSOR\x10Z*\x84\x02\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +
@@ -1038,7 +1070,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x16PLACEMENT_RULE_NO_HOST\x10\x03\x12\x1c\n" +
 	"\x18PLACEMENT_RULE_LATE_HOST\x10\x04\x12\x1a\n" +
 	"\x16PLACEMENT_RULE_BINDING\x10\x05\x12\x1c\n" +
-	"\x18PLACEMENT_RULE_PROCESSOR\x10ZB\xb6\x01\n" +
+	"\x18PLACEMENT_RULE_PROCESSOR\x10Z\x12\x1a\n" +
+	"\x16PLACEMENT_RULE_RUNTIME\x10FB\xb6\x01\n" +
 	"\x12com.tutti.model.v1B\tPlanProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
@@ -1111,6 +1144,7 @@ func file_tutti_model_v1_plan_proto_init() {
 	file_tutti_model_v1_plan_proto_msgTypes[4].OneofWrappers = []any{
 		(*Queue_Host)(nil),
 		(*Queue_Pool)(nil),
+		(*Queue_Runtime)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

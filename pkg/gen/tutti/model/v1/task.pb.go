@@ -236,8 +236,10 @@ type Task struct {
 	Timeout *durationpb.Duration `protobuf:"bytes,10,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// The folder of the working directory in which it runs: the root of the
 	// package that its implementation came from. Empty for the deployment's own.
-	Folder  string   `protobuf:"bytes,11,opt,name=folder,proto3" json:"folder,omitempty"`
-	Staging *Staging `protobuf:"bytes,50,opt,name=staging,proto3" json:"staging,omitempty"`
+	Folder string `protobuf:"bytes,11,opt,name=folder,proto3" json:"folder,omitempty"`
+	// The container instance inside which it runs, if any.
+	Container string   `protobuf:"bytes,70,opt,name=container,proto3" json:"container,omitempty"`
+	Staging   *Staging `protobuf:"bytes,50,opt,name=staging,proto3" json:"staging,omitempty"`
 	// The host that the task is about, if it runs elsewhere.
 	Target        *Target `protobuf:"bytes,60,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -347,6 +349,13 @@ func (x *Task) GetTimeout() *durationpb.Duration {
 func (x *Task) GetFolder() string {
 	if x != nil {
 		return x.Folder
+	}
+	return ""
+}
+
+func (x *Task) GetContainer() string {
+	if x != nil {
+		return x.Container
 	}
 	return ""
 }
@@ -777,7 +786,7 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\rR\x03run\x12\x16\n" +
 	"\x06ticket\x18\x04 \x01(\rR\x06ticket\x12\x18\n" +
-	"\aattempt\x18\x05 \x01(\rR\aattempt\"\x93\x05\n" +
+	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xb1\x05\n" +
 	"\x04Task\x12&\n" +
 	"\x02id\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x02id\x12+\n" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x17\n" +
@@ -790,7 +799,8 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\aoutputs\x18\t \x03(\tR\aoutputs\x123\n" +
 	"\atimeout\x18\n" +
 	" \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x16\n" +
-	"\x06folder\x18\v \x01(\tR\x06folder\x121\n" +
+	"\x06folder\x18\v \x01(\tR\x06folder\x12\x1c\n" +
+	"\tcontainer\x18F \x01(\tR\tcontainer\x121\n" +
 	"\astaging\x182 \x01(\v2\x17.tutti.model.v1.StagingR\astaging\x12.\n" +
 	"\x06target\x18< \x01(\v2\x16.tutti.model.v1.TargetR\x06target\x1aP\n" +
 	"\vInputsEntry\x12\x10\n" +
