@@ -106,7 +106,8 @@ func (j *Joiner) join(folder string, parsed parser.Result, diagnostics *diag.Lis
 			into.Substitutes = append(into.Substitutes, t)
 		}
 	}
-	from.Types, from.Repositories, from.Secrets, from.Substitutes = nil, nil, nil, nil
+	into.Subtopologies = append(into.Subtopologies, from.GetSubtopologies()...)
+	from.Types, from.Repositories, from.Secrets, from.Substitutes, from.Subtopologies = nil, nil, nil, nil, nil
 }
 
 // identical reports whether a part's template is a copy of another: the two files

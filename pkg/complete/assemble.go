@@ -26,6 +26,10 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 	c.addManagement(model)
 	var relationships []*entity
 	nodes := c.everyNode(make([]*entity, 0, c.population))
+	for _, sub := range c.subtopologies {
+		sub.describe(model)
+		nodes = sub.everyNode(nodes)
+	}
 	for _, e := range nodes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -89,7 +93,7 @@ func (c *completer) node(e *entity) *modelv1.Node {
 	template := e.template
 	node := &modelv1.Node{
 		Id: e.id, Template: e.name(), Inside: c.inside(), Index: uint32(e.index), Range: template.GetRange(),
-		Type: template.GetType(), Directives: template.GetDirectives(), Origin: e.origin,
+		Type: template.GetType(), Directives: template.GetDirectives(), Origin: e.origin, Subtopology: c.subtopology,
 		Properties:   c.fields(e, "", false),
 		Attributes:   c.attributes(e, template.GetName()),
 		Capabilities: c.capabilities(e),

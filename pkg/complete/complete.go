@@ -52,6 +52,9 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	if err := c.substitute(ctx, resolver); err != nil {
 		return nil, nil, err
 	}
+	if err := c.addSubtopologies(ctx, resolver); err != nil {
+		return nil, nil, err
+	}
 	model, err := c.assemble(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -96,6 +99,8 @@ type completion struct {
 	// lateEntries counts the candidates and reads of late requirements.
 	lateEntries int
 	substituting
+	// subtopologies holds the topologies that processors name, in the order of their first use.
+	subtopologies []*subtopology
 	// secrets holds the sensitive values that have functions, as they were written.
 	secrets []*modelv1.Value
 	// checks holds the validations that read more than their own value.

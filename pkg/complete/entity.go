@@ -129,18 +129,18 @@ func (c *completer) checkDirectives(e *entity) {
 // is already a valid variable name is kept, so that other templates cannot change it.
 func (c *completer) stems(templates []*modelv1.NodeTemplate) []string {
 	stems := make([]string, len(templates))
-	if c.outer == nil {
+	if c.outermost() {
 		c.stemUses = make(map[string]int, len(templates))
 	}
 	uses := c.stemUses
 	for i, template := range templates {
-		if stems[i] = variableName(c.scoped(template.GetName())); c.outer == nil && stems[i] == template.GetName() {
+		if stems[i] = variableName(c.scoped(template.GetName())); c.outermost() && stems[i] == template.GetName() {
 			uses[stems[i]] = 1
 		}
 	}
 	for i, template := range templates {
 		base := stems[i]
-		if c.outer == nil && base == template.GetName() {
+		if c.outermost() && base == template.GetName() {
 			continue
 		}
 		for uses[stems[i]] > 0 {

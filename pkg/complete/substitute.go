@@ -1,6 +1,7 @@
 package complete
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -33,6 +34,8 @@ type substituting struct {
 type standIn struct {
 	outer *entity
 	depth int
+	// subtopology is the path of the processor's template that the topology is, or is inside.
+	subtopology string
 	// choice says which template it is, and why.
 	choice *modelv1.Substitute
 	// handed gives, for each mapped requirement, the outer link whose target it takes.
@@ -45,11 +48,14 @@ type standIn struct {
 
 // scoped returns the model's name for something that the topology names.
 func (s *standIn) scoped(name string) string {
-	if s.outer == nil {
+	if s.outermost() {
 		return name
 	}
-	return s.outer.id + "/" + name
+	return cmp.Or(s.inside(), s.subtopology) + "/" + name
 }
+
+// outermost reports whether the topology is the template's own.
+func (s *standIn) outermost() bool { return s.outer == nil && s.subtopology == "" }
 
 // inside returns the id of the node that the topology stands in for, if any.
 func (s *standIn) inside() string {
@@ -74,7 +80,7 @@ func (c *completer) substitute(ctx context.Context, resolver Resolver) error {
 			continue
 		}
 		inner := c.newCompleter(template)
-		inner.standIn = standIn{outer: e, depth: c.depth + 1, choice: choice}
+		inner.standIn = standIn{outer: e, depth: c.depth + 1, subtopology: c.subtopology, choice: choice}
 		e.inner, c.substituted = inner, true
 		inner.mapInwards()
 		inner.instantiate()

@@ -47,6 +47,7 @@ func Parse(files fs.FS, entry string, options Options) Result {
 
 func parse(files fs.FS, entry string, options Options, subs subtopologies) Result {
 	var diagnostics diag.List
+	outermost := len(subs) == 1
 	set := namespace.Load(files, entry, options, &diagnostics)
 	if set.Entry == nil {
 		return Result{Diagnostics: diagnostics.All(), Definitions: set.Paths}
@@ -57,8 +58,11 @@ func parse(files fs.FS, entry string, options Options, subs subtopologies) Resul
 	result.setArtifacts(normalize.Artifacts(template))
 	checkSubtopologies(files, set.Beside(), subs, normalize.Processors(linker, template), &result, &diagnostics)
 	result.Gathered = set.Gathered()
-	result.Diagnostics = diagnostics.All()
 	template.Secrets = append(linker.Secrets(), set.Secrets...)
+	if outermost {
+		subs.join(template, &diagnostics)
+	}
+	result.Diagnostics = diagnostics.All()
 	diag.Withhold(result.Diagnostics, template.Secrets)
 	if diagnostics.Errors() == 0 {
 		result.Template = template

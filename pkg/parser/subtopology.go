@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strconv"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/typeset"
 )
 
 // MaxSubtopologies is how many templates a package may use as processors.
@@ -76,5 +79,37 @@ func checkProcessor(p *modelv1.Processor, template *modelv1.Template, diagnostic
 		if def.Required && cmp.Or(p.Inputs[name], def.Value, def.Default) == nil {
 			diagnostics.Errorf(diag.MissingInput, p.Range, "%q needs a value for input %q", p.Template, name).Relatedf(def.Range, "it is required here")
 		}
+	}
+}
+
+// join makes the subtopologies part of the entry's template, whose types,
+// repositories, secrets and substitutes then serve them all.
+func (s subtopologies) join(into *modelv1.Template, diagnostics *diag.List) {
+	for _, path := range slices.Sorted(maps.Keys(s)) {
+		if s[path] == nil || s[path].Template == nil {
+			continue
+		}
+		from := s[path].Template
+		into.Types = typeset.Merge(into.Types, from.Types, diagnostics)
+		into.Secrets = append(into.Secrets, from.Secrets...)
+		for name, repository := range from.Repositories {
+			switch known := into.Repositories[name]; {
+			case into.Repositories == nil:
+				into.Repositories = map[string]*modelv1.Repository{name: repository}
+			case known == nil:
+				into.Repositories[name] = repository
+			case !proto.Equal(known, repository):
+				diagnostics.Errorf(diag.InvalidProcessor, repository.Range, "a template and its processor both define the repository %q", name).
+					Relatedf(known.Range, "this is the other definition").Hintf("import one definition in both, or give them different names")
+			}
+		}
+		for _, substitute := range from.Substitutes {
+			same := func(known *modelv1.Template) bool { return known.Range.GetFile() == substitute.Range.GetFile() }
+			if !slices.ContainsFunc(into.Substitutes, same) {
+				into.Substitutes = append(into.Substitutes, substitute)
+			}
+		}
+		from.Types, from.Repositories, from.Secrets, from.Substitutes = nil, nil, nil, nil
+		into.Subtopologies = append(into.Subtopologies, from)
 	}
 }

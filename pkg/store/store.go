@@ -31,7 +31,7 @@ type Store struct {
 	key  *seal.Key
 
 	logs                                    [shards]jetstream.Stream
-	blobs, output, active, leases, catalogs jetstream.Stream
+	blobs, output, active, leases, catalogs, pools jetstream.Stream
 }
 
 // Open makes the streams that are missing. It makes the key too, but only for a
@@ -81,6 +81,7 @@ func (s *Store) openStreams(ctx context.Context) error {
 	open(&s.catalogs, jetstream.StreamConfig{
 		Name: "TUTTI_CATALOGS", Subjects: []string{catalogPrefix + ">"}, MaxMsgsPerSubject: 1,
 	})
+	open(&s.pools, jetstream.StreamConfig{Name: "TUTTI_POOLS", Subjects: []string{poolsSubject}, MaxMsgsPerSubject: 1})
 	open(&s.leases, jetstream.StreamConfig{
 		// Leases only spare replicas from colliding; the log's fence keeps them
 		// correct. So they need not outlive the server.

@@ -3,6 +3,7 @@
 package topology
 
 import (
+	"cmp"
 	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -69,10 +70,15 @@ func (g *Graph) Instances(template string) []*modelv1.Node { return g.instances[
 
 // LocalName returns the name that a node's template has in its own file.
 func LocalName(node *modelv1.Node) string {
-	if node.GetInside() == "" {
-		return node.GetTemplate()
+	return strings.TrimPrefix(node.GetTemplate(), Scope(node))
+}
+
+// Scope returns what the model puts before the names that a node's own file gives.
+func Scope(node *modelv1.Node) string {
+	if scope := cmp.Or(node.GetInside(), node.GetSubtopology()); scope != "" {
+		return scope + "/"
 	}
-	return strings.TrimPrefix(node.GetTemplate(), node.GetInside()+"/")
+	return ""
 }
 
 // Outgoing returns the relationships whose source is the node with an id.
