@@ -98,7 +98,7 @@ func (h *harvest) targets(name string) []*modelv1.Reference {
 	var targets []*modelv1.Reference
 	definition, declared := plan.Operation(h.graph, h.step).GetOutputs()[name]
 	if declared {
-		targets = append(targets, &modelv1.Reference{Owner: owner, Operation: plan.OperationName(h.step), Name: name})
+		targets = append(targets, &modelv1.Reference{Owner: owner, Operation: h.step.GetInterface() + "." + h.step.GetOperation(), Name: name})
 	}
 	if mapping := definition.GetMapping().GetReference(); mapping != nil {
 		return append(targets, mapping)

@@ -116,7 +116,7 @@ func (t *turn) finish(finish *enginev1.Finish) error {
 	}
 	if state == succeeded {
 		var err error
-		if finished.Assignments, finished.Cause, err = t.assignments(index, result); err != nil {
+		if finished.Assignments, finished.Cause, err = t.harvestShare(index, result); err != nil {
 			finished.State, finished.Cause = failed, err.Error()
 		}
 	}

@@ -113,6 +113,9 @@ func (d *Deployment) Step(index uint32) *modelv1.StepStatus {
 // State returns how far a node has got. It is in an -ing state only if that
 // operation may have begun, which is what a teardown needs to know.
 func (d *Deployment) State(node string) modelv1.NodeState {
+	if d.graph.Node(node).GetSubtopology() != "" {
+		return d.transientState(node)
+	}
 	steps := d.schedule.ofNode[node]
 	untouched := func(state modelv1.NodeState) bool {
 		return slices.ContainsFunc(steps, func(index uint32) bool {

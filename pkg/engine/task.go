@@ -55,7 +55,7 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 	for name, artifact := range d.graph.Node(step.GetNode()).GetArtifacts() {
 		task.Artifacts[name] = artifact.GetFile()
 	}
-	return task, nil
+	return task, d.forProcessor(task, step)
 }
 
 func (d *Deployment) manifest(queue address.Queue) (string, error) {

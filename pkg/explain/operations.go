@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -35,6 +36,8 @@ func (e *explainer) whyThere(step *modelv1.Step) string {
 		return step.GetNode() + " is hosted on " + strings.Join(chain, ", which is on ")
 	case modelv1.PlacementRule_PLACEMENT_RULE_RUNTIME:
 		return "the hosting chain of " + step.GetNode() + " ends at a runtime with no Compute under it"
+	case modelv1.PlacementRule_PLACEMENT_RULE_PROCESSOR:
+		return "its processor is " + cmp.Or(placement.GetProcessor(), "the pool "+placement.GetQueue().GetPool())
 	case modelv1.PlacementRule_PLACEMENT_RULE_NO_HOST:
 		return "no Compute node hosts " + step.GetNode()
 	case modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
@@ -74,6 +77,8 @@ func (e *explainer) whyWait(wait *modelv1.Wait) string {
 	switch rule := wait.GetRule(); {
 	case rule == modelv1.WaitRule_WAIT_RULE_LIFECYCLE:
 		return "that comes first in the node's lifecycle"
+	case rule == modelv1.WaitRule_WAIT_RULE_PROCESSOR:
+		return fmt.Sprintf("the processor %s is there for as long as it is needed", subject)
 	case e.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:
 		return fmt.Sprintf("a teardown keeps to the %s rule for %s", export.Name(rule), subject)
 	case rule == modelv1.WaitRule_WAIT_RULE_RELATIONSHIP && len(e.graph.Relationship(subject).GetStateWaits().GetWaits()) > 0:

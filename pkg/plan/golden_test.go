@@ -17,7 +17,7 @@ import (
 )
 
 // Each archive is a package with a service.yaml, followed by the file "want".
-// Its comment may have the lines "compute: OPTION", "fail: STEP" for a further
+// Its comment may have the lines "compute: OPTION", "pool: NAME", "fail: STEP" for a further
 // teardown after that step has failed, and "show: steps" for every milestone and wait.
 func TestGoldenPlans(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, input *txtar.Archive) string {
@@ -43,6 +43,7 @@ func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment 
 	options := &modelv1.PlanOptions{Compute: strings.Join(settings(comment, "compute"), ""), Local: &modelv1.Machine{
 		Os: "linux", Architecture: "amd64", Distribution: "debian", Cpus: 2, Memory: 4e9,
 	}}
+	options.Pools = settings(comment, "pool")
 	deploy, diagnostics := plan.Deploy(model, pkg, options)
 	out.diagnostics(diagnostics)
 	if deploy == nil {

@@ -22,6 +22,7 @@ type vertex struct {
 	phase        phase
 	action       action
 	placement    *modelv1.Placement
+	share        modelv1.Share
 	// guest is set where the action is another node's, run in this one's lifecycle.
 	guest *modelv1.Node
 	// binds is set for a binding step, which has no action.

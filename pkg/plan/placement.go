@@ -42,9 +42,9 @@ func (p *planner) placeOperations() {
 	}
 }
 
-// place says where an operation runs. The first rule that applies decides:
+// placeByHost says where an operation with no processor runs. The first rule that applies decides:
 // operation_host, the hosting chain, and the orchestrator's pool for no host.
-func (p *planner) place(v *vertex, diagnostics *diag.List) *modelv1.Placement {
+func (p *planner) placeByHost(v *vertex, diagnostics *diag.List) *modelv1.Placement {
 	at, keyword := cmp.Or(v.action.at(), v.node.GetRange()), v.action.operation.GetImplementation().GetOperationHost()
 	from := v.from()
 	switch {

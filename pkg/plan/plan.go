@@ -29,13 +29,19 @@ func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOpt
 	if !p.build() {
 		return nil, p.diagnostics.All()
 	}
+	p.checkPools(p.deploy)
+	p.checkPools(p.teardown)
+	planned := p.stepsWithProcessors(p.deploy, nil)
+	if p.diagnostics.Errors() > 0 {
+		return nil, p.diagnostics.All()
+	}
 	p.warnOfMismatchedComputes()
 	p.warnOfUnrealizedNodes()
 	p.warnOfUncalledOperations()
 	p.warnOfIdleManagement()
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_DEPLOY,
-		Steps:      steps(p.deploy),
+		Steps:      planned,
 		Attributes: p.computeAddresses(),
 		Workspaces: p.workspaces(),
 	}, p.diagnostics.All()
@@ -52,7 +58,7 @@ func Undeploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanO
 	limitTo(progress, p.teardown)
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_UNDEPLOY,
-		Steps:      steps(p.teardown),
+		Steps:      p.stepsWithProcessors(p.teardown, progress),
 		Workspaces: workspaces,
 	}, nil
 }
@@ -98,13 +104,13 @@ func (p *planner) build() bool {
 	p.waitForStates()
 	p.waitForTargetsOfGuests()
 	p.waitForStorage()
-	ordered := p.order(&p.deploy)
+	ordered := p.order(&p.deploy) && p.waitForProcessors()
 	p.teardown = mirror(p.deploy)
 	ordered = ordered && p.order(&p.teardown)
 
 	p.checkArtifacts()
 	p.checkDocker()
-	p.refuseExtensions()
+	p.checkProcessors()
 	// A loop of hosts is a deadlock too, and is not worth reporting twice.
 	if ordered && p.findBases() {
 		p.placeOperations()

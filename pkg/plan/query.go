@@ -19,7 +19,11 @@ func OperationName(step *modelv1.Step) string {
 	if IsBinding(step) {
 		return step.GetOperation()
 	}
-	return step.GetInterface() + "." + step.GetOperation()
+	name := step.GetInterface() + "." + step.GetOperation()
+	if share := step.GetShare(); share != modelv1.Share_SHARE_UNSPECIFIED {
+		name += " (" + strings.ToLower(strings.TrimPrefix(share.String(), "SHARE_")) + ")"
+	}
+	return name
 }
 
 // Operation returns what a step runs, or nil for a milestone.

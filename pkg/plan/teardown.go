@@ -76,6 +76,9 @@ func mirrorState(v *vertex) (state modelv1.NodeState, entered bool) {
 // so that the order still holds through them.
 func limitTo(progress Progress, teardown []*vertex) {
 	for _, v := range teardown {
+		if v.node.GetSubtopology() != "" {
+			continue // It may have to come up, and go, once more.
+		}
 		if v.action.exists() && !mayHaveBegun(progress, v.undoes) {
 			v.action = action{}
 		}

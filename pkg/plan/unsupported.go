@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
 // refuseOwnWorkflows refuses a template that asks for another order than the derived one.
@@ -14,33 +13,6 @@ func (p *planner) refuseOwnWorkflows() {
 		if name = strings.TrimPrefix(name, w.GetInside()+"/"); name == "deploy" || name == "undeploy" {
 			p.diagnostics.Errorf(diag.Unsupported, w.GetRange(), "a template's own %s workflow is not supported", name).
 				Hintf("remove it, and Tutti derives the order from the relationships")
-		}
-	}
-}
-
-// refuseExtensions refuses an operation that would run in the wrong place.
-func (p *planner) refuseExtensions() {
-	refuse := func(at *modelv1.Range) {
-		p.diagnostics.Errorf(diag.Unsupported, at, "sending an artifact to a processor is not supported")
-	}
-	check := func(a *modelv1.Artifact) {
-		if processor := a.GetProcessor(); processor != nil {
-			refuse(processor.GetRange())
-		}
-	}
-	for v := range p.operations() {
-		i := v.action.operation.GetImplementation()
-		if i.GetProcessor() != nil {
-			refuse(i.GetProcessor().GetRange())
-		}
-		check(i.GetPrimary())
-		for _, a := range i.GetDependencies() {
-			check(a)
-		}
-	}
-	for _, node := range p.model.GetNodes() {
-		for _, a := range node.GetArtifacts() {
-			check(a)
 		}
 	}
 }

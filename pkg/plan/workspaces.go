@@ -23,6 +23,9 @@ func (p *planner) workspaces() []*modelv1.Workspace {
 		if v.placement.GetQueue() != nil {
 			used[queue] = true
 		}
+		if host := v.placement.GetAbout().GetQueue(); host != nil && p.isShared(v) {
+			used[address.QueueOf(host)] = true
+		}
 		addressed.addOperation(v, queue)
 	}
 	for _, v := range p.uncalledOperations() {
@@ -84,7 +87,7 @@ func (a addresses) addDeploymentArtifacts(node *modelv1.Node, queue address.Queu
 		}
 	}
 	for _, artifact := range node.GetArtifacts() {
-		if !implements[artifact.GetFile()] {
+		if !implements[artifact.GetFile()] && artifact.GetProcessor() == nil {
 			a.add(artifact, queue)
 		}
 	}

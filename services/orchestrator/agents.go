@@ -26,6 +26,9 @@ func (a *agents) Pull(stream agentv1.AgentService_PullServer) error {
 	if err != nil {
 		return err
 	}
+	if err := a.service.rememberPools(stream.Context(), hello.GetCredits()); err != nil {
+		return err
+	}
 	session, err := a.service.dispatcher.Connect(stream.Context(), hello.GetAgent(), hello.GetCredits())
 	if err != nil {
 		return err

@@ -49,7 +49,11 @@ func (b binder) bind(ctx context.Context, name address.Deployment, revision *eng
 	if model == nil {
 		return nil, explain(processed.GetDiagnostics())
 	}
-	planned, diagnostics := plan.Deploy(model, request.GetPackage(), revision.GetOptions())
+	options, err := b.withPools(ctx, revision.GetOptions())
+	if err != nil {
+		return nil, err
+	}
+	planned, diagnostics := plan.Deploy(model, request.GetPackage(), options)
 	if planned == nil {
 		return nil, explain(diagnostics)
 	}

@@ -75,6 +75,9 @@ func (s *Service) prepare(ctx context.Context, request proposal, snapshot *inven
 	}
 	options := &modelv1.PlanOptions{Local: machine.Describe()}
 	proto.Merge(options, request.GetOptions())
+	if options, err = s.withPools(ctx, options); err != nil {
+		return prepared{}, err
+	}
 	planned, diagnostics := plan.Deploy(processed.GetModel(), pkg, options)
 	diag.Withhold(diagnostics, processed.GetModel().GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))

@@ -39,6 +39,8 @@ type Host struct {
 	conn   *grpc.ClientConn
 	agent  *agent.Agent
 	guests *guests
+	// pools are those that the agent serves beside the orchestrator's.
+	pools []string
 	// stops undo the steps of starting, in the order of those steps.
 	stops  []func()
 	failed context.Context
@@ -79,6 +81,9 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 		return err
 	}
 	h.onStop(service.Close)
+	if h.pools, err = service.AddPools(ctx, askedPools()); err != nil {
+		return err
+	}
 
 	h.server = rpc.NewServer(h.log)
 	service.Register(h.server)
@@ -108,7 +113,7 @@ func (h *Host) startAgent(ctx context.Context) error {
 		StateDir:      h.home.agentDir(),
 		Host:          address.LocalHost.Host,
 		Runtime:       address.LocalRuntime.Runtime,
-		Pools:         []string{address.OrchestratorPool.Pool},
+		Pools:         append([]string{address.OrchestratorPool.Pool}, h.pools...),
 		Slots:         poolSlots,
 		KeeperCommand: []string{program, KeeperCommand},
 		Log:           h.log,

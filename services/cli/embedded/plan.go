@@ -3,6 +3,9 @@ package embedded
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/services/orchestrator"
@@ -13,6 +16,7 @@ import (
 
 // Plan answers for a home that has not been used, and does not create it.
 func Plan(ctx context.Context, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
+	proto.Merge(request, &orchestratorv1.PlanRequest{Options: &modelv1.PlanOptions{Pools: askedPools()}})
 	return orchestrator.Plan(ctx, newProcessor(), request)
 }
 

@@ -42,6 +42,8 @@ func whyThere(rule modelv1.PlacementRule) string {
 		return "hosted there"
 	case modelv1.PlacementRule_PLACEMENT_RULE_RUNTIME:
 		return "serves its runtime"
+	case modelv1.PlacementRule_PLACEMENT_RULE_PROCESSOR:
+		return "processor"
 	case modelv1.PlacementRule_PLACEMENT_RULE_NO_HOST:
 		return "has no host"
 	case modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:

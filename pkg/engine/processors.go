@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/topology"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// target returns the identity of the host that a processor acts for, or nil.
+func (d *Deployment) target(about *modelv1.Placement) *modelv1.Target {
+	if about == nil {
+		return nil
+	}
+	host := d.graph.Node(about.GetCompute())
+	if host == nil {
+		return &modelv1.Target{Name: cmp.Or(about.GetQueue().GetHost(), about.GetQueue().GetPool())}
+	}
+	target := &modelv1.Target{Instance: host.GetId(), Name: cmp.Or(host.GetOrigin().GetHost(), topology.LocalName(host))}
+	for _, name := range [...]string{"private_address", "public_address"} {
+		address := d.read().current(attribute{owner: host.GetId(), name: name}).value.GetText()
+		if address != "" && !slices.Contains(target.GetAddresses(), address) {
+			target.Addresses = append(target.Addresses, address)
+		}
+	}
+	return target
+}
+
+// relay says how a step does its share of an operation: with which runner, what it
+// takes from the step before, and what it gives to the next.
+func relay(step *modelv1.Step) (runner, takes, gives string) {
+	switch step.GetShare() {
+	case modelv1.Share_SHARE_FACTS:
+		return plan.PuppetFactsRunner, "", plan.PuppetFacts
+	case modelv1.Share_SHARE_COMPILE:
+		return plan.PuppetCompileRunner, plan.PuppetFacts, plan.PuppetCatalog
+	case modelv1.Share_SHARE_APPLY:
+		return plan.PuppetApplyRunner, plan.PuppetCatalog, ""
+	default:
+		return "", "", ""
+	}
+}
+
+// relayed is where such a text is kept between two steps: among the operation's outputs.
+func relayed(step *modelv1.Step, name string) attribute {
+	return attribute{
+		owner: cmp.Or(step.GetRelationship(), step.GetNode()), operation: step.GetInterface() + "." + step.GetOperation(), name: name,
+	}
+}
+
+// forProcessor adds to a task what follows from its operation having a processor.
+func (d *Deployment) forProcessor(task *modelv1.Task, step *modelv1.Step) error {
+	task.Target = d.target(step.GetPlacement().GetAbout())
+	runner, takes, gives := relay(step)
+	if runner == "" {
+		return nil
+	}
+	task.Runner = runner
+	if step.GetShare() != modelv1.Share_SHARE_COMPILE {
+		task.File, task.Folder, task.Artifacts = "", "", nil
+	}
+	if gives != "" {
+		task.Outputs = nil
+	}
+	if takes == "" {
+		return nil
+	}
+	text := d.attributes[relayed(step, takes)]
+	if value.IsNull(text) {
+		return fmt.Errorf("the step before it was skipped, so there is no %s", takes)
+	}
+	task.Inputs[takes] = text
+	return nil
+}
+
+// harvestShare is [Deployment.assignments] for any step, one with a share among them.
+// A text is dropped once it has been used, so that snapshots do not carry it.
+func (d *Deployment) harvestShare(index uint32, result *modelv1.Result) (assignments []*modelv1.Assignment, note string, err error) {
+	step := d.plan.GetSteps()[index]
+	_, takes, gives := relay(step)
+	if gives == "" {
+		assignments, note, err = d.assignments(index, result)
+	} else {
+		assignments, err = handOn(relayed(step, gives), result)
+	}
+	if err == nil && takes != "" {
+		assignments = append(assignments, &modelv1.Assignment{Target: relayed(step, takes).reference(), Value: value.Null()})
+	}
+	return assignments, note, err
+}
+
+func handOn(to attribute, result *modelv1.Result) ([]*modelv1.Assignment, error) {
+	var given map[string]string
+	if json.Unmarshal(result.GetOutputsFile(), &given) != nil || given[to.name] == "" {
+		return nil, fmt.Errorf("it gave no %s", to.name)
+	}
+	return []*modelv1.Assignment{{Target: to.reference(), Value: value.MarkSensitive(value.Text(given[to.name]))}}, nil
+}
+
+// transientState is [Deployment.State] for a node of a subtopology, which may come
+// and go more than once: the last state that it entered, not the furthest.
+func (d *Deployment) transientState(node string) modelv1.NodeState {
+	reached := max(modelv1.NodeState_NODE_STATE_INITIAL, d.earlier[node])
+	steps := d.schedule.ofNode[node]
+	for i, index := range steps {
+		planned := d.plan.GetSteps()[index]
+		if !plan.IsMilestone(planned) || !done(d.schedule.steps[index].state) {
+			continue
+		}
+		if i+1 < len(steps) {
+			if next := d.plan.GetSteps()[steps[i+1]]; !plan.IsMilestone(next) && next.GetState() == planned.GetState() && !d.began(steps[i+1]) {
+				continue
+			}
+		}
+		reached = planned.GetState()
+	}
+	return reached
+}
