@@ -52,6 +52,9 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 		Outputs:   slices.Sorted(maps.Keys(operation.GetOutputs())),
 		Timeout:   operation.GetImplementation().GetTimeout(),
 	}
+	for _, dependency := range operation.GetImplementation().GetDependencies() {
+		task.Dependencies = append(task.Dependencies, dependency.GetFile())
+	}
 	for name, artifact := range d.graph.Node(step.GetNode()).GetArtifacts() {
 		task.Artifacts[name] = artifact.GetFile()
 	}

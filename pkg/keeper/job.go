@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +38,7 @@ func newJob(record string) *job {
 // run returns when the program has ended and its output is written. It needs a
 // thread of its own, and calls printed whenever the output has grown.
 func (j *job) run(command *keeperv1.Command, stdin *os.File, printed func()) *keeperv1.Exit {
-	files, err := createMemoryFiles(command.GetFiles())
+	files, err := createMemoryFiles(command.GetFiles(), int64(cmp.Or(command.GetMaxFileSize(), MaxFileSize)))
 	defer files.close()
 	var pid int
 	var pipe *os.File

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// MaxFileSize is the most that a program may leave in a memory file.
+	// MaxFileSize is the most that a program may leave in a memory file, unless
+	// its command says otherwise.
 	MaxFileSize = 256 << 10
 	// fileCheckInterval is how soon a runaway writer is stopped. The kernel has
 	// no size limit for one file that may also be truncated and appended to.
@@ -22,6 +23,7 @@ type memoryFile struct {
 	*os.File
 	variable string
 	returned bool
+	limit    int64
 }
 
 // path can be opened by any of the program's descendants, whichever descriptors
@@ -34,14 +36,14 @@ func (f memoryFile) path() string {
 type memoryFiles []memoryFile
 
 // createMemoryFiles returns files to close even with an error.
-func createMemoryFiles(contents map[string][]byte) (memoryFiles, error) {
+func createMemoryFiles(contents map[string][]byte, limit int64) (memoryFiles, error) {
 	var files memoryFiles
 	for variable, content := range contents {
 		fd, err := unix.MemfdCreate(variable, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 		if err != nil {
 			return files, fmt.Errorf("cannot create $%s: %w", variable, err)
 		}
-		file := memoryFile{os.NewFile(uintptr(fd), variable), variable, len(content) == 0}
+		file := memoryFile{os.NewFile(uintptr(fd), variable), variable, len(content) == 0, limit}
 		files = append(files, file)
 		if _, err := file.WriteAt(content, 0); err != nil {
 			return files, err
@@ -61,7 +63,7 @@ func (files memoryFiles) environment() []string {
 // confine makes further writes to an oversize file fail.
 func (files memoryFiles) confine() {
 	for _, f := range files {
-		if info, err := f.Stat(); err == nil && info.Size() > MaxFileSize {
+		if info, err := f.Stat(); err == nil && info.Size() > f.limit {
 			_, _ = unix.FcntlInt(f.Fd(), unix.F_ADD_SEALS, unix.F_SEAL_GROW|unix.F_SEAL_SHRINK)
 		}
 	}
@@ -77,12 +79,12 @@ func (files memoryFiles) collect() (map[string][]byte, error) {
 		if !f.returned {
 			continue
 		}
-		content, err := io.ReadAll(io.LimitReader(f, MaxFileSize+1))
+		content, err := io.ReadAll(io.LimitReader(f, f.limit+1))
 		if err != nil {
 			return nil, err
 		}
-		if len(content) > MaxFileSize {
-			return nil, fmt.Errorf("its outputs are larger than the limit of %d KiB", MaxFileSize>>10)
+		if int64(len(content)) > f.limit {
+			return nil, fmt.Errorf("its outputs are larger than the limit of %d KiB", f.limit>>10)
 		}
 		contents[f.variable] = content
 	}

@@ -22,24 +22,9 @@ func Runner(types *modelv1.Types, artifact *modelv1.Artifact) (name string, ok b
 	if name, ok := builtInRunner(artifact); ok {
 		return name, true
 	}
-	extension := strings.TrimPrefix(path.Ext(artifact.GetFile()), ".")
-	switch kind := artifact.GetType(); kind {
-	case "":
-		ok = extension == "" || isShellExtension(extension)
-	case normative.File, normative.Implementation:
-		ok = isShellExtension(extension)
-	default:
-		// A TOSCA 2.0 profile has a Bash type of its own, known by its file_ext.
-		ok = schema.Derives(types.GetArtifact(), kind, normative.Bash) ||
-			slices.ContainsFunc(types.GetArtifact()[kind].GetFileExtensions(), isShellExtension)
-	}
-	if !ok {
-		return "", false
-	}
-	return ShellRunner, true
+	name = fileRunner(types.GetArtifact(), artifact)
+	return name, name != ""
 }
-
-func isShellExtension(extension string) bool { return extension == "sh" || extension == "bash" }
 
 func (p *planner) isImage(artifact *modelv1.Artifact) bool {
 	return schema.Derives(p.model.GetTypes().GetArtifact(), artifact.GetType(), normative.Image)
@@ -102,7 +87,7 @@ func (c *artifactChecker) checkImplementation(v *vertex) {
 			kind = path.Ext(primary.GetFile()) + " files"
 		}
 		c.diagnostics.Errorf(diag.NoRunner, at, "cannot run %q: there is no runner for %s", primary.GetFile(), kind).
-			Hintf("Tutti runs shell scripts: files that end in .sh or .bash or have no extension, and artifacts of type %s", normative.Bash)
+			Hintf("Tutti runs shell scripts (.sh), Python (.py), Ansible playbooks (.yml, .yaml) and Puppet manifests (.pp)")
 	}
 }
 

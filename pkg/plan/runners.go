@@ -1,5 +1,13 @@
 package plan
 
+import (
+	"path"
+	"strings"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+)
+
 // The runners of implementations other than shell scripts.
 const (
 	PythonRunner  = "python"
@@ -23,3 +31,57 @@ const (
 	PuppetFacts   = "tutti_puppet_facts"
 	PuppetCatalog = "tutti_puppet_catalog"
 )
+
+// fileRunner names the runner for an artifact that is a file, or returns "".
+func fileRunner(types map[string]*modelv1.Type, artifact *modelv1.Artifact) string {
+	kind, extension := artifact.GetType(), strings.TrimPrefix(path.Ext(artifact.GetFile()), ".")
+	switch {
+	case kind == "" && extension == "":
+		return ShellRunner
+	case kind != "" && kind != normative.File && kind != normative.Implementation:
+		return typeRunner(types, kind)
+	case extension == "yml" || extension == "yaml":
+		return AnsibleRunner
+	default:
+		return extensionRunner(extension)
+	}
+}
+
+// typeRunner knows the types that profiles and other orchestrators define for
+// themselves: by the end of a name, nearest first, or else by file_ext.
+func typeRunner(types map[string]*modelv1.Type, kind string) string {
+	for _, name := range append([]string{kind}, types[kind].GetAncestors()...) {
+		switch strings.ToLower(name[strings.LastIndexAny(name, ".:")+1:]) {
+		case "bash":
+			return ShellRunner
+		case "python":
+			return PythonRunner
+		case "ansible", "ansibleplaybook":
+			return AnsibleRunner
+		case "puppet", "puppetmanifest":
+			return PuppetRunner
+		}
+	}
+	for _, extension := range types[kind].GetFileExtensions() {
+		if name := extensionRunner(extension); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// extensionRunner leaves out YAML: a type with that file_ext may be anything.
+func extensionRunner(extension string) string {
+	switch extension {
+	case "sh", "bash":
+		return ShellRunner
+	case "py":
+		return PythonRunner
+	case "ansible":
+		return AnsibleRunner
+	case "pp":
+		return PuppetRunner
+	default:
+		return ""
+	}
+}

@@ -28,7 +28,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	"github.com/tutti-tosca/tutti/pkg/keeper"
-	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/runner/shell"
 	"github.com/tutti-tosca/tutti/pkg/seal"
 )
@@ -112,7 +111,7 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 		Server:      server,
 		Journal:     a.journal,
 		Directories: workdir.New(filepath.Join(dir, "deployments"), shell.Adapt),
-		Runners:     map[string]runner.Runner{shell.Name: shell.New(a.keeper, runner.Inherited())},
+		Runners:     runners(a.keeper),
 		Log:         cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 	})
 	return a, nil

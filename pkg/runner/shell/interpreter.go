@@ -2,10 +2,11 @@ package shell
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/runner/program"
 )
 
 // interpreter is the program that reads a script.
@@ -19,17 +20,17 @@ type interpreter struct {
 
 // findInterpreter reads a script's first line. Unlike the kernel it splits the
 // flags at spaces, as whoever wrote `#!/bin/bash -e -u` meant.
-func findInterpreter(firstLine, searchPath string) (interpreter, error) {
+func findInterpreter(firstLine, fallback, searchPath string) (interpreter, error) {
 	shebang, ok := strings.CutPrefix(firstLine, "#!")
 	words := strings.Fields(shebang)
 	if !ok || len(words) == 0 {
-		words = []string{"bash"}
+		words = []string{fallback}
 	}
 	// A closing "-" or "--" only guards against a path that looks like a flag.
 	if last := len(words) - 1; last > 0 && strings.Trim(words[last], "-") == "" {
 		words = words[:last]
 	}
-	program := 0
+	named := 0
 	if filepath.Base(words[0]) == "env" {
 		operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return word == "-S" })
 		i := slices.IndexFunc(operands, func(word string) bool { return word[0] != '-' && !strings.Contains(word, "=") })
@@ -37,32 +38,16 @@ func findInterpreter(firstLine, searchPath string) (interpreter, error) {
 			// Doing env's search here shows a missing interpreter before the start.
 			words = words[slices.Index(words, operands[0]):]
 		} else if i > 0 {
-			words, program = append(words[:1], operands...), i+1
+			words, named = append(words[:1], operands...), i+1
 		}
 	}
-	path, err := lookPath(words[0], searchPath)
+	path, err := program.Find(words[0], searchPath)
 	if err != nil {
-		return interpreter{}, err
+		return interpreter{}, fmt.Errorf("the script's interpreter %w", err)
 	}
 	return interpreter{
 		command: append([]string{path}, words[1:]...),
-		name:    filepath.Base(words[program]),
-		flags:   words[program+1:],
+		name:    filepath.Base(words[named]),
+		flags:   words[named+1:],
 	}, nil
-}
-
-func lookPath(program, searchPath string) (string, error) {
-	candidates := []string{program}
-	if !filepath.IsAbs(program) {
-		candidates = filepath.SplitList(searchPath)
-		for i, directory := range candidates {
-			candidates[i] = filepath.Join(directory, program)
-		}
-	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(path) {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("the script's interpreter %q is not installed on this host", program)
 }

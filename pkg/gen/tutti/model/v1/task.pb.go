@@ -241,7 +241,9 @@ type Task struct {
 	Container string   `protobuf:"bytes,70,opt,name=container,proto3" json:"container,omitempty"`
 	Staging   *Staging `protobuf:"bytes,50,opt,name=staging,proto3" json:"staging,omitempty"`
 	// The host that the task is about, if it runs elsewhere.
-	Target        *Target `protobuf:"bytes,60,opt,name=target,proto3" json:"target,omitempty"`
+	Target *Target `protobuf:"bytes,60,opt,name=target,proto3" json:"target,omitempty"`
+	// The paths of the implementation's dependencies within the working directory.
+	Dependencies  []string `protobuf:"bytes,61,rep,name=dependencies,proto3" json:"dependencies,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -370,6 +372,13 @@ func (x *Task) GetStaging() *Staging {
 func (x *Task) GetTarget() *Target {
 	if x != nil {
 		return x.Target
+	}
+	return nil
+}
+
+func (x *Task) GetDependencies() []string {
+	if x != nil {
+		return x.Dependencies
 	}
 	return nil
 }
@@ -786,7 +795,7 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\rR\x03run\x12\x16\n" +
 	"\x06ticket\x18\x04 \x01(\rR\x06ticket\x12\x18\n" +
-	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xb1\x05\n" +
+	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xd5\x05\n" +
 	"\x04Task\x12&\n" +
 	"\x02id\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x02id\x12+\n" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x17\n" +
@@ -802,7 +811,8 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x06folder\x18\v \x01(\tR\x06folder\x12\x1c\n" +
 	"\tcontainer\x18F \x01(\tR\tcontainer\x121\n" +
 	"\astaging\x182 \x01(\v2\x17.tutti.model.v1.StagingR\astaging\x12.\n" +
-	"\x06target\x18< \x01(\v2\x16.tutti.model.v1.TargetR\x06target\x1aP\n" +
+	"\x06target\x18< \x01(\v2\x16.tutti.model.v1.TargetR\x06target\x12\"\n" +
+	"\fdependencies\x18= \x03(\tR\fdependencies\x1aP\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a<\n" +

@@ -1,0 +1,23 @@
+package agent
+
+import (
+	"github.com/tutti-tosca/tutti/pkg/keeper"
+	"github.com/tutti-tosca/tutti/pkg/runner"
+	"github.com/tutti-tosca/tutti/pkg/runner/ansible"
+	"github.com/tutti-tosca/tutti/pkg/runner/puppet"
+	"github.com/tutti-tosca/tutti/pkg/runner/shell"
+)
+
+// runners returns an agent's runners, by Task.runner.
+func runners(client *keeper.Client) map[string]runner.Runner {
+	inherited := runner.Inherited()
+	all := map[string]runner.Runner{
+		shell.Name:       shell.New(client, inherited),
+		shell.PythonName: shell.NewPython(client, inherited),
+		ansible.Name:     ansible.New(client, inherited),
+	}
+	for _, name := range []string{puppet.Name, puppet.FactsName, puppet.CompileName, puppet.ApplyName} {
+		all[name] = puppet.New(client, inherited, name)
+	}
+	return all
+}
