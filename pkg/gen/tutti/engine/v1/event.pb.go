@@ -669,7 +669,13 @@ type Snapshot struct {
 	Attempts map[uint32]*Attempt `protobuf:"bytes,11,rep,name=attempts,proto3" json:"attempts,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// A forced run gives up on agents that are gone. A forced teardown also skips
 	// each step that does not succeed.
-	Forced        bool `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
+	Forced bool `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
+	// What the user gave to this run's workflow or operation.
+	Inputs map[string]*v1.Value `protobuf:"bytes,40,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The states outside a node's lifecycle that earlier runs have set, by node or relationship.
+	CustomStates map[string]string `protobuf:"bytes,41,rep,name=custom_states,json=customStates,proto3" json:"custom_states,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The operations that earlier runs have begun and not undone, as "owner:Interface.operation".
+	Begun         []string `protobuf:"bytes,42,rep,name=begun,proto3" json:"begun,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -786,6 +792,27 @@ func (x *Snapshot) GetForced() bool {
 		return x.Forced
 	}
 	return false
+}
+
+func (x *Snapshot) GetInputs() map[string]*v1.Value {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+func (x *Snapshot) GetCustomStates() map[string]string {
+	if x != nil {
+		return x.CustomStates
+	}
+	return nil
+}
+
+func (x *Snapshot) GetBegun() []string {
+	if x != nil {
+		return x.Begun
+	}
+	return nil
 }
 
 // Attempt is the latest attempt at a step.
@@ -921,7 +948,7 @@ var File_tutti_engine_v1_event_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\x98\x02\n" +
+	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\x98\x02\n" +
 	"\x05Event\x124\n" +
 	"\aclaimed\x18\x01 \x01(\v2\x18.tutti.engine.v1.ClaimedH\x00R\aclaimed\x127\n" +
 	"\bfinished\x18\x02 \x01(\v2\x19.tutti.engine.v1.FinishedH\x00R\bfinished\x124\n" +
@@ -955,7 +982,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\apackage\x18\x03 \x01(\tR\apackage\x12\x14\n" +
 	"\x05model\x18\x04 \x01(\tR\x05model\x125\n" +
 	"\aoptions\x18\x05 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
-	"\arequest\x18\x14 \x01(\tR\arequest\"\xcd\x05\n" +
+	"\arequest\x18\x14 \x01(\tR\arequest\"\x87\b\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -971,14 +998,23 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x05nodes\x18\n" +
 	" \x03(\v2$.tutti.engine.v1.Snapshot.NodesEntryR\x05nodes\x12C\n" +
 	"\battempts\x18\v \x03(\v2'.tutti.engine.v1.Snapshot.AttemptsEntryR\battempts\x12\x16\n" +
-	"\x06forced\x18\x1e \x01(\bR\x06forced\x1aS\n" +
+	"\x06forced\x18\x1e \x01(\bR\x06forced\x12=\n" +
+	"\x06inputs\x18( \x03(\v2%.tutti.engine.v1.Snapshot.InputsEntryR\x06inputs\x12P\n" +
+	"\rcustom_states\x18) \x03(\v2+.tutti.engine.v1.Snapshot.CustomStatesEntryR\fcustomStates\x12\x14\n" +
+	"\x05begun\x18* \x03(\tR\x05begun\x1aS\n" +
 	"\n" +
 	"NodesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05value:\x028\x01\x1aU\n" +
 	"\rAttemptsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.engine.v1.AttemptR\x05value:\x028\x01\"\x9f\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.engine.v1.AttemptR\x05value:\x028\x01\x1aP\n" +
+	"\vInputsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a?\n" +
+	"\x11CustomStatesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9f\x03\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.tutti.model.v1.StepStateR\x05state\x12/\n" +
@@ -1016,7 +1052,7 @@ func file_tutti_engine_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_engine_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tutti_engine_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_tutti_engine_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tutti_engine_v1_event_proto_goTypes = []any{
 	(Halt)(0),                     // 0: tutti.engine.v1.Halt
 	(Remedy)(0),                   // 1: tutti.engine.v1.Remedy
@@ -1031,13 +1067,16 @@ var file_tutti_engine_v1_event_proto_goTypes = []any{
 	(*Attempt)(nil),               // 10: tutti.engine.v1.Attempt
 	nil,                           // 11: tutti.engine.v1.Snapshot.NodesEntry
 	nil,                           // 12: tutti.engine.v1.Snapshot.AttemptsEntry
-	(v1.StepState)(0),             // 13: tutti.model.v1.StepState
-	(*v1.Assignment)(nil),         // 14: tutti.model.v1.Assignment
-	(*durationpb.Duration)(nil),   // 15: google.protobuf.Duration
-	(*v1.DeploymentName)(nil),     // 16: tutti.model.v1.DeploymentName
-	(*v1.PlanOptions)(nil),        // 17: tutti.model.v1.PlanOptions
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(v1.NodeState)(0),             // 19: tutti.model.v1.NodeState
+	nil,                           // 13: tutti.engine.v1.Snapshot.InputsEntry
+	nil,                           // 14: tutti.engine.v1.Snapshot.CustomStatesEntry
+	(v1.StepState)(0),             // 15: tutti.model.v1.StepState
+	(*v1.Assignment)(nil),         // 16: tutti.model.v1.Assignment
+	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
+	(*v1.DeploymentName)(nil),     // 18: tutti.model.v1.DeploymentName
+	(*v1.PlanOptions)(nil),        // 19: tutti.model.v1.PlanOptions
+	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
+	(v1.NodeState)(0),             // 21: tutti.model.v1.NodeState
+	(*v1.Value)(nil),              // 22: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	3,  // 0: tutti.engine.v1.Event.claimed:type_name -> tutti.engine.v1.Claimed
@@ -1046,31 +1085,34 @@ var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	0,  // 3: tutti.engine.v1.Event.halted:type_name -> tutti.engine.v1.Halt
 	6,  // 4: tutti.engine.v1.Event.forced:type_name -> tutti.engine.v1.Forced
 	7,  // 5: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
-	13, // 6: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
-	14, // 7: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
-	15, // 8: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
-	16, // 9: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
-	17, // 10: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
+	15, // 6: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
+	16, // 7: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
+	17, // 8: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
+	18, // 9: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
+	19, // 10: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
 	8,  // 11: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
-	18, // 12: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
-	18, // 13: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
-	14, // 14: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
-	18, // 15: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
+	20, // 12: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
+	20, // 13: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
+	16, // 14: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
+	20, // 15: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
 	0,  // 16: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
 	11, // 17: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
 	12, // 18: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
-	13, // 19: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
-	7,  // 20: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
-	18, // 21: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
-	18, // 22: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
-	15, // 23: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
-	19, // 24: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
-	10, // 25: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	13, // 19: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
+	14, // 20: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
+	15, // 21: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
+	7,  // 22: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
+	20, // 23: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
+	20, // 24: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
+	17, // 25: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
+	21, // 26: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
+	10, // 27: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
+	22, // 28: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_event_proto_init() }
@@ -1091,7 +1133,7 @@ func file_tutti_engine_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_event_proto_rawDesc), len(file_tutti_engine_v1_event_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

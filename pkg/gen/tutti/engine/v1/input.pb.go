@@ -242,8 +242,10 @@ type Begin struct {
 	Plan string `protobuf:"bytes,2,opt,name=plan,proto3" json:"plan,omitempty"`
 	// The progress that a later run was planned from. It is refused once that has
 	// moved.
-	Events        uint64 `protobuf:"varint,3,opt,name=events,proto3" json:"events,omitempty"`
-	Forced        bool   `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
+	Events uint64 `protobuf:"varint,3,opt,name=events,proto3" json:"events,omitempty"`
+	Forced bool   `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
+	// For a workflow or an operation that is run on request.
+	Inputs        map[string]*v1.Value `protobuf:"bytes,40,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -304,6 +306,13 @@ func (x *Begin) GetForced() bool {
 		return x.Forced
 	}
 	return false
+}
+
+func (x *Begin) GetInputs() map[string]*v1.Value {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
 }
 
 // Claim asks for ready steps on behalf of an agent.
@@ -755,7 +764,7 @@ var File_tutti_engine_v1_input_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"\x91\x04\n" +
+	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\x91\x04\n" +
 	"\x05Input\x12.\n" +
 	"\x05begin\x18\x01 \x01(\v2\x16.tutti.engine.v1.BeginH\x00R\x05begin\x12.\n" +
 	"\x05claim\x18\x02 \x01(\v2\x16.tutti.engine.v1.ClaimH\x00R\x05claim\x121\n" +
@@ -767,12 +776,16 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\ffail_binding\x18\b \x01(\v2\x1c.tutti.engine.v1.FailBindingH\x00R\vfailBinding\x12.\n" +
 	"\x05force\x18\x1e \x01(\v2\x16.tutti.engine.v1.ForceH\x00R\x05force\x124\n" +
 	"\aabandon\x18\x1f \x01(\v2\x18.tutti.engine.v1.AbandonH\x00R\aabandonB\x06\n" +
-	"\x04kind\"\x82\x01\n" +
+	"\x04kind\"\x90\x02\n" +
 	"\x05Begin\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12\x12\n" +
 	"\x04plan\x18\x02 \x01(\tR\x04plan\x12\x16\n" +
 	"\x06events\x18\x03 \x01(\x04R\x06events\x12\x16\n" +
-	"\x06forced\x18\x1e \x01(\bR\x06forced\"{\n" +
+	"\x06forced\x18\x1e \x01(\bR\x06forced\x12:\n" +
+	"\x06inputs\x18( \x03(\v2\".tutti.engine.v1.Begin.InputsEntryR\x06inputs\x1aP\n" +
+	"\vInputsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"{\n" +
 	"\x05Claim\x12/\n" +
 	"\x05agent\x18\x01 \x01(\v2\x19.tutti.engine.v1.ClaimantR\x05agent\x12+\n" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x14\n" +
@@ -814,7 +827,7 @@ func file_tutti_engine_v1_input_proto_rawDescGZIP() []byte {
 	return file_tutti_engine_v1_input_proto_rawDescData
 }
 
-var file_tutti_engine_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_tutti_engine_v1_input_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_tutti_engine_v1_input_proto_goTypes = []any{
 	(*Input)(nil),       // 0: tutti.engine.v1.Input
 	(*Begin)(nil),       // 1: tutti.engine.v1.Begin
@@ -826,13 +839,15 @@ var file_tutti_engine_v1_input_proto_goTypes = []any{
 	(*Abandon)(nil),     // 7: tutti.engine.v1.Abandon
 	(*Revise)(nil),      // 8: tutti.engine.v1.Revise
 	(*FailBinding)(nil), // 9: tutti.engine.v1.FailBinding
-	(Halt)(0),           // 10: tutti.engine.v1.Halt
-	(*Revision)(nil),    // 11: tutti.engine.v1.Revision
-	(*Claimant)(nil),    // 12: tutti.engine.v1.Claimant
-	(*v1.Queue)(nil),    // 13: tutti.model.v1.Queue
-	(*v1.TaskId)(nil),   // 14: tutti.model.v1.TaskId
-	(*v1.Result)(nil),   // 15: tutti.model.v1.Result
-	(Remedy)(0),         // 16: tutti.engine.v1.Remedy
+	nil,                 // 10: tutti.engine.v1.Begin.InputsEntry
+	(Halt)(0),           // 11: tutti.engine.v1.Halt
+	(*Revision)(nil),    // 12: tutti.engine.v1.Revision
+	(*Claimant)(nil),    // 13: tutti.engine.v1.Claimant
+	(*v1.Queue)(nil),    // 14: tutti.model.v1.Queue
+	(*v1.TaskId)(nil),   // 15: tutti.model.v1.TaskId
+	(*v1.Result)(nil),   // 16: tutti.model.v1.Result
+	(Remedy)(0),         // 17: tutti.engine.v1.Remedy
+	(*v1.Value)(nil),    // 18: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	1,  // 0: tutti.engine.v1.Input.begin:type_name -> tutti.engine.v1.Begin
@@ -840,25 +855,27 @@ var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	3,  // 2: tutti.engine.v1.Input.repeat:type_name -> tutti.engine.v1.Repeat
 	4,  // 3: tutti.engine.v1.Input.finish:type_name -> tutti.engine.v1.Finish
 	5,  // 4: tutti.engine.v1.Input.resume:type_name -> tutti.engine.v1.Resume
-	10, // 5: tutti.engine.v1.Input.halt:type_name -> tutti.engine.v1.Halt
+	11, // 5: tutti.engine.v1.Input.halt:type_name -> tutti.engine.v1.Halt
 	8,  // 6: tutti.engine.v1.Input.revise:type_name -> tutti.engine.v1.Revise
 	9,  // 7: tutti.engine.v1.Input.fail_binding:type_name -> tutti.engine.v1.FailBinding
 	6,  // 8: tutti.engine.v1.Input.force:type_name -> tutti.engine.v1.Force
 	7,  // 9: tutti.engine.v1.Input.abandon:type_name -> tutti.engine.v1.Abandon
-	11, // 10: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
-	12, // 11: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
-	13, // 12: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
-	14, // 13: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
-	14, // 14: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
-	15, // 15: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
-	16, // 16: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
-	16, // 17: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
-	13, // 18: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	12, // 10: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
+	10, // 11: tutti.engine.v1.Begin.inputs:type_name -> tutti.engine.v1.Begin.InputsEntry
+	13, // 12: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
+	14, // 13: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
+	15, // 14: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
+	15, // 15: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
+	16, // 16: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
+	17, // 17: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
+	17, // 18: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
+	14, // 19: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
+	18, // 20: tutti.engine.v1.Begin.InputsEntry.value:type_name -> tutti.model.v1.Value
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_input_proto_init() }
@@ -885,7 +902,7 @@ func file_tutti_engine_v1_input_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_input_proto_rawDesc), len(file_tutti_engine_v1_input_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -27,19 +27,27 @@ const (
 	Workflow_WORKFLOW_UNSPECIFIED Workflow = 0
 	Workflow_WORKFLOW_DEPLOY      Workflow = 1
 	Workflow_WORKFLOW_UNDEPLOY    Workflow = 2
+	// A workflow of the template, run on request.
+	Workflow_WORKFLOW_NAMED Workflow = 40
+	// A single operation, run on request.
+	Workflow_WORKFLOW_OPERATION Workflow = 41
 )
 
 // Enum value maps for Workflow.
 var (
 	Workflow_name = map[int32]string{
-		0: "WORKFLOW_UNSPECIFIED",
-		1: "WORKFLOW_DEPLOY",
-		2: "WORKFLOW_UNDEPLOY",
+		0:  "WORKFLOW_UNSPECIFIED",
+		1:  "WORKFLOW_DEPLOY",
+		2:  "WORKFLOW_UNDEPLOY",
+		40: "WORKFLOW_NAMED",
+		41: "WORKFLOW_OPERATION",
 	}
 	Workflow_value = map[string]int32{
 		"WORKFLOW_UNSPECIFIED": 0,
 		"WORKFLOW_DEPLOY":      1,
 		"WORKFLOW_UNDEPLOY":    2,
+		"WORKFLOW_NAMED":       40,
+		"WORKFLOW_OPERATION":   41,
 	}
 )
 
@@ -145,6 +153,8 @@ const (
 	WaitRule_WAIT_RULE_SUBSTITUTION WaitRule = 6
 	// A processor is there before its users, and outlasts them.
 	WaitRule_WAIT_RULE_PROCESSOR WaitRule = 90
+	// The order that an imperative workflow gives.
+	WaitRule_WAIT_RULE_WORKFLOW WaitRule = 40
 )
 
 // Enum value maps for WaitRule.
@@ -158,6 +168,7 @@ var (
 		5:  "WAIT_RULE_LATE_HOST",
 		6:  "WAIT_RULE_SUBSTITUTION",
 		90: "WAIT_RULE_PROCESSOR",
+		40: "WAIT_RULE_WORKFLOW",
 	}
 	WaitRule_value = map[string]int32{
 		"WAIT_RULE_UNSPECIFIED":  0,
@@ -168,6 +179,7 @@ var (
 		"WAIT_RULE_LATE_HOST":    5,
 		"WAIT_RULE_SUBSTITUTION": 6,
 		"WAIT_RULE_PROCESSOR":    90,
+		"WAIT_RULE_WORKFLOW":     40,
 	}
 )
 
@@ -212,6 +224,8 @@ const (
 	PlacementRule_PLACEMENT_RULE_PROCESSOR PlacementRule = 90
 	// The hosting chain ends at a container runtime with no Compute under it.
 	PlacementRule_PLACEMENT_RULE_RUNTIME PlacementRule = 70
+	// A workflow's condition needs no agent, so there is no queue.
+	PlacementRule_PLACEMENT_RULE_CONDITION PlacementRule = 40
 )
 
 // Enum value maps for PlacementRule.
@@ -225,6 +239,7 @@ var (
 		5:  "PLACEMENT_RULE_BINDING",
 		90: "PLACEMENT_RULE_PROCESSOR",
 		70: "PLACEMENT_RULE_RUNTIME",
+		40: "PLACEMENT_RULE_CONDITION",
 	}
 	PlacementRule_value = map[string]int32{
 		"PLACEMENT_RULE_UNSPECIFIED":    0,
@@ -235,6 +250,7 @@ var (
 		"PLACEMENT_RULE_BINDING":        5,
 		"PLACEMENT_RULE_PROCESSOR":      90,
 		"PLACEMENT_RULE_RUNTIME":        70,
+		"PLACEMENT_RULE_CONDITION":      40,
 	}
 )
 
@@ -265,6 +281,68 @@ func (PlacementRule) EnumDescriptor() ([]byte, []int) {
 	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{3}
 }
 
+// Branch says which outcomes of a step lead on to the one that waits for it.
+type Branch int32
+
+const (
+	// The two share their fate, as the activities of a workflow's step do.
+	Branch_BRANCH_UNSPECIFIED Branch = 0
+	Branch_BRANCH_ON_SUCCESS  Branch = 1
+	Branch_BRANCH_ON_FAILURE  Branch = 2
+	Branch_BRANCH_ON_EITHER   Branch = 3
+	// Into an inlined workflow, which learns only whether it is to run.
+	Branch_BRANCH_ENTER Branch = 4
+	// Out of one, which tells only of a failure that it has not handled.
+	Branch_BRANCH_RETURN Branch = 5
+)
+
+// Enum value maps for Branch.
+var (
+	Branch_name = map[int32]string{
+		0: "BRANCH_UNSPECIFIED",
+		1: "BRANCH_ON_SUCCESS",
+		2: "BRANCH_ON_FAILURE",
+		3: "BRANCH_ON_EITHER",
+		4: "BRANCH_ENTER",
+		5: "BRANCH_RETURN",
+	}
+	Branch_value = map[string]int32{
+		"BRANCH_UNSPECIFIED": 0,
+		"BRANCH_ON_SUCCESS":  1,
+		"BRANCH_ON_FAILURE":  2,
+		"BRANCH_ON_EITHER":   3,
+		"BRANCH_ENTER":       4,
+		"BRANCH_RETURN":      5,
+	}
+)
+
+func (x Branch) Enum() *Branch {
+	p := new(Branch)
+	*p = x
+	return p
+}
+
+func (x Branch) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Branch) Descriptor() protoreflect.EnumDescriptor {
+	return file_tutti_model_v1_plan_proto_enumTypes[4].Descriptor()
+}
+
+func (Branch) Type() protoreflect.EnumType {
+	return &file_tutti_model_v1_plan_proto_enumTypes[4]
+}
+
+func (x Branch) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Branch.Descriptor instead.
+func (Branch) EnumDescriptor() ([]byte, []int) {
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{4}
+}
+
 // Plan is a graph of steps. It holds no value that could be sensitive.
 type Plan struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -273,8 +351,13 @@ type Plan struct {
 	Steps []*Step `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
 	// Attributes that hold from the start, such as a Compute node's addresses.
 	// A teardown has none: it goes on from the values that the deployment has.
-	Attributes    []*Assignment `protobuf:"bytes,3,rep,name=attributes,proto3" json:"attributes,omitempty"`
-	Workspaces    []*Workspace  `protobuf:"bytes,4,rep,name=workspaces,proto3" json:"workspaces,omitempty"`
+	Attributes []*Assignment `protobuf:"bytes,3,rep,name=attributes,proto3" json:"attributes,omitempty"`
+	Workspaces []*Workspace  `protobuf:"bytes,4,rep,name=workspaces,proto3" json:"workspaces,omitempty"`
+	// The workflow or operation that was requested, and the id of that request.
+	Name    string `protobuf:"bytes,40,opt,name=name,proto3" json:"name,omitempty"`
+	Request string `protobuf:"bytes,41,opt,name=request,proto3" json:"request,omitempty"`
+	// Some steps come from imperative workflows, so a node's state may go back.
+	Imperative    bool `protobuf:"varint,42,opt,name=imperative,proto3" json:"imperative,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -337,6 +420,27 @@ func (x *Plan) GetWorkspaces() []*Workspace {
 	return nil
 }
 
+func (x *Plan) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Plan) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *Plan) GetImperative() bool {
+	if x != nil {
+		return x.Imperative
+	}
+	return false
+}
+
 // Step is an operation to run or, where it has none, a milestone: the moment at
 // which a node enters a state. A milestone passes as soon as its waits have.
 // One whose id ends in ":join" only gathers waits, and repeats the node's state.
@@ -361,7 +465,14 @@ type Step struct {
 	// fulfils. Its operation is "bind", of no interface.
 	Binds string `protobuf:"bytes,20,opt,name=binds,proto3" json:"binds,omitempty"`
 	// Set where an operation takes several steps, as a Puppet manifest with a processor does.
-	Share         Share `protobuf:"varint,90,opt,name=share,proto3,enum=tutti.model.v1.Share" json:"share,omitempty"`
+	Share Share `protobuf:"varint,90,opt,name=share,proto3,enum=tutti.model.v1.Share" json:"share,omitempty"`
+	// Where an imperative workflow calls the operation, or has the condition. A step
+	// whose operation is "filter" or "precondition", of no interface, is decided by the engine.
+	Site *Site `protobuf:"bytes,40,opt,name=site,proto3" json:"site,omitempty"`
+	// For a milestone, the state that a set_state gives the node or relationship.
+	SetState string `protobuf:"bytes,41,opt,name=set_state,json=setState,proto3" json:"set_state,omitempty"`
+	// A failure goes on to an on_failure, and does not stop the run.
+	Handled       bool `protobuf:"varint,42,opt,name=handled,proto3" json:"handled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -473,6 +584,27 @@ func (x *Step) GetShare() Share {
 	return Share_SHARE_UNSPECIFIED
 }
 
+func (x *Step) GetSite() *Site {
+	if x != nil {
+		return x.Site
+	}
+	return nil
+}
+
+func (x *Step) GetSetState() string {
+	if x != nil {
+		return x.SetState
+	}
+	return ""
+}
+
+func (x *Step) GetHandled() bool {
+	if x != nil {
+		return x.Handled
+	}
+	return false
+}
+
 // Wait is an edge of the plan, with the rule that put it there.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -482,6 +614,7 @@ type Wait struct {
 	// The relationship or attribute behind the rule.
 	Subject       string `protobuf:"bytes,3,opt,name=subject,proto3" json:"subject,omitempty"`
 	Range         *Range `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
+	Branch        Branch `protobuf:"varint,40,opt,name=branch,proto3,enum=tutti.model.v1.Branch" json:"branch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -542,6 +675,13 @@ func (x *Wait) GetRange() *Range {
 		return x.Range
 	}
 	return nil
+}
+
+func (x *Wait) GetBranch() Branch {
+	if x != nil {
+		return x.Branch
+	}
+	return Branch_BRANCH_UNSPECIFIED
 }
 
 // Placement says where an operation runs, and why.
@@ -986,11 +1126,90 @@ func (x *Machine) GetMemory() uint64 {
 	return 0
 }
 
+// Site is a place in one of the model's workflows.
+type Site struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Workflow string                 `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	// Indices. For a precondition, step is its index among the preconditions.
+	Step     uint32 `protobuf:"varint,2,opt,name=step,proto3" json:"step,omitempty"`
+	Subject  uint32 `protobuf:"varint,3,opt,name=subject,proto3" json:"subject,omitempty"`
+	Activity uint32 `protobuf:"varint,4,opt,name=activity,proto3" json:"activity,omitempty"`
+	// The activity that gives the workflow its inputs. Absent where the run does.
+	Caller        *Site `protobuf:"bytes,5,opt,name=caller,proto3" json:"caller,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Site) Reset() {
+	*x = Site{}
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Site) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Site) ProtoMessage() {}
+
+func (x *Site) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Site.ProtoReflect.Descriptor instead.
+func (*Site) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Site) GetWorkflow() string {
+	if x != nil {
+		return x.Workflow
+	}
+	return ""
+}
+
+func (x *Site) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Site) GetSubject() uint32 {
+	if x != nil {
+		return x.Subject
+	}
+	return 0
+}
+
+func (x *Site) GetActivity() uint32 {
+	if x != nil {
+		return x.Activity
+	}
+	return 0
+}
+
+func (x *Site) GetCaller() *Site {
+	if x != nil {
+		return x.Caller
+	}
+	return nil
+}
+
 var File_tutti_model_v1_plan_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\"\xdf\x01\n" +
+	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\"\xad\x02\n" +
 	"\x04Plan\x124\n" +
 	"\bworkflow\x18\x01 \x01(\x0e2\x18.tutti.model.v1.WorkflowR\bworkflow\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.tutti.model.v1.StepR\x05steps\x12:\n" +
@@ -999,7 +1218,12 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"attributes\x129\n" +
 	"\n" +
 	"workspaces\x18\x04 \x03(\v2\x19.tutti.model.v1.WorkspaceR\n" +
-	"workspaces\"\x90\x03\n" +
+	"workspaces\x12\x12\n" +
+	"\x04name\x18( \x01(\tR\x04name\x12\x18\n" +
+	"\arequest\x18) \x01(\tR\arequest\x12\x1e\n" +
+	"\n" +
+	"imperative\x18* \x01(\bR\n" +
+	"imperative\"\xf1\x03\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\"\n" +
@@ -1011,12 +1235,16 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\tplacement\x18\b \x01(\v2\x19.tutti.model.v1.PlacementR\tplacement\x12*\n" +
 	"\x05waits\x18\t \x03(\v2\x14.tutti.model.v1.WaitR\x05waits\x12\x14\n" +
 	"\x05binds\x18\x14 \x01(\tR\x05binds\x12+\n" +
-	"\x05share\x18Z \x01(\x0e2\x15.tutti.model.v1.ShareR\x05share\"\x8f\x01\n" +
+	"\x05share\x18Z \x01(\x0e2\x15.tutti.model.v1.ShareR\x05share\x12(\n" +
+	"\x04site\x18( \x01(\v2\x14.tutti.model.v1.SiteR\x04site\x12\x1b\n" +
+	"\tset_state\x18) \x01(\tR\bsetState\x12\x18\n" +
+	"\ahandled\x18* \x01(\bR\ahandled\"\xbf\x01\n" +
 	"\x04Wait\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12,\n" +
 	"\x04rule\x18\x02 \x01(\x0e2\x18.tutti.model.v1.WaitRuleR\x04rule\x12\x18\n" +
 	"\asubject\x18\x03 \x01(\tR\asubject\x12+\n" +
-	"\x05range\x18\x04 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\"\xf2\x01\n" +
+	"\x05range\x18\x04 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12.\n" +
+	"\x06branch\x18( \x01(\x0e2\x16.tutti.model.v1.BranchR\x06branch\"\xf2\x01\n" +
 	"\tPlacement\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x18\n" +
 	"\acompute\x18\x02 \x01(\tR\acompute\x121\n" +
@@ -1044,16 +1272,24 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\farchitecture\x18\x02 \x01(\tR\farchitecture\x12\"\n" +
 	"\fdistribution\x18\x03 \x01(\tR\fdistribution\x12\x12\n" +
 	"\x04cpus\x18\x04 \x01(\rR\x04cpus\x12\x16\n" +
-	"\x06memory\x18\x05 \x01(\x04R\x06memory*P\n" +
+	"\x06memory\x18\x05 \x01(\x04R\x06memory\"\x9a\x01\n" +
+	"\x04Site\x12\x1a\n" +
+	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x12\n" +
+	"\x04step\x18\x02 \x01(\rR\x04step\x12\x18\n" +
+	"\asubject\x18\x03 \x01(\rR\asubject\x12\x1a\n" +
+	"\bactivity\x18\x04 \x01(\rR\bactivity\x12,\n" +
+	"\x06caller\x18\x05 \x01(\v2\x14.tutti.model.v1.SiteR\x06caller*|\n" +
 	"\bWorkflow\x12\x18\n" +
 	"\x14WORKFLOW_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fWORKFLOW_DEPLOY\x10\x01\x12\x15\n" +
-	"\x11WORKFLOW_UNDEPLOY\x10\x02*S\n" +
+	"\x11WORKFLOW_UNDEPLOY\x10\x02\x12\x12\n" +
+	"\x0eWORKFLOW_NAMED\x10(\x12\x16\n" +
+	"\x12WORKFLOW_OPERATION\x10)*S\n" +
 	"\x05Share\x12\x15\n" +
 	"\x11SHARE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSHARE_FACTS\x10\x01\x12\x11\n" +
 	"\rSHARE_COMPILE\x10\x02\x12\x0f\n" +
-	"\vSHARE_APPLY\x10\x03*\xd3\x01\n" +
+	"\vSHARE_APPLY\x10\x03*\xeb\x01\n" +
 	"\bWaitRule\x12\x19\n" +
 	"\x15WAIT_RULE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13WAIT_RULE_LIFECYCLE\x10\x01\x12\x1a\n" +
@@ -1062,7 +1298,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x11WAIT_RULE_STORAGE\x10\x04\x12\x17\n" +
 	"\x13WAIT_RULE_LATE_HOST\x10\x05\x12\x1a\n" +
 	"\x16WAIT_RULE_SUBSTITUTION\x10\x06\x12\x17\n" +
-	"\x13WAIT_RULE_PROCESSOR\x10Z*\x84\x02\n" +
+	"\x13WAIT_RULE_PROCESSOR\x10Z\x12\x16\n" +
+	"\x12WAIT_RULE_WORKFLOW\x10(*\xa2\x02\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +
@@ -1071,7 +1308,15 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x18PLACEMENT_RULE_LATE_HOST\x10\x04\x12\x1a\n" +
 	"\x16PLACEMENT_RULE_BINDING\x10\x05\x12\x1c\n" +
 	"\x18PLACEMENT_RULE_PROCESSOR\x10Z\x12\x1a\n" +
-	"\x16PLACEMENT_RULE_RUNTIME\x10FB\xb6\x01\n" +
+	"\x16PLACEMENT_RULE_RUNTIME\x10F\x12\x1c\n" +
+	"\x18PLACEMENT_RULE_CONDITION\x10(*\x89\x01\n" +
+	"\x06Branch\x12\x16\n" +
+	"\x12BRANCH_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11BRANCH_ON_SUCCESS\x10\x01\x12\x15\n" +
+	"\x11BRANCH_ON_FAILURE\x10\x02\x12\x14\n" +
+	"\x10BRANCH_ON_EITHER\x10\x03\x12\x10\n" +
+	"\fBRANCH_ENTER\x10\x04\x12\x11\n" +
+	"\rBRANCH_RETURN\x10\x05B\xb6\x01\n" +
 	"\x12com.tutti.model.v1B\tPlanProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
@@ -1086,50 +1331,55 @@ func file_tutti_model_v1_plan_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_plan_proto_rawDescData
 }
 
-var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(Workflow)(0),       // 0: tutti.model.v1.Workflow
 	(Share)(0),          // 1: tutti.model.v1.Share
 	(WaitRule)(0),       // 2: tutti.model.v1.WaitRule
 	(PlacementRule)(0),  // 3: tutti.model.v1.PlacementRule
-	(*Plan)(nil),        // 4: tutti.model.v1.Plan
-	(*Step)(nil),        // 5: tutti.model.v1.Step
-	(*Wait)(nil),        // 6: tutti.model.v1.Wait
-	(*Placement)(nil),   // 7: tutti.model.v1.Placement
-	(*Queue)(nil),       // 8: tutti.model.v1.Queue
-	(*Workspace)(nil),   // 9: tutti.model.v1.Workspace
-	(*PlanOptions)(nil), // 10: tutti.model.v1.PlanOptions
-	(*Pools)(nil),       // 11: tutti.model.v1.Pools
-	(*Machine)(nil),     // 12: tutti.model.v1.Machine
-	(*Assignment)(nil),  // 13: tutti.model.v1.Assignment
-	(NodeState)(0),      // 14: tutti.model.v1.NodeState
-	(*Range)(nil),       // 15: tutti.model.v1.Range
-	(*Manifest)(nil),    // 16: tutti.model.v1.Manifest
+	(Branch)(0),         // 4: tutti.model.v1.Branch
+	(*Plan)(nil),        // 5: tutti.model.v1.Plan
+	(*Step)(nil),        // 6: tutti.model.v1.Step
+	(*Wait)(nil),        // 7: tutti.model.v1.Wait
+	(*Placement)(nil),   // 8: tutti.model.v1.Placement
+	(*Queue)(nil),       // 9: tutti.model.v1.Queue
+	(*Workspace)(nil),   // 10: tutti.model.v1.Workspace
+	(*PlanOptions)(nil), // 11: tutti.model.v1.PlanOptions
+	(*Pools)(nil),       // 12: tutti.model.v1.Pools
+	(*Machine)(nil),     // 13: tutti.model.v1.Machine
+	(*Site)(nil),        // 14: tutti.model.v1.Site
+	(*Assignment)(nil),  // 15: tutti.model.v1.Assignment
+	(NodeState)(0),      // 16: tutti.model.v1.NodeState
+	(*Range)(nil),       // 17: tutti.model.v1.Range
+	(*Manifest)(nil),    // 18: tutti.model.v1.Manifest
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
-	5,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
-	13, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
-	9,  // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
-	14, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
-	15, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
-	7,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
-	6,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
+	6,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
+	15, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
+	10, // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
+	16, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
+	17, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
+	8,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
+	7,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
 	1,  // 8: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
-	2,  // 9: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	15, // 10: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
-	8,  // 11: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
-	3,  // 12: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
-	7,  // 13: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
-	8,  // 14: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	16, // 15: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
-	12, // 16: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	14, // 9: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
+	2,  // 10: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
+	17, // 11: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	4,  // 12: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
+	9,  // 13: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
+	3,  // 14: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
+	8,  // 15: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
+	9,  // 16: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
+	18, // 17: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	13, // 18: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
+	14, // 19: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }
@@ -1151,8 +1401,8 @@ func file_tutti_model_v1_plan_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_plan_proto_rawDesc), len(file_tutti_model_v1_plan_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   9,
+			NumEnums:      5,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -98,20 +98,26 @@ const (
 	StepState_STEP_STATE_CANCELLED StepState = 6
 	StepState_STEP_STATE_UNKNOWN   StepState = 7
 	StepState_STEP_STATE_SKIPPED   StepState = 8
+	// A filter has ruled it out, or its workflow has taken another path.
+	StepState_STEP_STATE_BYPASSED StepState = 40
+	// It failed, and its workflow has gone on to an on_failure.
+	StepState_STEP_STATE_HANDLED StepState = 41
 )
 
 // Enum value maps for StepState.
 var (
 	StepState_name = map[int32]string{
-		0: "STEP_STATE_UNSPECIFIED",
-		1: "STEP_STATE_WAITING",
-		2: "STEP_STATE_READY",
-		3: "STEP_STATE_RUNNING",
-		4: "STEP_STATE_SUCCEEDED",
-		5: "STEP_STATE_FAILED",
-		6: "STEP_STATE_CANCELLED",
-		7: "STEP_STATE_UNKNOWN",
-		8: "STEP_STATE_SKIPPED",
+		0:  "STEP_STATE_UNSPECIFIED",
+		1:  "STEP_STATE_WAITING",
+		2:  "STEP_STATE_READY",
+		3:  "STEP_STATE_RUNNING",
+		4:  "STEP_STATE_SUCCEEDED",
+		5:  "STEP_STATE_FAILED",
+		6:  "STEP_STATE_CANCELLED",
+		7:  "STEP_STATE_UNKNOWN",
+		8:  "STEP_STATE_SKIPPED",
+		40: "STEP_STATE_BYPASSED",
+		41: "STEP_STATE_HANDLED",
 	}
 	StepState_value = map[string]int32{
 		"STEP_STATE_UNSPECIFIED": 0,
@@ -123,6 +129,8 @@ var (
 		"STEP_STATE_CANCELLED":   6,
 		"STEP_STATE_UNKNOWN":     7,
 		"STEP_STATE_SKIPPED":     8,
+		"STEP_STATE_BYPASSED":    40,
+		"STEP_STATE_HANDLED":     41,
 	}
 )
 
@@ -162,12 +170,14 @@ type Summary struct {
 	Workflow Workflow               `protobuf:"varint,4,opt,name=workflow,proto3,enum=tutti.model.v1.Workflow" json:"workflow,omitempty"`
 	State    RunState               `protobuf:"varint,5,opt,name=state,proto3,enum=tutti.model.v1.RunState" json:"state,omitempty"`
 	// Counts of the run's operations. Done includes skipped.
-	Total         uint32                 `protobuf:"varint,6,opt,name=total,proto3" json:"total,omitempty"`
-	Done          uint32                 `protobuf:"varint,7,opt,name=done,proto3" json:"done,omitempty"`
-	Running       uint32                 `protobuf:"varint,8,opt,name=running,proto3" json:"running,omitempty"`
-	Failed        uint32                 `protobuf:"varint,9,opt,name=failed,proto3" json:"failed,omitempty"`
-	Created       *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created,proto3" json:"created,omitempty"`
-	Updated       *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=updated,proto3" json:"updated,omitempty"`
+	Total   uint32                 `protobuf:"varint,6,opt,name=total,proto3" json:"total,omitempty"`
+	Done    uint32                 `protobuf:"varint,7,opt,name=done,proto3" json:"done,omitempty"`
+	Running uint32                 `protobuf:"varint,8,opt,name=running,proto3" json:"running,omitempty"`
+	Failed  uint32                 `protobuf:"varint,9,opt,name=failed,proto3" json:"failed,omitempty"`
+	Created *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created,proto3" json:"created,omitempty"`
+	Updated *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=updated,proto3" json:"updated,omitempty"`
+	// The workflow or operation, for a run that was requested by name.
+	WorkflowName  string `protobuf:"bytes,40,opt,name=workflow_name,json=workflowName,proto3" json:"workflow_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -277,6 +287,13 @@ func (x *Summary) GetUpdated() *timestamppb.Timestamp {
 		return x.Updated
 	}
 	return nil
+}
+
+func (x *Summary) GetWorkflowName() string {
+	if x != nil {
+		return x.WorkflowName
+	}
+	return ""
 }
 
 // StepStatus describes one operation of a run.
@@ -461,11 +478,13 @@ func (x *StepStatus) GetLastAttempt() uint64 {
 }
 
 type NodeStatus struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Template      string                 `protobuf:"bytes,2,opt,name=template,proto3" json:"template,omitempty"`
-	Type          string                 `protobuf:"bytes,3,opt,name=type,proto3" json:"type,omitempty"`
-	State         NodeState              `protobuf:"varint,4,opt,name=state,proto3,enum=tutti.model.v1.NodeState" json:"state,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Template string                 `protobuf:"bytes,2,opt,name=template,proto3" json:"template,omitempty"`
+	Type     string                 `protobuf:"bytes,3,opt,name=type,proto3" json:"type,omitempty"`
+	State    NodeState              `protobuf:"varint,4,opt,name=state,proto3,enum=tutti.model.v1.NodeState" json:"state,omitempty"`
+	// A state outside the lifecycle that a workflow has set, such as "error".
+	CustomState   string `protobuf:"bytes,40,opt,name=custom_state,json=customState,proto3" json:"custom_state,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -526,6 +545,13 @@ func (x *NodeStatus) GetState() NodeState {
 		return x.State
 	}
 	return NodeState_NODE_STATE_UNSPECIFIED
+}
+
+func (x *NodeStatus) GetCustomState() string {
+	if x != nil {
+		return x.CustomState
+	}
+	return ""
 }
 
 // Status describes a deployment in full.
@@ -593,7 +619,7 @@ var File_tutti_model_v1_status_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\x8f\x03\n" +
+	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\xb4\x03\n" +
 	"\aSummary\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
@@ -606,7 +632,8 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x06failed\x18\t \x01(\rR\x06failed\x124\n" +
 	"\acreated\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
-	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\"\xe1\x04\n" +
+	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\x12#\n" +
+	"\rworkflow_name\x18( \x01(\tR\fworkflowName\"\xe1\x04\n" +
 	"\n" +
 	"StepStatus\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -627,13 +654,14 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\vsource_line\x18\x10 \x01(\tR\n" +
 	"sourceLine\x123\n" +
 	"\aelapsed\x18\x11 \x01(\v2\x19.google.protobuf.DurationR\aelapsed\x12!\n" +
-	"\flast_attempt\x18\x1e \x01(\x04R\vlastAttempt\"}\n" +
+	"\flast_attempt\x18\x1e \x01(\x04R\vlastAttempt\"\xa0\x01\n" +
 	"\n" +
 	"NodeStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x12\n" +
 	"\x04type\x18\x03 \x01(\tR\x04type\x12/\n" +
-	"\x05state\x18\x04 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05state\"\x9f\x01\n" +
+	"\x05state\x18\x04 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05state\x12!\n" +
+	"\fcustom_state\x18( \x01(\tR\vcustomState\"\x9f\x01\n" +
 	"\x06Status\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x120\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x1a.tutti.model.v1.NodeStatusR\x05nodes\x120\n" +
@@ -644,7 +672,7 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x13RUN_STATE_SUCCEEDED\x10\x02\x12\x14\n" +
 	"\x10RUN_STATE_FAILED\x10\x03\x12\x17\n" +
 	"\x13RUN_STATE_CANCELLED\x10\x04\x12\x19\n" +
-	"\x15RUN_STATE_INTERRUPTED\x10\x05*\xe8\x01\n" +
+	"\x15RUN_STATE_INTERRUPTED\x10\x05*\x99\x02\n" +
 	"\tStepState\x12\x1a\n" +
 	"\x16STEP_STATE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12STEP_STATE_WAITING\x10\x01\x12\x14\n" +
@@ -654,7 +682,9 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x11STEP_STATE_FAILED\x10\x05\x12\x18\n" +
 	"\x14STEP_STATE_CANCELLED\x10\x06\x12\x16\n" +
 	"\x12STEP_STATE_UNKNOWN\x10\a\x12\x16\n" +
-	"\x12STEP_STATE_SKIPPED\x10\bB\xb8\x01\n" +
+	"\x12STEP_STATE_SKIPPED\x10\b\x12\x17\n" +
+	"\x13STEP_STATE_BYPASSED\x10(\x12\x16\n" +
+	"\x12STEP_STATE_HANDLED\x10)B\xb8\x01\n" +
 	"\x12com.tutti.model.v1B\vStatusProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (

@@ -21,9 +21,8 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// ImperativeWorkflow is a workflow that a template spells out. It is the same in
-// a template and in a model: it names templates, and its functions are evaluated
-// when it runs.
+// ImperativeWorkflow is a workflow that a template spells out. It names templates,
+// and has its functions as they were written. A model adds the Subjects.
 //
 // Anywhere within it, get_input names one of its own inputs or, failing that,
 // one of the template's. SELF is each node or relationship of the WorkflowTarget
@@ -35,6 +34,7 @@ type ImperativeWorkflow struct {
 	Metadata    map[string]*Value      `protobuf:"bytes,3,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Inputs      map[string]*Definition `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Each has a mapping that starts at a node or relationship template, or a value.
+	// In a model each has a value.
 	Outputs map[string]*Definition `protobuf:"bytes,5,rep,name=outputs,proto3" json:"outputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// All must hold for the workflow to start.
 	Preconditions []*Precondition `protobuf:"bytes,6,rep,name=preconditions,proto3" json:"preconditions,omitempty"`
@@ -44,7 +44,9 @@ type ImperativeWorkflow struct {
 	Implementation *Implementation `protobuf:"bytes,8,opt,name=implementation,proto3" json:"implementation,omitempty"`
 	// In a model, the id of the substituted node whose topology it belongs to, if
 	// any. The names within it are that topology's.
-	Inside        string `protobuf:"bytes,9,opt,name=inside,proto3" json:"inside,omitempty"`
+	Inside string `protobuf:"bytes,9,opt,name=inside,proto3" json:"inside,omitempty"`
+	// In a model, the implementation as an operation that takes the workflow's inputs.
+	Operation     *Operation `protobuf:"bytes,40,opt,name=operation,proto3" json:"operation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -142,6 +144,13 @@ func (x *ImperativeWorkflow) GetInside() string {
 	return ""
 }
 
+func (x *ImperativeWorkflow) GetOperation() *Operation {
+	if x != nil {
+		return x.Operation
+	}
+	return nil
+}
+
 // WorkflowTarget is what a step acts on, or a precondition tests.
 type WorkflowTarget struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -212,7 +221,8 @@ type Precondition struct {
 	// Absent where the condition is about the whole service.
 	Target *WorkflowTarget `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
 	// A boolean call.
-	Condition     *Value `protobuf:"bytes,3,opt,name=condition,proto3" json:"condition,omitempty"`
+	Condition     *Value     `protobuf:"bytes,3,opt,name=condition,proto3" json:"condition,omitempty"`
+	Subjects      []*Subject `protobuf:"bytes,40,rep,name=subjects,proto3" json:"subjects,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -268,6 +278,13 @@ func (x *Precondition) GetCondition() *Value {
 	return nil
 }
 
+func (x *Precondition) GetSubjects() []*Subject {
+	if x != nil {
+		return x.Subjects
+	}
+	return nil
+}
+
 type WorkflowStep struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Name   string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -281,8 +298,9 @@ type WorkflowStep struct {
 	Filter     *Value      `protobuf:"bytes,5,opt,name=filter,proto3" json:"filter,omitempty"`
 	Activities []*Activity `protobuf:"bytes,6,rep,name=activities,proto3" json:"activities,omitempty"`
 	// Names of steps.
-	OnSuccess     []string `protobuf:"bytes,7,rep,name=on_success,json=onSuccess,proto3" json:"on_success,omitempty"`
-	OnFailure     []string `protobuf:"bytes,8,rep,name=on_failure,json=onFailure,proto3" json:"on_failure,omitempty"`
+	OnSuccess     []string   `protobuf:"bytes,7,rep,name=on_success,json=onSuccess,proto3" json:"on_success,omitempty"`
+	OnFailure     []string   `protobuf:"bytes,8,rep,name=on_failure,json=onFailure,proto3" json:"on_failure,omitempty"`
+	Subjects      []*Subject `protobuf:"bytes,40,rep,name=subjects,proto3" json:"subjects,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -369,6 +387,13 @@ func (x *WorkflowStep) GetOnSuccess() []string {
 func (x *WorkflowStep) GetOnFailure() []string {
 	if x != nil {
 		return x.OnFailure
+	}
+	return nil
+}
+
+func (x *WorkflowStep) GetSubjects() []*Subject {
+	if x != nil {
+		return x.Subjects
 	}
 	return nil
 }
@@ -581,11 +606,130 @@ func (x *OperationCall) GetOperation() string {
 	return ""
 }
 
+// Subject is one instance of a WorkflowTarget, with the values beside that target
+// evaluated for it. An input of the workflow is a Reference with the owner "workflow".
+type Subject struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A node or a relationship. Empty for a condition about the whole service.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The filter, or the precondition's condition.
+	Condition *Value `protobuf:"bytes,2,opt,name=condition,proto3" json:"condition,omitempty"`
+	// One for each of the step's activities.
+	Arguments     []*Arguments `protobuf:"bytes,3,rep,name=arguments,proto3" json:"arguments,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Subject) Reset() {
+	*x = Subject{}
+	mi := &file_tutti_model_v1_workflow_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Subject) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Subject) ProtoMessage() {}
+
+func (x *Subject) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_workflow_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Subject.ProtoReflect.Descriptor instead.
+func (*Subject) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_workflow_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Subject) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Subject) GetCondition() *Value {
+	if x != nil {
+		return x.Condition
+	}
+	return nil
+}
+
+func (x *Subject) GetArguments() []*Arguments {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+// Arguments are what an activity passes for one subject.
+type Arguments struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Inputs map[string]*Value      `protobuf:"bytes,1,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// For call_operation, the subject's own name for the interface.
+	Interface     string `protobuf:"bytes,2,opt,name=interface,proto3" json:"interface,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Arguments) Reset() {
+	*x = Arguments{}
+	mi := &file_tutti_model_v1_workflow_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Arguments) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Arguments) ProtoMessage() {}
+
+func (x *Arguments) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_workflow_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Arguments.ProtoReflect.Descriptor instead.
+func (*Arguments) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_workflow_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Arguments) GetInputs() map[string]*Value {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+func (x *Arguments) GetInterface() string {
+	if x != nil {
+		return x.Interface
+	}
+	return ""
+}
+
 var File_tutti_model_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/workflow.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\x9f\x06\n" +
+	"\x1dtutti/model/v1/workflow.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xd8\x06\n" +
 	"\x12ImperativeWorkflow\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12L\n" +
@@ -595,7 +739,8 @@ const file_tutti_model_v1_workflow_proto_rawDesc = "" +
 	"\rpreconditions\x18\x06 \x03(\v2\x1c.tutti.model.v1.PreconditionR\rpreconditions\x122\n" +
 	"\x05steps\x18\a \x03(\v2\x1c.tutti.model.v1.WorkflowStepR\x05steps\x12F\n" +
 	"\x0eimplementation\x18\b \x01(\v2\x1e.tutti.model.v1.ImplementationR\x0eimplementation\x12\x16\n" +
-	"\x06inside\x18\t \x01(\tR\x06inside\x1aR\n" +
+	"\x06inside\x18\t \x01(\tR\x06inside\x127\n" +
+	"\toperation\x18( \x01(\v2\x19.tutti.model.v1.OperationR\toperation\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aU\n" +
@@ -608,11 +753,12 @@ const file_tutti_model_v1_workflow_proto_rawDesc = "" +
 	"\x0eWorkflowTarget\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\tR\x05group\x12 \n" +
-	"\vrequirement\x18\x03 \x01(\tR\vrequirement\"\xa8\x01\n" +
+	"\vrequirement\x18\x03 \x01(\tR\vrequirement\"\xdd\x01\n" +
 	"\fPrecondition\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x126\n" +
 	"\x06target\x18\x02 \x01(\v2\x1e.tutti.model.v1.WorkflowTargetR\x06target\x123\n" +
-	"\tcondition\x18\x03 \x01(\v2\x15.tutti.model.v1.ValueR\tcondition\"\xd5\x02\n" +
+	"\tcondition\x18\x03 \x01(\v2\x15.tutti.model.v1.ValueR\tcondition\x123\n" +
+	"\bsubjects\x18( \x03(\v2\x17.tutti.model.v1.SubjectR\bsubjects\"\x8a\x03\n" +
 	"\fWorkflowStep\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x126\n" +
@@ -625,7 +771,8 @@ const file_tutti_model_v1_workflow_proto_rawDesc = "" +
 	"\n" +
 	"on_success\x18\a \x03(\tR\tonSuccess\x12\x1d\n" +
 	"\n" +
-	"on_failure\x18\b \x03(\tR\tonFailure\"\xa9\x03\n" +
+	"on_failure\x18\b \x03(\tR\tonFailure\x123\n" +
+	"\bsubjects\x18( \x03(\v2\x17.tutti.model.v1.SubjectR\bsubjects\"\xa9\x03\n" +
 	"\bActivity\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12<\n" +
 	"\x06inputs\x18\x02 \x03(\v2$.tutti.model.v1.Activity.InputsEntryR\x06inputs\x12\x1c\n" +
@@ -640,7 +787,17 @@ const file_tutti_model_v1_workflow_proto_rawDesc = "" +
 	"\x04kind\"K\n" +
 	"\rOperationCall\x12\x1c\n" +
 	"\tinterface\x18\x01 \x01(\tR\tinterface\x12\x1c\n" +
-	"\toperation\x18\x02 \x01(\tR\toperationB\xba\x01\n" +
+	"\toperation\x18\x02 \x01(\tR\toperation\"\x87\x01\n" +
+	"\aSubject\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x123\n" +
+	"\tcondition\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\tcondition\x127\n" +
+	"\targuments\x18\x03 \x03(\v2\x19.tutti.model.v1.ArgumentsR\targuments\"\xba\x01\n" +
+	"\tArguments\x12=\n" +
+	"\x06inputs\x18\x01 \x03(\v2%.tutti.model.v1.Arguments.InputsEntryR\x06inputs\x12\x1c\n" +
+	"\tinterface\x18\x02 \x01(\tR\tinterface\x1aP\n" +
+	"\vInputsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01B\xba\x01\n" +
 	"\x12com.tutti.model.v1B\rWorkflowProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
@@ -655,7 +812,7 @@ func file_tutti_model_v1_workflow_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_workflow_proto_rawDescData
 }
 
-var file_tutti_model_v1_workflow_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_tutti_model_v1_workflow_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tutti_model_v1_workflow_proto_goTypes = []any{
 	(*ImperativeWorkflow)(nil), // 0: tutti.model.v1.ImperativeWorkflow
 	(*WorkflowTarget)(nil),     // 1: tutti.model.v1.WorkflowTarget
@@ -663,44 +820,54 @@ var file_tutti_model_v1_workflow_proto_goTypes = []any{
 	(*WorkflowStep)(nil),       // 3: tutti.model.v1.WorkflowStep
 	(*Activity)(nil),           // 4: tutti.model.v1.Activity
 	(*OperationCall)(nil),      // 5: tutti.model.v1.OperationCall
-	nil,                        // 6: tutti.model.v1.ImperativeWorkflow.MetadataEntry
-	nil,                        // 7: tutti.model.v1.ImperativeWorkflow.InputsEntry
-	nil,                        // 8: tutti.model.v1.ImperativeWorkflow.OutputsEntry
-	nil,                        // 9: tutti.model.v1.Activity.InputsEntry
-	(*Range)(nil),              // 10: tutti.model.v1.Range
-	(*Implementation)(nil),     // 11: tutti.model.v1.Implementation
-	(*Value)(nil),              // 12: tutti.model.v1.Value
-	(*Operation)(nil),          // 13: tutti.model.v1.Operation
-	(*Definition)(nil),         // 14: tutti.model.v1.Definition
+	(*Subject)(nil),            // 6: tutti.model.v1.Subject
+	(*Arguments)(nil),          // 7: tutti.model.v1.Arguments
+	nil,                        // 8: tutti.model.v1.ImperativeWorkflow.MetadataEntry
+	nil,                        // 9: tutti.model.v1.ImperativeWorkflow.InputsEntry
+	nil,                        // 10: tutti.model.v1.ImperativeWorkflow.OutputsEntry
+	nil,                        // 11: tutti.model.v1.Activity.InputsEntry
+	nil,                        // 12: tutti.model.v1.Arguments.InputsEntry
+	(*Range)(nil),              // 13: tutti.model.v1.Range
+	(*Implementation)(nil),     // 14: tutti.model.v1.Implementation
+	(*Operation)(nil),          // 15: tutti.model.v1.Operation
+	(*Value)(nil),              // 16: tutti.model.v1.Value
+	(*Definition)(nil),         // 17: tutti.model.v1.Definition
 }
 var file_tutti_model_v1_workflow_proto_depIdxs = []int32{
-	10, // 0: tutti.model.v1.ImperativeWorkflow.range:type_name -> tutti.model.v1.Range
-	6,  // 1: tutti.model.v1.ImperativeWorkflow.metadata:type_name -> tutti.model.v1.ImperativeWorkflow.MetadataEntry
-	7,  // 2: tutti.model.v1.ImperativeWorkflow.inputs:type_name -> tutti.model.v1.ImperativeWorkflow.InputsEntry
-	8,  // 3: tutti.model.v1.ImperativeWorkflow.outputs:type_name -> tutti.model.v1.ImperativeWorkflow.OutputsEntry
+	13, // 0: tutti.model.v1.ImperativeWorkflow.range:type_name -> tutti.model.v1.Range
+	8,  // 1: tutti.model.v1.ImperativeWorkflow.metadata:type_name -> tutti.model.v1.ImperativeWorkflow.MetadataEntry
+	9,  // 2: tutti.model.v1.ImperativeWorkflow.inputs:type_name -> tutti.model.v1.ImperativeWorkflow.InputsEntry
+	10, // 3: tutti.model.v1.ImperativeWorkflow.outputs:type_name -> tutti.model.v1.ImperativeWorkflow.OutputsEntry
 	2,  // 4: tutti.model.v1.ImperativeWorkflow.preconditions:type_name -> tutti.model.v1.Precondition
 	3,  // 5: tutti.model.v1.ImperativeWorkflow.steps:type_name -> tutti.model.v1.WorkflowStep
-	11, // 6: tutti.model.v1.ImperativeWorkflow.implementation:type_name -> tutti.model.v1.Implementation
-	10, // 7: tutti.model.v1.Precondition.range:type_name -> tutti.model.v1.Range
-	1,  // 8: tutti.model.v1.Precondition.target:type_name -> tutti.model.v1.WorkflowTarget
-	12, // 9: tutti.model.v1.Precondition.condition:type_name -> tutti.model.v1.Value
-	10, // 10: tutti.model.v1.WorkflowStep.range:type_name -> tutti.model.v1.Range
-	1,  // 11: tutti.model.v1.WorkflowStep.target:type_name -> tutti.model.v1.WorkflowTarget
-	12, // 12: tutti.model.v1.WorkflowStep.filter:type_name -> tutti.model.v1.Value
-	4,  // 13: tutti.model.v1.WorkflowStep.activities:type_name -> tutti.model.v1.Activity
-	10, // 14: tutti.model.v1.Activity.range:type_name -> tutti.model.v1.Range
-	9,  // 15: tutti.model.v1.Activity.inputs:type_name -> tutti.model.v1.Activity.InputsEntry
-	5,  // 16: tutti.model.v1.Activity.call_operation:type_name -> tutti.model.v1.OperationCall
-	13, // 17: tutti.model.v1.Activity.operation:type_name -> tutti.model.v1.Operation
-	12, // 18: tutti.model.v1.ImperativeWorkflow.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	14, // 19: tutti.model.v1.ImperativeWorkflow.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	14, // 20: tutti.model.v1.ImperativeWorkflow.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	12, // 21: tutti.model.v1.Activity.InputsEntry.value:type_name -> tutti.model.v1.Value
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	14, // 6: tutti.model.v1.ImperativeWorkflow.implementation:type_name -> tutti.model.v1.Implementation
+	15, // 7: tutti.model.v1.ImperativeWorkflow.operation:type_name -> tutti.model.v1.Operation
+	13, // 8: tutti.model.v1.Precondition.range:type_name -> tutti.model.v1.Range
+	1,  // 9: tutti.model.v1.Precondition.target:type_name -> tutti.model.v1.WorkflowTarget
+	16, // 10: tutti.model.v1.Precondition.condition:type_name -> tutti.model.v1.Value
+	6,  // 11: tutti.model.v1.Precondition.subjects:type_name -> tutti.model.v1.Subject
+	13, // 12: tutti.model.v1.WorkflowStep.range:type_name -> tutti.model.v1.Range
+	1,  // 13: tutti.model.v1.WorkflowStep.target:type_name -> tutti.model.v1.WorkflowTarget
+	16, // 14: tutti.model.v1.WorkflowStep.filter:type_name -> tutti.model.v1.Value
+	4,  // 15: tutti.model.v1.WorkflowStep.activities:type_name -> tutti.model.v1.Activity
+	6,  // 16: tutti.model.v1.WorkflowStep.subjects:type_name -> tutti.model.v1.Subject
+	13, // 17: tutti.model.v1.Activity.range:type_name -> tutti.model.v1.Range
+	11, // 18: tutti.model.v1.Activity.inputs:type_name -> tutti.model.v1.Activity.InputsEntry
+	5,  // 19: tutti.model.v1.Activity.call_operation:type_name -> tutti.model.v1.OperationCall
+	15, // 20: tutti.model.v1.Activity.operation:type_name -> tutti.model.v1.Operation
+	16, // 21: tutti.model.v1.Subject.condition:type_name -> tutti.model.v1.Value
+	7,  // 22: tutti.model.v1.Subject.arguments:type_name -> tutti.model.v1.Arguments
+	12, // 23: tutti.model.v1.Arguments.inputs:type_name -> tutti.model.v1.Arguments.InputsEntry
+	16, // 24: tutti.model.v1.ImperativeWorkflow.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	17, // 25: tutti.model.v1.ImperativeWorkflow.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	17, // 26: tutti.model.v1.ImperativeWorkflow.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	16, // 27: tutti.model.v1.Activity.InputsEntry.value:type_name -> tutti.model.v1.Value
+	16, // 28: tutti.model.v1.Arguments.InputsEntry.value:type_name -> tutti.model.v1.Value
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_workflow_proto_init() }
@@ -724,7 +891,7 @@ func file_tutti_model_v1_workflow_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_workflow_proto_rawDesc), len(file_tutti_model_v1_workflow_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1277,6 +1277,8 @@ type OutputsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	ShowSensitive bool                   `protobuf:"varint,2,opt,name=show_sensitive,json=showSensitive,proto3" json:"show_sensitive,omitempty"`
+	// Asks for those of the latest run's workflow or operation, if it was requested by name.
+	OfRun         bool `protobuf:"varint,40,opt,name=of_run,json=ofRun,proto3" json:"of_run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1321,6 +1323,13 @@ func (x *OutputsRequest) GetName() *v1.DeploymentName {
 func (x *OutputsRequest) GetShowSensitive() bool {
 	if x != nil {
 		return x.ShowSensitive
+	}
+	return false
+}
+
+func (x *OutputsRequest) GetOfRun() bool {
+	if x != nil {
+		return x.OfRun
 	}
 	return false
 }
@@ -1652,6 +1661,129 @@ func (x *CancelResponse) GetSummary() *v1.Summary {
 	return nil
 }
 
+type RunRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// A workflow's name, or "TARGET:Interface.operation".
+	Workflow string     `protobuf:"bytes,2,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	Inputs   *v1.Inputs `protobuf:"bytes,3,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	// Makes the request safe to repeat: if the latest run has this id, it is the answer.
+	Id            string `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunRequest) Reset() {
+	*x = RunRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunRequest) ProtoMessage() {}
+
+func (x *RunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
+func (*RunRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *RunRequest) GetName() *v1.DeploymentName {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *RunRequest) GetWorkflow() string {
+	if x != nil {
+		return x.Workflow
+	}
+	return ""
+}
+
+func (x *RunRequest) GetInputs() *v1.Inputs {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+func (x *RunRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type RunResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absent if any diagnostic is an error.
+	Summary       *v1.Summary      `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
+	Diagnostics   []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunResponse) Reset() {
+	*x = RunResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunResponse) ProtoMessage() {}
+
+func (x *RunResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunResponse.ProtoReflect.Descriptor instead.
+func (*RunResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *RunResponse) GetSummary() *v1.Summary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+func (x *RunResponse) GetDiagnostics() []*v1.Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
 type UndeployRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -1664,7 +1796,7 @@ type UndeployRequest struct {
 
 func (x *UndeployRequest) Reset() {
 	*x = UndeployRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1676,7 +1808,7 @@ func (x *UndeployRequest) String() string {
 func (*UndeployRequest) ProtoMessage() {}
 
 func (x *UndeployRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1689,7 +1821,7 @@ func (x *UndeployRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeployRequest.ProtoReflect.Descriptor instead.
 func (*UndeployRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{30}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *UndeployRequest) GetName() *v1.DeploymentName {
@@ -1715,7 +1847,7 @@ type UndeployResponse struct {
 
 func (x *UndeployResponse) Reset() {
 	*x = UndeployResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1727,7 +1859,7 @@ func (x *UndeployResponse) String() string {
 func (*UndeployResponse) ProtoMessage() {}
 
 func (x *UndeployResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1740,7 +1872,7 @@ func (x *UndeployResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeployResponse.ProtoReflect.Descriptor instead.
 func (*UndeployResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{31}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *UndeployResponse) GetSummary() *v1.Summary {
@@ -1762,7 +1894,7 @@ type AddToCatalogRequest struct {
 
 func (x *AddToCatalogRequest) Reset() {
 	*x = AddToCatalogRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1774,7 +1906,7 @@ func (x *AddToCatalogRequest) String() string {
 func (*AddToCatalogRequest) ProtoMessage() {}
 
 func (x *AddToCatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1787,7 +1919,7 @@ func (x *AddToCatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddToCatalogRequest.ProtoReflect.Descriptor instead.
 func (*AddToCatalogRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{32}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *AddToCatalogRequest) GetProject() string {
@@ -1824,7 +1956,7 @@ type AddToCatalogResponse struct {
 
 func (x *AddToCatalogResponse) Reset() {
 	*x = AddToCatalogResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1836,7 +1968,7 @@ func (x *AddToCatalogResponse) String() string {
 func (*AddToCatalogResponse) ProtoMessage() {}
 
 func (x *AddToCatalogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1849,7 +1981,7 @@ func (x *AddToCatalogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddToCatalogResponse.ProtoReflect.Descriptor instead.
 func (*AddToCatalogResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{33}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *AddToCatalogResponse) GetEntry() *v12.Entry {
@@ -1883,7 +2015,7 @@ type ListCatalogRequest struct {
 
 func (x *ListCatalogRequest) Reset() {
 	*x = ListCatalogRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1895,7 +2027,7 @@ func (x *ListCatalogRequest) String() string {
 func (*ListCatalogRequest) ProtoMessage() {}
 
 func (x *ListCatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1908,7 +2040,7 @@ func (x *ListCatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCatalogRequest.ProtoReflect.Descriptor instead.
 func (*ListCatalogRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{34}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListCatalogRequest) GetProject() string {
@@ -1928,7 +2060,7 @@ type ListCatalogResponse struct {
 
 func (x *ListCatalogResponse) Reset() {
 	*x = ListCatalogResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1940,7 +2072,7 @@ func (x *ListCatalogResponse) String() string {
 func (*ListCatalogResponse) ProtoMessage() {}
 
 func (x *ListCatalogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1953,7 +2085,7 @@ func (x *ListCatalogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCatalogResponse.ProtoReflect.Descriptor instead.
 func (*ListCatalogResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{35}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListCatalogResponse) GetEntries() []*v12.Entry {
@@ -1974,7 +2106,7 @@ type RemoveFromCatalogRequest struct {
 
 func (x *RemoveFromCatalogRequest) Reset() {
 	*x = RemoveFromCatalogRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1986,7 +2118,7 @@ func (x *RemoveFromCatalogRequest) String() string {
 func (*RemoveFromCatalogRequest) ProtoMessage() {}
 
 func (x *RemoveFromCatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1999,7 +2131,7 @@ func (x *RemoveFromCatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveFromCatalogRequest.ProtoReflect.Descriptor instead.
 func (*RemoveFromCatalogRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{36}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *RemoveFromCatalogRequest) GetProject() string {
@@ -2024,7 +2156,7 @@ type RemoveFromCatalogResponse struct {
 
 func (x *RemoveFromCatalogResponse) Reset() {
 	*x = RemoveFromCatalogResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2036,7 +2168,7 @@ func (x *RemoveFromCatalogResponse) String() string {
 func (*RemoveFromCatalogResponse) ProtoMessage() {}
 
 func (x *RemoveFromCatalogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2049,7 +2181,7 @@ func (x *RemoveFromCatalogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveFromCatalogResponse.ProtoReflect.Descriptor instead.
 func (*RemoveFromCatalogResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{37}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{39}
 }
 
 var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
@@ -2125,10 +2257,11 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x16\n" +
 	"\x06follow\x18\x02 \x01(\bR\x06follow\">\n" +
 	"\fLogsResponse\x12.\n" +
-	"\x06output\x18\x01 \x01(\v2\x16.tutti.model.v1.OutputR\x06output\"k\n" +
+	"\x06output\x18\x01 \x01(\v2\x16.tutti.model.v1.OutputR\x06output\"\x82\x01\n" +
 	"\x0eOutputsRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12%\n" +
-	"\x0eshow_sensitive\x18\x02 \x01(\bR\rshowSensitive\"\xf1\x01\n" +
+	"\x0eshow_sensitive\x18\x02 \x01(\bR\rshowSensitive\x12\x15\n" +
+	"\x06of_run\x18( \x01(\bR\x05ofRun\"\xf1\x01\n" +
 	"\x0fOutputsResponse\x12M\n" +
 	"\aoutputs\x18\x01 \x03(\v23.tutti.orchestrator.v1.OutputsResponse.OutputsEntryR\aoutputs\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x1aQ\n" +
@@ -2147,7 +2280,16 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\rCancelRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"C\n" +
 	"\x0eCancelResponse\x121\n" +
-	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\"[\n" +
+	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\"\x9c\x01\n" +
+	"\n" +
+	"RunRequest\x122\n" +
+	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x1a\n" +
+	"\bworkflow\x18\x02 \x01(\tR\bworkflow\x12.\n" +
+	"\x06inputs\x18\x03 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x12\x0e\n" +
+	"\x02id\x18\x04 \x01(\tR\x02id\"~\n" +
+	"\vRunResponse\x121\n" +
+	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x12<\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\"[\n" +
 	"\x0fUndeployRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x14\n" +
 	"\x05force\x18\x1e \x01(\bR\x05force\"E\n" +
@@ -2174,7 +2316,7 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x17RESUME_MODE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RESUME_MODE_RETRY\x10\x01\x12\x14\n" +
 	"\x10RESUME_MODE_SKIP\x10\x02\x12\x18\n" +
-	"\x14RESUME_MODE_CONTINUE\x10\x032\x94\x0e\n" +
+	"\x14RESUME_MODE_CONTINUE\x10\x032\xe2\x0e\n" +
 	"\x13OrchestratorService\x12O\n" +
 	"\x04Plan\x12\".tutti.orchestrator.v1.PlanRequest\x1a#.tutti.orchestrator.v1.PlanResponse\x12U\n" +
 	"\x06Deploy\x12$.tutti.orchestrator.v1.DeployRequest\x1a%.tutti.orchestrator.v1.DeployResponse\x12W\n" +
@@ -2190,7 +2332,8 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\aOutputs\x12%.tutti.orchestrator.v1.OutputsRequest\x1a&.tutti.orchestrator.v1.OutputsResponse\x12U\n" +
 	"\x06Resume\x12$.tutti.orchestrator.v1.ResumeRequest\x1a%.tutti.orchestrator.v1.ResumeResponse\x12^\n" +
 	"\tInterrupt\x12'.tutti.orchestrator.v1.InterruptRequest\x1a(.tutti.orchestrator.v1.InterruptResponse\x12U\n" +
-	"\x06Cancel\x12$.tutti.orchestrator.v1.CancelRequest\x1a%.tutti.orchestrator.v1.CancelResponse\x12[\n" +
+	"\x06Cancel\x12$.tutti.orchestrator.v1.CancelRequest\x1a%.tutti.orchestrator.v1.CancelResponse\x12L\n" +
+	"\x03Run\x12!.tutti.orchestrator.v1.RunRequest\x1a\".tutti.orchestrator.v1.RunResponse\x12[\n" +
 	"\bUndeploy\x12&.tutti.orchestrator.v1.UndeployRequest\x1a'.tutti.orchestrator.v1.UndeployResponse\x12g\n" +
 	"\fAddToCatalog\x12*.tutti.orchestrator.v1.AddToCatalogRequest\x1a+.tutti.orchestrator.v1.AddToCatalogResponse\x12d\n" +
 	"\vListCatalog\x12).tutti.orchestrator.v1.ListCatalogRequest\x1a*.tutti.orchestrator.v1.ListCatalogResponse\x12v\n" +
@@ -2210,7 +2353,7 @@ func file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_orchestrator_v1_orchestrator_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
+var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(ResumeMode)(0),                   // 0: tutti.orchestrator.v1.ResumeMode
 	(*PlanRequest)(nil),               // 1: tutti.orchestrator.v1.PlanRequest
@@ -2243,120 +2386,128 @@ var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(*InterruptResponse)(nil),         // 28: tutti.orchestrator.v1.InterruptResponse
 	(*CancelRequest)(nil),             // 29: tutti.orchestrator.v1.CancelRequest
 	(*CancelResponse)(nil),            // 30: tutti.orchestrator.v1.CancelResponse
-	(*UndeployRequest)(nil),           // 31: tutti.orchestrator.v1.UndeployRequest
-	(*UndeployResponse)(nil),          // 32: tutti.orchestrator.v1.UndeployResponse
-	(*AddToCatalogRequest)(nil),       // 33: tutti.orchestrator.v1.AddToCatalogRequest
-	(*AddToCatalogResponse)(nil),      // 34: tutti.orchestrator.v1.AddToCatalogResponse
-	(*ListCatalogRequest)(nil),        // 35: tutti.orchestrator.v1.ListCatalogRequest
-	(*ListCatalogResponse)(nil),       // 36: tutti.orchestrator.v1.ListCatalogResponse
-	(*RemoveFromCatalogRequest)(nil),  // 37: tutti.orchestrator.v1.RemoveFromCatalogRequest
-	(*RemoveFromCatalogResponse)(nil), // 38: tutti.orchestrator.v1.RemoveFromCatalogResponse
-	nil,                               // 39: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	(*v1.Package)(nil),                // 40: tutti.model.v1.Package
-	(*v1.Inputs)(nil),                 // 41: tutti.model.v1.Inputs
-	(*v1.PlanOptions)(nil),            // 42: tutti.model.v1.PlanOptions
-	(*v1.DeploymentName)(nil),         // 43: tutti.model.v1.DeploymentName
-	(*v1.Plan)(nil),                   // 44: tutti.model.v1.Plan
-	(*v1.Diagnostic)(nil),             // 45: tutti.model.v1.Diagnostic
-	(*v1.Model)(nil),                  // 46: tutti.model.v1.Model
-	(*v1.Summary)(nil),                // 47: tutti.model.v1.Summary
-	(*v11.Entry)(nil),                 // 48: tutti.inventory.v1.Entry
-	(*v1.Status)(nil),                 // 49: tutti.model.v1.Status
-	(*v1.StepStatus)(nil),             // 50: tutti.model.v1.StepStatus
-	(*v1.Output)(nil),                 // 51: tutti.model.v1.Output
-	(*v12.Entry)(nil),                 // 52: tutti.catalog.v1.Entry
-	(*v1.Value)(nil),                  // 53: tutti.model.v1.Value
+	(*RunRequest)(nil),                // 31: tutti.orchestrator.v1.RunRequest
+	(*RunResponse)(nil),               // 32: tutti.orchestrator.v1.RunResponse
+	(*UndeployRequest)(nil),           // 33: tutti.orchestrator.v1.UndeployRequest
+	(*UndeployResponse)(nil),          // 34: tutti.orchestrator.v1.UndeployResponse
+	(*AddToCatalogRequest)(nil),       // 35: tutti.orchestrator.v1.AddToCatalogRequest
+	(*AddToCatalogResponse)(nil),      // 36: tutti.orchestrator.v1.AddToCatalogResponse
+	(*ListCatalogRequest)(nil),        // 37: tutti.orchestrator.v1.ListCatalogRequest
+	(*ListCatalogResponse)(nil),       // 38: tutti.orchestrator.v1.ListCatalogResponse
+	(*RemoveFromCatalogRequest)(nil),  // 39: tutti.orchestrator.v1.RemoveFromCatalogRequest
+	(*RemoveFromCatalogResponse)(nil), // 40: tutti.orchestrator.v1.RemoveFromCatalogResponse
+	nil,                               // 41: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	(*v1.Package)(nil),                // 42: tutti.model.v1.Package
+	(*v1.Inputs)(nil),                 // 43: tutti.model.v1.Inputs
+	(*v1.PlanOptions)(nil),            // 44: tutti.model.v1.PlanOptions
+	(*v1.DeploymentName)(nil),         // 45: tutti.model.v1.DeploymentName
+	(*v1.Plan)(nil),                   // 46: tutti.model.v1.Plan
+	(*v1.Diagnostic)(nil),             // 47: tutti.model.v1.Diagnostic
+	(*v1.Model)(nil),                  // 48: tutti.model.v1.Model
+	(*v1.Summary)(nil),                // 49: tutti.model.v1.Summary
+	(*v11.Entry)(nil),                 // 50: tutti.inventory.v1.Entry
+	(*v1.Status)(nil),                 // 51: tutti.model.v1.Status
+	(*v1.StepStatus)(nil),             // 52: tutti.model.v1.StepStatus
+	(*v1.Output)(nil),                 // 53: tutti.model.v1.Output
+	(*v12.Entry)(nil),                 // 54: tutti.catalog.v1.Entry
+	(*v1.Value)(nil),                  // 55: tutti.model.v1.Value
 }
 var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
-	40, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
-	41, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
-	42, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
-	43, // 3: tutti.orchestrator.v1.PlanRequest.name:type_name -> tutti.model.v1.DeploymentName
-	44, // 4: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
-	45, // 5: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	46, // 6: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
-	43, // 7: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	40, // 8: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
-	41, // 9: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
-	42, // 10: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
-	47, // 11: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
-	45, // 12: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	40, // 13: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
-	41, // 14: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
-	45, // 15: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	48, // 16: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
-	47, // 17: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
-	43, // 18: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
-	49, // 19: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
-	43, // 20: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	46, // 21: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
-	44, // 22: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
-	49, // 23: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
-	43, // 24: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
-	47, // 25: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
-	50, // 26: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
-	43, // 27: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	51, // 28: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
-	43, // 29: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	39, // 30: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	45, // 31: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	43, // 32: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	42, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
+	43, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
+	44, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
+	45, // 3: tutti.orchestrator.v1.PlanRequest.name:type_name -> tutti.model.v1.DeploymentName
+	46, // 4: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
+	47, // 5: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	48, // 6: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
+	45, // 7: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	42, // 8: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
+	43, // 9: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
+	44, // 10: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
+	49, // 11: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
+	47, // 12: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	42, // 13: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
+	43, // 14: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
+	47, // 15: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	50, // 16: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
+	49, // 17: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
+	45, // 18: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
+	51, // 19: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
+	45, // 20: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	48, // 21: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
+	46, // 22: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
+	51, // 23: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
+	45, // 24: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
+	49, // 25: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
+	52, // 26: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
+	45, // 27: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 28: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
+	45, // 29: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	41, // 30: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	47, // 31: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	45, // 32: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
 	0,  // 33: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
-	47, // 34: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
-	43, // 35: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
-	47, // 36: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
-	43, // 37: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
-	47, // 38: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
-	43, // 39: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	47, // 40: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
-	40, // 41: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
-	52, // 42: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
-	45, // 43: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	52, // 44: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
-	53, // 45: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 46: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
-	3,  // 47: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
-	5,  // 48: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
-	7,  // 49: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
-	9,  // 50: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
-	11, // 51: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
-	13, // 52: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
-	15, // 53: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
-	17, // 54: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
-	19, // 55: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
-	21, // 56: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
-	23, // 57: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
-	25, // 58: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
-	27, // 59: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
-	29, // 60: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
-	31, // 61: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
-	33, // 62: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
-	35, // 63: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
-	37, // 64: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
-	2,  // 65: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
-	4,  // 66: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
-	6,  // 67: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
-	8,  // 68: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
-	10, // 69: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
-	12, // 70: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
-	14, // 71: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
-	16, // 72: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
-	18, // 73: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
-	20, // 74: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
-	22, // 75: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
-	24, // 76: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
-	26, // 77: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
-	28, // 78: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
-	30, // 79: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
-	32, // 80: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
-	34, // 81: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
-	36, // 82: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
-	38, // 83: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
-	65, // [65:84] is the sub-list for method output_type
-	46, // [46:65] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	49, // 34: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 35: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
+	49, // 36: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 37: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
+	49, // 38: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 39: tutti.orchestrator.v1.RunRequest.name:type_name -> tutti.model.v1.DeploymentName
+	43, // 40: tutti.orchestrator.v1.RunRequest.inputs:type_name -> tutti.model.v1.Inputs
+	49, // 41: tutti.orchestrator.v1.RunResponse.summary:type_name -> tutti.model.v1.Summary
+	47, // 42: tutti.orchestrator.v1.RunResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	45, // 43: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	49, // 44: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
+	42, // 45: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
+	54, // 46: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
+	47, // 47: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	54, // 48: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
+	55, // 49: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 50: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
+	3,  // 51: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
+	5,  // 52: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
+	7,  // 53: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
+	9,  // 54: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
+	11, // 55: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
+	13, // 56: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
+	15, // 57: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
+	17, // 58: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
+	19, // 59: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
+	21, // 60: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
+	23, // 61: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
+	25, // 62: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
+	27, // 63: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
+	29, // 64: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
+	31, // 65: tutti.orchestrator.v1.OrchestratorService.Run:input_type -> tutti.orchestrator.v1.RunRequest
+	33, // 66: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
+	35, // 67: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
+	37, // 68: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
+	39, // 69: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
+	2,  // 70: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
+	4,  // 71: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
+	6,  // 72: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
+	8,  // 73: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
+	10, // 74: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
+	12, // 75: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
+	14, // 76: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
+	16, // 77: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
+	18, // 78: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
+	20, // 79: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
+	22, // 80: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
+	24, // 81: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
+	26, // 82: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
+	28, // 83: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
+	30, // 84: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
+	32, // 85: tutti.orchestrator.v1.OrchestratorService.Run:output_type -> tutti.orchestrator.v1.RunResponse
+	34, // 86: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
+	36, // 87: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
+	38, // 88: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
+	40, // 89: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
+	70, // [70:90] is the sub-list for method output_type
+	50, // [50:70] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_tutti_orchestrator_v1_orchestrator_proto_init() }
@@ -2370,7 +2521,7 @@ func file_tutti_orchestrator_v1_orchestrator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc), len(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   39,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

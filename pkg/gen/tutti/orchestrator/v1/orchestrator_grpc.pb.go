@@ -34,6 +34,7 @@ const (
 	OrchestratorService_Resume_FullMethodName            = "/tutti.orchestrator.v1.OrchestratorService/Resume"
 	OrchestratorService_Interrupt_FullMethodName         = "/tutti.orchestrator.v1.OrchestratorService/Interrupt"
 	OrchestratorService_Cancel_FullMethodName            = "/tutti.orchestrator.v1.OrchestratorService/Cancel"
+	OrchestratorService_Run_FullMethodName               = "/tutti.orchestrator.v1.OrchestratorService/Run"
 	OrchestratorService_Undeploy_FullMethodName          = "/tutti.orchestrator.v1.OrchestratorService/Undeploy"
 	OrchestratorService_AddToCatalog_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/AddToCatalog"
 	OrchestratorService_ListCatalog_FullMethodName       = "/tutti.orchestrator.v1.OrchestratorService/ListCatalog"
@@ -77,6 +78,8 @@ type OrchestratorServiceClient interface {
 	Interrupt(ctx context.Context, in *InterruptRequest, opts ...grpc.CallOption) (*InterruptResponse, error)
 	// Cancel starts no more steps, and ends those that have started.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
+	// Run starts a workflow or a single operation of a deployment whose deploy has succeeded.
+	Run(ctx context.Context, in *RunRequest, opts ...grpc.CallOption) (*RunResponse, error)
 	// Undeploy tears down what was built, or resumes an earlier teardown.
 	Undeploy(ctx context.Context, in *UndeployRequest, opts ...grpc.CallOption) (*UndeployResponse, error)
 	// AddToCatalog stores a package whose templates can stand in for nodes. It
@@ -266,6 +269,16 @@ func (c *orchestratorServiceClient) Cancel(ctx context.Context, in *CancelReques
 	return out, nil
 }
 
+func (c *orchestratorServiceClient) Run(ctx context.Context, in *RunRequest, opts ...grpc.CallOption) (*RunResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RunResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_Run_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *orchestratorServiceClient) Undeploy(ctx context.Context, in *UndeployRequest, opts ...grpc.CallOption) (*UndeployResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(UndeployResponse)
@@ -343,6 +356,8 @@ type OrchestratorServiceServer interface {
 	Interrupt(context.Context, *InterruptRequest) (*InterruptResponse, error)
 	// Cancel starts no more steps, and ends those that have started.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
+	// Run starts a workflow or a single operation of a deployment whose deploy has succeeded.
+	Run(context.Context, *RunRequest) (*RunResponse, error)
 	// Undeploy tears down what was built, or resumes an earlier teardown.
 	Undeploy(context.Context, *UndeployRequest) (*UndeployResponse, error)
 	// AddToCatalog stores a package whose templates can stand in for nodes. It
@@ -405,6 +420,9 @@ func (UnimplementedOrchestratorServiceServer) Interrupt(context.Context, *Interr
 }
 func (UnimplementedOrchestratorServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) Run(context.Context, *RunRequest) (*RunResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Run not implemented")
 }
 func (UnimplementedOrchestratorServiceServer) Undeploy(context.Context, *UndeployRequest) (*UndeployResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Undeploy not implemented")
@@ -684,6 +702,24 @@ func _OrchestratorService_Cancel_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OrchestratorService_Run_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).Run(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_Run_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).Run(ctx, req.(*RunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _OrchestratorService_Undeploy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(UndeployRequest)
 	if err := dec(in); err != nil {
@@ -810,6 +846,10 @@ var OrchestratorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Cancel",
 			Handler:    _OrchestratorService_Cancel_Handler,
+		},
+		{
+			MethodName: "Run",
+			Handler:    _OrchestratorService_Run_Handler,
 		},
 		{
 			MethodName: "Undeploy",
