@@ -103,6 +103,9 @@ func (s *Session) wasDelivered(id *modelv1.TaskId) bool {
 
 // remind brings the agent into line with the tasks that an owner holds it to.
 func (s *Session) remind(message *nats.Msg) {
+	if len(message.Data) == 0 {
+		return // An owner is asking whether anybody listens.
+	}
 	var reminder clusterv1.Reminder
 	err := s.dispatcher.store.Unpack(s.ctx, message.Subject, message.Data, &reminder)
 	for _, id := range reminder.GetTasks() {

@@ -8,7 +8,20 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 )
+
+// Operations explains every operation of a plan, in the plan's order.
+func Operations(model *modelv1.Model, planned *modelv1.Plan) []*modelv1.ExplainedOperation {
+	e := &explainer{graph: topology.New(model), plan: planned}
+	var operations []*modelv1.ExplainedOperation
+	for _, step := range planned.GetSteps() {
+		if !plan.IsMilestone(step) {
+			operations = append(operations, e.operation(step))
+		}
+	}
+	return operations
+}
 
 func (e *explainer) operation(step *modelv1.Step) *modelv1.ExplainedOperation {
 	return &modelv1.ExplainedOperation{

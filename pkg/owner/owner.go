@@ -30,6 +30,8 @@ type owner struct {
 	membership *store.Membership
 	// binding is nil unless late requirements are being fulfilled.
 	binding *binding
+	// absent has, for a forced run, since when nobody has listened on an agent's subject.
+	absent map[string]time.Time
 }
 
 type request struct {
@@ -133,6 +135,9 @@ func (o *owner) serve(ctx context.Context, first []*request) error {
 			}
 		case <-ticks:
 			o.announce(ctx, tick)
+			if err := o.abandonAbsent(ctx); err != nil {
+				return err
+			}
 		case <-o.prompted:
 			o.announce(ctx, 0)
 		case <-ctx.Done():

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -23,10 +24,17 @@ func (a *app) deployCommand() *cobra.Command {
 	var detach bool
 	command := &cobra.Command{
 		Use:     "deploy PATH",
-		Short:   "Deploy a template, and show its outputs",
+		Short:   "Deploy a template or a saved plan, and show its outputs",
 		Example: "  tutti deploy examples/hello --name hello --compute local",
 		Args:    operands,
 		RunE: func(command *cobra.Command, args []string) (err error) {
+			saved, err := readPlanFile(command, args[0])
+			if err != nil {
+				return err
+			}
+			if saved != nil {
+				return a.deploySaved(command, args[0], saved, cmp.Or(name, saved.Name), detach)
+			}
 			if name == "" {
 				return usagef("deploy needs --name NAME, by which later commands know the deployment")
 			}
@@ -45,21 +53,46 @@ func (a *app) deployCommand() *cobra.Command {
 				if request.Package, err = t.Pack(&a.findings); err != nil {
 					return err
 				}
-				return a.withSession(command, func(ctx context.Context, s *session) error {
-					summary, err := a.deploy(ctx, s, t, request)
-					if err != nil {
-						return err
-					}
-					return a.follow(ctx, s, summary, following{detach: detach})
-				})
+				return a.deployAndFollow(command, t, request, detach)
 			})
 		},
 	}
-	command.Flags().StringVar(&name, "name", "", "the deployment's `NAME` (required)")
+	command.Flags().StringVar(&name, "name", "", "the deployment's `NAME` (required, unless a saved plan has it)")
 	flags.register(command)
 	registerDetach(command, &detach)
 	a.registerServer(command)
 	return command
+}
+
+// deploySaved reads the plan's template and inputs files again, for the orchestrator to compare.
+func (a *app) deploySaved(command *cobra.Command, path string, saved *planFile, name string, detach bool) (err error) {
+	request := &orchestratorv1.DeployRequest{Uid: rand.Text(), Saved: saved.Sealed}
+	if request.Name, err = deploymentName(name); err != nil {
+		return err
+	}
+	if err := a.checkDetach(detach); err != nil {
+		return err
+	}
+	a.profilePath, a.catalog = saved.ProfilePath, saved.Catalog
+	return a.withTemplate(saved.Template, inputFlags{files: saved.InputFiles}, func(t *template) error {
+		if !saved.Piped {
+			request.Inputs = t.inputs
+		}
+		if request.Package, err = t.Pack(&a.findings, path); err != nil {
+			return err
+		}
+		return a.deployAndFollow(command, t, request, detach)
+	})
+}
+
+func (a *app) deployAndFollow(command *cobra.Command, t *template, request *orchestratorv1.DeployRequest, detach bool) error {
+	return a.withSession(command, func(ctx context.Context, s *session) error {
+		summary, err := a.deploy(ctx, s, t, request)
+		if err != nil {
+			return err
+		}
+		return a.follow(ctx, s, summary, following{detach: detach})
+	})
 }
 
 // deploy starts the run, after uploading the files that the orchestrator lacks.

@@ -75,6 +75,10 @@ func (a *app) follow(ctx context.Context, s *session, summary *modelv1.Summary, 
 
 	a.stderr.Warnings(steps)
 	a.narration().Summary(summary)
+	if left := view.Skipped(steps); len(left) > 0 && summary.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY {
+		a.stderr.LeftBehind(left)
+		a.document["left_behind"] = exportedAll(a, left)
+	}
 	switch {
 	case summary.GetState() != modelv1.RunState_RUN_STATE_SUCCEEDED:
 		return a.unfinished(summary, steps)
@@ -98,7 +102,7 @@ func watch(ctx context.Context, s *session, run *modelv1.Summary, update func(*m
 				return err
 			}
 		}
-		stream, err := c.Watch(ctx, &orchestratorv1.WatchRequest{Name: name})
+		stream, err := c.Watch(ctx, &orchestratorv1.WatchRequest{Name: name, Uid: run.GetUid()})
 		if err != nil {
 			return err
 		}
@@ -195,6 +199,8 @@ func (a *app) advise(screen *view.Screen, summary *modelv1.Summary, steps []*mod
 		add("end the scripts that still run", "cancel")
 	} else if summary.GetWorkflow() != modelv1.Workflow_WORKFLOW_UNDEPLOY {
 		add("remove what was built", "undeploy")
+	} else {
+		add("remove the deployment whatever fails", "undeploy", "--force")
 	}
 	screen.Advise(advice...)
 }

@@ -17,13 +17,19 @@ import (
 )
 
 func (a *app) undeployCommand() *cobra.Command {
-	var yes, detach bool
+	var yes, detach, force bool
 	command := &cobra.Command{
-		Use:     "undeploy NAME",
-		Short:   "Stop and delete what a deployment built, and forget it",
-		PreRunE: func(*cobra.Command, []string) error { return a.checkDetach(detach) },
+		Use:   "undeploy NAME",
+		Short: "Stop and delete what a deployment built, and forget it",
+		PreRunE: func(*cobra.Command, []string) error {
+			if force && detach {
+				return usagef("--force cannot go with --detach: only this command can say what is left behind")
+			}
+			return a.checkDetach(detach)
+		},
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask for confirmation")
+	command.Flags().BoolVar(&force, "force", false, "end a running run, go on past failures and agents that are gone, and list what may be left behind")
 	registerDetach(command, &detach)
 	return a.deploymentCommand(command, func(ctx context.Context, s *session, name *modelv1.DeploymentName) error {
 		if !yes && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
@@ -31,7 +37,7 @@ func (a *app) undeployCommand() *cobra.Command {
 				return err
 			}
 		}
-		response, err := start(ctx, s, client.Undeploy, &orchestratorv1.UndeployRequest{Name: name})
+		response, err := start(ctx, s, client.Undeploy, &orchestratorv1.UndeployRequest{Name: name, Force: force})
 		if err != nil {
 			return err
 		}

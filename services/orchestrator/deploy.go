@@ -19,6 +19,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
@@ -33,21 +34,28 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 	if err != nil {
 		return nil, err
 	}
-	revision := &enginev1.Revision{Name: name.Proto(), Uid: cmp.Or(request.GetUid(), rand.Text()), Options: request.GetOptions()}
+	revision := &enginev1.Revision{Name: name.Proto(), Uid: cmp.Or(request.GetUid(), rand.Text())}
 	if uid := revision.GetUid(); len(uid) > maxUIDLength || address.Token(uid) != uid {
 		return nil, fault.Newf(fault.ErrInvalid, "a uid is up to %d letters and digits", maxUIDLength)
 	}
-	switch existing, err := s.store.Summary(ctx, name); {
-	case err != nil:
+	existing, err := s.store.Summary(ctx, name)
+	if err != nil {
 		return nil, err
-	case existing.GetUid() == revision.GetUid():
+	}
+	if existing.GetUid() == revision.GetUid() {
 		return &orchestratorv1.DeployResponse{Summary: existing}, nil
-	case existing != nil && !engine.Removed(existing):
+	}
+	request, saved, err := s.withSavedPlan(request, name, existing)
+	if err != nil {
+		return nil, err
+	}
+	if existing != nil && !engine.Removed(existing) {
 		return nil, engine.NameInUse(name.Proto())
 	}
+	revision.Options = request.GetOptions()
 	var response *orchestratorv1.DeployResponse
 	err = s.untilReserved(ctx, name.Project, revision.GetUid(), func(snapshot *inventoryv1.Inventory) (err error) {
-		response, err = s.deploy(ctx, name, proto.CloneOf(revision), request, snapshot)
+		response, err = s.deploy(ctx, name, proto.CloneOf(revision), request, saved, snapshot)
 		return err
 	})
 	return response, err
@@ -55,7 +63,7 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 
 // deploy is one attempt, against one snapshot of the inventory.
 func (s *Service) deploy(ctx context.Context, name address.Deployment, revision *enginev1.Revision,
-	request *orchestratorv1.DeployRequest, snapshot *inventoryv1.Inventory,
+	request *orchestratorv1.DeployRequest, saved *storev1.SavedPlan, snapshot *inventoryv1.Inventory,
 ) (*orchestratorv1.DeployResponse, error) {
 	catalog, err := s.store.Catalog(ctx, name.Project)
 	if err != nil {
@@ -63,6 +71,9 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	}
 	prepared, err := s.prepare(ctx, request, snapshot, catalog)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkFresh(saved, request.GetPackage(), prepared); err != nil {
 		return nil, err
 	}
 	response := &orchestratorv1.DeployResponse{Diagnostics: prepared.diagnostics}

@@ -18,20 +18,23 @@ func (s *Service) Watch(request *orchestratorv1.WatchRequest, stream orchestrato
 	if err != nil {
 		return err
 	}
-	return s.watch(stream.Context(), name, stream.Send)
+	return s.watch(stream.Context(), name, request.GetUid(), stream.Send)
 }
 
-func (s *Service) watch(ctx context.Context, name address.Deployment, send func(*orchestratorv1.WatchResponse) error) error {
+func (s *Service) watch(ctx context.Context, name address.Deployment, uid string, send func(*orchestratorv1.WatchResponse) error) error {
 	news, stop, err := s.store.Notify(subject.Events(name))
 	if err != nil {
 		return err
 	}
 	defer stop()
-	view, err := s.load(ctx, name)
+	view, err := replay.Load(ctx, s.store, name)
 	if err != nil {
 		return err
 	}
 	d := view.Deployment
+	if d == nil || engine.Removed(d.Summary()) && d.Revision().GetUid() != uid {
+		return engine.NotFound(name)
+	}
 	for steps := d.Status().GetSteps(); ; {
 		if err := s.quoteFailures(ctx, d, steps); err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 	"github.com/tutti-tosca/tutti/pkg/machine"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/source"
@@ -24,6 +25,10 @@ func (s *Service) Plan(ctx context.Context, request *orchestratorv1.PlanRequest)
 	if err != nil {
 		return nil, err
 	}
+	draft, err := s.draftPlan(ctx, project, request)
+	if err != nil {
+		return nil, err
+	}
 	snapshot, err := s.inventoryOf(ctx, project, "")
 	if err != nil {
 		return nil, err
@@ -32,19 +37,24 @@ func (s *Service) Plan(ctx context.Context, request *orchestratorv1.PlanRequest)
 	if err != nil {
 		return nil, err
 	}
-	return s.plan(ctx, request, snapshot, catalog)
+	return s.plan(ctx, request, snapshot, catalog, draft)
 }
 
 // Plan answers for a project whose inventory and catalog are empty, which needs no store.
 func Plan(ctx context.Context, processor processorv1.ProcessorServiceClient, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
-	return (&Service{processor: processor}).plan(ctx, request, &inventoryv1.Inventory{}, nil)
+	return (&Service{processor: processor}).plan(ctx, request, &inventoryv1.Inventory{}, nil, nil)
 }
 
-func (s *Service) plan(ctx context.Context, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog) (*orchestratorv1.PlanResponse, error) {
+func (s *Service) plan(ctx context.Context, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog,
+	draft *storev1.SavedPlan,
+) (*orchestratorv1.PlanResponse, error) {
 	prepared, err := s.prepare(ctx, request, snapshot, catalog)
 	response := &orchestratorv1.PlanResponse{Plan: prepared.plan, Diagnostics: prepared.diagnostics}
 	if request.GetWithModel() && prepared.model != nil {
 		response.Model = export.Redacted(prepared.model)
+	}
+	if draft != nil && prepared.plan != nil {
+		response.Saved, err = s.savePlan(draft, request.GetPackage(), prepared)
 	}
 	return response, err
 }

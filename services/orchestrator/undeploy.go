@@ -22,21 +22,23 @@ func (s *Service) Undeploy(ctx context.Context, request *orchestratorv1.Undeploy
 		return nil, err
 	}
 	for {
-		if summary, err := s.undeploy(ctx, name); !errors.Is(err, engine.ErrStale) {
+		if summary, err := s.undeploy(ctx, name, request.GetForce()); !errors.Is(err, engine.ErrStale) {
 			return &orchestratorv1.UndeployResponse{Summary: summary}, err
 		}
 	}
 }
 
-func (s *Service) undeploy(ctx context.Context, name address.Deployment) (*modelv1.Summary, error) {
+func (s *Service) undeploy(ctx context.Context, name address.Deployment, force bool) (*modelv1.Summary, error) {
 	view, err := s.load(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	d := view.Deployment
 	switch {
+	case force && d.Busy():
+		return s.endByForce(ctx, name, d.Revision().GetUid())
 	case d.Summary().GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:
-		return s.submit(ctx, name.Proto(), resume(&enginev1.Resume{Failed: enginev1.Remedy_REMEDY_RETRY}))
+		return s.submit(ctx, name.Proto(), resume(&enginev1.Resume{Failed: enginev1.Remedy_REMEDY_RETRY, Forced: force}))
 	case d.Busy() && d.Halt() != enginev1.Halt_HALT_UNSPECIFIED:
 		// The user has stopped this run, and now wants all of it gone.
 		if err := s.endScripts(ctx, name); err != nil {
@@ -54,7 +56,7 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment) (*model
 	if teardown == nil {
 		return nil, fmt.Errorf("cannot plan the teardown: %s", diagnostics[0].GetMessage())
 	}
-	begin := &enginev1.Begin{Revision: d.Revision(), Events: d.Events()}
+	begin := &enginev1.Begin{Revision: d.Revision(), Events: d.Events(), Forced: force}
 	if begin.Plan, err = s.putPlan(ctx, teardown); err != nil {
 		return nil, err
 	}
@@ -67,5 +69,21 @@ func (s *Service) endScripts(ctx context.Context, name address.Deployment) error
 	if _, err := s.replica.Submit(ctx, name, halt(enginev1.Halt_HALT_CANCEL)); err != nil && !errors.Is(err, fault.ErrRefused) {
 		return err
 	}
-	return s.watch(ctx, name, func(*orchestratorv1.WatchResponse) error { return nil })
+	return s.watch(ctx, name, "", func(*orchestratorv1.WatchResponse) error { return nil })
+}
+
+// endByForce cancels a run, and waits until its scripts have ended or their agents
+// are gone. It returns ErrStale, to plan afresh, unless a teardown got to its end.
+func (s *Service) endByForce(ctx context.Context, name address.Deployment, uid string) (summary *modelv1.Summary, err error) {
+	if _, err := s.replica.Submit(ctx, name, &enginev1.Input{Kind: &enginev1.Input_Force{Force: &enginev1.Force{}}}); err != nil {
+		return nil, err
+	}
+	err = s.watch(ctx, name, uid, func(response *orchestratorv1.WatchResponse) error {
+		summary = response.GetSummary()
+		return nil
+	})
+	if err == nil && !engine.Removed(summary) {
+		return nil, engine.ErrStale
+	}
+	return summary, err
 }

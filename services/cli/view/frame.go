@@ -90,6 +90,9 @@ func (p *Progress) row(step *modelv1.StepStatus, now time.Time, last bool) []cel
 		mark, note = "✗", briefCause(step)
 	default:
 	}
+	if note != "" {
+		note += retryNote(step)
+	}
 	return []cell{{stepTone(step.GetState()), mark}, {name, step.GetId()}, {faint, where(step.GetPlacement())}, {faint, note}}
 }
 

@@ -4,34 +4,38 @@ import (
 	"strconv"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/plan"
 )
 
-// Plan prints each operation of a plan: what, where, and after what.
-func (s *Screen) Plan(p *modelv1.Plan) {
-	rows := [][]cell{heading("#", "OPERATION", "WHERE", "WHY THERE", "AFTER")}
-	waits := plan.AfterEach(p)
-	for i, step := range p.GetSteps() {
-		if plan.IsMilestone(step) {
-			continue
+// maxWaits is how many of one operation's waits a plan's table shows.
+const maxWaits = 10
+
+// Plan prints each operation of a plan: what, where and after what, with the rule behind each.
+func (s *Screen) Plan(operations []*modelv1.ExplainedOperation) {
+	rows := [][]cell{heading("#", "OPERATION", "WHERE", "WHY THERE", "AFTER", "WHY THEN")}
+	for i, operation := range operations {
+		lead := []cell{
+			{faint, strconv.Itoa(i + 1)},
+			{plain, operation.GetId()},
+			{plain, where(operation.GetPlacement())},
+			{faint, whyThere(operation.GetPlacement().GetRule())},
 		}
-		var after []string
-		for _, earlier := range waits[i] {
-			after = append(after, p.GetSteps()[earlier].GetId())
+		waits := operation.GetWaits()
+		if len(waits) == 0 {
+			rows = append(rows, append(lead, cell{}, cell{}))
 		}
-		rows = append(rows, []cell{
-			{faint, strconv.Itoa(len(rows))},
-			{plain, step.GetId()},
-			{plain, where(step.GetPlacement())},
-			{faint, whyThere(step.GetPlacement().GetRule())},
-			{plain, enumerate(after)},
-		})
+		for _, wait := range waits[:min(len(waits), maxWaits)] {
+			rows = append(rows, append(lead, cell{plain, wait.GetStep()}, cell{faint, wait.GetWhy()}))
+			lead = make([]cell, len(lead))
+		}
+		if len(waits) > maxWaits {
+			rows = append(rows, append(lead, cell{plain, "and " + strconv.Itoa(len(waits)-maxWaits) + " more"}, cell{}))
+		}
 	}
 	if len(rows) > 1 {
 		s.table(rows)
 		s.printf("\n")
 	}
-	s.printf("%s to run.\n", Count(len(rows)-1, "operation"))
+	s.printf("%s to run.\n", Count(len(operations), "operation"))
 }
 
 func whyThere(rule modelv1.PlacementRule) string {

@@ -76,12 +76,17 @@ func (p *Progress) Update(summary *modelv1.Summary, steps []*modelv1.StepStatus)
 }
 
 func eventLine(step *modelv1.StepStatus) string {
-	var text string
+	state, text := export.Name(step.GetState()), ""
 	switch step.GetState() {
-	case waiting, ready:
+	case waiting:
 		return ""
+	case ready:
+		if step.GetCause() == "" {
+			return ""
+		}
+		state, text = "retrying", "("+briefCause(step)+")"
 	case running:
-		text = "on " + where(step.GetPlacement())
+		text = "on " + where(step.GetPlacement()) + retryNote(step)
 	case succeeded:
 		if step.GetElapsed() != nil {
 			text = "in " + took(step)
@@ -92,7 +97,7 @@ func eventLine(step *modelv1.StepStatus) string {
 			text = "(" + text + ")"
 		}
 	}
-	line := fmt.Sprintf("%-9s  %s %s", export.Name(step.GetState()), step.GetId(), text)
+	line := fmt.Sprintf("%-9s  %s %s", state, step.GetId(), text)
 	return printable.Line(strings.TrimSpace(line)) + "\n"
 }
 

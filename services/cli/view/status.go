@@ -100,13 +100,21 @@ func detail(step *modelv1.StepStatus, summary *modelv1.Summary) string {
 		if step.GetPlacement().GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_BINDING {
 			return "waits for the orchestrator to choose a target"
 		}
-		return "waits for a free agent of " + address.QueueOf(step.GetPlacement().GetQueue()).String()
+		return "waits for a free agent of " + address.QueueOf(step.GetPlacement().GetQueue()).String() + failedBefore(step)
 	case state == running:
-		return fmt.Sprintf("attempt %d, by agent %s", step.GetAttempt(), step.GetAgent())
+		return fmt.Sprintf("%s, by agent %s", attempt(step), step.GetAgent())
 	case state == succeeded && step.GetCause() == "":
-		return "took " + took(step)
+		return "took " + took(step) + retryNote(step)
 	}
-	return step.GetCause()
+	return step.GetCause() + retryNote(step)
+}
+
+// failedBefore ends a row about a step that is ready to be retried.
+func failedBefore(step *modelv1.StepStatus) string {
+	if step.GetCause() == "" {
+		return ""
+	}
+	return fmt.Sprintf("; %s failed: %s", attempt(step), briefCause(step))
 }
 
 // enumerate lists the first few names.

@@ -69,6 +69,22 @@ func briefCause(step *modelv1.StepStatus) string {
 	return first
 }
 
+// attempt says which attempt a step is at, and how many its retries allow.
+func attempt(step *modelv1.StepStatus) string {
+	if step.GetLastAttempt() == 0 {
+		return fmt.Sprintf("attempt %d", step.GetAttempt())
+	}
+	return fmt.Sprintf("attempt %d of %d", step.GetAttempt(), step.GetLastAttempt())
+}
+
+// retryNote ends a row about a step that has been tried more than once under its retries.
+func retryNote(step *modelv1.StepStatus) string {
+	if step.GetAttempt() < 2 || step.GetLastAttempt() == 0 {
+		return ""
+	}
+	return ", " + attempt(step)
+}
+
 // took is how long the latest attempt of a step that has ended ran.
 func took(step *modelv1.StepStatus) string {
 	if step.GetElapsed() == nil {
@@ -128,6 +144,7 @@ func (s *Screen) failure(step *modelv1.StepStatus) {
 	fact("node", printable.Line(step.GetNode()))
 	fact("operation", printable.Line(operation))
 	fact("host", printable.Line(where(step.GetPlacement())))
+	fact("tried", strings.TrimPrefix(retryNote(step), ", "))
 	fact("template", s.renderer().Place(step.GetRange()))
 	for line := range strings.Lines(s.renderer().Excerpt(step.GetRange(), step.GetSourceLine(), diag.RoleError)) {
 		s.printf("  %s", line)
