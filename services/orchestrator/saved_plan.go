@@ -5,6 +5,9 @@ import (
 	"maps"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/digest"
@@ -57,13 +60,29 @@ func (s *Service) savePlan(draft *storev1.SavedPlan, sent *modelv1.Package, p pr
 
 func digestsOf(sent *modelv1.Package, p prepared) (*storev1.SavedPlan, error) {
 	saved := &storev1.SavedPlan{}
-	for field, message := range map[*string]proto.Message{&saved.Package: sent, &saved.Drawn: p.pkg, &saved.Model: p.model, &saved.Plan: p.plan} {
+	for field, message := range map[*string]proto.Message{&saved.Package: sent, &saved.Drawn: p.pkg, &saved.Model: withoutReasons(p.model), &saved.Plan: p.plan} {
 		var err error
 		if _, *field, err = digest.Marshal(message); err != nil {
 			return nil, err
 		}
 	}
 	return saved, nil
+}
+
+// withoutReasons leaves out why each target was chosen. That names the other
+// candidates, which may come and go without changing what is deployed.
+func withoutReasons(model *modelv1.Model) *modelv1.Model {
+	model = proto.CloneOf(model)
+	// The walk fails only if its callback does.
+	_ = protorange.Range(model.ProtoReflect(), func(path protopath.Values) error {
+		if message, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
+			if reason, ok := message.Interface().(*modelv1.Reason); ok {
+				reason.Reset()
+			}
+		}
+		return nil
+	})
+	return model
 }
 
 // withSavedPlan returns the request that a saved plan stands for, and that plan.
