@@ -74,11 +74,11 @@ func (a *Agent) prepare(ctx context.Context, t *task, work *modelv1.Task) (runne
 	if err := a.config.Journal.Remember(work.GetId()); err != nil {
 		return nil, fmt.Errorf("cannot write to the agent's journal: %w", err)
 	}
-	directory, err := a.fill(ctx, work)
+	job, err := a.fill(ctx, work)
 	if err != nil {
 		return nil, err
 	}
-	return r.Probe(ctx, runner.Job{Task: work, Directory: directory, Record: a.config.Directories.Record(t.id)})
+	return r.Probe(ctx, job)
 }
 
 func (a *Agent) begin(t *task, runnerName string, start runner.Start) (err error) {
@@ -99,6 +99,9 @@ func (a *Agent) finish(ctx context.Context, t *task, result *modelv1.Result) {
 		if result = await(ctx, t, reports); result == nil {
 			return
 		}
+	}
+	if err := a.config.Directories.Unstage(t.id); err != nil {
+		a.config.Log.Warn("cannot remove an artifact", "step", t.entry.GetStepId(), "error", err)
 	}
 	a.mu.Lock()
 	t.ended = true

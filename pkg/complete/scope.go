@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
-	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -237,19 +238,19 @@ func referenceTo(call *modelv1.Value, m match) *modelv1.Value {
 	return value.At(value.Ref(&modelv1.Reference{Owner: m.Entity.id, Capability: m.Capability, Name: m.Name, Path: m.Rest}), call.GetRange())
 }
 
-// artifact returns where an operation finds an artifact: at its deploy_path, or
-// else in the working directory, which has the package's layout.
+// artifact leaves a stub, since only the host of an operation knows the path.
 func (s *scope) artifact(call *modelv1.Value, m match) *modelv1.Value {
-	artifact := m.Entity.template.GetArtifacts()[m.Name]
-	_, file := source.SplitPart(artifact.GetFile())
-	path := cmp.Or(artifact.GetDeployPath(), file)
-	if len(m.Rest) > 0 && m.Rest[0].GetText() != "LOCAL_FILE" && m.Rest[0].GetText() != path {
-		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "get_artifact cannot copy artifact %q to another location", m.Name).
-			Hintf("leave out the location, or give LOCAL_FILE")
-		return nil
+	use := artifact.Use{Node: m.Entity.id, Name: m.Name, Remove: len(m.Rest) > 1 && m.Rest[1].GetBoolean()}
+	if len(m.Rest) > 0 && m.Rest[0].GetText() != "LOCAL_FILE" {
+		use.Location = m.Rest[0].GetText()
+		if !filepath.IsAbs(use.Location) && !filepath.IsLocal(use.Location) {
+			s.diagnostics.Errorf(diag.InvalidDeployPath, call.GetRange(), "get_artifact cannot put artifact %q at %s", m.Name, value.Describe(m.Rest[0])).
+				Hintf("give LOCAL_FILE, an absolute path, or a path within the working directory")
+			return nil
+		}
+	} else if use.Remove {
+		// The artifact's usual place is shared with other operations, so this one gets a copy.
+		use.Location = artifact.Temporary
 	}
-	if len(m.Rest) > 1 && m.Rest[1].GetBoolean() {
-		s.diagnostics.Warnf(diag.Unsupported, call.GetRange(), "artifact %q is kept until the deployment is removed, not only for the operation", m.Name)
-	}
-	return value.Text(path)
+	return value.At(use.Stub(), call.GetRange())
 }

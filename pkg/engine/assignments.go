@@ -167,6 +167,6 @@ func withPart(whole *modelv1.Value, path []*modelv1.Value, part *modelv1.Value) 
 
 func (d *Deployment) secretsOf(step *modelv1.Step) [][]byte {
 	// An error here leaves out only inputs that the script cannot have had.
-	inputs, _ := d.inputs(step)
+	inputs, _ := d.inputs(step, d.stager(step))
 	return value.Secrets(inputs)
 }

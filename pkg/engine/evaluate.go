@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -21,6 +22,8 @@ type reading struct {
 	worked map[attribute]resolved
 	// Values that count as set, though they are not yet.
 	proposed attributes
+	// Set while a step's inputs are read.
+	stager *stager
 }
 
 // resolved is a stub's value, or else why it has none. Both are empty after an error.
@@ -112,8 +115,11 @@ func (s *scope) Read(reference *modelv1.Value) *modelv1.Value {
 	return value.InPlaceOf(part, reference)
 }
 
-// Query is never needed: the processor has answered every query of a model.
+// Query answers get_artifact. The processor has answered every other query of a model.
 func (s *scope) Query(call *modelv1.Value, _ []*modelv1.Value) *modelv1.Value {
+	if use, ok := artifact.UseOf(call); ok {
+		return s.artifactPath(use)
+	}
 	s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "%s cannot be evaluated at run time", call.GetCall().GetFunction())
 	return nil
 }

@@ -27,7 +27,8 @@ func (d *Deployment) taskID(index uint32) *modelv1.TaskId {
 func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 	step := d.plan.GetSteps()[index]
 	operation := plan.Operation(d.graph, step)
-	inputs, err := d.inputs(step)
+	stager := d.stager(step)
+	inputs, err := d.inputs(step, stager)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +44,7 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 		Queue:     step.GetPlacement().GetQueue(),
 		StepId:    step.GetId(),
 		Runner:    runner,
-		File:      primary.GetFile(),
+		File:      d.pathOf(primary),
 		Folder:    folder,
 		Container: step.GetPlacement().GetContainer(),
 		Manifest:  manifest,
@@ -53,11 +54,9 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 		Timeout:   operation.GetImplementation().GetTimeout(),
 	}
 	for _, dependency := range operation.GetImplementation().GetDependencies() {
-		task.Dependencies = append(task.Dependencies, dependency.GetFile())
+		task.Dependencies = append(task.Dependencies, d.pathOf(dependency))
 	}
-	for name, artifact := range d.graph.Node(step.GetNode()).GetArtifacts() {
-		task.Artifacts[name] = artifact.GetFile()
-	}
+	stager.equip(task)
 	return task, d.forProcessor(task, step)
 }
 
@@ -75,8 +74,9 @@ func (d *Deployment) manifest(queue address.Queue) (string, error) {
 }
 
 // inputs returns the standard variables, and over them the operation's own inputs.
-func (d *Deployment) inputs(step *modelv1.Step) (map[string]*modelv1.Value, error) {
+func (d *Deployment) inputs(step *modelv1.Step, stager *stager) (map[string]*modelv1.Value, error) {
 	r := d.read()
+	r.stager = stager
 	inputs := map[string]*modelv1.Value{}
 	for name, text := range d.variables(step) {
 		inputs[name] = value.Text(text)

@@ -123,8 +123,8 @@ func (c *Client) download(ctx context.Context, address *url.URL, cached *entry) 
 		if next == nil {
 			return current, err
 		}
-		if next.Scheme != "https" && (next.Scheme != "http" || at.Scheme != "http") {
-			return nil, refusef("it redirects from %s to %q", at.Scheme, next.Scheme)
+		if err := checkRedirect(at, next); err != nil {
+			return nil, err
 		}
 		at = next
 	}
@@ -135,17 +135,11 @@ func (c *Client) download(ctx context.Context, address *url.URL, cached *entry) 
 // because http.Client would pass the login to other ports and to subdomains, and
 // the query to any server as the Referer.
 func (c *Client) ask(ctx context.Context, at, original *url.URL, cached *entry) (*http.Response, error) {
-	bare := *at
-	bare.User, bare.Fragment = nil, ""
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, bare.String(), nil)
+	request, err := newRequest(ctx, at, original)
 	if err != nil {
-		return nil, refusef("it is not a valid URL")
+		return nil, err
 	}
-	if original.User != nil && server(at) == server(original) {
-		password, _ := original.User.Password()
-		request.SetBasicAuth(original.User.Username(), password)
-	}
-	if cached != nil && cached.URL == bare.String() {
+	if cached != nil && cached.URL == request.URL.String() {
 		if cached.ETag != "" {
 			request.Header.Set("If-None-Match", cached.ETag)
 		} else if cached.Modified != "" {
@@ -159,11 +153,37 @@ func (c *Client) ask(ctx context.Context, at, original *url.URL, cached *entry) 
 	return response, nil
 }
 
+// newRequest asks for a URL, with the original's login if it is on the same server.
+func newRequest(ctx context.Context, at, original *url.URL) (*http.Request, error) {
+	bare := *at
+	bare.User, bare.Fragment = nil, ""
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, bare.String(), nil)
+	if err != nil {
+		return nil, refusef("it is not a valid URL")
+	}
+	if original.User != nil && server(at) == server(original) {
+		password, _ := original.User.Password()
+		request.SetBasicAuth(original.User.Username(), password)
+	}
+	return request, nil
+}
+
+func checkRedirect(from, to *url.URL) error {
+	if to.Scheme != "https" && (to.Scheme != "http" || from.Scheme != "http") {
+		return refusef("it redirects from %s to %q", from.Scheme, to.Scheme)
+	}
+	return nil
+}
+
+// statusOf does not show the server's own words for a status.
+func statusOf(response *http.Response) error {
+	return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+}
+
 // receive gives the file, or else the URL that the server redirects to.
 func receive(ctx context.Context, response *http.Response, cached *entry) (*entry, *url.URL, error) {
 	defer response.Body.Close()
-	// The server's own words for a status are not shown.
-	status := fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	status := statusOf(response)
 	switch code := response.StatusCode; {
 	case code == http.StatusNotModified && cached != nil:
 		return cached, nil, nil

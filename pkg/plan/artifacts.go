@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/normative"
@@ -40,6 +41,9 @@ func (p *planner) checkArtifacts() {
 		}
 	}
 	for v := range p.operations() {
+		if v.action.stages() {
+			continue
+		}
 		c.checkImplementation(v)
 		c.checkInputs(v)
 	}
@@ -84,30 +88,26 @@ func (c *artifactChecker) checkImplementation(v *vertex) {
 	if _, ok := Runner(c.model.GetTypes(), primary); !ok {
 		kind := "artifacts of type " + primary.GetType()
 		if primary.GetType() == "" {
-			kind = path.Ext(primary.GetFile()) + " files"
+			kind = path.Ext(fileName(primary)) + " files"
 		}
-		c.diagnostics.Errorf(diag.NoRunner, at, "cannot run %q: there is no runner for %s", primary.GetFile(), kind).
+		c.diagnostics.Errorf(diag.NoRunner, at, "cannot run %q: there is no runner for %s", fileName(primary), kind).
 			Hintf("Tutti runs shell scripts (.sh), Python (.py), Ansible playbooks (.yml, .yaml) and Puppet manifests (.pp)")
 	}
 }
 
-func (c *artifactChecker) checkFile(artifact *modelv1.Artifact, at *modelv1.Range) {
-	file := artifact.GetFile()
-	if artifact.GetDeployPath() != "" {
-		c.diagnostics.Errorf(diag.Unsupported, at, "artifact %q has a deploy_path, which is not supported", file).
-			Hintf("copy it in an operation: scripts run in a copy of the package")
-	}
-	if artifact.GetChecksum() != "" {
-		c.diagnostics.Errorf(diag.Unsupported, at, "artifact %q has a checksum, and verifying checksums is not supported", file)
-	}
-	_, present := c.present[file]
-	switch {
-	case artifact.GetRepository() != "":
-		c.diagnostics.Errorf(diag.Unsupported, at, "artifacts from a repository are not supported").Hintf("put the file in the package")
-	case strings.Contains(file, "://"):
+func (c *artifactChecker) checkFile(a *modelv1.Artifact, at *modelv1.Range) {
+	file := artifact.Path(c.model.GetRepositories(), a)
+	c.checkStaging(a, file, at)
+	switch _, present := c.present[file]; {
+	case !present && artifact.IsRemote(a):
 		// A URL may hold a password, so it is not repeated.
-		c.diagnostics.Errorf(diag.Unsupported, at, "artifacts from a URL are not supported").Hintf("put the file in the package").
-			Sensitive(strings.Contains(file, "@"))
+		secret := strings.ContainsAny(a.GetFile(), "@?")
+		if _, err := artifact.URL(c.model.GetRepositories(), a); err != nil {
+			c.diagnostics.Errorf(diag.Unsupported, at, "this artifact cannot be fetched: %v", err).Hintf("put the file in the package").Sensitive(secret)
+			return
+		}
+		c.diagnostics.Errorf(diag.MissingArtifact, at, "%q was not fetched with the package, and a server fetches nothing", path.Base(file)).
+			Hintf("put the file in the package").Sensitive(secret)
 	case !present:
 		finding := c.diagnostics.Errorf(diag.MissingArtifact, at, "the package has no file %q", file)
 		if near := c.suggest(file); near != "" {

@@ -62,6 +62,8 @@ func (p *planner) weaveLifecycles() {
 		w.runAll(p.bindingVertices(node))
 		w.enter(creating)
 		w.run(phaseCreate, p.dockerAction(node, "create"), p.dockerAction(node, "delete"))
+		place, remove := p.stagingActions(node)
+		w.run(phaseCreate, place, remove)
 		w.run(phaseCreate, own("create"), own("delete"))
 		w.enter(created)
 		w.runAll(pre)

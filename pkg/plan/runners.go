@@ -34,7 +34,7 @@ const (
 
 // fileRunner names the runner for an artifact that is a file, or returns "".
 func fileRunner(types map[string]*modelv1.Type, artifact *modelv1.Artifact) string {
-	kind, extension := artifact.GetType(), strings.TrimPrefix(path.Ext(artifact.GetFile()), ".")
+	kind, extension := artifact.GetType(), strings.TrimPrefix(path.Ext(fileName(artifact)), ".")
 	switch {
 	case kind == "" && extension == "":
 		return ShellRunner

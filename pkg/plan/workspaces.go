@@ -7,16 +7,18 @@ import (
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // workspaces returns the working directory of each queue that either graph
 // uses: the package without its definitions and what is addressed only elsewhere.
 func (p *planner) workspaces() []*modelv1.Workspace {
-	addressed := addresses{}
+	addressed := addresses{p.model.GetRepositories(), map[string]map[address.Queue]bool{}}
 	used := map[address.Queue]bool{}
 	for v := range p.operations() {
 		queue := address.QueueOf(v.placement.GetQueue())
@@ -36,9 +38,10 @@ func (p *planner) workspaces() []*modelv1.Workspace {
 		addressed.addDeploymentArtifacts(node, p.queueOf(node))
 	}
 	for v := range p.operations() {
-		addressed.addNamedByInputs(v)
+		addressed.addNamedByInputs(v, p.topology)
 	}
 
+	placed := p.placedOn()
 	var workspaces []*modelv1.Workspace
 	for _, queue := range slices.SortedFunc(maps.Keys(used), func(a, b address.Queue) int { return cmp.Compare(a.String(), b.String()) }) {
 		manifest, parts := &modelv1.Manifest{}, addressed.parts(queue)
@@ -49,19 +52,23 @@ func (p *planner) workspaces() []*modelv1.Workspace {
 				})
 			}
 		}
-		workspaces = append(workspaces, &modelv1.Workspace{Queue: queue.Proto(), Manifest: manifest})
+		workspaces = append(workspaces, &modelv1.Workspace{Queue: queue.Proto(), Manifest: manifest, Placed: placed[queue]})
 	}
 	return workspaces
 }
 
 // addresses has the queues that each artifact's file or folder is meant for.
-type addresses map[string]map[address.Queue]bool
+type addresses struct {
+	repositories artifact.Repositories
+	queues       map[string]map[address.Queue]bool
+}
 
-func (a addresses) add(artifact *modelv1.Artifact, queue address.Queue) {
-	if a[artifact.GetFile()] == nil {
-		a[artifact.GetFile()] = map[address.Queue]bool{}
+func (a addresses) add(sent *modelv1.Artifact, queue address.Queue) {
+	file := artifact.Path(a.repositories, sent)
+	if a.queues[file] == nil {
+		a.queues[file] = map[address.Queue]bool{}
 	}
-	a[artifact.GetFile()][queue] = true
+	a.queues[file][queue] = true
 }
 
 // addOperation addresses an implementation, and the deployment artifacts of its
@@ -87,24 +94,19 @@ func (a addresses) addDeploymentArtifacts(node *modelv1.Node, queue address.Queu
 		}
 	}
 	for _, artifact := range node.GetArtifacts() {
-		if !implements[artifact.GetFile()] && artifact.GetProcessor() == nil {
+		if (!implements[artifact.GetFile()] || artifact.GetDeployPath() != "") && artifact.GetProcessor() == nil {
 			a.add(artifact, queue)
 		}
 	}
 }
 
-// addNamedByInputs sends an artifact to an operation that is given its path, as
+// addNamedByInputs sends an artifact to an operation that is given its path
 // by get_artifact, whichever node it belongs to.
-func (a addresses) addNamedByInputs(v *vertex) {
-	// The path is from the folder in which the script runs.
-	folder, _ := source.SplitPart(v.action.operation.GetImplementation().GetPrimary().GetFile())
-	if folder != "" {
-		folder += "/"
-	}
+func (a addresses) addNamedByInputs(v *vertex, graph *topology.Graph) {
 	for _, input := range v.action.operation.GetInputs() {
 		value.Contains(input.GetValue(), func(part *modelv1.Value) bool {
-			if queues := a[folder+part.GetText()]; queues != nil && part.GetText() != "" {
-				queues[address.QueueOf(v.placement.GetQueue())] = true
+			if use, ok := artifact.UseOf(part); ok {
+				a.add(graph.Node(use.Node).GetArtifacts()[use.Name], address.QueueOf(v.placement.GetQueue()))
 			}
 			return false
 		})
@@ -114,7 +116,7 @@ func (a addresses) addNamedByInputs(v *vertex) {
 // parts returns the folders of the packages that a queue has a use for. The deployment's own is "".
 func (a addresses) parts(queue address.Queue) map[string]bool {
 	parts := map[string]bool{"": true}
-	for file, queues := range a {
+	for file, queues := range a.queues {
 		if part, _ := source.SplitPart(file); queues[queue] {
 			parts[part] = true
 		}
@@ -126,10 +128,10 @@ func (a addresses) parts(queue address.Queue) map[string]bool {
 func (a addresses) reaches(file string, queue address.Queue) bool {
 	elsewhere := false
 	for ; file != "." && file != "/"; file = path.Dir(file) {
-		if a[file][queue] {
+		if a.queues[file][queue] {
 			return true
 		}
-		elsewhere = elsewhere || a[file] != nil
+		elsewhere = elsewhere || a.queues[file] != nil
 	}
 	return !elsewhere
 }

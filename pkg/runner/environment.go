@@ -54,6 +54,10 @@ func (e Environment) With(job Job) (Environment, error) {
 		}
 	}
 	for name, path := range job.Task.GetArtifacts() {
+		if filepath.IsAbs(path) {
+			result[name] = path
+			continue
+		}
 		if !filepath.IsLocal(path) {
 			return nil, fmt.Errorf("the artifact %q is outside the working directory", name)
 		}

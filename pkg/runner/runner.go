@@ -20,6 +20,8 @@ type Job struct {
 	// Record is an absolute path that belongs to this task. A runner may keep
 	// files there, with suffixes of its own, for Recover to find.
 	Record string
+	// Staged says, a line each, what was done with the task's artifacts.
+	Staged []string
 }
 
 // WorkingDirectory returns the absolute path of the folder in which the job runs.

@@ -87,6 +87,11 @@ func (s *Store) dropParts(ctx context.Context, head *storev1.BlobHead) error {
 
 // CopyBlob writes a blob to w, at most 512 KiB at a time.
 func (s *Store) CopyBlob(ctx context.Context, sum string, w io.Writer) error {
+	return s.CopyBlobFrom(ctx, sum, 0, w)
+}
+
+// CopyBlobFrom is CopyBlob without the bytes before an offset, which it does not read.
+func (s *Store) CopyBlobFrom(ctx context.Context, sum string, offset uint64, w io.Writer) error {
 	var head storev1.BlobHead
 	data, err := s.blobMessage(ctx, sum, s.headSubject(sum))
 	if err != nil {
@@ -95,17 +100,24 @@ func (s *Store) CopyBlob(ctx context.Context, sum string, w io.Writer) error {
 	if err := proto.Unmarshal(data, &head); err != nil {
 		return err
 	}
-	if _, err := w.Write(head.GetData()); err != nil {
+	if _, err := w.Write(head.GetData()[min(offset, uint64(len(head.GetData()))):]); err != nil {
 		return err
 	}
+	offset -= min(offset, uint64(len(head.GetData())))
 	for part := range head.GetParts() {
+		// Every part but the last is full.
+		if offset >= inlineLimit {
+			offset -= inlineLimit
+			continue
+		}
 		data, err := s.blobMessage(ctx, sum, partSubject(head.GetUpload(), part))
 		if err != nil {
 			return err
 		}
-		if _, err := w.Write(data); err != nil {
+		if _, err := w.Write(data[min(offset, uint64(len(data))):]); err != nil {
 			return err
 		}
+		offset = 0
 	}
 	return nil
 }

@@ -44,6 +44,8 @@ type Service struct {
 
 	parts   []part
 	private []string
+	// downloads is a temporary folder with the artifacts that were fetched.
+	downloads string
 }
 
 // Open reads and checks a TOSCA file, a folder or a CSAR. The caller closes the result.

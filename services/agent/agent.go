@@ -6,6 +6,8 @@
 //	journal       starts and results
 //	keeper.sock   the keeper, while there is one
 //	deployments/  working directories, and output that is not yet reported
+//	placements/   a record of each path to which an artifact was copied
+//	cache/        pulled files, by digest
 package agent
 
 import (
@@ -42,6 +44,8 @@ type Config struct {
 	Pools   []string
 	// Slots is how many tasks of all pools run at once. Zero means DefaultSlots.
 	Slots int
+	// CacheSize is how many bytes of pulled files are kept for later deployments.
+	CacheSize uint64
 	// KeeperCommand is a program, with arguments, that passes any further ones to
 	// KeeperMain.
 	KeeperCommand []string
@@ -110,7 +114,7 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 		Slots:       cmp.Or(config.Slots, DefaultSlots()),
 		Server:      server,
 		Journal:     a.journal,
-		Directories: workdir.New(filepath.Join(dir, "deployments"), shell.Adapt),
+		Directories: workdir.New(dir, config.CacheSize, shell.Adapt),
 		Runners:     runners(a.keeper),
 		Log:         cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 	})

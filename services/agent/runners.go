@@ -6,12 +6,14 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/runner/ansible"
 	"github.com/tutti-tosca/tutti/pkg/runner/puppet"
 	"github.com/tutti-tosca/tutti/pkg/runner/shell"
+	"github.com/tutti-tosca/tutti/pkg/runner/staged"
 )
 
 // runners returns an agent's runners, by Task.runner.
 func runners(client *keeper.Client) map[string]runner.Runner {
 	inherited := runner.Inherited()
 	all := map[string]runner.Runner{
+		staged.Name:      staged.Runner{},
 		shell.Name:       shell.New(client, inherited),
 		shell.PythonName: shell.NewPython(client, inherited),
 		ansible.Name:     ansible.New(client, inherited),

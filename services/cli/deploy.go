@@ -50,7 +50,7 @@ func (a *app) deployCommand() *cobra.Command {
 			}
 			return a.withTemplate(args[0], flags.inputs, func(t *template) error {
 				request.Inputs = t.inputs
-				if request.Package, err = t.Pack(&a.findings); err != nil {
+				if request.Package, err = a.packToRun(t); err != nil {
 					return err
 				}
 				return a.deployAndFollow(command, t, request, detach)

@@ -46,7 +46,7 @@ func (a *app) withSubject(command *cobra.Command, argument string, flags *planFl
 		return err
 	}
 	return a.withTemplate(argument, flags.inputs, func(t *template) error {
-		pkg, err := t.Pack(&a.findings)
+		pkg, err := a.packToRun(t)
 		if err != nil {
 			return err
 		}

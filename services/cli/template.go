@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -52,4 +55,19 @@ func (a *app) report(t *template, diagnostics []*modelv1.Diagnostic) error {
 		return a.settle()
 	}
 	return nil
+}
+
+// packToRun gathers all that a deployment needs, the artifacts at URLs included.
+func (a *app) packToRun(t *template) (*modelv1.Package, error) {
+	// An interrupt must not leave a large download behind.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	diagnostics, err := t.FetchArtifacts(ctx, t.inputs)
+	stop()
+	if err != nil {
+		return nil, err
+	}
+	if err := a.report(t, diagnostics); err != nil {
+		return nil, err
+	}
+	return t.Pack(&a.findings)
 }

@@ -105,7 +105,7 @@ func (a *agents) Report(ctx context.Context, request *agentv1.ReportRequest) (*a
 }
 
 func (a *agents) Fetch(request *agentv1.FetchRequest, stream agentv1.AgentService_FetchServer) error {
-	return a.service.store.CopyBlob(stream.Context(), request.GetDigest(), download{stream})
+	return a.service.store.CopyBlobFrom(stream.Context(), request.GetDigest(), request.GetOffset(), download{stream})
 }
 
 // download sends what is written to it.

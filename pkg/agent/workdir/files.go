@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tutti-tosca/tutti/pkg/agent/cache"
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
@@ -20,7 +21,7 @@ const parallelFetches = 8
 
 // addFiles returns once the files are synced: after a power cut, a script that
 // had lost its content would succeed and do nothing.
-func addFiles(ctx context.Context, home string, files []*modelv1.File, fetch Fetch) error {
+func addFiles(ctx context.Context, home string, files []*modelv1.File, from origin) error {
 	root, err := os.OpenRoot(home)
 	if err != nil {
 		return err
@@ -49,7 +50,7 @@ func addFiles(ctx context.Context, home string, files []*modelv1.File, fetch Fet
 	group.SetLimit(parallelFetches)
 	for _, file := range files {
 		group.Go(func() error {
-			if err := addFile(ctx, root, file, fetch); err != nil {
+			if err := addFile(ctx, root, file, from); err != nil {
 				return fmt.Errorf("cannot fetch %q: %w", file.GetPath(), err)
 			}
 			return nil
@@ -71,21 +72,17 @@ func addFiles(ctx context.Context, home string, files []*modelv1.File, fetch Fet
 }
 
 // addFile puts a file in its place only when it is whole and verified.
-func addFile(ctx context.Context, root *os.Root, file *modelv1.File, fetch Fetch) error {
+func addFile(ctx context.Context, root *os.Root, file *modelv1.File, from origin) error {
 	name := filepath.Join(workDir, file.GetPath())
 	if _, err := root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	mode := fs.FileMode(0o644)
-	if file.GetExecutable() {
-		mode = 0o755
-	}
 	draftName := filepath.Join(draftsDir, rand.Text())
-	draft, err := root.OpenFile(draftName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	draft, err := root.OpenFile(draftName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, modeOf(file))
 	if err != nil {
 		return err
 	}
-	err = download(ctx, fetch, file.GetDigest(), file.GetSize(), draft)
+	err = from.pull(ctx, file, draft)
 	if err == nil {
 		err = draft.Sync()
 	}
@@ -93,6 +90,28 @@ func addFile(ctx context.Context, root *os.Root, file *modelv1.File, fetch Fetch
 		return errors.Join(err, root.Remove(draftName))
 	}
 	return root.Rename(draftName, name)
+}
+
+func modeOf(file *modelv1.File) fs.FileMode {
+	if file.GetExecutable() {
+		return 0o755
+	}
+	return 0o644
+}
+
+// origin is where a deployment's files can be had.
+type origin struct {
+	work  string
+	cache *cache.Cache
+	fetch Fetch
+}
+
+// pull writes a file from the cache, or else from the orchestrator.
+func (o origin) pull(ctx context.Context, file *modelv1.File, to io.Writer) error {
+	cached := func(ctx context.Context, sum string, to io.Writer) error {
+		return o.cache.Copy(ctx, sum, file.GetSize(), o.fetch, to)
+	}
+	return download(ctx, cached, file.GetDigest(), file.GetSize(), to)
 }
 
 func download(ctx context.Context, fetch Fetch, want string, limit uint64, to io.Writer) error {

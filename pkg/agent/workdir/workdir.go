@@ -6,6 +6,7 @@
 //	manifests/  an empty file for each manifest that work/ has been filled from
 //	drafts/     files on their way in
 //	tasks/      what runners keep of the tasks that are not yet reported
+//	holdings/   for each node or task, the paths to which artifacts were copied for it
 package workdir
 
 import (
@@ -13,7 +14,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,6 +22,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/agent/cache"
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
@@ -31,12 +32,13 @@ const (
 	manifestsDir = "manifests"
 	draftsDir    = "drafts"
 	tasksDir     = "tasks"
+	holdingsDir  = "holdings"
 
 	maxManifestSize = 64 << 20
 )
 
 // Fetch streams the content that has a digest.
-type Fetch func(ctx context.Context, digest string, to io.Writer) error
+type Fetch = cache.Fetch
 
 // Adapt makes a file in a working directory fit for use. It may be called for the
 // same file again.
@@ -46,14 +48,22 @@ type Adapt func(directory, name string) error
 type Store struct {
 	path  string
 	adapt Adapt
+	cache *cache.Cache
+
+	// placements is a folder with a record of each path to which an artifact was copied.
+	placements string
+	placing    sync.Mutex
 
 	mu    sync.Mutex
 	turns map[string]chan struct{} // by uid; full while a directory is being filled
 }
 
-// New returns the store at an absolute path, which is made on first need.
-func New(path string, adapt Adapt) *Store {
-	return &Store{path: path, adapt: adapt, turns: map[string]chan struct{}{}}
+// New returns the store within an absolute path. Its folders are made on first need.
+func New(path string, cacheSize uint64, adapt Adapt) *Store {
+	return &Store{
+		path: filepath.Join(path, "deployments"), placements: filepath.Join(path, "placements"),
+		cache: cache.Open(filepath.Join(path, "cache"), cacheSize), adapt: adapt, turns: map[string]chan struct{}{},
+	}
 }
 
 func (s *Store) home(uid string) string { return filepath.Join(s.path, address.Token(uid)) }
@@ -87,26 +97,34 @@ func (s *Store) Fill(ctx context.Context, uid, manifest string, fetch Fetch) (st
 		return work, nil
 	}
 
-	var encoded bytes.Buffer
-	if err := download(ctx, fetch, manifest, maxManifestSize, &encoded); err != nil {
-		return "", fmt.Errorf("cannot fetch the list of files: %w", err)
-	}
-	var list modelv1.Manifest
-	if err := proto.Unmarshal(encoded.Bytes(), &list); err != nil {
-		return "", fmt.Errorf("cannot read the list of files: %w", err)
+	files, err := readManifest(ctx, manifest, fetch)
+	if err != nil {
+		return "", err
 	}
 	if err := layOut(home); err != nil {
 		return "", err
 	}
-	if err := addFiles(ctx, home, list.GetFiles(), fetch); err != nil {
+	if err := addFiles(ctx, home, files, origin{work, s.cache, fetch}); err != nil {
 		return "", err
 	}
-	for _, file := range list.GetFiles() {
+	for _, file := range files {
 		if err := s.adapt(work, file.GetPath()); err != nil {
 			return "", err
 		}
 	}
 	return work, os.WriteFile(marker, nil, 0o600)
+}
+
+func readManifest(ctx context.Context, manifest string, fetch Fetch) ([]*modelv1.File, error) {
+	var encoded bytes.Buffer
+	if err := download(ctx, fetch, manifest, maxManifestSize, &encoded); err != nil {
+		return nil, fmt.Errorf("cannot fetch the list of files: %w", err)
+	}
+	var list modelv1.Manifest
+	if err := proto.Unmarshal(encoded.Bytes(), &list); err != nil {
+		return nil, fmt.Errorf("cannot read the list of files: %w", err)
+	}
+	return list.GetFiles(), nil
 }
 
 func (s *Store) turn(uid string) chan struct{} {
@@ -135,6 +153,9 @@ func exists(path string) bool {
 
 // Remove deletes all that is kept of a deployment that has no task running.
 func (s *Store) Remove(uid string) error {
+	if err := s.releaseAll(uid); err != nil {
+		return err
+	}
 	s.mu.Lock()
 	delete(s.turns, uid)
 	s.mu.Unlock()

@@ -91,3 +91,13 @@ func Artifacts(template *modelv1.Template) (artifacts []*modelv1.Artifact) {
 	}}.template(template)
 	return artifacts
 }
+
+// RemoteArtifacts returns the artifacts and implementations that name a URL or a repository.
+func RemoteArtifacts(template *modelv1.Template) (artifacts []*modelv1.Artifact) {
+	visitor{onArtifact: func(a *modelv1.Artifact) {
+		if a.Repository != "" || namespace.IsURL(a.File) {
+			artifacts = append(artifacts, a)
+		}
+	}}.template(template)
+	return artifacts
+}

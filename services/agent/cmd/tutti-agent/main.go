@@ -37,8 +37,9 @@ func main() {
 		return nil
 	})
 	flag.IntVar(&config.Slots, "slots", agent.DefaultSlots(), "how many operations of all pools run at once")
+	cacheSize := flag.Uint64("cache-size", 4096, "how many `MiB` of pulled files to keep for later deployments; 0 keeps none")
 	os.Exit(daemon.Main(func(ctx context.Context, log *slog.Logger) error {
-		config.Log = log
+		config.Log, config.CacheSize = log, *cacheSize<<20
 		return run(ctx, config, *server)
 	}))
 }
