@@ -62,7 +62,7 @@ func (d *Deployment) forProcessor(task *modelv1.Task, step *modelv1.Step) error 
 	}
 	task.Runner = runner
 	if step.GetShare() != modelv1.Share_SHARE_COMPILE {
-		task.File, task.Folder, task.Artifacts = "", "", nil
+		task.File, task.Folder, task.Artifacts, task.Staging = "", "", nil, nil
 	}
 	if gives != "" {
 		task.Outputs = nil
