@@ -28,7 +28,7 @@ func Runner(types *modelv1.Types, artifact *modelv1.Artifact) (name string, ok b
 }
 
 func (p *planner) isImage(artifact *modelv1.Artifact) bool {
-	return schema.Derives(p.model.GetTypes().GetArtifact(), artifact.GetType(), normative.Image)
+	return IsImage(p.model.GetTypes(), artifact)
 }
 
 // checkArtifacts makes sure that each operation can run, and that each artifact can reach its host.

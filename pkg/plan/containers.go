@@ -43,6 +43,9 @@ func (p *planner) enterContainer(v *vertex, from *modelv1.Node, placement *model
 	}
 	at := cmp.Or(v.action.at(), v.node.GetRange())
 	switch {
+	case v.action.stages():
+		p.refuseStagingInContainer(v.node, diagnostics)
+		return
 	case v.action.isBuiltIn() && v.action.iface == dockerInterface:
 		if container != from || p.isContainer(p.bases[p.outsideContainer(from).GetId()]) && p.topology.Host(from.GetId()) != nil {
 			diagnostics.Errorf(diag.Unsupported, at, "%s is hosted in a container, and Docker within Docker is not supported", v.subject())

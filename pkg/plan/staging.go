@@ -118,3 +118,13 @@ func fileName(a *modelv1.Artifact) string {
 	name, _, _ := strings.Cut(a.GetFile(), "?")
 	return path.Base(name)
 }
+
+// refuseStagingInContainer keeps a path that is meant for a container off the machine that runs it.
+func (p *planner) refuseStagingInContainer(node *modelv1.Node, diagnostics *diag.List) {
+	for _, a := range StagedArtifacts(p.model.GetTypes(), node) {
+		if a.GetDeployPath() != "" {
+			diagnostics.Errorf(diag.Unsupported, a.GetRange(), "artifact %q has a deploy_path inside a container, which is not supported", a.GetName()).
+				Hintf("copy it in an operation, which has its path in the variable %s", a.GetName())
+		}
+	}
+}

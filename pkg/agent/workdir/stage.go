@@ -31,6 +31,9 @@ func (s *Store) Stage(ctx context.Context, task *modelv1.Task, fetch Fetch) (not
 	}
 	from := origin{filepath.Join(s.home(id.UID), workDir), s.cache, fetch}
 	for _, a := range staging.GetArtifacts() {
+		if a.GetDestination() != "" && task.GetContainer() != "" {
+			return nil, fmt.Errorf("artifact %q cannot be given a location inside a container", a.GetFile())
+		}
 		if err := from.verify(ctx, a, filesOf(files, a.GetFile())); err != nil {
 			return nil, fmt.Errorf("artifact %q: %w", a.GetFile(), err)
 		}
