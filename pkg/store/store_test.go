@@ -193,6 +193,13 @@ func TestBlobsComeBackWhole(t *testing.T) {
 		if !bytes.Equal(got.Bytes(), content) {
 			t.Errorf("%d bytes came back as %d other ones", size, got.Len())
 		}
+		for _, offset := range []int{size / 2, min(size, 2*inlineLimit), size} {
+			got.Reset()
+			must(t, s.CopyBlobFrom(t.Context(), digest.Of(content), uint64(offset), &got))
+			if !bytes.Equal(got.Bytes(), content[offset:]) {
+				t.Errorf("%d bytes from offset %d came back as %d other ones", size, offset, got.Len())
+			}
+		}
 	}
 }
 

@@ -83,6 +83,13 @@ func TestAStopBeforeDeliveryHolds(t *testing.T) {
 	equal(t, "files", string(r.run(on(address.LocalHost, r.task("ls"))).output), "scripts\n")
 }
 
+func TestABrokenFetchGoesOnFromWhereItStopped(t *testing.T) {
+	t.Parallel()
+	r := running(t)
+	r.update(func() { r.flaky = true })
+	equal(t, "ending", r.run(r.task("exit 0\n"+strings.Repeat("# padding\n", 20_000))).ending(), "succeeded")
+}
+
 func TestTheServerGoesAway(t *testing.T) {
 	t.Parallel()
 	r := running(t)

@@ -45,6 +45,8 @@ type server struct {
 	// While down, Report and Fetch fail, and count as refused.
 	down    bool
 	refused int
+	// While flaky, each Fetch breaks off after 64 KiB.
+	flaky bool
 }
 
 type reported struct {
@@ -157,6 +159,8 @@ func (s *server) Fetch(request *agentv1.FetchRequest, stream grpc.ServerStreamin
 			data, err = nil, fault.ErrUnavailable
 		} else if !ok {
 			err = fault.ErrNotFound
+		} else if data = data[request.GetOffset():]; s.flaky && len(data) > 64<<10 {
+			data, err = data[:64<<10], fault.ErrUnavailable
 		}
 	})
 	for chunk := range slices.Chunk(data, 1<<10) {

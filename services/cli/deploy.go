@@ -78,7 +78,7 @@ func (a *app) deploySaved(command *cobra.Command, path string, saved *planFile, 
 		if !saved.Piped {
 			request.Inputs = t.inputs
 		}
-		if request.Package, err = t.Pack(&a.findings, path); err != nil {
+		if request.Package, err = a.packToRun(t, path); err != nil {
 			return err
 		}
 		return a.deployAndFollow(command, t, request, detach)

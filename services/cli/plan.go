@@ -88,7 +88,7 @@ func planRequest(flags *planFlags, name, out string) (request *orchestratorv1.Pl
 func (a *app) planTemplate(command *cobra.Command, t *template, request *orchestratorv1.PlanRequest, out string) (planned *orchestratorv1.PlanResponse, err error) {
 	request.Inputs = t.inputs
 	// As with an inputs file, the saved plan stays behind if it lies in the folder.
-	if request.Package, err = t.Pack(&a.findings, out); err != nil {
+	if request.Package, err = a.packToRun(t, out); err != nil {
 		return nil, err
 	}
 	if planned, err = a.plan(command, request); err != nil {

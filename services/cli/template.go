@@ -58,7 +58,7 @@ func (a *app) report(t *template, diagnostics []*modelv1.Diagnostic) error {
 }
 
 // packToRun gathers all that a deployment needs, the artifacts at URLs included.
-func (a *app) packToRun(t *template) (*modelv1.Package, error) {
+func (a *app) packToRun(t *template, private ...string) (*modelv1.Package, error) {
 	// An interrupt must not leave a large download behind.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	diagnostics, err := t.FetchArtifacts(ctx, t.inputs)
@@ -69,5 +69,5 @@ func (a *app) packToRun(t *template) (*modelv1.Package, error) {
 	if err := a.report(t, diagnostics); err != nil {
 		return nil, err
 	}
-	return t.Pack(&a.findings)
+	return t.Pack(&a.findings, private...)
 }
