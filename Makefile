@@ -32,7 +32,7 @@ bench: ## Run the benchmarks, or with BENCH=pattern only those (needs python3)
 	go test -tags e2e -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 9x -timeout 1h ./test/bench
 
 .PHONY: lint
-lint: lint-go lint-proto lint-modules lint-shell ## Run every static check (needs shellcheck)
+lint: lint-go lint-proto lint-modules lint-shell lint-python ## Run every static check (needs shellcheck, flake8 and mypy)
 
 .PHONY: lint-go
 lint-go: bin/tools/golangci-lint
@@ -55,6 +55,12 @@ lint-modules:
 .PHONY: lint-shell
 lint-shell:
 	find . -name '*.sh' -not -path './bin/*' -not -path '*/testdata/*' -exec shellcheck .ci/run {} +
+
+# Ansible ships no type annotations.
+.PHONY: lint-python
+lint-python:
+	flake8 --max-line-length 120 pkg
+	mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir bin/mypy pkg/runner/ansible
 
 .PHONY: format
 format: bin/tools/golangci-lint bin/tools/buf ## Format the Go and protobuf sources
