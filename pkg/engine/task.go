@@ -32,7 +32,7 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	manifest, err := d.manifest(address.QueueOf(step.GetPlacement().GetQueue()))
+	manifest, err := d.Manifest(address.QueueOf(step.GetPlacement().GetQueue()))
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,8 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 	return task, d.forProcessor(task, step)
 }
 
-func (d *Deployment) manifest(queue address.Queue) (string, error) {
+// Manifest returns the digest of what a queue's agents receive of the package.
+func (d *Deployment) Manifest(queue address.Queue) (string, error) {
 	if len(d.manifests) == 0 {
 		for _, workspace := range d.plan.GetWorkspaces() {
 			_, sum, err := digest.Marshal(workspace.GetManifest())

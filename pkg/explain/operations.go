@@ -55,6 +55,8 @@ func (e *explainer) whyThere(step *modelv1.Step) string {
 		return "no Compute node hosts " + step.GetNode()
 	case modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
 		return "its host is chosen during the run"
+	case modelv1.PlacementRule_PLACEMENT_RULE_BACKING:
+		return fmt.Sprintf("the provider %q gives %s its machine", step.GetBacking().GetProvider(), step.GetNode())
 	case modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
 		return "choosing a target needs no agent"
 	default:

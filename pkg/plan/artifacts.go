@@ -22,6 +22,9 @@ func Runner(types *modelv1.Types, artifact *modelv1.Artifact) (name string, ok b
 	if name, ok := builtInRunner(artifact); ok {
 		return name, true
 	}
+	if name, ok := backingRunner(artifact); ok {
+		return name, true
+	}
 	name = fileRunner(types.GetArtifact(), artifact)
 	return name, name != ""
 }
@@ -66,6 +69,9 @@ type artifactChecker struct {
 }
 
 func (c *artifactChecker) checkImplementation(v *vertex) {
+	if v.backing != nil {
+		return
+	}
 	implementation := v.action.operation.GetImplementation()
 	fallback := cmp.Or(v.action.at(), v.node.GetRange())
 	for _, dependency := range implementation.GetDependencies() {

@@ -13,40 +13,12 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-// ComputeLocal is the compute option that backs Compute nodes with this machine.
-const ComputeLocal = "local"
-
-const (
-	localAddress = "127.0.0.1"
-	waysToBack   = "use --compute local to run its operations on this machine"
-)
+const localAddress = "127.0.0.1"
 
 func addressAttributes() []string { return []string{"private_address", "public_address"} }
 
 func (p *planner) isCompute(node *modelv1.Node) bool {
 	return node.GetSubstitute() == nil && p.topology.Is(node, normative.Compute)
-}
-
-// checkComputes makes sure that a machine stands behind each Compute node: its
-// scripts never fall back to the user's own.
-func (p *planner) checkComputes() {
-	option := p.options.GetCompute()
-	if option != "" && option != ComputeLocal {
-		p.diagnostics.Errorf(diag.UnknownCompute, nil, "unknown compute option %q", option).
-			Hintf("the only option is %q, which is this machine", ComputeLocal)
-		return
-	}
-	for _, node := range p.model.GetNodes() {
-		if !p.ownsCompute(node) {
-			continue
-		}
-		if create := p.nodeAction(node, "create"); makesMachine(create, node) {
-			p.diagnostics.Errorf(diag.Unsupported, cmp.Or(create.at(), node.GetRange()),
-				"Compute node %q creates its own machine, and reaching a machine by its address is not supported", node.GetTemplate())
-		} else if option == "" {
-			p.diagnostics.Errorf(diag.UnbackedCompute, node.GetRange(), "nothing backs Compute node %q", node.GetTemplate()).Hintf(waysToBack)
-		}
-	}
 }
 
 // makesMachine reports whether a Compute's create runs elsewhere and gives it an address.
@@ -65,7 +37,7 @@ func makesMachine(create action, node *modelv1.Node) bool {
 func (p *planner) computeAddresses() []*modelv1.Assignment {
 	var assignments []*modelv1.Assignment
 	for _, node := range p.model.GetNodes() {
-		if !p.ownsCompute(node) {
+		if p.backings[node.GetId()].GetProvider() != ComputeLocal {
 			continue
 		}
 		for _, name := range addressAttributes() {
@@ -82,7 +54,7 @@ func (p *planner) computeAddresses() []*modelv1.Assignment {
 func (p *planner) warnOfMismatchedComputes() {
 	local := p.options.GetLocal()
 	for _, node := range p.model.GetNodes() {
-		if !p.ownsCompute(node) {
+		if p.backings[node.GetId()].GetProvider() != ComputeLocal {
 			continue
 		}
 		warn := func(what string, asked *modelv1.Value, actual string) {

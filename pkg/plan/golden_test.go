@@ -17,7 +17,8 @@ import (
 )
 
 // Each archive is a package with a service.yaml, followed by the file "want".
-// Its comment may have the lines "compute: OPTION", "pool: NAME", "fail: STEP" for a further
+// Its comment may have the lines "compute: OPTION", "image: IMAGE", "host: NODE=HOST", "server: ADDRESS",
+// "pool: NAME", "fail: STEP" for a further
 // teardown after that step has failed, and "show: steps" for every milestone and wait.
 func TestGoldenPlans(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, input *txtar.Archive) string {
@@ -44,6 +45,12 @@ func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment 
 		Os: "linux", Architecture: "amd64", Distribution: "debian", Cpus: 2, Memory: 4e9,
 	}}
 	options.Pools = settings(comment, "pool")
+	options.ComputeImage, options.Embedded = strings.Join(settings(comment, "image"), ""), len(settings(comment, "server")) == 0
+	options.Hosts = map[string]string{}
+	for _, pair := range settings(comment, "host") {
+		node, host, _ := strings.Cut(pair, "=")
+		options.Hosts[node] = host
+	}
 	deploy, diagnostics := plan.Deploy(model, pkg, options)
 	out.diagnostics(diagnostics)
 	if deploy == nil {
@@ -105,7 +112,7 @@ func (p *printer) plan(title string, planned *modelv1.Plan) {
 	for i, step := range steps {
 		if operation := plan.Operation(p.graph, step); operation != nil {
 			where := step.GetPlacement()
-			fmt.Fprintf(p, "  %s runs %s on %s (%s)\n", step.GetId(), operation.GetImplementation().GetPrimary().GetFile(),
+			fmt.Fprintf(p, "  %s runs %s on %s (%s)\n", step.GetId(), what(step, operation),
 				queueName(where), strings.TrimSpace(lower(where.GetRule(), "PLACEMENT_RULE_")+" "+where.GetCompute()))
 		}
 		switch {
@@ -150,4 +157,12 @@ func queueName(placement *modelv1.Placement) string {
 		return "no queue"
 	}
 	return address.QueueOf(placement.GetQueue()).String()
+}
+
+// what names the file that a step runs, or the provider and its image.
+func what(step *modelv1.Step, operation *modelv1.Operation) string {
+	if backing := step.GetBacking(); backing != nil {
+		return strings.TrimSpace(backing.GetProvider() + " " + backing.GetImage())
+	}
+	return operation.GetImplementation().GetPrimary().GetFile()
 }

@@ -25,6 +25,8 @@ type vertex struct {
 	share        modelv1.Share
 	// guest is set where the action is another node's, run in this one's lifecycle.
 	guest *modelv1.Node
+	// backing is set where Tutti itself gives a Compute node its machine.
+	backing *modelv1.Backing
 	// binds is set for a binding step, which has no action.
 	binds *modelv1.LateRequirement
 

@@ -61,6 +61,7 @@ func (p *planner) weaveLifecycles() {
 		w.enter(initial)
 		w.runAll(p.bindingVertices(node))
 		w.enter(creating)
+		p.weaveBacking(&w)
 		w.run(phaseCreate, p.dockerAction(node, "create"), p.dockerAction(node, "delete"))
 		place, remove := p.stagingActions(node)
 		w.run(phaseCreate, place, remove)

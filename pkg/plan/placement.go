@@ -45,6 +45,9 @@ func (p *planner) placeOperations() {
 // placeByHost says where an operation with no processor runs. The first rule that applies decides:
 // operation_host, the hosting chain, and the orchestrator's pool for no host.
 func (p *planner) placeByHost(v *vertex, diagnostics *diag.List) *modelv1.Placement {
+	if v.backing != nil {
+		return placeBacking(v)
+	}
 	at, keyword := cmp.Or(v.action.at(), v.node.GetRange()), v.action.operation.GetImplementation().GetOperationHost()
 	from := v.from()
 	switch {
@@ -100,7 +103,7 @@ func (p *planner) queueOf(node *modelv1.Node) address.Queue {
 		return address.Queue{Host: host}
 	}
 	if p.ownsCompute(base) {
-		return address.LocalHost
+		return address.Queue{Host: p.backings[base.GetId()].GetHost()}
 	}
 	if p.isRuntime(base) {
 		return runtimeQueue(base)

@@ -71,9 +71,10 @@ type planner struct {
 	options     *modelv1.PlanOptions
 	diagnostics diag.List
 
-	lifecycles map[string]*lifecycle    // by node
-	links      map[string][]*vertex     // add_target and add_source, by relationship
-	bases      map[string]*modelv1.Node // where each node's hosting chain ends
+	lifecycles map[string]*lifecycle       // by node
+	links      map[string][]*vertex        // add_target and add_source, by relationship
+	bases      map[string]*modelv1.Node    // where each node's hosting chain ends
+	backings   map[string]*modelv1.Backing // by Compute node
 	late       lateness
 
 	deploy, teardown []*vertex
@@ -87,6 +88,7 @@ func newPlanner(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.Pla
 		late:       newLateness(model),
 		options:    options,
 		lifecycles: make(map[string]*lifecycle, len(model.GetNodes())),
+		backings:   map[string]*modelv1.Backing{},
 		links:      map[string][]*vertex{},
 		bases:      make(map[string]*modelv1.Node, len(model.GetNodes())),
 	}
@@ -94,7 +96,7 @@ func newPlanner(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.Pla
 
 // build makes both graphs, in order and placed, and reports whether they can run.
 func (p *planner) build() bool {
-	p.checkComputes()
+	p.backComputes()
 	p.refuseOwnWorkflows()
 	p.checkSubstitutes()
 

@@ -28,6 +28,9 @@ func OperationName(step *modelv1.Step) string {
 
 // Operation returns what a step runs, or nil for a milestone.
 func Operation(g *topology.Graph, step *modelv1.Step) *modelv1.Operation {
+	if step.GetBacking() != nil {
+		return backingOperation(g.Node(step.GetNode()), step.GetBacking(), step.GetOperation())
+	}
 	interfaces := g.Node(step.GetNode()).GetInterfaces()
 	if step.GetRelationship() != "" {
 		interfaces = g.Relationship(step.GetRelationship()).GetInterfaces()

@@ -29,7 +29,7 @@ func mirror(deploy []*vertex) []*vertex {
 }
 
 func mirrorVertex(v *vertex) *vertex {
-	m := &vertex{node: v.node, guest: v.guest, relationship: v.relationship, phase: -v.phase, action: v.undo, undoes: v}
+	m := &vertex{node: v.node, guest: v.guest, backing: v.backing, relationship: v.relationship, phase: -v.phase, action: v.undo, undoes: v}
 	m.state, m.milestone = mirrorState(v)
 	switch {
 	case m.milestone:

@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -30,6 +31,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	"github.com/tutti-tosca/tutti/pkg/keeper"
+	"github.com/tutti-tosca/tutti/pkg/runner"
+	"github.com/tutti-tosca/tutti/pkg/runner/compute"
 	"github.com/tutti-tosca/tutti/pkg/runner/shell"
 	"github.com/tutti-tosca/tutti/pkg/seal"
 )
@@ -49,6 +52,8 @@ type Config struct {
 	// KeeperCommand is a program, with arguments, that passes any further ones to
 	// KeeperMain.
 	KeeperCommand []string
+	// Providers are further runners, by name, that give Compute nodes their machines.
+	Providers map[string]runner.Runner
 	// Log may be nil.
 	Log *slog.Logger
 }
@@ -106,6 +111,9 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 	a.keeper = keeper.NewClient(keeper.Config{
 		Socket: filepath.Join(dir, "keeper.sock"), KeyFile: keyFile, Key: key, Command: config.KeeperCommand,
 	})
+	all := runners(a.keeper)
+	all[compute.HostName] = compute.Host()
+	maps.Copy(all, config.Providers)
 	a.core = agent.New(agent.Config{
 		Name:        config.Name,
 		Host:        config.Host,
@@ -115,7 +123,7 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 		Server:      server,
 		Journal:     a.journal,
 		Directories: workdir.New(dir, config.CacheSize, shell.Adapt),
-		Runners:     runners(a.keeper),
+		Runners:     all,
 		Log:         cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 	})
 	return a, nil

@@ -103,7 +103,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand(),
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
-	root.AddCommand(keeperCommand())
+	root.AddCommand(keeperCommand(), hostAgentCommand())
 	return root
 }
 

@@ -42,7 +42,7 @@ func (a *app) deployCommand() *cobra.Command {
 			if request.Name, err = deploymentName(name); err != nil {
 				return err
 			}
-			if request.Options, err = flags.options(); err != nil {
+			if request.Options, err = flags.compute.options(a.server); err != nil {
 				return err
 			}
 			if err := a.checkDetach(detach); err != nil {

@@ -16,19 +16,12 @@ import (
 // planFlags are what plan and deploy have in common.
 type planFlags struct {
 	inputs  inputFlags
-	compute string
+	compute computeFlags
 }
 
 func (f *planFlags) register(command *cobra.Command) {
 	f.inputs.register(command)
-	command.Flags().StringVar(&f.compute, "compute", "", "back Compute nodes with this `PROVIDER`: local is the machine of the local agent")
-}
-
-func (f *planFlags) options() (*modelv1.PlanOptions, error) {
-	if f.compute != "" && f.compute != "local" {
-		return nil, usagef("--compute must be local, not %q", f.compute)
-	}
-	return &modelv1.PlanOptions{Compute: f.compute}, nil
+	f.compute.register(command)
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -40,7 +33,7 @@ func (a *app) planCommand() *cobra.Command {
 		Example: "  tutti plan examples/hello --compute local --name hello --out hello.plan\n  tutti deploy hello.plan",
 		Args:    operands,
 		RunE: func(command *cobra.Command, args []string) error {
-			request, err := planRequest(&flags, name, out)
+			request, err := a.planRequest(&flags, name, out)
 			if err != nil {
 				return err
 			}
@@ -69,7 +62,7 @@ func (a *app) planCommand() *cobra.Command {
 	return command
 }
 
-func planRequest(flags *planFlags, name, out string) (request *orchestratorv1.PlanRequest, err error) {
+func (a *app) planRequest(flags *planFlags, name, out string) (request *orchestratorv1.PlanRequest, err error) {
 	request = &orchestratorv1.PlanRequest{WithModel: true, Save: out != ""}
 	switch {
 	case name != "":
@@ -79,7 +72,7 @@ func planRequest(flags *planFlags, name, out string) (request *orchestratorv1.Pl
 	case out != "":
 		return nil, usagef("--out needs --name NAME: a saved plan is for one deployment")
 	}
-	if request.Options, err = flags.options(); err != nil {
+	if request.Options, err = flags.compute.options(a.server); err != nil {
 		return nil, err
 	}
 	return request, checkPlanOutput(out)

@@ -30,7 +30,7 @@ type subject struct {
 // the name of its folder, and then a bare name means the deployment.
 func (a *app) withSubject(command *cobra.Command, argument string, flags *planFlags, use func(subject) error) error {
 	info, statErr := os.Stat(argument)
-	forTemplate := flags.inputs.given() || flags.compute != "" || len(a.profilePath)+len(a.catalog) > 0
+	forTemplate := flags.inputs.given() || flags.compute.given() || len(a.profilePath)+len(a.catalog) > 0
 	if !forTemplate && (statErr != nil || info.IsDir() && !strings.Contains(argument, "/")) {
 		switch described, err := a.describe(command, argument); {
 		case err != nil:
@@ -41,7 +41,7 @@ func (a *app) withSubject(command *cobra.Command, argument string, flags *planFl
 			return fmt.Errorf("there is no deployment, file or folder named %q", argument)
 		}
 	}
-	options, err := flags.options()
+	options, err := flags.compute.options(a.server)
 	if err != nil {
 		return err
 	}

@@ -52,6 +52,9 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 	if existing != nil && !engine.Removed(existing) {
 		return nil, engine.NameInUse(name.Proto())
 	}
+	if saved == nil {
+		request.Options = scoped(request.GetOptions(), revision.GetUid())
+	}
 	revision.Options = request.GetOptions()
 	var response *orchestratorv1.DeployResponse
 	err = s.untilReserved(ctx, name.Project, revision.GetUid(), func(snapshot *inventoryv1.Inventory) (err error) {
@@ -59,6 +62,14 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 		return err
 	})
 	return response, err
+}
+
+// scoped returns options under which the hosts that a provider makes are one deployment's own.
+func scoped(options *modelv1.PlanOptions, scope string) *modelv1.PlanOptions {
+	own := &modelv1.PlanOptions{}
+	proto.Merge(own, options)
+	own.Scope = scope
+	return own
 }
 
 // deploy is one attempt, against one snapshot of the inventory.

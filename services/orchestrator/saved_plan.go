@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"crypto/rand"
 	"maps"
 
 	"google.golang.org/protobuf/proto"
@@ -44,6 +45,8 @@ func (s *Service) draftPlan(ctx context.Context, project string, request *orches
 	case !request.GetSave():
 		return nil, nil
 	default:
+		// There is no uid yet, and a saved plan is deployed at most once.
+		request.Options = scoped(request.GetOptions(), rand.Text())
 		return &storev1.SavedPlan{Name: name.Proto(), EarlierUid: existing.GetUid(), Inputs: request.GetInputs(), Options: request.GetOptions()}, nil
 	}
 }

@@ -89,7 +89,7 @@ func Image(tb testing.TB, packages ...string) string {
 	// Unpacking is enough for a shell. Other packages need their installation scripts run.
 	recipe := []string{"--variant=essential", "--include=" + strings.Join(packages, ","), "--dpkgopt=force-unsafe-io"}
 	if len(packages) == 0 {
-		recipe = []string{"--variant=extract", "--include=bash,coreutils,dash,base-files,grep,sed,hostname"}
+		recipe = []string{"--variant=extract", "--include=bash,coreutils,dash,base-files,grep,sed,hostname,perl-base"}
 	}
 	recipe = append(recipe, "--dpkgopt=path-exclude=/usr/share/doc/*", "--dpkgopt=path-exclude=/usr/share/locale/*")
 	digest := sha256.Sum256([]byte(strings.Join(recipe, " ")))

@@ -37,6 +37,7 @@ func FindHome() (Home, error) {
 func (h Home) runDir() string   { return filepath.Join(string(h), "run") }
 func (h Home) storeDir() string { return filepath.Join(string(h), "store") }
 func (h Home) agentDir() string { return filepath.Join(string(h), "agent") }
+func (h Home) hostsDir() string { return filepath.Join(string(h), "hosts") }
 func (h Home) keyFile() string  { return filepath.Join(string(h), "store.key") }
 func (h Home) logFile() string  { return filepath.Join(string(h), "tutti.log") }
 func (h Home) socket() string   { return filepath.Join(h.runDir(), "socket") }
@@ -50,7 +51,7 @@ func (h Home) Unused() bool {
 // create makes each part private in itself, because a folder that the user made
 // keeps its mode.
 func (h Home) create() error {
-	for _, dir := range []string{h.runDir(), h.storeDir(), h.agentDir(), h.originsDir()} {
+	for _, dir := range []string{h.runDir(), h.storeDir(), h.agentDir(), h.hostsDir(), h.originsDir()} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}

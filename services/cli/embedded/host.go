@@ -15,6 +15,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
+	"github.com/tutti-tosca/tutti/pkg/runner"
+	"github.com/tutti-tosca/tutti/pkg/runner/compute"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/unixsocket"
 	"github.com/tutti-tosca/tutti/services/agent"
@@ -41,6 +43,7 @@ type Host struct {
 	guests *guests
 	// pools are those that the agent serves beside the orchestrator's.
 	pools []string
+	doors *doors
 	// stops undo the steps of starting, in the order of those steps.
 	stops  []func()
 	failed context.Context
@@ -84,6 +87,11 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 	if h.pools, err = service.AddPools(ctx, askedPools()); err != nil {
 		return err
 	}
+	h.doors = &doors{folder: h.home.hostsDir(), service: service, log: h.log, open: map[string]*door{}}
+	h.onStop(h.doors.close)
+	if err := h.doors.reopen(); err != nil {
+		return err
+	}
 
 	h.server = rpc.NewServer(h.log)
 	service.Register(h.server)
@@ -109,12 +117,15 @@ func (h *Host) startAgent(ctx context.Context) error {
 		return err
 	}
 	h.agent, err = agent.Open(agent.Config{
-		Name:          "local",
-		StateDir:      h.home.agentDir(),
-		Host:          address.LocalHost.Host,
-		Runtime:       address.LocalRuntime.Runtime,
-		Pools:         append([]string{address.OrchestratorPool.Pool}, h.pools...),
-		Slots:         poolSlots,
+		Name:     "local",
+		StateDir: h.home.agentDir(),
+		Host:     address.LocalHost.Host,
+		Runtime:  address.LocalRuntime.Runtime,
+		Pools:    append([]string{address.OrchestratorPool.Pool}, h.pools...),
+		Slots:    poolSlots,
+		Providers: map[string]runner.Runner{compute.DockerName: compute.Docker(compute.DockerConfig{
+			Doors: h.doors, Program: program, AgentCommand: AgentCommand, Patience: agentPatience,
+		})},
 		KeeperCommand: []string{program, KeeperCommand},
 		Log:           h.log,
 	}, agentv1.NewAgentServiceClient(h.conn))

@@ -226,6 +226,8 @@ const (
 	PlacementRule_PLACEMENT_RULE_RUNTIME PlacementRule = 70
 	// A workflow's condition needs no agent, so there is no queue.
 	PlacementRule_PLACEMENT_RULE_CONDITION PlacementRule = 40
+	// The step gives a Compute node its machine, wherever the provider works.
+	PlacementRule_PLACEMENT_RULE_BACKING PlacementRule = 80
 )
 
 // Enum value maps for PlacementRule.
@@ -240,6 +242,7 @@ var (
 		90: "PLACEMENT_RULE_PROCESSOR",
 		70: "PLACEMENT_RULE_RUNTIME",
 		40: "PLACEMENT_RULE_CONDITION",
+		80: "PLACEMENT_RULE_BACKING",
 	}
 	PlacementRule_value = map[string]int32{
 		"PLACEMENT_RULE_UNSPECIFIED":    0,
@@ -251,6 +254,7 @@ var (
 		"PLACEMENT_RULE_PROCESSOR":      90,
 		"PLACEMENT_RULE_RUNTIME":        70,
 		"PLACEMENT_RULE_CONDITION":      40,
+		"PLACEMENT_RULE_BACKING":        80,
 	}
 )
 
@@ -464,6 +468,8 @@ type Step struct {
 	// Set for a binding step: the id of the late requirement that the orchestrator
 	// fulfils. Its operation is "bind", of no interface.
 	Binds string `protobuf:"bytes,20,opt,name=binds,proto3" json:"binds,omitempty"`
+	// Set for a step by which Tutti itself gives a Compute node its machine.
+	Backing *Backing `protobuf:"bytes,80,opt,name=backing,proto3" json:"backing,omitempty"`
 	// Set where an operation takes several steps, as a Puppet manifest with a processor does.
 	Share Share `protobuf:"varint,90,opt,name=share,proto3,enum=tutti.model.v1.Share" json:"share,omitempty"`
 	// Where an imperative workflow calls the operation, or has the condition. A step
@@ -575,6 +581,13 @@ func (x *Step) GetBinds() string {
 		return x.Binds
 	}
 	return ""
+}
+
+func (x *Step) GetBacking() *Backing {
+	if x != nil {
+		return x.Backing
+	}
+	return nil
 }
 
 func (x *Step) GetShare() Share {
@@ -773,6 +786,70 @@ func (x *Placement) GetContainer() string {
 	return ""
 }
 
+// Backing is the machine behind a Compute node.
+type Backing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "local", "docker", or "host" for a machine that the user names.
+	Provider string `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
+	// The host whose queue the machine's agent serves.
+	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	// The image to start it from. Empty leaves that to the node's os capability.
+	Image         string `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Backing) Reset() {
+	*x = Backing{}
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Backing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Backing) ProtoMessage() {}
+
+func (x *Backing) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Backing.ProtoReflect.Descriptor instead.
+func (*Backing) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Backing) GetProvider() string {
+	if x != nil {
+		return x.Provider
+	}
+	return ""
+}
+
+func (x *Backing) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *Backing) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
 // Queue is an address that agents pull tasks from.
 type Queue struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -788,7 +865,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -800,7 +877,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -813,7 +890,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{4}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Queue) GetKind() isQueue_Kind {
@@ -888,7 +965,7 @@ type Workspace struct {
 
 func (x *Workspace) Reset() {
 	*x = Workspace{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -900,7 +977,7 @@ func (x *Workspace) String() string {
 func (*Workspace) ProtoMessage() {}
 
 func (x *Workspace) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -913,7 +990,7 @@ func (x *Workspace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workspace.ProtoReflect.Descriptor instead.
 func (*Workspace) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{5}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Workspace) GetQueue() *Queue {
@@ -940,10 +1017,19 @@ func (x *Workspace) GetPlaced() []string {
 // PlanOptions are what a plan depends on that is not part of the template.
 type PlanOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What backs Compute nodes that nothing else backs: "local", or empty.
+	// What backs Compute nodes that nothing else backs: "local", "docker", or empty.
 	Compute string `protobuf:"bytes,1,opt,name=compute,proto3" json:"compute,omitempty"`
 	// The machine behind "local". By default, the orchestrator's own.
 	Local *Machine `protobuf:"bytes,2,opt,name=local,proto3" json:"local,omitempty"`
+	// The hosts that back Compute nodes, by node template or instance.
+	Hosts map[string]string `protobuf:"bytes,80,rep,name=hosts,proto3" json:"hosts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The image of the Compute nodes that have no image artifact.
+	ComputeImage string `protobuf:"bytes,81,opt,name=compute_image,json=computeImage,proto3" json:"compute_image,omitempty"`
+	// The orchestrator runs inside a command, on the user's own machine.
+	Embedded bool `protobuf:"varint,82,opt,name=embedded,proto3" json:"embedded,omitempty"`
+	// Keeps the hosts that a provider makes apart from those of other deployments.
+	// The orchestrator sets it.
+	Scope string `protobuf:"bytes,83,opt,name=scope,proto3" json:"scope,omitempty"`
 	// The pools that a processor may name. The orchestrator adds those that agents have served.
 	Pools         []string `protobuf:"bytes,90,rep,name=pools,proto3" json:"pools,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -952,7 +1038,7 @@ type PlanOptions struct {
 
 func (x *PlanOptions) Reset() {
 	*x = PlanOptions{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -964,7 +1050,7 @@ func (x *PlanOptions) String() string {
 func (*PlanOptions) ProtoMessage() {}
 
 func (x *PlanOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -977,7 +1063,7 @@ func (x *PlanOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanOptions.ProtoReflect.Descriptor instead.
 func (*PlanOptions) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{6}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PlanOptions) GetCompute() string {
@@ -992,6 +1078,34 @@ func (x *PlanOptions) GetLocal() *Machine {
 		return x.Local
 	}
 	return nil
+}
+
+func (x *PlanOptions) GetHosts() map[string]string {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *PlanOptions) GetComputeImage() string {
+	if x != nil {
+		return x.ComputeImage
+	}
+	return ""
+}
+
+func (x *PlanOptions) GetEmbedded() bool {
+	if x != nil {
+		return x.Embedded
+	}
+	return false
+}
+
+func (x *PlanOptions) GetScope() string {
+	if x != nil {
+		return x.Scope
+	}
+	return ""
 }
 
 func (x *PlanOptions) GetPools() []string {
@@ -1011,7 +1125,7 @@ type Pools struct {
 
 func (x *Pools) Reset() {
 	*x = Pools{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1023,7 +1137,7 @@ func (x *Pools) String() string {
 func (*Pools) ProtoMessage() {}
 
 func (x *Pools) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1036,7 +1150,7 @@ func (x *Pools) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pools.ProtoReflect.Descriptor instead.
 func (*Pools) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{7}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Pools) GetNames() []string {
@@ -1063,7 +1177,7 @@ type Machine struct {
 
 func (x *Machine) Reset() {
 	*x = Machine{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1075,7 +1189,7 @@ func (x *Machine) String() string {
 func (*Machine) ProtoMessage() {}
 
 func (x *Machine) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1088,7 +1202,7 @@ func (x *Machine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Machine.ProtoReflect.Descriptor instead.
 func (*Machine) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{8}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Machine) GetOs() string {
@@ -1142,7 +1256,7 @@ type Site struct {
 
 func (x *Site) Reset() {
 	*x = Site{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1154,7 +1268,7 @@ func (x *Site) String() string {
 func (*Site) ProtoMessage() {}
 
 func (x *Site) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1167,7 +1281,7 @@ func (x *Site) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Site.ProtoReflect.Descriptor instead.
 func (*Site) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{9}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Site) GetWorkflow() string {
@@ -1223,7 +1337,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\arequest\x18) \x01(\tR\arequest\x12\x1e\n" +
 	"\n" +
 	"imperative\x18* \x01(\bR\n" +
-	"imperative\"\xf1\x03\n" +
+	"imperative\"\xa4\x04\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\"\n" +
@@ -1234,7 +1348,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x05range\x18\a \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x127\n" +
 	"\tplacement\x18\b \x01(\v2\x19.tutti.model.v1.PlacementR\tplacement\x12*\n" +
 	"\x05waits\x18\t \x03(\v2\x14.tutti.model.v1.WaitR\x05waits\x12\x14\n" +
-	"\x05binds\x18\x14 \x01(\tR\x05binds\x12+\n" +
+	"\x05binds\x18\x14 \x01(\tR\x05binds\x121\n" +
+	"\abacking\x18P \x01(\v2\x17.tutti.model.v1.BackingR\abacking\x12+\n" +
 	"\x05share\x18Z \x01(\x0e2\x15.tutti.model.v1.ShareR\x05share\x12(\n" +
 	"\x04site\x18( \x01(\v2\x14.tutti.model.v1.SiteR\x04site\x12\x1b\n" +
 	"\tset_state\x18) \x01(\tR\bsetState\x12\x18\n" +
@@ -1251,7 +1366,11 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x04rule\x18\x03 \x01(\x0e2\x1d.tutti.model.v1.PlacementRuleR\x04rule\x12\x1c\n" +
 	"\tprocessor\x18Z \x01(\tR\tprocessor\x12/\n" +
 	"\x05about\x18[ \x01(\v2\x19.tutti.model.v1.PlacementR\x05about\x12\x1c\n" +
-	"\tcontainer\x18F \x01(\tR\tcontainer\"W\n" +
+	"\tcontainer\x18F \x01(\tR\tcontainer\"O\n" +
+	"\aBacking\x12\x1a\n" +
+	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x12\n" +
+	"\x04host\x18\x02 \x01(\tR\x04host\x12\x14\n" +
+	"\x05image\x18\x03 \x01(\tR\x05image\"W\n" +
 	"\x05Queue\x12\x14\n" +
 	"\x04host\x18\x01 \x01(\tH\x00R\x04host\x12\x14\n" +
 	"\x04pool\x18\x02 \x01(\tH\x00R\x04pool\x12\x1a\n" +
@@ -1260,11 +1379,19 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\tWorkspace\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x124\n" +
 	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\x12\x16\n" +
-	"\x06placed\x182 \x03(\tR\x06placed\"l\n" +
+	"\x06placed\x182 \x03(\tR\x06placed\"\xbb\x02\n" +
 	"\vPlanOptions\x12\x18\n" +
 	"\acompute\x18\x01 \x01(\tR\acompute\x12-\n" +
-	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\x12\x14\n" +
-	"\x05pools\x18Z \x03(\tR\x05pools\"\x1d\n" +
+	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\x12<\n" +
+	"\x05hosts\x18P \x03(\v2&.tutti.model.v1.PlanOptions.HostsEntryR\x05hosts\x12#\n" +
+	"\rcompute_image\x18Q \x01(\tR\fcomputeImage\x12\x1a\n" +
+	"\bembedded\x18R \x01(\bR\bembedded\x12\x14\n" +
+	"\x05scope\x18S \x01(\tR\x05scope\x12\x14\n" +
+	"\x05pools\x18Z \x03(\tR\x05pools\x1a8\n" +
+	"\n" +
+	"HostsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x1d\n" +
 	"\x05Pools\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\"\x8d\x01\n" +
 	"\aMachine\x12\x0e\n" +
@@ -1299,7 +1426,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x13WAIT_RULE_LATE_HOST\x10\x05\x12\x1a\n" +
 	"\x16WAIT_RULE_SUBSTITUTION\x10\x06\x12\x17\n" +
 	"\x13WAIT_RULE_PROCESSOR\x10Z\x12\x16\n" +
-	"\x12WAIT_RULE_WORKFLOW\x10(*\xa2\x02\n" +
+	"\x12WAIT_RULE_WORKFLOW\x10(*\xbe\x02\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +
@@ -1309,7 +1436,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x16PLACEMENT_RULE_BINDING\x10\x05\x12\x1c\n" +
 	"\x18PLACEMENT_RULE_PROCESSOR\x10Z\x12\x1a\n" +
 	"\x16PLACEMENT_RULE_RUNTIME\x10F\x12\x1c\n" +
-	"\x18PLACEMENT_RULE_CONDITION\x10(*\x89\x01\n" +
+	"\x18PLACEMENT_RULE_CONDITION\x10(\x12\x1a\n" +
+	"\x16PLACEMENT_RULE_BACKING\x10P*\x89\x01\n" +
 	"\x06Branch\x12\x16\n" +
 	"\x12BRANCH_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11BRANCH_ON_SUCCESS\x10\x01\x12\x15\n" +
@@ -1332,7 +1460,7 @@ func file_tutti_model_v1_plan_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(Workflow)(0),       // 0: tutti.model.v1.Workflow
 	(Share)(0),          // 1: tutti.model.v1.Share
@@ -1343,43 +1471,47 @@ var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(*Step)(nil),        // 6: tutti.model.v1.Step
 	(*Wait)(nil),        // 7: tutti.model.v1.Wait
 	(*Placement)(nil),   // 8: tutti.model.v1.Placement
-	(*Queue)(nil),       // 9: tutti.model.v1.Queue
-	(*Workspace)(nil),   // 10: tutti.model.v1.Workspace
-	(*PlanOptions)(nil), // 11: tutti.model.v1.PlanOptions
-	(*Pools)(nil),       // 12: tutti.model.v1.Pools
-	(*Machine)(nil),     // 13: tutti.model.v1.Machine
-	(*Site)(nil),        // 14: tutti.model.v1.Site
-	(*Assignment)(nil),  // 15: tutti.model.v1.Assignment
-	(NodeState)(0),      // 16: tutti.model.v1.NodeState
-	(*Range)(nil),       // 17: tutti.model.v1.Range
-	(*Manifest)(nil),    // 18: tutti.model.v1.Manifest
+	(*Backing)(nil),     // 9: tutti.model.v1.Backing
+	(*Queue)(nil),       // 10: tutti.model.v1.Queue
+	(*Workspace)(nil),   // 11: tutti.model.v1.Workspace
+	(*PlanOptions)(nil), // 12: tutti.model.v1.PlanOptions
+	(*Pools)(nil),       // 13: tutti.model.v1.Pools
+	(*Machine)(nil),     // 14: tutti.model.v1.Machine
+	(*Site)(nil),        // 15: tutti.model.v1.Site
+	nil,                 // 16: tutti.model.v1.PlanOptions.HostsEntry
+	(*Assignment)(nil),  // 17: tutti.model.v1.Assignment
+	(NodeState)(0),      // 18: tutti.model.v1.NodeState
+	(*Range)(nil),       // 19: tutti.model.v1.Range
+	(*Manifest)(nil),    // 20: tutti.model.v1.Manifest
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
 	6,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
-	15, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
-	10, // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
-	16, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
-	17, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
+	17, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
+	11, // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
+	18, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
+	19, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
 	8,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
 	7,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
-	1,  // 8: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
-	14, // 9: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
-	2,  // 10: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	17, // 11: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
-	4,  // 12: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
-	9,  // 13: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
-	3,  // 14: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
-	8,  // 15: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
-	9,  // 16: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	18, // 17: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
-	13, // 18: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
-	14, // 19: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	9,  // 8: tutti.model.v1.Step.backing:type_name -> tutti.model.v1.Backing
+	1,  // 9: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
+	15, // 10: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
+	2,  // 11: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
+	19, // 12: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	4,  // 13: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
+	10, // 14: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
+	3,  // 15: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
+	8,  // 16: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
+	10, // 17: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
+	20, // 18: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	14, // 19: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
+	16, // 20: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
+	15, // 21: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }
@@ -1391,7 +1523,7 @@ func file_tutti_model_v1_plan_proto_init() {
 	file_tutti_model_v1_instance_proto_init()
 	file_tutti_model_v1_package_proto_init()
 	file_tutti_model_v1_types_proto_init()
-	file_tutti_model_v1_plan_proto_msgTypes[4].OneofWrappers = []any{
+	file_tutti_model_v1_plan_proto_msgTypes[5].OneofWrappers = []any{
 		(*Queue_Host)(nil),
 		(*Queue_Pool)(nil),
 		(*Queue_Runtime)(nil),
@@ -1402,7 +1534,7 @@ func file_tutti_model_v1_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_plan_proto_rawDesc), len(file_tutti_model_v1_plan_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"github.com/tutti-tosca/tutti/pkg/address"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// The operations by which Tutti gives a Compute node its machine.
+const (
+	backingInterface = "Tutti"
+	createContainer  = "create_container"
+	awaitAgent       = "await_agent"
+	deleteContainer  = "delete_container"
+)
+
+// The artifact types of those operations, which no template can name.
+const (
+	hostArtifact   = "tutti: compute " + computeHost
+	dockerArtifact = "tutti: compute " + ComputeDocker
+)
+
+// backingRunner names the runner for a provider's operations.
+func backingRunner(artifact *modelv1.Artifact) (name string, ok bool) {
+	switch artifact.GetType() {
+	case hostArtifact:
+		return "compute-host", true
+	case dockerArtifact:
+		return "compute-docker", true
+	}
+	return "", false
+}
+
+// weaveBacking brings up a node's machine. That comes before the node's own
+// create, which runs on it.
+func (p *planner) weaveBacking(w *weaver) {
+	backing := p.backings[w.node.GetId()]
+	step := func(name string) action {
+		return action{backingInterface, name, backingOperation(w.node, backing, name)}
+	}
+	run := func(do, undo action) {
+		w.run(phaseCreate, do, undo)
+		w.last[0].backing = backing
+	}
+	switch backing.GetProvider() {
+	case ComputeDocker:
+		run(step(createContainer), step(deleteContainer))
+		run(step(awaitAgent), action{})
+	case computeHost:
+		run(step(awaitAgent), action{})
+	}
+}
+
+// placeBacking gives a named host its step, so that taking it shows that the
+// agent has connected. Other providers work beside the orchestrator.
+func placeBacking(v *vertex) *modelv1.Placement {
+	queue := address.OrchestratorPool
+	if v.backing.GetProvider() == computeHost {
+		queue = address.Queue{Host: v.backing.GetHost()}
+	}
+	return &modelv1.Placement{Queue: queue.Proto(), Compute: v.node.GetId(), Rule: modelv1.PlacementRule_PLACEMENT_RULE_BACKING}
+}
+
+// backingOperation is made anew from the model, since a plan holds none of its values.
+func backingOperation(node *modelv1.Node, backing *modelv1.Backing, name string) *modelv1.Operation {
+	operation := &modelv1.Operation{
+		Implementation: &modelv1.Implementation{Range: node.GetRange(), Primary: &modelv1.Artifact{Type: hostArtifact}},
+		Inputs:         map[string]*modelv1.Definition{},
+		Outputs:        map[string]*modelv1.Definition{},
+	}
+	give := func(input string, v *modelv1.Value) { operation.Inputs[input] = &modelv1.Definition{Value: v} }
+	if backing.GetProvider() == ComputeDocker {
+		operation.Implementation.Primary.Type = dockerArtifact
+		give("operation", value.Text(name))
+		give("host", value.Text(backing.GetHost()))
+	}
+	if name == createContainer {
+		system, size := node.GetCapabilities()["os"].GetProperties(), node.GetCapabilities()["host"].GetProperties()
+		give("image", value.Text(backing.GetImage()))
+		give("distribution", system["distribution"])
+		give("version", system["version"])
+		give("num_cpus", size["num_cpus"])
+		give("mem_size", size["mem_size"])
+	}
+	if name == awaitAgent {
+		for _, attribute := range addressAttributes() {
+			// The template may know better than a named host how others reach it.
+			if backing.GetProvider() != computeHost || value.IsNull(node.GetAttributes()[attribute]) {
+				target := &modelv1.Reference{Owner: node.GetId(), Name: attribute}
+				operation.Outputs[attribute] = &modelv1.Definition{Mapping: &modelv1.Value{Kind: &modelv1.Value_Reference{Reference: target}}}
+			}
+		}
+	}
+	return operation
+}

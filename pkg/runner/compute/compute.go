@@ -1,0 +1,110 @@
+// Package compute holds the runners that give Compute nodes their machines.
+//
+// They work inside the agent, and so end with it. Each operation can be done
+// twice, so the next agent settles one that was under way by doing it again.
+package compute
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/runner"
+)
+
+// recordSuffix marks the task, kept for the next agent. It has none of a script's inputs.
+const recordSuffix = ".compute"
+
+// operation carries out a task, and adds its outputs or its last words to the result.
+type operation func(ctx context.Context, task *modelv1.Task, result *modelv1.Result) error
+
+func (o operation) Probe(_ context.Context, job runner.Job) (runner.Start, error) {
+	encoded, err := proto.Marshal(job.Task)
+	if err == nil {
+		err = os.WriteFile(job.Record+recordSuffix, encoded, 0o600)
+	}
+	return func() (runner.Handle, error) { return o.handle(job.Task, job.Record), nil }, err
+}
+
+func (o operation) Recover(record string) (runner.Handle, error) {
+	task := &modelv1.Task{}
+	encoded, err := os.ReadFile(record + recordSuffix)
+	if err != nil || proto.Unmarshal(encoded, task) != nil || task.GetId() == nil {
+		o = func(context.Context, *modelv1.Task, *modelv1.Result) error {
+			return errors.New("the agent lost its record of the step, which is safe to run again")
+		}
+	}
+	return o.handle(task, record), nil
+}
+
+func (o operation) handle(task *modelv1.Task, record string) *handle {
+	ctx, stop := context.WithCancel(context.Background())
+	h := &handle{record: record + recordSuffix, stop: stop, done: make(chan struct{})}
+	h.begin = sync.OnceFunc(func() {
+		go func() {
+			defer close(h.done)
+			h.result = o.run(ctx, task)
+		}()
+	})
+	return h
+}
+
+func (o operation) run(ctx context.Context, task *modelv1.Task) *modelv1.Result {
+	began, result := time.Now(), &modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_SUCCEEDED}
+	switch err := o(ctx, task, result); {
+	case err != nil && ctx.Err() != nil:
+		result.Outcome, result.Cause = modelv1.Outcome_OUTCOME_CANCELLED, "cancelled"
+	case err != nil:
+		result.Outcome, result.Cause = modelv1.Outcome_OUTCOME_FAILED, strings.ToValidUTF8(err.Error(), "\ufffd")
+	}
+	result.Elapsed = durationpb.New(time.Since(began))
+	return result
+}
+
+// handle begins its work only once it is awaited: an agent also recovers the
+// tasks whose results it already has.
+type handle struct {
+	record      string
+	begin, stop func()
+	done        chan struct{}
+	result      *modelv1.Result
+}
+
+func (h *handle) Printed() <-chan struct{}          { return nil }
+func (h *handle) Output(int64, int) ([]byte, error) { return nil, nil }
+func (h *handle) Stop()                             { h.stop() }
+
+func (h *handle) Done() <-chan struct{} {
+	h.begin()
+	return h.done
+}
+
+func (h *handle) Result() *modelv1.Result {
+	<-h.Done()
+	return h.result
+}
+
+func (h *handle) Release() error {
+	h.stop()
+	if err := os.Remove(h.record); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// giveAddresses sets those of a Compute node's addresses that the task asks for.
+func giveAddresses(task *modelv1.Task, result *modelv1.Result, private, public string) {
+	addresses := map[string]string{"private_address": private, "public_address": public}
+	result.Variables = map[string][]byte{}
+	for _, name := range task.GetOutputs() {
+		result.Variables[name] = []byte(addresses[name])
+	}
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/services/cli/embedded"
+)
+
+// computeFlags say what backs Compute nodes.
+type computeFlags struct {
+	provider, image string
+	hosts           []string
+}
+
+func (f *computeFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.provider, "compute", "", "back Compute nodes with this `PROVIDER`: local is the machine of the local agent, docker a container for each")
+	flags.StringVar(&f.image, "compute-image", "", "with --compute docker, the `IMAGE` of the nodes that have no image artifact")
+	flags.StringArrayVar(&f.hosts, "host", nil, "back a Compute node with the host that an agent serves, as `NODE=HOST`; may be repeated")
+}
+
+func (f *computeFlags) given() bool { return f.provider != "" || f.image != "" || len(f.hosts) > 0 }
+
+func (f *computeFlags) options(server string) (*modelv1.PlanOptions, error) {
+	switch {
+	case f.provider != "" && f.provider != plan.ComputeLocal && f.provider != plan.ComputeDocker:
+		return nil, usagef("--compute must be local or docker, not %q", f.provider)
+	case f.image != "" && f.provider != plan.ComputeDocker:
+		return nil, usagef("--compute-image needs --compute docker")
+	}
+	hosts := map[string]string{}
+	for _, pair := range f.hosts {
+		node, host, _ := strings.Cut(pair, "=")
+		if node == "" || host == "" {
+			return nil, usagef("--host must be NODE=HOST, not %q", pair)
+		}
+		if hosts[node] != "" {
+			return nil, usagef("--host names %q twice", node)
+		}
+		hosts[node] = host
+	}
+	return &modelv1.PlanOptions{Compute: f.provider, ComputeImage: f.image, Hosts: hosts, Embedded: server == ""}, nil
+}
+
+// hostAgentCommand is what runs in a container that backs a Compute node.
+func hostAgentCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    embedded.AgentCommand + " HOST",
+		Hidden: true,
+		Args:   operands,
+		RunE: func(command *cobra.Command, args []string) error {
+			return embedded.RunAgent(command.Context(), args[0], slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil)))
+		},
+	}
+}
