@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+mailbox=$(mktemp)
+echo "$NODE reads $mailbox"
