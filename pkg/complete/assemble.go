@@ -73,7 +73,9 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 	model.Nodes = append(model.Nodes, c.boundResources()...)
 	c.stitch(relationships, model.GetRelationships())
 	c.checkMappedCycles(model)
+	c.settleCalls()
 	c.runChecks(model)
+	c.nameCalls(model)
 	return model, nil
 }
 

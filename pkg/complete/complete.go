@@ -42,6 +42,7 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	c := newCompletion(template.GetTypes()).newCompleter(template)
 	c.options = options
 	c.past = newPast(options.Sequel)
+	c.recallCalls()
 	c.substitutes = template.GetSubstitutes()
 	c.takeStock()
 	c.readInputs(inputs)
@@ -101,6 +102,7 @@ type completion struct {
 	substituting
 	// subtopologies holds the topologies that processors name, in the order of their first use.
 	subtopologies []*subtopology
+	calling
 	// secrets holds the sensitive values that have functions, as they were written.
 	secrets []*modelv1.Value
 	// checks holds the validations that read more than their own value.

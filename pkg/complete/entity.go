@@ -11,6 +11,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 )
 
 // entity is an instance in the making: a node, or a link. A link is the
@@ -104,6 +105,7 @@ func (c *completer) instantiate() {
 		c.templates[template.GetName()] = []*entity{e}
 		e.selecting = selects(template)
 		c.checkDirectives(e)
+		c.withoutLifecycle(e)
 	}
 	c.counting = true
 	c.multiply()
@@ -117,10 +119,10 @@ func (c *completer) instantiate() {
 func (c *completer) checkDirectives(e *entity) {
 	for _, directive := range e.template.GetDirectives() {
 		switch {
-		case directive == "create":
+		case directive == "create", topology.IsObserved(e.template):
 			return
 		case directive != selectDirective && directive != substituteDirective:
-			c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), "%s has the directive %q, which is not supported", e, directive)
+			c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), "%s has the directive %q as a fallback, which is not supported", e, directive)
 		}
 	}
 }

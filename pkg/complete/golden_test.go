@@ -104,6 +104,12 @@ func shown(v *modelv1.Value) []byte { return value.AppendJSON(nil, value.Redact(
 // model prints all but the values that are constant in the normative types.
 func (p *printer) model(model *modelv1.Model) {
 	p.values("input ", model.GetInputs())
+	for _, call := range model.GetCalls() {
+		p.linef("call %s at %s, signature %d, secret: %t", call.GetId(), position(call.GetRange()), call.GetSignature(), call.GetOperation().GetOutputs()["RESULT"].GetSensitive())
+		for _, name := range sorted(call.GetOperation().GetInputs()) {
+			p.linef("  %s = %s", name, shown(call.GetOperation().GetInputs()[name].GetValue()))
+		}
+	}
 	for _, late := range model.GetLate() {
 		p.linef("late %s among %v reads %s", late.GetId(), late.GetCandidates(), shown(value.List(late.GetReads()...)))
 	}

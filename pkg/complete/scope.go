@@ -42,9 +42,7 @@ func (s *scope) Query(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.
 	var answer *modelv1.Value
 	name := call.GetCall().GetFunction()
 	if _, builtIn := function.Lookup(name); !builtIn {
-		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "function %q cannot be evaluated: only built-in functions can", name).
-			Relatedf(s.types.GetFunction()[name].GetRange(), "it is defined here")
-		return nil
+		return s.callDefined(call, arguments)
 	}
 	if !slices.ContainsFunc(arguments, isStub) {
 		answer = s.answer(call, arguments)
@@ -225,6 +223,9 @@ func (s *scope) attribute(call *modelv1.Value, m match) *modelv1.Value {
 		return nil
 	}
 	reference := referenceTo(call, m)
+	if len(s.types.GetFunction()) > 0 {
+		put(&s.referenced, attributeOf(reference.GetReference()), d.GetSchema())
+	}
 	if nested, err := value.Descend(initial, m.Rest); err == nil {
 		initial = nested
 	}

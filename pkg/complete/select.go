@@ -249,6 +249,7 @@ func (c *completer) strip(e *entity) *modelv1.NodeTemplate {
 			}
 		}
 	}
+	e.ownOperations(warn)
 	checkProperties("")
 	for name := range template.GetCapabilities() {
 		checkProperties(name)

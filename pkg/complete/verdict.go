@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
@@ -25,6 +26,11 @@ type selfScope struct{ *scope }
 
 // Query leaves a reference for each of that node's properties, as in a requirement's filter.
 func (s selfScope) Query(call *modelv1.Value, arguments []*modelv1.Value) *modelv1.Value {
+	if s.types.GetFunction()[call.GetCall().GetFunction()] != nil {
+		if _, builtIn := function.Lookup(call.GetCall().GetFunction()); !builtIn {
+			return s.refuseCall(call, "this filter")
+		}
+	}
 	leaves := func(v *modelv1.Value) bool { return v.GetText() == query.Relationship || isStub(v) }
 	if call.GetCall().GetFunction() != "get_property" || len(arguments) < 2 || arguments[0].GetText() != query.Self || slices.ContainsFunc(arguments, leaves) {
 		return s.scope.Query(call, arguments)
@@ -83,6 +89,10 @@ func (c *completer) witness(at place, clause *modelv1.Value) *resolutionv1.Candi
 	e := at.Entity
 	candidate := &resolutionv1.Candidate{Type: e.typ.GetName()}
 	for reference := range value.References(clause) {
+		if d := c.callsByID[reference.GetOwner()]; d != nil {
+			c.diagnostics.Errorf(diag.Unsupported, clause.GetRange(), "this filter cannot read the result of function %q, which is known only at run time", d.GetFunction())
+			return nil
+		}
 		if owner := reference.GetOwner(); owner != query.Target && owner != query.Capability {
 			c.diagnostics.Errorf(diag.Unsupported, clause.GetRange(), "this filter cannot read %q of %s, which is known only at run time", reference.GetName(), owner)
 			return nil

@@ -24,6 +24,8 @@ type harvest struct {
 	// The text of the secrets that the script was given.
 	secrets  [][]byte
 	assigned attributes
+	// allSecret is set where every output is a secret.
+	allSecret bool
 }
 
 // assignments reads a successful task's outputs by the types of the attributes
@@ -36,6 +38,9 @@ func (d *Deployment) assignments(index uint32, result *modelv1.Result) (assignme
 	}
 	h := &harvest{reading: d.read(), step: step, secrets: d.secretsOf(step), assigned: attributes{}}
 	given, err := h.given(result)
+	if err == nil {
+		err = h.checkCall(given)
+	}
 	if err != nil {
 		return nil, "", err
 	}
@@ -114,7 +119,7 @@ func (h *harvest) assign(target *modelv1.Reference, name string, given output) e
 	definition := h.graph.Definition(target)
 	// What holds a secret is a secret, whatever its definition says.
 	secret := slices.ContainsFunc(h.secrets, func(secret []byte) bool { return strings.Contains(given.text, string(secret)) })
-	if secret {
+	if secret || h.allSecret {
 		definition = &modelv1.Definition{Schema: definition.GetSchema(), Required: definition.GetRequired(), Sensitive: true}
 	}
 	var v *modelv1.Value

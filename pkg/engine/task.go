@@ -101,6 +101,9 @@ func (d *Deployment) inputs(step *modelv1.Step, stager *stager) (map[string]*mod
 
 func (d *Deployment) variables(step *modelv1.Step) map[string]string {
 	variables := map[string]string{"DEPLOYMENT_ID": d.revision.GetName().GetName()}
+	if d.graph.IsCall(step.GetNode()) {
+		return variables
+	}
 	describe := func(prefix, id string) {
 		node := d.graph.Node(id)
 		var instances []string

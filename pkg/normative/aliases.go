@@ -26,7 +26,7 @@ func Aliases(name string) []string {
 		return []string{short, last, "Relationship.Configure"}
 	case strings.HasPrefix(short, "template."):
 		return []string{short, "Template." + last, strings.ToLower(short)}
-	case name == Bash, name == Python, strings.HasPrefix(short, "network."):
+	case name == Observe, name == Bash, name == Python, strings.HasPrefix(short, "network."):
 		return []string{short, last}
 	default:
 		return []string{short}

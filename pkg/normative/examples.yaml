@@ -46,6 +46,12 @@ capability_types:
       host_id: { type: string, required: false }
       volume_id: { type: string, required: false }
 
+interface_types:
+  tosca.interfaces.node.lifecycle.Observe:
+    description: Tutti's own, for a node that is marked "observe".
+    derived_from: Root
+    operations: { read: {} }
+
 node_types:
   tosca.nodes.Database.MySQL:
     description: One database of a MySQL server.

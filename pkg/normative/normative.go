@@ -59,6 +59,7 @@ const (
 // Interface types.
 const (
 	Standard  = "tosca.interfaces.node.lifecycle.Standard"
+	Observe   = "tosca.interfaces.node.lifecycle.Observe"
 	Configure = "tosca.interfaces.relationship.Configure"
 )
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 )
 
 // warnOfUnrealizedNodes names the nodes that would count as started though nothing made them.
@@ -16,7 +17,7 @@ func (p *planner) warnOfUnrealizedNodes() {
 		}
 	}
 	for _, node := range p.model.GetNodes() {
-		if !realized[node] && !isOutside(node) && node.GetSubstitute() == nil && !p.isCompute(node) {
+		if !realized[node] && !topology.IsObserved(node) && !isOutside(node) && node.GetSubstitute() == nil && !p.isCompute(node) {
 			p.diagnostics.Warnf(diag.UnrealizedNode, node.GetRange(), "no operation makes node %q real", node.GetTemplate()).
 				Hintf("it will count as started though nothing ran; implement its create, configure or start")
 		}

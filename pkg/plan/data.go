@@ -15,7 +15,7 @@ import (
 // reads. The graph must be in order. It reports whether it added an edge.
 func (p *planner) waitForData(graph []*vertex) (added bool) {
 	flow := newDataflow(p.topology, graph)
-	if len(flow.setters) == 0 {
+	if len(flow.setters)+len(flow.observers) == 0 {
 		return false
 	}
 	for _, v := range graph {
@@ -89,10 +89,12 @@ type dataflow struct {
 	topology *topology.Graph
 	setters  map[attribute][]*setter
 	traced   map[part][]*setter
+	// observers has the step that reads each observed node.
+	observers map[string]*vertex
 }
 
 func newDataflow(g *topology.Graph, graph []*vertex) *dataflow {
-	flow := &dataflow{topology: g, setters: map[attribute][]*setter{}, traced: map[part][]*setter{}}
+	flow := &dataflow{topology: g, setters: map[attribute][]*setter{}, traced: map[part][]*setter{}, observers: map[string]*vertex{}}
 	taken := map[part]bool{}
 	sets := func(v *vertex, r *modelv1.Reference) {
 		if p := partOf(r); !taken[p] {
@@ -101,6 +103,7 @@ func newDataflow(g *topology.Graph, graph []*vertex) *dataflow {
 		}
 	}
 	for _, v := range graph {
+		flow.noteObserver(v)
 		if v.binds != nil {
 			sets(v, topology.LateTarget(v.binds.GetId()))
 		}
@@ -137,7 +140,7 @@ func (f *dataflow) trace(references []*modelv1.Reference) {
 		if _, done := f.traced[p]; done {
 			stack = stack[:len(stack)-1]
 		} else if reads, open := opened[p]; open {
-			f.traced[p] = f.union(reads)
+			f.traced[p] = f.withObserver(top, f.union(reads))
 		} else if setters := f.settersOf(top); len(setters) > 0 {
 			f.traced[p] = setters
 		} else {

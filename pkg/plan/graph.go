@@ -23,6 +23,8 @@ type vertex struct {
 	action       action
 	placement    *modelv1.Placement
 	share        modelv1.Share
+	// isCall is set for a call of a defined function, whose node stands for the call.
+	isCall bool
 	// guest is set where the action is another node's, run in this one's lifecycle.
 	guest *modelv1.Node
 	// backing is set where Tutti itself gives a Compute node its machine.

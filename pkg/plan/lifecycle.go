@@ -66,6 +66,7 @@ func (p *planner) weaveLifecycles() {
 		place, remove := p.stagingActions(node)
 		w.run(phaseCreate, place, remove)
 		w.run(phaseCreate, own("create"), own("delete"))
+		w.run(phaseCreate, p.readAction(node), action{})
 		w.enter(created)
 		w.runAll(pre)
 		w.enter(configuring)

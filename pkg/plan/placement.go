@@ -48,6 +48,9 @@ func (p *planner) placeByHost(v *vertex, diagnostics *diag.List) *modelv1.Placem
 	if v.backing != nil {
 		return placeBacking(v)
 	}
+	if v.isCall {
+		return placeCall(v, diagnostics)
+	}
 	at, keyword := cmp.Or(v.action.at(), v.node.GetRange()), v.action.operation.GetImplementation().GetOperationHost()
 	from := v.from()
 	switch {

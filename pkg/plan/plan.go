@@ -37,6 +37,7 @@ func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOpt
 	}
 	p.warnOfMismatchedComputes()
 	p.warnOfUnrealizedNodes()
+	p.warnOfUnreadNodes()
 	p.warnOfUncalledOperations()
 	p.warnOfIdleManagement()
 	return &modelv1.Plan{
@@ -106,6 +107,8 @@ func (p *planner) build() bool {
 	p.waitForStates()
 	p.waitForTargetsOfGuests()
 	p.waitForStorage()
+	p.waitForMakers()
+	p.addCalls()
 	ordered := p.order(&p.deploy) && p.waitForProcessors()
 	p.teardown = mirror(p.deploy)
 	ordered = ordered && p.order(&p.teardown)

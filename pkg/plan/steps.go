@@ -65,6 +65,9 @@ func step(v *vertex, index []uint32) *modelv1.Step {
 	case v.action.exists():
 		s.Interface, s.Operation, s.Placement = v.action.iface, v.action.name, v.placement
 		s.Range, s.Share, s.Backing = cmp.Or(v.action.at(), s.GetRange()), v.share, v.backing
+		if v.isCall {
+			s.Range = v.node.GetRange() // the call
+		}
 		if v.relationship != nil {
 			s.Relationship, s.State = v.relationship.GetId(), modelv1.NodeState_NODE_STATE_UNSPECIFIED
 		}

@@ -23,6 +23,7 @@ type Graph struct {
 type vertex struct {
 	node, host         *modelv1.Node
 	outgoing, incoming []*modelv1.Relationship
+	call               bool
 }
 
 // New indexes a model.
@@ -46,6 +47,7 @@ func New(model *modelv1.Model) *Graph {
 			source.host = target.node
 		}
 	}
+	g.addCalls()
 	return g
 }
 

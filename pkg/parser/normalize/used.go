@@ -62,6 +62,7 @@ func (v visitor) typeBody(t *modelv1.Type) {
 			v.schema(s)
 		}
 		v.schema(signature.Result)
+		v.implementation(signature.Implementation)
 	}
 	v.definitions(t.Properties)
 	v.definitions(t.Attributes)

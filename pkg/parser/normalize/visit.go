@@ -23,6 +23,11 @@ func (v visitor) template(t *modelv1.Template) {
 		v.template(substitute)
 	}
 	v.management(t)
+	for _, function := range t.GetTypes().GetFunction() {
+		for _, signature := range function.Signatures {
+			v.implementation(signature.Implementation)
+		}
+	}
 }
 
 func (v visitor) node(node *modelv1.NodeTemplate) {

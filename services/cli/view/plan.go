@@ -52,6 +52,8 @@ func whyThere(rule modelv1.PlacementRule) string {
 		return "has no host"
 	case modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
 		return "host chosen later"
+	case modelv1.PlacementRule_PLACEMENT_RULE_FUNCTION:
+		return "calls a function"
 	case modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
 		return "chooses a target"
 	default:

@@ -106,7 +106,7 @@ func detail(step *modelv1.StepStatus, summary *modelv1.Summary) string {
 	case state == succeeded && step.GetCause() == "":
 		return "took " + took(step) + retryNote(step)
 	}
-	return step.GetCause() + retryNote(step)
+	return briefCause(step) + retryNote(step)
 }
 
 // failedBefore ends a row about a step that is ready to be retried.

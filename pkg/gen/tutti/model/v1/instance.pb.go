@@ -43,7 +43,9 @@ type Model struct {
 	// The validations that depend on run-time attributes.
 	Checks []*Check `protobuf:"bytes,12,rep,name=checks,proto3" json:"checks,omitempty"`
 	// The requirements that are fulfilled during the run, ordered by source.
-	Late          []*LateRequirement `protobuf:"bytes,20,rep,name=late,proto3" json:"late,omitempty"`
+	Late []*LateRequirement `protobuf:"bytes,20,rep,name=late,proto3" json:"late,omitempty"`
+	// The distinct calls of defined functions, each after those among its arguments.
+	Calls         []*FunctionCall `protobuf:"bytes,100,rep,name=calls,proto3" json:"calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -169,6 +171,95 @@ func (x *Model) GetLate() []*LateRequirement {
 	return nil
 }
 
+func (x *Model) GetCalls() []*FunctionCall {
+	if x != nil {
+		return x.Calls
+	}
+	return nil
+}
+
+// FunctionCall is a call of a function that an artifact implements. An agent runs
+// it, and whatever reads it refers to the output RESULT of "Function.call" of its id.
+type FunctionCall struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The function and a number, such as "sqrt.1".
+	Id       string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Function string `protobuf:"bytes,2,opt,name=function,proto3" json:"function,omitempty"`
+	// The index of the signature that takes its arguments.
+	Signature uint32 `protobuf:"varint,3,opt,name=signature,proto3" json:"signature,omitempty"`
+	// The first place that makes the call.
+	Range *Range `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
+	// Its inputs are ARG_COUNT, and ARG_1 and so on.
+	Operation     *Operation `protobuf:"bytes,5,opt,name=operation,proto3" json:"operation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FunctionCall) Reset() {
+	*x = FunctionCall{}
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FunctionCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FunctionCall) ProtoMessage() {}
+
+func (x *FunctionCall) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FunctionCall.ProtoReflect.Descriptor instead.
+func (*FunctionCall) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *FunctionCall) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *FunctionCall) GetFunction() string {
+	if x != nil {
+		return x.Function
+	}
+	return ""
+}
+
+func (x *FunctionCall) GetSignature() uint32 {
+	if x != nil {
+		return x.Signature
+	}
+	return 0
+}
+
+func (x *FunctionCall) GetRange() *Range {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+func (x *FunctionCall) GetOperation() *Operation {
+	if x != nil {
+		return x.Operation
+	}
+	return nil
+}
+
 // Check holds a value to those of its validations that read more than that value.
 type Check struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -185,7 +276,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[1]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -197,7 +288,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[1]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -210,7 +301,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{1}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Check) GetSubject() string {
@@ -276,7 +367,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -288,7 +379,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -301,7 +392,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{2}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Node) GetId() string {
@@ -431,7 +522,7 @@ type Origin struct {
 
 func (x *Origin) Reset() {
 	*x = Origin{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -443,7 +534,7 @@ func (x *Origin) String() string {
 func (*Origin) ProtoMessage() {}
 
 func (x *Origin) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -456,7 +547,7 @@ func (x *Origin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Origin.ProtoReflect.Descriptor instead.
 func (*Origin) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{3}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Origin) GetResource() string {
@@ -536,7 +627,7 @@ type Relationship struct {
 
 func (x *Relationship) Reset() {
 	*x = Relationship{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -548,7 +639,7 @@ func (x *Relationship) String() string {
 func (*Relationship) ProtoMessage() {}
 
 func (x *Relationship) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -561,7 +652,7 @@ func (x *Relationship) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relationship.ProtoReflect.Descriptor instead.
 func (*Relationship) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{4}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Relationship) GetId() string {
@@ -691,7 +782,7 @@ type Reason struct {
 
 func (x *Reason) Reset() {
 	*x = Reason{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -703,7 +794,7 @@ func (x *Reason) String() string {
 func (*Reason) ProtoMessage() {}
 
 func (x *Reason) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -716,7 +807,7 @@ func (x *Reason) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reason.ProtoReflect.Descriptor instead.
 func (*Reason) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{5}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Reason) GetSummary() string {
@@ -755,7 +846,7 @@ type Rejection struct {
 
 func (x *Rejection) Reset() {
 	*x = Rejection{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -767,7 +858,7 @@ func (x *Rejection) String() string {
 func (*Rejection) ProtoMessage() {}
 
 func (x *Rejection) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -780,7 +871,7 @@ func (x *Rejection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rejection.ProtoReflect.Descriptor instead.
 func (*Rejection) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{6}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Rejection) GetCandidate() string {
@@ -818,7 +909,7 @@ type Inputs struct {
 
 func (x *Inputs) Reset() {
 	*x = Inputs{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -830,7 +921,7 @@ func (x *Inputs) String() string {
 func (*Inputs) ProtoMessage() {}
 
 func (x *Inputs) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -843,7 +934,7 @@ func (x *Inputs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inputs.ProtoReflect.Descriptor instead.
 func (*Inputs) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{7}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Inputs) GetValues() map[string]*Value {
@@ -871,7 +962,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -883,7 +974,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -896,7 +987,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{8}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Assignment) GetTarget() *Reference {
@@ -939,7 +1030,7 @@ type LateRequirement struct {
 
 func (x *LateRequirement) Reset() {
 	*x = LateRequirement{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -951,7 +1042,7 @@ func (x *LateRequirement) String() string {
 func (*LateRequirement) ProtoMessage() {}
 
 func (x *LateRequirement) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -964,7 +1055,7 @@ func (x *LateRequirement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LateRequirement.ProtoReflect.Descriptor instead.
 func (*LateRequirement) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{9}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LateRequirement) GetId() string {
@@ -1052,7 +1143,7 @@ type Sequel struct {
 
 func (x *Sequel) Reset() {
 	*x = Sequel{}
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1064,7 +1155,7 @@ func (x *Sequel) String() string {
 func (*Sequel) ProtoMessage() {}
 
 func (x *Sequel) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_instance_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_instance_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1077,7 +1168,7 @@ func (x *Sequel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sequel.ProtoReflect.Descriptor instead.
 func (*Sequel) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{10}
+	return file_tutti_model_v1_instance_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Sequel) GetEarlier() *Model {
@@ -1105,7 +1196,7 @@ var File_tutti_model_v1_instance_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xb1\b\n" +
+	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xe5\b\n" +
 	"\x05Model\x12 \n" +
 	"\vdescription\x18\x01 \x01(\tR\vdescription\x12+\n" +
 	"\x05types\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12K\n" +
@@ -1120,7 +1211,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	" \x03(\v2\x16.tutti.model.v1.PolicyR\bpolicies\x12B\n" +
 	"\tworkflows\x18\v \x03(\v2$.tutti.model.v1.Model.WorkflowsEntryR\tworkflows\x12-\n" +
 	"\x06checks\x18\f \x03(\v2\x15.tutti.model.v1.CheckR\x06checks\x123\n" +
-	"\x04late\x18\x14 \x03(\v2\x1f.tutti.model.v1.LateRequirementR\x04late\x1a[\n" +
+	"\x04late\x18\x14 \x03(\v2\x1f.tutti.model.v1.LateRequirementR\x04late\x122\n" +
+	"\x05calls\x18d \x03(\v2\x1c.tutti.model.v1.FunctionCallR\x05calls\x1a[\n" +
 	"\x11RepositoriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.RepositoryR\x05value:\x028\x01\x1aP\n" +
@@ -1132,7 +1224,13 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\x1a`\n" +
 	"\x0eWorkflowsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x128\n" +
-	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xbb\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xbe\x01\n" +
+	"\fFunctionCall\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
+	"\bfunction\x18\x02 \x01(\tR\bfunction\x12\x1c\n" +
+	"\tsignature\x18\x03 \x01(\rR\tsignature\x12+\n" +
+	"\x05range\x18\x04 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x127\n" +
+	"\toperation\x18\x05 \x01(\v2\x19.tutti.model.v1.OperationR\toperation\"\xbb\x01\n" +
 	"\x05Check\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value\x12:\n" +
@@ -1288,110 +1386,115 @@ func file_tutti_model_v1_instance_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_instance_proto_rawDescData
 }
 
-var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Model)(nil),              // 0: tutti.model.v1.Model
-	(*Check)(nil),              // 1: tutti.model.v1.Check
-	(*Node)(nil),               // 2: tutti.model.v1.Node
-	(*Origin)(nil),             // 3: tutti.model.v1.Origin
-	(*Relationship)(nil),       // 4: tutti.model.v1.Relationship
-	(*Reason)(nil),             // 5: tutti.model.v1.Reason
-	(*Rejection)(nil),          // 6: tutti.model.v1.Rejection
-	(*Inputs)(nil),             // 7: tutti.model.v1.Inputs
-	(*Assignment)(nil),         // 8: tutti.model.v1.Assignment
-	(*LateRequirement)(nil),    // 9: tutti.model.v1.LateRequirement
-	(*Sequel)(nil),             // 10: tutti.model.v1.Sequel
-	nil,                        // 11: tutti.model.v1.Model.RepositoriesEntry
-	nil,                        // 12: tutti.model.v1.Model.InputsEntry
-	nil,                        // 13: tutti.model.v1.Model.OutputsEntry
-	nil,                        // 14: tutti.model.v1.Model.WorkflowsEntry
-	nil,                        // 15: tutti.model.v1.Node.PropertiesEntry
-	nil,                        // 16: tutti.model.v1.Node.AttributesEntry
-	nil,                        // 17: tutti.model.v1.Node.CapabilitiesEntry
-	nil,                        // 18: tutti.model.v1.Node.InterfacesEntry
-	nil,                        // 19: tutti.model.v1.Node.ArtifactsEntry
-	nil,                        // 20: tutti.model.v1.Relationship.PropertiesEntry
-	nil,                        // 21: tutti.model.v1.Relationship.AttributesEntry
-	nil,                        // 22: tutti.model.v1.Relationship.InterfacesEntry
-	nil,                        // 23: tutti.model.v1.Relationship.AllocationEntry
-	nil,                        // 24: tutti.model.v1.Inputs.ValuesEntry
-	nil,                        // 25: tutti.model.v1.Inputs.TextsEntry
-	(*Types)(nil),              // 26: tutti.model.v1.Types
-	(*Range)(nil),              // 27: tutti.model.v1.Range
-	(*Group)(nil),              // 28: tutti.model.v1.Group
-	(*Policy)(nil),             // 29: tutti.model.v1.Policy
-	(*Value)(nil),              // 30: tutti.model.v1.Value
-	(*Definition)(nil),         // 31: tutti.model.v1.Definition
-	(*Substitute)(nil),         // 32: tutti.model.v1.Substitute
-	(*StateWaits)(nil),         // 33: tutti.model.v1.StateWaits
-	(*Reference)(nil),          // 34: tutti.model.v1.Reference
-	(*Repository)(nil),         // 35: tutti.model.v1.Repository
-	(*ImperativeWorkflow)(nil), // 36: tutti.model.v1.ImperativeWorkflow
-	(*Capability)(nil),         // 37: tutti.model.v1.Capability
-	(*Interface)(nil),          // 38: tutti.model.v1.Interface
-	(*Artifact)(nil),           // 39: tutti.model.v1.Artifact
+	(*FunctionCall)(nil),       // 1: tutti.model.v1.FunctionCall
+	(*Check)(nil),              // 2: tutti.model.v1.Check
+	(*Node)(nil),               // 3: tutti.model.v1.Node
+	(*Origin)(nil),             // 4: tutti.model.v1.Origin
+	(*Relationship)(nil),       // 5: tutti.model.v1.Relationship
+	(*Reason)(nil),             // 6: tutti.model.v1.Reason
+	(*Rejection)(nil),          // 7: tutti.model.v1.Rejection
+	(*Inputs)(nil),             // 8: tutti.model.v1.Inputs
+	(*Assignment)(nil),         // 9: tutti.model.v1.Assignment
+	(*LateRequirement)(nil),    // 10: tutti.model.v1.LateRequirement
+	(*Sequel)(nil),             // 11: tutti.model.v1.Sequel
+	nil,                        // 12: tutti.model.v1.Model.RepositoriesEntry
+	nil,                        // 13: tutti.model.v1.Model.InputsEntry
+	nil,                        // 14: tutti.model.v1.Model.OutputsEntry
+	nil,                        // 15: tutti.model.v1.Model.WorkflowsEntry
+	nil,                        // 16: tutti.model.v1.Node.PropertiesEntry
+	nil,                        // 17: tutti.model.v1.Node.AttributesEntry
+	nil,                        // 18: tutti.model.v1.Node.CapabilitiesEntry
+	nil,                        // 19: tutti.model.v1.Node.InterfacesEntry
+	nil,                        // 20: tutti.model.v1.Node.ArtifactsEntry
+	nil,                        // 21: tutti.model.v1.Relationship.PropertiesEntry
+	nil,                        // 22: tutti.model.v1.Relationship.AttributesEntry
+	nil,                        // 23: tutti.model.v1.Relationship.InterfacesEntry
+	nil,                        // 24: tutti.model.v1.Relationship.AllocationEntry
+	nil,                        // 25: tutti.model.v1.Inputs.ValuesEntry
+	nil,                        // 26: tutti.model.v1.Inputs.TextsEntry
+	(*Types)(nil),              // 27: tutti.model.v1.Types
+	(*Range)(nil),              // 28: tutti.model.v1.Range
+	(*Group)(nil),              // 29: tutti.model.v1.Group
+	(*Policy)(nil),             // 30: tutti.model.v1.Policy
+	(*Operation)(nil),          // 31: tutti.model.v1.Operation
+	(*Value)(nil),              // 32: tutti.model.v1.Value
+	(*Definition)(nil),         // 33: tutti.model.v1.Definition
+	(*Substitute)(nil),         // 34: tutti.model.v1.Substitute
+	(*StateWaits)(nil),         // 35: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 36: tutti.model.v1.Reference
+	(*Repository)(nil),         // 37: tutti.model.v1.Repository
+	(*ImperativeWorkflow)(nil), // 38: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 39: tutti.model.v1.Capability
+	(*Interface)(nil),          // 40: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 41: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
-	26, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
-	11, // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
-	12, // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
-	2,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
-	4,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
-	13, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	27, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
-	28, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
-	29, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
-	14, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
-	1,  // 10: tutti.model.v1.Model.checks:type_name -> tutti.model.v1.Check
-	9,  // 11: tutti.model.v1.Model.late:type_name -> tutti.model.v1.LateRequirement
-	30, // 12: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
-	31, // 13: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
-	30, // 14: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
-	32, // 15: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
-	27, // 16: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	15, // 17: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	16, // 18: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	17, // 19: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	18, // 20: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	19, // 21: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	3,  // 22: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
-	5,  // 23: tutti.model.v1.Origin.reason:type_name -> tutti.model.v1.Reason
-	30, // 24: tutti.model.v1.Origin.clauses:type_name -> tutti.model.v1.Value
-	27, // 25: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	20, // 26: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	21, // 27: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	22, // 28: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	33, // 29: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	5,  // 30: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
-	23, // 31: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
-	6,  // 32: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
-	24, // 33: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	25, // 34: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	34, // 35: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	30, // 36: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	27, // 37: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
-	30, // 38: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
-	0,  // 39: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
-	8,  // 40: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
-	35, // 41: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	30, // 42: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	31, // 43: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	36, // 44: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	30, // 45: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	30, // 46: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	37, // 47: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	38, // 48: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	39, // 49: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	30, // 50: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	30, // 51: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	38, // 52: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	30, // 53: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	30, // 54: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	55, // [55:55] is the sub-list for method output_type
-	55, // [55:55] is the sub-list for method input_type
-	55, // [55:55] is the sub-list for extension type_name
-	55, // [55:55] is the sub-list for extension extendee
-	0,  // [0:55] is the sub-list for field type_name
+	27, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
+	12, // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
+	13, // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
+	3,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
+	5,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
+	14, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
+	28, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	29, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
+	30, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
+	15, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
+	2,  // 10: tutti.model.v1.Model.checks:type_name -> tutti.model.v1.Check
+	10, // 11: tutti.model.v1.Model.late:type_name -> tutti.model.v1.LateRequirement
+	1,  // 12: tutti.model.v1.Model.calls:type_name -> tutti.model.v1.FunctionCall
+	28, // 13: tutti.model.v1.FunctionCall.range:type_name -> tutti.model.v1.Range
+	31, // 14: tutti.model.v1.FunctionCall.operation:type_name -> tutti.model.v1.Operation
+	32, // 15: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
+	33, // 16: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
+	32, // 17: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
+	34, // 18: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
+	28, // 19: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	16, // 20: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	17, // 21: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	18, // 22: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	19, // 23: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	20, // 24: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	4,  // 25: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
+	6,  // 26: tutti.model.v1.Origin.reason:type_name -> tutti.model.v1.Reason
+	32, // 27: tutti.model.v1.Origin.clauses:type_name -> tutti.model.v1.Value
+	28, // 28: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	21, // 29: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	22, // 30: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	23, // 31: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	35, // 32: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	6,  // 33: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
+	24, // 34: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
+	7,  // 35: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
+	25, // 36: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	26, // 37: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	36, // 38: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	32, // 39: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	28, // 40: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
+	32, // 41: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
+	0,  // 42: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
+	9,  // 43: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
+	37, // 44: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	32, // 45: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	33, // 46: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	38, // 47: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	32, // 48: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	32, // 49: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	39, // 50: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	40, // 51: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	41, // 52: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	32, // 53: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	32, // 54: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	40, // 55: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	32, // 56: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	32, // 57: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	58, // [58:58] is the sub-list for method output_type
+	58, // [58:58] is the sub-list for method input_type
+	58, // [58:58] is the sub-list for extension type_name
+	58, // [58:58] is the sub-list for extension extendee
+	0,  // [0:58] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -1412,7 +1515,7 @@ func file_tutti_model_v1_instance_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_instance_proto_rawDesc), len(file_tutti_model_v1_instance_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -228,21 +228,24 @@ const (
 	PlacementRule_PLACEMENT_RULE_CONDITION PlacementRule = 40
 	// The step gives a Compute node its machine, wherever the provider works.
 	PlacementRule_PLACEMENT_RULE_BACKING PlacementRule = 80
+	// A call of a defined function runs on the orchestrator pool.
+	PlacementRule_PLACEMENT_RULE_FUNCTION PlacementRule = 100
 )
 
 // Enum value maps for PlacementRule.
 var (
 	PlacementRule_name = map[int32]string{
-		0:  "PLACEMENT_RULE_UNSPECIFIED",
-		1:  "PLACEMENT_RULE_OPERATION_HOST",
-		2:  "PLACEMENT_RULE_HOSTING_CHAIN",
-		3:  "PLACEMENT_RULE_NO_HOST",
-		4:  "PLACEMENT_RULE_LATE_HOST",
-		5:  "PLACEMENT_RULE_BINDING",
-		90: "PLACEMENT_RULE_PROCESSOR",
-		70: "PLACEMENT_RULE_RUNTIME",
-		40: "PLACEMENT_RULE_CONDITION",
-		80: "PLACEMENT_RULE_BACKING",
+		0:   "PLACEMENT_RULE_UNSPECIFIED",
+		1:   "PLACEMENT_RULE_OPERATION_HOST",
+		2:   "PLACEMENT_RULE_HOSTING_CHAIN",
+		3:   "PLACEMENT_RULE_NO_HOST",
+		4:   "PLACEMENT_RULE_LATE_HOST",
+		5:   "PLACEMENT_RULE_BINDING",
+		90:  "PLACEMENT_RULE_PROCESSOR",
+		70:  "PLACEMENT_RULE_RUNTIME",
+		40:  "PLACEMENT_RULE_CONDITION",
+		80:  "PLACEMENT_RULE_BACKING",
+		100: "PLACEMENT_RULE_FUNCTION",
 	}
 	PlacementRule_value = map[string]int32{
 		"PLACEMENT_RULE_UNSPECIFIED":    0,
@@ -255,6 +258,7 @@ var (
 		"PLACEMENT_RULE_RUNTIME":        70,
 		"PLACEMENT_RULE_CONDITION":      40,
 		"PLACEMENT_RULE_BACKING":        80,
+		"PLACEMENT_RULE_FUNCTION":       100,
 	}
 )
 
@@ -1426,7 +1430,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x13WAIT_RULE_LATE_HOST\x10\x05\x12\x1a\n" +
 	"\x16WAIT_RULE_SUBSTITUTION\x10\x06\x12\x17\n" +
 	"\x13WAIT_RULE_PROCESSOR\x10Z\x12\x16\n" +
-	"\x12WAIT_RULE_WORKFLOW\x10(*\xbe\x02\n" +
+	"\x12WAIT_RULE_WORKFLOW\x10(*\xdb\x02\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +
@@ -1437,7 +1441,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x18PLACEMENT_RULE_PROCESSOR\x10Z\x12\x1a\n" +
 	"\x16PLACEMENT_RULE_RUNTIME\x10F\x12\x1c\n" +
 	"\x18PLACEMENT_RULE_CONDITION\x10(\x12\x1a\n" +
-	"\x16PLACEMENT_RULE_BACKING\x10P*\x89\x01\n" +
+	"\x16PLACEMENT_RULE_BACKING\x10P\x12\x1b\n" +
+	"\x17PLACEMENT_RULE_FUNCTION\x10d*\x89\x01\n" +
 	"\x06Branch\x12\x16\n" +
 	"\x12BRANCH_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11BRANCH_ON_SUCCESS\x10\x01\x12\x15\n" +

@@ -1,0 +1,59 @@
+package complete
+
+import (
+	"cmp"
+	"maps"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/topology"
+)
+
+const standardInterface = "Standard"
+
+// withoutLifecycle takes from a node marked "observe" the operations that would make or unmake it.
+func (c *completer) withoutLifecycle(e *entity) {
+	if !topology.IsObserved(e.template) {
+		return
+	}
+	if schema.Derives(c.types.GetNode(), e.template.GetType(), normative.Compute) {
+		c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), "%s is a Compute node, which cannot be observed", e).
+			Hintf(`for a machine that exists, say "select"`)
+	}
+	template := shallow(e.template)
+	template.Interfaces = maps.Clone(template.GetInterfaces())
+	for ifaceName, iface := range e.template.GetInterfaces() {
+		// As in a plan, another interface counts only where the type lacks the usual one.
+		if ifaceName != standardInterface && e.typ.GetInterfaces()[standardInterface] != nil {
+			continue
+		}
+		kept := shallow(iface)
+		kept.Operations = maps.Clone(iface.GetOperations())
+		for _, name := range []string{"create", "configure", "start", "stop", "delete"} {
+			if implementation := kept.GetOperations()[name].GetImplementation(); implementation != nil {
+				c.diagnostics.Warnf(diag.Unsupported, cmp.Or(implementation.GetRange(), template.GetRange()),
+					"operation %s.%s of %s has no effect, because the node is observed, not created", ifaceName, name, e).
+					Hintf("read its attributes in Observe.read")
+			}
+			delete(kept.Operations, name)
+		}
+		template.Interfaces[ifaceName] = kept
+	}
+	e.template, e.assigned = template, template
+}
+
+// ownOperations calls found for each implementation that a node does not just inherit from its type.
+func (e *entity) ownOperations(found func(at *modelv1.Range, what string)) {
+	for ifaceName, iface := range e.template.GetInterfaces() {
+		for name, operation := range iface.GetOperations() {
+			inherited := e.typ.GetInterfaces()[ifaceName].GetOperations()[name].GetImplementation()
+			if at := operation.GetImplementation().GetRange(); at != nil && !proto.Equal(at, inherited.GetRange()) {
+				found(at, "operation "+ifaceName+"."+name+" of "+e.String())
+			}
+		}
+	}
+}
