@@ -20,7 +20,7 @@ const (
 	NoRunner Code = "no-runner"
 	// InvalidVariable is an operation's input that cannot be an environment variable.
 	InvalidVariable Code = "invalid-variable"
-	// UnrealizedNode is a node that nothing would bring into being.
+	// UnrealizedNode is a node that nothing would bring into being, or an observed one that nothing would read.
 	UnrealizedNode Code = "unrealized-node"
 	// UncalledOperation is an implementation that no workflow calls.
 	UncalledOperation Code = "uncalled-operation"
