@@ -82,6 +82,10 @@ func (s *scope) callDefined(call *modelv1.Value, arguments []*modelv1.Value) *mo
 			Relatedf(signature.GetRange(), "this signature takes them")
 		return nil
 	}
+	if i := signature.GetImplementation(); i.GetProcessor() != nil || i.GetPrimary().GetProcessor() != nil {
+		s.diagnostics.Errorf(diag.Unsupported, i.GetRange(), "function %q runs on the orchestrator, so it cannot have a processor", name)
+		return nil
+	}
 	d := s.record(&modelv1.FunctionCall{
 		Function: name, Signature: uint32(index), Range: call.GetRange(), Operation: s.callOperation(call, signature, arguments),
 	}, arguments)
