@@ -18,7 +18,7 @@ func (h *harvest) checkCall(given map[string]output) error {
 	if result, ok := given[topology.CallOutput]; !ok || result.value != nil && value.IsNull(result.value) {
 		return fmt.Errorf("the function gave no result: its script must set the output %s", topology.CallOutput)
 	}
-	inputs, err := h.inputs(h.step)
+	inputs, err := h.inputs(h.step, h.Deployment.stager(h.step))
 	h.allSecret = slices.ContainsFunc(slices.Collect(maps.Values(inputs)), value.Sensitive)
 	return err
 }
