@@ -17,7 +17,7 @@ type collective struct {
 	properties map[string]*task
 }
 
-// addManagement gives the model its groups and policies. Workflows and triggers
+// addManagement gives the model its groups, policies and workflows. Triggers
 // are evaluated when they run, so they stay as they are.
 func (c *completer) addManagement(model *modelv1.Model) {
 	for _, written := range c.template.GetGroups() {
@@ -41,11 +41,7 @@ func (c *completer) addManagement(model *modelv1.Model) {
 		model.Policies = append(model.Policies, p)
 	}
 	for name, w := range c.template.GetWorkflows() {
-		if c.outer != nil {
-			w = shallow(w)
-			w.Inside = c.inside()
-		}
-		put(&model.Workflows, c.scoped(name), w)
+		put(&model.Workflows, c.scoped(name), c.workflow(name, w))
 	}
 }
 
@@ -107,7 +103,8 @@ func passedInputs(template *modelv1.Template) map[passedInput]bool {
 }
 
 // passedByCall reports whether an input is left for activities to give, each of
-// which the parser has checked. The lifecycle calls its operations with none.
+// which the parser has checked. The derived lifecycle calls its operations with none.
 func (c *completer) passedByCall(operation, input string) bool {
-	return c.passed[passedInput{operation, input}] && !strings.HasPrefix(operation, "Standard.") && !strings.HasPrefix(operation, "Configure.")
+	lifecycle := strings.HasPrefix(operation, "Standard.") || strings.HasPrefix(operation, "Configure.")
+	return c.passed[passedInput{operation, input}] && (!lifecycle || c.template.GetWorkflows()["deploy"] != nil)
 }

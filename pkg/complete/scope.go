@@ -25,6 +25,8 @@ type scope struct {
 	self *entity
 	// collective is what SELF means in a group or a policy.
 	collective *collective
+	// workflow is set within one, whose inputs hide the template's.
+	workflow *modelv1.ImperativeWorkflow
 	// filtering is set within a node filter, where self's target is a candidate.
 	filtering bool
 	// requiring is set within an index or an allocation, where SELF may be self's source.
@@ -62,6 +64,8 @@ func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1
 	switch name := call.GetCall().GetFunction(); {
 	case name == "value" && s.validating:
 		return call
+	case name == "get_input" && len(arguments) > 0 && s.workflow.GetInputs()[arguments[0].GetText()] != nil:
+		return s.workflowInput(call, arguments)
 	case name == "get_input" && len(arguments) > 0:
 		return s.input(call, arguments)
 	case name == "get_nodes_of_type" && len(arguments) == 1:

@@ -52,8 +52,8 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 		d.attributes.set(finished.GetAssignments())
 		attempt := d.attemptIn(finished.GetStep(), finished.GetState(), at)
 		attempt.Cause, attempt.Tail, attempt.Elapsed = finished.GetCause(), finished.GetTail(), finished.GetElapsed()
-		if plan.IsBinding(d.plan.GetSteps()[finished.GetStep()]) {
-			attempt.Number++ // Nothing claims a binding step.
+		if step := d.plan.GetSteps()[finished.GetStep()]; plan.IsBinding(step) || plan.IsCondition(step) {
+			attempt.Number++ // Nothing claims these.
 		}
 		if finished.GetNeverStarted() {
 			attempt.Starts--

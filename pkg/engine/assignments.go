@@ -116,7 +116,8 @@ func (h *harvest) targets(name string) []*modelv1.Reference {
 
 func (h *harvest) assign(target *modelv1.Reference, name string, given output) error {
 	key, subject := attributeOf(target), fmt.Sprintf("output %q", name)
-	definition := h.graph.Definition(target)
+	// The outputs of a workflow's implementation have no owner in the graph.
+	definition := cmp.Or(h.graph.Definition(target), plan.Operation(h.graph, h.step).GetOutputs()[name])
 	// What holds a secret is a secret, whatever its definition says.
 	secret := slices.ContainsFunc(h.secrets, func(secret []byte) bool { return strings.Contains(given.text, string(secret)) })
 	if secret || h.allSecret {

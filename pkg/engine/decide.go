@@ -41,6 +41,9 @@ func (d *Deployment) Decide(now time.Time, input *enginev1.Input) (Decision, err
 	default:
 		err = fault.Newf(fault.ErrInvalid, "the engine has no rule for the input %T", input)
 	}
+	if err == nil {
+		turn.decideConditions()
+	}
 	return turn.decision, err
 }
 

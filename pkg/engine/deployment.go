@@ -6,6 +6,7 @@ package engine
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -37,6 +38,11 @@ type Deployment struct {
 	// The states in which earlier runs left the nodes.
 	earlier  map[string]modelv1.NodeState
 	schedule *schedule
+	// What else earlier runs have left: see begun and customState.
+	begunEarlier  []string
+	customEarlier map[string]string
+	// The inputs of a run on request.
+	given map[string]*modelv1.Value
 	// The digest of each queue's manifest, worked out when first needed.
 	manifests map[address.Queue]string
 	// The checks that read each attribute, worked out when first needed.
@@ -64,12 +70,17 @@ func Begin(previous *Deployment, now time.Time, begin *enginev1.Begin, model *mo
 	}
 	snapshot.Revision, snapshot.Plan = revision, begin.GetPlan()
 	snapshot.Forced = begin.GetForced()
+	snapshot.Inputs = begin.GetInputs()
 	snapshot.Run++
 	snapshot.Events++
 	snapshot.Started, snapshot.Updated = timestamppb.New(now), timestamppb.New(now)
 	// What operations have set comes last, and so prevails.
 	snapshot.Attributes = append(append([]*modelv1.Assignment{}, plan.GetAttributes()...), snapshot.GetAttributes()...)
-	return Restore(snapshot, model, plan), nil
+	d := Restore(snapshot, model, plan)
+	if err := d.open(now); err != nil {
+		return nil, err
+	}
+	return d, nil
 }
 
 // NameInUse is the refusal of a second deployment with one name.
@@ -101,6 +112,7 @@ func (d *Deployment) handOver() *enginev1.Snapshot {
 	}
 	return &enginev1.Snapshot{
 		Created: timestamppb.New(d.created), Events: d.events, Attributes: d.attributes.list(), Run: d.run, Nodes: nodes,
+		CustomStates: d.customStates(), Begun: slices.Sorted(maps.Keys(d.begun())),
 	}
 }
 
@@ -122,6 +134,7 @@ func Restore(snapshot *enginev1.Snapshot, model *modelv1.Model, plan *modelv1.Pl
 		earlier:    snapshot.GetNodes(),
 		manifests:  map[address.Queue]string{},
 	}
+	d.given, d.begunEarlier, d.customEarlier = snapshot.GetInputs(), snapshot.GetBegun(), snapshot.GetCustomStates()
 	d.attributes.set(snapshot.GetAttributes())
 	d.schedule = newSchedule(plan, d.started, snapshot.GetAttempts())
 	return d
@@ -130,18 +143,21 @@ func Restore(snapshot *enginev1.Snapshot, model *modelv1.Model, plan *modelv1.Pl
 // Snapshot returns the whole state. Later events do not change it.
 func (d *Deployment) Snapshot() *enginev1.Snapshot {
 	return &enginev1.Snapshot{
-		Revision:   d.revision,
-		Created:    timestamppb.New(d.created),
-		Updated:    timestamppb.New(d.updated),
-		Events:     d.events,
-		Attributes: d.attributes.list(),
-		Run:        d.run,
-		Plan:       d.planDigest,
-		Started:    timestamppb.New(d.started),
-		Halt:       d.halt,
-		Forced:     d.forced,
-		Nodes:      d.earlier,
-		Attempts:   maps.Clone(d.schedule.attempts),
+		Revision:     d.revision,
+		Created:      timestamppb.New(d.created),
+		Updated:      timestamppb.New(d.updated),
+		Events:       d.events,
+		Attributes:   d.attributes.list(),
+		Run:          d.run,
+		Plan:         d.planDigest,
+		Started:      timestamppb.New(d.started),
+		Halt:         d.halt,
+		Forced:       d.forced,
+		Nodes:        d.earlier,
+		Inputs:       d.given,
+		Begun:        d.begunEarlier,
+		CustomStates: d.customEarlier,
+		Attempts:     maps.Clone(d.schedule.attempts),
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -24,6 +25,8 @@ type reading struct {
 	proposed attributes
 	// Set while a step's inputs are read.
 	stager *stager
+	// The place in a workflow whose inputs the stubs read, if any.
+	site *modelv1.Site
 }
 
 // resolved is a stub's value, or else why it has none. Both are empty after an error.
@@ -64,6 +67,12 @@ func (r *reading) resolve(v *modelv1.Value, definition *modelv1.Definition, subj
 func (r *reading) current(key attribute) resolved {
 	if v := cmp.Or(r.proposed[key], r.attributes[key]); v != nil {
 		return resolved{value: v}
+	}
+	if key.owner == topology.Workflow {
+		return r.workflowInput(key.name)
+	}
+	if key == (attribute{owner: key.owner, name: "state"}) && r.customState(key.owner) != "" {
+		return resolved{value: value.Text(r.customState(key.owner))}
 	}
 	if key == (attribute{owner: key.owner, name: "state"}) && r.graph.Node(key.owner) != nil {
 		return resolved{value: value.Text(plan.StateName(r.State(key.owner)))}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"container/heap"
 	"maps"
 	"time"
@@ -23,7 +24,9 @@ const (
 )
 
 // done reports whether a step in this state lets its dependants go.
-func done(state modelv1.StepState) bool { return state == succeeded || state == skipped }
+func done(state modelv1.StepState) bool {
+	return state == succeeded || state == skipped || state == bypassed || state == handled
+}
 
 // schedule tracks which steps of a plan can run. All of it follows from the plan
 // and the attempts, and a change costs only as much as the edges that it touches.
@@ -45,26 +48,31 @@ type schedule struct {
 	due map[string]uint32
 	// The operations whose state has changed since takeChanged.
 	changed []uint32
+	// imperative is set if steps may be bypassed, and conditions has those that became ready.
+	imperative bool
+	conditions []uint32
 }
 
 type step struct {
 	state      modelv1.StepState
 	since      time.Time
+	course     course
 	pending    int
 	dependants []uint32
 }
 
 func newSchedule(p *modelv1.Plan, started time.Time, attempts map[uint32]*enginev1.Attempt) *schedule {
 	s := &schedule{
-		plan:     p.GetSteps(),
-		steps:    make([]step, len(p.GetSteps())),
-		attempts: map[uint32]*enginev1.Attempt{},
-		ofNode:   map[string][]uint32{},
-		counts:   map[modelv1.StepState]uint32{},
-		queues:   map[address.Queue]*readySteps{},
-		running:  map[uint32]bool{},
-		tickets:  map[uint32]uint32{},
-		due:      map[string]uint32{},
+		plan:       p.GetSteps(),
+		imperative: p.GetImperative(),
+		steps:      make([]step, len(p.GetSteps())),
+		attempts:   map[uint32]*enginev1.Attempt{},
+		ofNode:     map[string][]uint32{},
+		counts:     map[modelv1.StepState]uint32{},
+		queues:     map[address.Queue]*readySteps{},
+		running:    map[uint32]bool{},
+		tickets:    map[uint32]uint32{},
+		due:        map[string]uint32{},
 	}
 	maps.Copy(s.attempts, attempts)
 	var roots []uint32
@@ -72,8 +80,11 @@ func newSchedule(p *modelv1.Plan, started time.Time, attempts map[uint32]*engine
 		index := uint32(i)
 		waits := planned.GetWaits()
 		if attempt := attempts[index]; attempt != nil {
+			s.tickets[attempt.GetTicket()] = index
 			// A wait that a revision adds comes too late for a step that has begun.
-			waits, s.tickets[attempt.GetTicket()] = nil, index
+			if !s.imperative {
+				waits = nil
+			}
 		}
 		s.steps[i] = step{state: waiting, since: started, pending: len(waits)}
 		for _, wait := range waits {
@@ -83,8 +94,9 @@ func newSchedule(p *modelv1.Plan, started time.Time, attempts map[uint32]*engine
 		if len(waits) == 0 {
 			roots = append(roots, index)
 		}
-		if planned.GetRelationship() == "" {
-			s.ofNode[planned.GetNode()] = append(s.ofNode[planned.GetNode()], index)
+		if planned.GetRelationship() == "" || planned.GetSetState() != "" {
+			owner := cmp.Or(planned.GetRelationship(), planned.GetNode())
+			s.ofNode[owner] = append(s.ofNode[owner], index)
 		}
 		if !plan.IsMilestone(planned) {
 			s.operations++
@@ -117,7 +129,12 @@ func (s *schedule) settle(free []uint32) {
 		index := free[0]
 		free = free[1:]
 		current := &s.steps[index]
+		current.course = s.arrival(index)
 		switch attempt := s.attempts[index]; {
+		case !current.course.runs() && plan.IsMilestone(s.plan[index]):
+			current.state = bypassed
+		case !current.course.runs():
+			s.move(index, bypassed)
 		case plan.IsMilestone(s.plan[index]):
 			current.state = succeeded
 		case attempt == nil:
@@ -142,6 +159,9 @@ func (s *schedule) settle(free []uint32) {
 }
 
 func (s *schedule) move(index uint32, state modelv1.StepState) {
+	if state == failed && s.plan[index].GetHandled() {
+		state = handled
+	}
 	s.counts[s.steps[index].state]--
 	s.counts[state]++
 	s.steps[index].state = state
@@ -151,6 +171,8 @@ func (s *schedule) move(index uint32, state modelv1.StepState) {
 	switch {
 	case state == running:
 		s.running[index] = true
+	case state == ready && plan.IsCondition(s.plan[index]):
+		s.conditions = append(s.conditions, index)
 	case state == ready && plan.IsBinding(s.plan[index]):
 		s.due[s.plan[index].GetBinds()] = index
 	case state == ready:

@@ -16,7 +16,7 @@ const maxBlockers = 5
 func (d *Deployment) runState() modelv1.RunState {
 	s := d.schedule
 	switch {
-	case s.count(succeeded, skipped) == s.operations:
+	case s.count(succeeded, skipped, bypassed, handled) == s.operations:
 		return modelv1.RunState_RUN_STATE_SUCCEEDED
 	case d.halt == enginev1.Halt_HALT_CANCEL && s.count(running) == 0:
 		return modelv1.RunState_RUN_STATE_CANCELLED
@@ -32,17 +32,18 @@ func (d *Deployment) runState() modelv1.RunState {
 // Summary describes the deployment in constant time.
 func (d *Deployment) Summary() *modelv1.Summary {
 	return &modelv1.Summary{
-		Name:     d.revision.GetName(),
-		Uid:      d.revision.GetUid(),
-		Run:      d.run,
-		Workflow: d.plan.GetWorkflow(),
-		State:    d.runState(),
-		Total:    d.schedule.operations,
-		Done:     d.schedule.count(succeeded, skipped),
-		Running:  d.schedule.count(running),
-		Failed:   d.schedule.count(failed, unknown),
-		Created:  timestamppb.New(d.created),
-		Updated:  timestamppb.New(d.updated),
+		Name:         d.revision.GetName(),
+		Uid:          d.revision.GetUid(),
+		Run:          d.run,
+		Workflow:     d.plan.GetWorkflow(),
+		WorkflowName: d.plan.GetName(),
+		State:        d.runState(),
+		Total:        d.schedule.operations,
+		Done:         d.schedule.count(succeeded, skipped, bypassed, handled),
+		Running:      d.schedule.count(running),
+		Failed:       d.schedule.count(failed, unknown),
+		Created:      timestamppb.New(d.created),
+		Updated:      timestamppb.New(d.updated),
 	}
 }
 
@@ -52,6 +53,7 @@ func (d *Deployment) Status() *modelv1.Status {
 	for _, node := range d.Model().GetNodes() {
 		status.Nodes = append(status.Nodes, &modelv1.NodeStatus{
 			Id: node.GetId(), Template: node.GetTemplate(), Type: node.GetType(), State: d.State(node.GetId()),
+			CustomState: d.customState(node.GetId()),
 		})
 	}
 	// A step waits only for earlier ones, so one pass finds what holds each up.
@@ -126,8 +128,13 @@ func (d *Deployment) State(node string) modelv1.NodeState {
 	reached := max(modelv1.NodeState_NODE_STATE_INITIAL, d.earlier[node])
 	for _, index := range steps {
 		planned := d.plan.GetSteps()[index]
-		if plan.IsMilestone(planned) && done(d.schedule.steps[index].state) && !untouched(planned.GetState()) {
-			reached = max(reached, planned.GetState())
+		switch state := planned.GetState(); {
+		case !plan.IsMilestone(planned) || d.schedule.steps[index].state != succeeded:
+		case state == modelv1.NodeState_NODE_STATE_UNSPECIFIED || untouched(state):
+		case d.schedule.imperative:
+			reached = state
+		default:
+			reached = max(reached, state)
 		}
 	}
 	return reached
@@ -138,13 +145,9 @@ func (d *Deployment) began(index uint32) bool {
 	return attempt.GetStarts() > 0 || attempt.GetState() == skipped
 }
 
-// Progress returns how far the run got, for planning its teardown.
+// Progress returns how far the runs got, for planning its teardown.
 func (d *Deployment) Progress() plan.Progress {
-	attempted := map[string]bool{}
-	for index := range d.schedule.attempts {
-		attempted[d.plan.GetSteps()[index].GetId()] = d.began(index)
-	}
-	return progress{d, attempted}
+	return progress{d, d.begun()}
 }
 
 type progress struct {

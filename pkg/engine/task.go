@@ -83,7 +83,7 @@ func (d *Deployment) inputs(step *modelv1.Step, stager *stager) (map[string]*mod
 		inputs[name] = value.Text(text)
 	}
 	var missing []error
-	definitions := plan.Operation(d.graph, step).GetInputs()
+	definitions := r.inputsOf(step)
 	for _, name := range slices.Sorted(maps.Keys(definitions)) {
 		definition := definitions[name]
 		result := r.resolve(definition.GetValue(), definition, fmt.Sprintf("input %q", name))

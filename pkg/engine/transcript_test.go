@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -76,6 +77,8 @@ func (tr *transcript) run(command string, args []string) (err error) {
 	case "undeploy-by-force":
 		tr.forced = true
 		err = tr.undeploy()
+	case "run":
+		err = tr.request(args[0])
 	case "undeploy":
 		err = tr.undeploy()
 	case "succeeded", "failed", "cancelled", "unknown":
@@ -123,7 +126,7 @@ func (tr *transcript) status() {
 	summary := status.GetSummary()
 	fmt.Fprintf(tr, "%s %s, %d of %d done;", last(summary.GetWorkflow()), last(summary.GetState()), summary.GetDone(), summary.GetTotal())
 	for _, node := range status.GetNodes() {
-		fmt.Fprintf(tr, " %s=%s", node.GetId(), last(node.GetState()))
+		fmt.Fprintf(tr, " %s=%s", node.GetId(), cmp.Or(node.GetCustomState(), last(node.GetState())))
 	}
 	for _, step := range status.GetSteps() {
 		detail := strings.Join(step.GetWaitsFor(), " ") + step.GetCause()

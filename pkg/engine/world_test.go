@@ -57,6 +57,17 @@ func (w *world) undeploy() error {
 	return w.begin(w.deployment.Events(), teardown)
 }
 
+func (w *world) request(name string) error {
+	if err := w.deployment.Runnable(); err != nil {
+		return err
+	}
+	requested, _, diagnostics := plan.Run(w.model, w.pkg, w.revision.GetOptions(), name, nil)
+	if requested == nil {
+		w.t.Fatalf("cannot plan %s: %v", name, diagnostics)
+	}
+	return w.begin(w.deployment.Events(), requested)
+}
+
 func (w *world) decide(input *enginev1.Input) ([]*modelv1.Task, error) {
 	w.now = w.now.Add(time.Second)
 	decision, err := w.deployment.Decide(w.now, input)

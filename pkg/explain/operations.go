@@ -59,6 +59,8 @@ func (e *explainer) whyThere(step *modelv1.Step) string {
 		return fmt.Sprintf("the provider %q gives %s its machine", step.GetBacking().GetProvider(), step.GetNode())
 	case modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
 		return "choosing a target needs no agent"
+	case modelv1.PlacementRule_PLACEMENT_RULE_CONDITION:
+		return "testing a condition needs no agent"
 	default:
 		return export.Name(placement.GetRule())
 	}
@@ -92,6 +94,8 @@ func (e *explainer) whyWait(wait *modelv1.Wait) string {
 	switch rule := wait.GetRule(); {
 	case rule == modelv1.WaitRule_WAIT_RULE_LIFECYCLE:
 		return "that comes first in the node's lifecycle"
+	case rule == modelv1.WaitRule_WAIT_RULE_WORKFLOW:
+		return "the template's workflow has them in that order"
 	case rule == modelv1.WaitRule_WAIT_RULE_PROCESSOR:
 		return fmt.Sprintf("the processor %s is there for as long as it is needed", subject)
 	case e.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:

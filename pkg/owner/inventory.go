@@ -33,6 +33,7 @@ func (o *owner) conclude(ctx context.Context, d *engine.Deployment, summary *mod
 	switch {
 	case engine.Removed(summary):
 		return o.ledger.Release(ctx, o.name.Project, summary.GetUid())
+	case plan.OnRequest(summary.GetWorkflow()):
 	case summary.GetState() == modelv1.RunState_RUN_STATE_SUCCEEDED && inventory.Offers(d.Model()):
 		source := inventory.Source{Model: d.Model(), Read: d.Reader(), Host: plan.Hosts(d.Model(), d.Revision().GetOptions())}
 		return o.ledger.Commit(ctx, o.name.Project, func(s *inventory.State) (*inventoryv1.Change, error) {

@@ -25,20 +25,21 @@ func (p *planner) warnOfUnrealizedNodes() {
 }
 
 func (p *planner) warnOfUncalledOperations() {
+	called := p.calledOnRequest()
 	for _, v := range p.uncalledOperations() {
+		if called[stepID(v.owner(), v.action, action{})] {
+			continue
+		}
 		p.diagnostics.Warnf(diag.UncalledOperation, cmp.Or(v.action.at(), v.node.GetRange()), "no workflow calls %s", v.action)
 	}
 }
 
 // uncalledOperations returns the implementations that are in neither graph, in no order.
 func (p *planner) uncalledOperations() []*vertex {
-	type call struct {
-		owner string
-		action
-	}
+	type call struct{ owner, iface, name string }
 	called := map[call]bool{}
 	for v := range p.operations() {
-		called[call{v.owner(), v.action}] = true
+		called[call{v.owner(), v.action.iface, v.action.name}] = true
 	}
 	var uncalled []*vertex
 	search := func(node *modelv1.Node, r *modelv1.Relationship, interfaces map[string]*modelv1.Interface) {
@@ -46,7 +47,7 @@ func (p *planner) uncalledOperations() []*vertex {
 		for iface, declared := range interfaces {
 			for _, operations := range []map[string]*modelv1.Operation{declared.GetOperations(), declared.GetNotifications()} {
 				for name, operation := range operations {
-					if a := (action{iface, name, operation}); operation.GetImplementation() != nil && !called[call{owner, a}] && operation != imageOperation(p.topology, node) {
+					if a := (action{iface, name, operation}); operation.GetImplementation() != nil && !called[call{owner, iface, name}] && operation != imageOperation(p.topology, node) {
 						uncalled = append(uncalled, &vertex{node: node, relationship: r, action: a})
 					}
 				}

@@ -32,6 +32,9 @@ type vertex struct {
 	// binds is set for a binding step, which has no action.
 	binds *modelv1.LateRequirement
 
+	// flow is set in the graph of an imperative workflow.
+	flow *flow
+
 	// undo takes the action's place in the teardown.
 	undo action
 	// undoes is set in a teardown: the vertex that this one mirrors.
@@ -74,6 +77,7 @@ type reason struct {
 	stateWait *modelv1.StateWait
 	// mirrored marks a rule of the deployment that the teardown reverses.
 	mirrored bool
+	branch   modelv1.Branch
 }
 
 // isPlace reports whether the rule is just the place of a relationship's operation.

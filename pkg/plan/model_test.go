@@ -91,7 +91,7 @@ func run(deploy *modelv1.Plan, fails func(stepID string) bool) progress {
 		case plan.IsMilestone(step):
 			p.states[step.GetNode()] = max(p.states[step.GetNode()], step.GetState())
 		default:
-			p.attempted[step.GetId()] = true
+			p.attempted[plan.BareID(step)] = true
 			passed[i] = !fails(step.GetId())
 		}
 	}

@@ -42,6 +42,7 @@ func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOpt
 	p.warnOfIdleManagement()
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_DEPLOY,
+		Imperative: isImperative(p.deploy),
 		Steps:      planned,
 		Attributes: p.computeAddresses(),
 		Workspaces: p.workspaces(),
@@ -59,6 +60,7 @@ func Undeploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanO
 	limitTo(progress, p.teardown)
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_UNDEPLOY,
+		Imperative: isImperative(p.teardown),
 		Steps:      p.stepsWithProcessors(p.teardown, progress),
 		Workspaces: workspaces,
 	}, nil
@@ -79,6 +81,8 @@ type planner struct {
 	late       lateness
 
 	deploy, teardown []*vertex
+	// requested expands what [Run] was asked for.
+	requested func(x *expansion, start *vertex)
 }
 
 func newPlanner(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOptions) *planner {
@@ -98,7 +102,7 @@ func newPlanner(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.Pla
 // build makes both graphs, in order and placed, and reports whether they can run.
 func (p *planner) build() bool {
 	p.backComputes()
-	p.refuseOwnWorkflows()
+	p.checkLifecycleInputs()
 	p.checkSubstitutes()
 
 	p.weaveLifecycles()
@@ -112,6 +116,9 @@ func (p *planner) build() bool {
 	ordered := p.order(&p.deploy) && p.waitForProcessors()
 	p.teardown = mirror(p.deploy)
 	ordered = ordered && p.order(&p.teardown)
+	if ordered {
+		p.applyWorkflows()
+	}
 
 	p.checkArtifacts()
 	p.checkDocker()

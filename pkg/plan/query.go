@@ -16,7 +16,7 @@ func IsBinding(step *modelv1.Step) bool { return step.GetBinds() != "" }
 
 // OperationName returns what a step runs, such as "Standard.create" or "bind".
 func OperationName(step *modelv1.Step) string {
-	if IsBinding(step) {
+	if IsBinding(step) || IsCondition(step) {
 		return step.GetOperation()
 	}
 	name := step.GetInterface() + "." + step.GetOperation()
@@ -30,6 +30,9 @@ func OperationName(step *modelv1.Step) string {
 func Operation(g *topology.Graph, step *modelv1.Step) *modelv1.Operation {
 	if step.GetBacking() != nil {
 		return backingOperation(g.Node(step.GetNode()), step.GetBacking(), step.GetOperation())
+	}
+	if step.GetNode() == "" && step.GetInterface() == topology.Workflow {
+		return g.Model().GetWorkflows()[step.GetOperation()].GetOperation()
 	}
 	interfaces := g.Node(step.GetNode()).GetInterfaces()
 	if step.GetRelationship() != "" {

@@ -77,11 +77,15 @@ func step(v *vertex, index []uint32) *modelv1.Step {
 	case !v.milestone:
 		s.Id += ":join"
 	}
+	if v.flow != nil {
+		v.flow.describe(v, s)
+	}
 	s.Waits = make([]*modelv1.Wait, len(v.waits))
 	for i, e := range v.waits {
 		s.Waits[i] = &modelv1.Wait{Step: index[e.on.rank], Rule: modelv1.WaitRule_WAIT_RULE_LIFECYCLE}
 		if e.why != nil {
 			s.Waits[i].Rule, s.Waits[i].Subject, s.Waits[i].Range = e.why.rule, e.why.subject, e.why.at
+			s.Waits[i].Branch = e.why.branch
 		}
 	}
 	return s

@@ -49,33 +49,10 @@ func (p *planner) holdInside(outer string, until *vertex, why *reason) {
 // checkSubstitutes refuses what a substitute leaves with no way to run.
 func (p *planner) checkSubstitutes() {
 	for _, node := range p.model.GetNodes() {
-		for _, mapping := range node.GetSubstitute().GetOperations() {
-			if derived := p.derivedWorkflow(node, mapping); derived != "" && mapping.GetWorkflow() != derived {
-				p.diagnostics.Errorf(diag.Unsupported, mapping.GetRange(), "%s.%s is mapped to workflow %q, and imperative workflows are not run",
-					mapping.GetInterface(), mapping.GetOperation(), mapping.GetWorkflow()).
-					Hintf("map it to %s or leave it out, and Tutti derives the order from the relationships", derived)
-			}
-		}
 		// Its scripts would otherwise run on the orchestrator's machine.
 		if host := p.topology.Host(node.GetId()); host.GetSubstitute() != nil && p.topology.Is(host, normative.Compute) {
 			p.diagnostics.Errorf(diag.InvalidMapping, node.GetRange(), "node %q is hosted on %q, whose substitute does not say which of its nodes is the host",
 				node.GetTemplate(), host.GetTemplate()).Relatedf(host.GetSubstitute().GetRange(), "map the capability here")
 		}
 	}
-}
-
-// derivedWorkflow returns the workflow that a mapped lifecycle operation is part of.
-// It is empty for any other operation.
-func (p *planner) derivedWorkflow(node *modelv1.Node, mapping *modelv1.OperationMapping) string {
-	usual := p.model.GetTypes().GetNode()[node.GetType()].GetInterfaces()[nodeInterface]
-	if usual != nil && mapping.GetInterface() != nodeInterface {
-		return ""
-	}
-	switch mapping.GetOperation() {
-	case "create", "configure", "start":
-		return "deploy"
-	case "stop", "delete":
-		return "undeploy"
-	}
-	return ""
 }

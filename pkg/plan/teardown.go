@@ -76,6 +76,13 @@ func mirrorState(v *vertex) (state modelv1.NodeState, entered bool) {
 // so that the order still holds through them.
 func limitTo(progress Progress, teardown []*vertex) {
 	for _, v := range teardown {
+		if v.undoes == nil && v.flow != nil {
+			// A workflow's own calls stand, unless they are for a substitute that was never begun.
+			if v.flow.standsFor != "" && progress.State(v.flow.standsFor) <= initial {
+				v.action = action{}
+			}
+			continue
+		}
 		if v.node.GetSubtopology() != "" {
 			continue // It may have to come up, and go, once more.
 		}
@@ -90,8 +97,10 @@ func limitTo(progress Progress, teardown []*vertex) {
 
 // mayHaveBegun reports whether a deploy run came to a vertex.
 func mayHaveBegun(progress Progress, v *vertex) bool {
-	switch {
-	case v.phase != phaseLink && progress.State(v.node.GetId()) > v.state:
+	switch state := progress.State(v.node.GetId()); {
+	case v.phase != phaseLink && state == deleted, v.phase == phaseStart && state >= stopped:
+		return false // A workflow has undone it.
+	case v.phase != phaseLink && state > v.state:
 		return true
 	case v.action.exists():
 		return progress.Attempted(v.id)

@@ -2,20 +2,9 @@ package plan
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 )
-
-// refuseOwnWorkflows refuses a template that asks for another order than the derived one.
-func (p *planner) refuseOwnWorkflows() {
-	for name, w := range p.model.GetWorkflows() {
-		if name = strings.TrimPrefix(name, w.GetInside()+"/"); name == "deploy" || name == "undeploy" {
-			p.diagnostics.Errorf(diag.Unsupported, w.GetRange(), "a template's own %s workflow is not supported", name).
-				Hintf("remove it, and Tutti derives the order from the relationships")
-		}
-	}
-}
 
 // warnOfIdleManagement names what the model holds, and nothing acts on.
 func (p *planner) warnOfIdleManagement() {
@@ -29,8 +18,5 @@ func (p *planner) warnOfIdleManagement() {
 		for _, trigger := range policy.GetTriggers() {
 			p.diagnostics.Warnf(diag.Unsupported, trigger.GetRange(), "trigger %q has no effect: triggers are not fired", trigger.GetName())
 		}
-	}
-	for name, w := range p.model.GetWorkflows() {
-		p.diagnostics.Warnf(diag.Unsupported, w.GetRange(), "workflow %q has no effect: imperative workflows are not run", name)
 	}
 }

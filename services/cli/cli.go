@@ -99,7 +99,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().Var(formatFlag{usual: "text", json: &a.json}, "format", "print text, or one JSON document")
 	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withCatalog(a.compileCommand()), a.withCatalog(a.planCommand()),
 		a.withProfilePath(a.packageCommand()))
-	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
+	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.runCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand(),
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())

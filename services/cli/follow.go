@@ -111,7 +111,7 @@ func watch(ctx context.Context, s *session, run *modelv1.Summary, update func(*m
 			case latest.GetUid() != run.GetUid():
 				return fault.ErrNotFound
 			case latest.GetRun() != run.GetRun():
-				return fmt.Errorf("another command has begun to %s %q", export.Name(latest.GetWorkflow()), name.GetName())
+				return fmt.Errorf("another command has begun the %s of %q", view.RunName(latest), name.GetName())
 			}
 			run = response.GetSummary()
 			update(run, response.GetSteps())
@@ -133,7 +133,7 @@ func watch(ctx context.Context, s *session, run *modelv1.Summary, update func(*m
 func (a *app) detached(summary *modelv1.Summary) {
 	a.document["summary"] = a.exported(summary)
 	name := summary.GetName().GetName()
-	a.narration().Sayf("The %s of %s goes on at the server.", export.Name(summary.GetWorkflow()), name)
+	a.narration().Sayf("The %s of %s goes on at the server.", view.RunName(summary), name)
 	a.narration().Advise(
 		view.Advice{Command: a.commandLine("status", name), Purpose: "see how far it is"},
 		view.Advice{Command: a.commandLine("logs", name, "-f"), Purpose: "follow its output"},
@@ -167,7 +167,7 @@ func (a *app) unfinished(summary *modelv1.Summary, steps []*modelv1.StepStatus) 
 	a.document["failures"] = exportedAll(a, slices.DeleteFunc(steps, func(step *modelv1.StepStatus) bool {
 		return step.GetState() != modelv1.StepState_STEP_STATE_FAILED && !isUnknown(step)
 	}))
-	a.document["error"] = fmt.Sprintf("%s %s", export.Name(summary.GetWorkflow()), export.Name(summary.GetState()))
+	a.document["error"] = fmt.Sprintf("%s %s", view.RunName(summary), export.Name(summary.GetState()))
 	return exitFailed
 }
 

@@ -32,9 +32,9 @@ func (a *app) outputsCommand() *cobra.Command {
 	})
 }
 
-// showResults ends a deploy that has succeeded.
+// showResults ends a run that has succeeded.
 func (a *app) showResults(ctx context.Context, s *session, name *modelv1.DeploymentName) error {
-	response, err := call(ctx, s, client.Outputs, &orchestratorv1.OutputsRequest{Name: name})
+	response, err := call(ctx, s, client.Outputs, &orchestratorv1.OutputsRequest{Name: name, OfRun: true})
 	if err != nil {
 		return err
 	}

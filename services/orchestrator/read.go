@@ -40,7 +40,11 @@ func (s *Service) Outputs(ctx context.Context, request *orchestratorv1.OutputsRe
 	if err != nil {
 		return nil, err
 	}
-	outputs, diagnostics := d.Outputs()
+	evaluate := d.Outputs
+	if request.GetOfRun() {
+		evaluate = d.RunOutputs
+	}
+	outputs, diagnostics := evaluate()
 	if !request.GetShowSensitive() {
 		for name, v := range outputs {
 			outputs[name] = value.Redact(v)

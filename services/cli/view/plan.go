@@ -56,6 +56,8 @@ func whyThere(rule modelv1.PlacementRule) string {
 		return "calls a function"
 	case modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
 		return "chooses a target"
+	case modelv1.PlacementRule_PLACEMENT_RULE_CONDITION:
+		return "tests a condition"
 	default:
 		return ""
 	}

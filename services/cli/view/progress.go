@@ -63,7 +63,7 @@ func (p *Progress) Update(summary *modelv1.Summary, steps []*modelv1.StepStatus)
 		p.steps[position] = step
 		changed := before.GetState() != step.GetState() || before.GetAttempt() != step.GetAttempt()
 		old := !known && step.GetState() != running && step.GetSince().AsTime().Before(p.since)
-		if changed && (step.GetState() == succeeded || step.GetState() == skipped) {
+		if changed && (step.GetState() == succeeded || step.GetState() == skipped || step.GetState() == handled) {
 			p.recent = append(p.recent[max(0, len(p.recent)-maxFrameSteps):], step)
 		}
 		if p.screen.size == nil && changed && !old {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -39,10 +40,15 @@ func tally(summary *modelv1.Summary) string {
 	return text
 }
 
+// RunName names a run by its workflow or operation.
+func RunName(summary *modelv1.Summary) string {
+	return cmp.Or(printable.Line(summary.GetWorkflowName()), export.Name(summary.GetWorkflow()))
+}
+
 // Summary prints one line on how a deployment's latest run stands.
 func (s *Screen) Summary(summary *modelv1.Summary) {
 	s.printf("%s: %s %s, %s\n", s.paint(strong, printable.Line(summary.GetName().GetName())),
-		export.Name(summary.GetWorkflow()), s.paint(runTone(summary.GetState()), export.Name(summary.GetState())), tally(summary))
+		RunName(summary), s.paint(runTone(summary.GetState()), export.Name(summary.GetState())), tally(summary))
 }
 
 // List prints a table of deployments.
@@ -51,7 +57,7 @@ func (s *Screen) List(deployments []*modelv1.Summary, now time.Time) {
 	for _, d := range deployments {
 		rows = append(rows, []cell{
 			{plain, d.GetName().GetName()},
-			{plain, export.Name(d.GetWorkflow())},
+			{plain, RunName(d)},
 			{runTone(d.GetState()), export.Name(d.GetState())},
 			{plain, fmt.Sprintf("%d/%d", d.GetDone(), d.GetTotal())},
 			{plain, span(now.Sub(d.GetUpdated().AsTime())) + " ago"},
@@ -66,7 +72,7 @@ func (s *Screen) Status(status *modelv1.Status, now time.Time) {
 	if len(status.GetNodes()) > 0 {
 		rows := [][]cell{heading("NODE", "STATE", "TYPE")}
 		for _, node := range status.GetNodes() {
-			rows = append(rows, []cell{{plain, node.GetId()}, {plain, export.Name(node.GetState())}, {plain, node.GetType()}})
+			rows = append(rows, []cell{{plain, node.GetId()}, {plain, cmp.Or(node.GetCustomState(), export.Name(node.GetState()))}, {plain, node.GetType()}})
 		}
 		s.printf("\n")
 		s.table(rows)
@@ -103,6 +109,7 @@ func detail(step *modelv1.StepStatus, summary *modelv1.Summary) string {
 		return "waits for a free agent of " + address.QueueOf(step.GetPlacement().GetQueue()).String() + failedBefore(step)
 	case state == running:
 		return fmt.Sprintf("%s, by agent %s", attempt(step), step.GetAgent())
+	case step.GetPlacement().GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_CONDITION:
 	case state == succeeded && step.GetCause() == "":
 		return "took " + took(step) + retryNote(step)
 	}

@@ -22,6 +22,7 @@ const (
 	cancelled = modelv1.StepState_STEP_STATE_CANCELLED
 	unknown   = modelv1.StepState_STEP_STATE_UNKNOWN
 	skipped   = modelv1.StepState_STEP_STATE_SKIPPED
+	handled   = modelv1.StepState_STEP_STATE_HANDLED
 )
 
 // Bounds on what is shown of a run in which much has gone wrong.
@@ -38,7 +39,7 @@ func stepTone(state modelv1.StepState) tone {
 		return good
 	case failed:
 		return bad
-	case cancelled, unknown, skipped:
+	case cancelled, unknown, skipped, handled:
 		return caution
 	default:
 		return faint
@@ -49,7 +50,7 @@ func stepTone(state modelv1.StepState) tone {
 func where(placement *modelv1.Placement) string {
 	queue := address.QueueOf(placement.GetQueue())
 	switch {
-	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
+	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_BINDING, placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_CONDITION:
 		return "orchestrator"
 	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
 		return "known at run time"
@@ -97,7 +98,7 @@ func took(step *modelv1.StepStatus) string {
 func (s *Screen) Warnings(steps []*modelv1.StepStatus) {
 	count := 0
 	for _, step := range steps {
-		if step.GetState() != succeeded || step.GetCause() == "" {
+		if step.GetState() != succeeded && step.GetState() != handled || step.GetCause() == "" {
 			continue
 		}
 		if count++; count <= maxFailures {

@@ -1,0 +1,4 @@
+#!/bin/bash
+set -eu
+touch "$DIRECTORY/$NODE.lock"
+echo "lock on $HOSTNAME" >>"$DIRECTORY/$NODE.log"

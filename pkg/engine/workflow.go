@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// Runnable says why no workflow or operation can be requested now, if that is so.
+func (d *Deployment) Runnable() error {
+	name, workflow := d.revision.GetName(), d.plan.GetWorkflow()
+	switch {
+	case d.Busy():
+		return StillRunning(name)
+	case workflow == modelv1.Workflow_WORKFLOW_UNDEPLOY:
+		return fault.Newf(fault.ErrRefused, "%q is being undeployed", name.GetName())
+	case workflow == modelv1.Workflow_WORKFLOW_DEPLOY && d.runState() != modelv1.RunState_RUN_STATE_SUCCEEDED:
+		return fault.Newf(fault.ErrRefused, "the deploy of %q has not succeeded: resume it first", name.GetName())
+	}
+	return nil
+}
+
+// open decides the conditions that a new run begins with. A run on request does
+// not begin unless its preconditions hold.
+func (d *Deployment) open(now time.Time) error {
+	t := &turn{Deployment: d, now: now}
+	t.decideConditions()
+	d.schedule.takeChanged()
+	for _, event := range t.decision.Events {
+		finished := event.GetFinished()
+		step := d.plan.GetSteps()[finished.GetStep()]
+		own := step.GetOperation() == plan.PreconditionOperation && step.GetSite().GetCaller() == nil
+		if own && finished.GetState() == failed && plan.OnRequest(d.plan.GetWorkflow()) {
+			return fault.Newf(fault.ErrRefused, "%s", finished.GetCause())
+		}
+	}
+	return nil
+}
+
+// decideConditions evaluates each filter and precondition that the run has reached.
+// The verdict is an event, since the attributes that it reads may change later.
+func (t *turn) decideConditions() {
+	for s := t.schedule; len(s.conditions) > 0 && t.halt == enginev1.Halt_HALT_UNSPECIFIED; {
+		index := s.conditions[0]
+		if s.conditions = s.conditions[1:]; s.steps[index].state != ready {
+			continue
+		}
+		finished := &enginev1.Finished{Step: index, State: succeeded}
+		step := t.plan.GetSteps()[index]
+		switch holds, err := t.holds(step); {
+		case err != nil:
+			finished.State, finished.Cause = failed, err.Error()
+		case holds:
+		case step.GetOperation() == plan.FilterOperation:
+			finished.State = bypassed
+		default:
+			finished.State, finished.Cause = failed, fmt.Sprintf("the precondition of workflow %q at line %d does not hold for %s",
+				step.GetSite().GetWorkflow(), step.GetRange().GetLine(), cmp.Or(step.GetRelationship(), step.GetNode(), "the service"))
+		}
+		t.emitFinished(finished)
+	}
+}
+
+// holds evaluates a condition. One that needs an attribute which is not set does not hold.
+func (d *Deployment) holds(step *modelv1.Step) (bool, error) {
+	site := step.GetSite()
+	var subjects []*modelv1.Subject
+	if w := d.Model().GetWorkflows()[site.GetWorkflow()]; step.GetOperation() == plan.FilterOperation {
+		subjects = w.GetSteps()[site.GetStep()].GetSubjects()
+	} else {
+		subjects = w.GetPreconditions()[site.GetStep()].GetSubjects()
+	}
+	r := d.read()
+	r.site = site
+	verdict := r.resolve(subjects[site.GetSubject()].GetCondition(), nil, "").value
+	if !value.IsNull(verdict) {
+		if _, ok := verdict.GetKind().(*modelv1.Value_Boolean); !ok {
+			return false, errors.New("the condition is neither true nor false")
+		}
+	}
+	return verdict.GetBoolean(), r.err()
+}
+
+// arguments returns what the activity at a site passes. Without a site, the user does.
+func (d *Deployment) arguments(site *modelv1.Site) map[string]*modelv1.Value {
+	if site == nil {
+		return d.given
+	}
+	w := d.Model().GetWorkflows()[site.GetWorkflow()]
+	return w.GetSteps()[site.GetStep()].GetSubjects()[site.GetSubject()].GetArguments()[site.GetActivity()].GetInputs()
+}
+
+// workflowInput returns an input of the workflow that the reading is in.
+func (r *reading) workflowInput(name string) resolved {
+	site, subject := r.site, fmt.Sprintf("input %q", name)
+	definition := r.Model().GetWorkflows()[site.GetWorkflow()].GetInputs()[name]
+	r.site = site.GetCaller()
+	defer func() { r.site = site }()
+	result := r.resolve(r.arguments(r.site)[name], definition, subject)
+	if result.value != nil && value.IsNull(result.value) {
+		result = r.resolve(cmp.Or(definition.GetValue(), definition.GetDefault()), definition, subject)
+	}
+	return result
+}
+
+// inputsOf returns the inputs of a step's operation, under those that it is called with.
+func (r *reading) inputsOf(step *modelv1.Step) map[string]*modelv1.Definition {
+	definitions := plan.Operation(r.graph, step).GetInputs()
+	r.site = step.GetSite()
+	// A lifecycle passes nothing, and a workflow's implementation reads the workflow's inputs itself.
+	if step.GetNode() == "" || len(r.arguments(r.site)) == 0 ||
+		r.site == nil && r.plan.GetWorkflow() != modelv1.Workflow_WORKFLOW_OPERATION {
+		return definitions
+	}
+	all := map[string]*modelv1.Definition{}
+	maps.Copy(all, definitions)
+	for name, v := range r.arguments(r.site) {
+		d := definitions[name]
+		if passed := r.resolve(v, nil, "").value; d == nil || passed == nil || !value.IsNull(passed) {
+			all[name] = &modelv1.Definition{Schema: d.GetSchema(), Required: d.GetRequired(), Sensitive: d.GetSensitive(), Value: v}
+		}
+	}
+	return all
+}
+
+// RunOutputs evaluates the outputs of a workflow or an operation that was run on
+// request. For any other run, they are the template's.
+func (d *Deployment) RunOutputs() (map[string]*modelv1.Value, []*modelv1.Diagnostic) {
+	if !plan.OnRequest(d.plan.GetWorkflow()) {
+		return d.Outputs()
+	}
+	r, outputs := d.read(), map[string]*modelv1.Value{}
+	r.site = &modelv1.Site{Workflow: d.plan.GetName()}
+	for name, definition := range d.Model().GetWorkflows()[d.plan.GetName()].GetOutputs() {
+		outputs[name] = value.OrNull(r.resolve(definition.GetValue(), definition, fmt.Sprintf("output %q", name)).value)
+	}
+	if d.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_OPERATION {
+		for _, step := range d.plan.GetSteps() {
+			owner := cmp.Or(step.GetRelationship(), step.GetNode())
+			for _, name := range slices.Sorted(maps.Keys(plan.Operation(d.graph, step).GetOutputs())) {
+				outputs[owner+"."+name] = value.OrNull(d.attributes[attribute{owner: owner, operation: plan.OperationName(step), name: name}])
+			}
+		}
+	}
+	return outputs, r.diagnostics.All()
+}

@@ -1,0 +1,62 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/source"
+)
+
+// Run starts a workflow or an operation, and plans again if the deployment has moved meanwhile.
+func (s *Service) Run(ctx context.Context, request *orchestratorv1.RunRequest) (*orchestratorv1.RunResponse, error) {
+	name, err := address.ParseDeployment(request.GetName())
+	if err != nil {
+		return nil, err
+	}
+	for {
+		if response, err := s.runOnRequest(ctx, name, request); !errors.Is(err, engine.ErrStale) {
+			return response, err
+		}
+	}
+}
+
+func (s *Service) runOnRequest(ctx context.Context, name address.Deployment, request *orchestratorv1.RunRequest) (*orchestratorv1.RunResponse, error) {
+	view, err := s.load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	d := view.Deployment
+	if request.GetId() != "" && request.GetId() == d.Plan().GetRequest() {
+		return &orchestratorv1.RunResponse{Summary: d.Summary()}, nil
+	}
+	if err := d.Runnable(); err != nil {
+		return nil, err
+	}
+	pkg, err := s.packageOf(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	options, err := s.withPools(ctx, d.Revision().GetOptions())
+	if err != nil {
+		return nil, err
+	}
+	planned, inputs, diagnostics := plan.Run(d.Model(), pkg, options, request.GetWorkflow(), request.GetInputs())
+	if planned == nil {
+		diag.Withhold(diagnostics, d.Model().GetSecrets())
+		diag.AddSourceLines(diagnostics, source.FS(pkg))
+		return &orchestratorv1.RunResponse{Diagnostics: diagnostics}, nil
+	}
+	planned.Request = request.GetId()
+	begin := &enginev1.Begin{Revision: d.Revision(), Events: d.Events(), Inputs: inputs}
+	if begin.Plan, err = s.putPlan(ctx, planned); err != nil {
+		return nil, err
+	}
+	summary, err := s.begin(ctx, name, begin)
+	return &orchestratorv1.RunResponse{Summary: summary}, err
+}
