@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/agent/cache"
+	"github.com/tutti-tosca/tutti/pkg/agent/workdir"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -33,7 +34,12 @@ func (a *Agent) fill(ctx context.Context, work *modelv1.Task) (job runner.Job, e
 			job.Staged, err = a.config.Directories.Stage(ctx, work, fetch)
 		}
 	}
-	job.Task, job.Record = withDirectory(work, job.Directory), a.config.Directories.Record(address.TaskOf(work.GetId()))
+	seen := job.Directory
+	if err == nil && work.GetContainer() != "" {
+		seen = runner.ContainerDirectory
+		job.Files, err = workdir.Paths(ctx, work.GetManifest(), fetch)
+	}
+	job.Task, job.Record = withDirectory(work, seen), a.config.Directories.Record(address.TaskOf(work.GetId()))
 	return job, err
 }
 

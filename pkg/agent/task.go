@@ -43,7 +43,7 @@ func (a *Agent) execute(ctx context.Context, t *task, work *modelv1.Task) {
 		a.finish(ctx, t, cancelled())
 		return
 	case err == nil:
-		err = a.begin(t, work.GetRunner(), start)
+		err = a.begin(t, runner.For(work), start)
 	}
 	var result *modelv1.Result
 	if err != nil {
@@ -62,7 +62,7 @@ func (a *Agent) prepare(ctx context.Context, t *task, work *modelv1.Task) (runne
 	if t.queue == nil {
 		return nil, fmt.Errorf("the agent %q does not serve %v", a.config.Name, address.QueueOf(work.GetQueue()))
 	}
-	r, err := a.runner(work.GetRunner())
+	r, err := a.runner(runner.For(work))
 	if err != nil {
 		return nil, err
 	}

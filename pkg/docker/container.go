@@ -117,6 +117,12 @@ func (c *Client) CopyIn(ctx context.Context, id, folder string, archive io.Reade
 	return c.call(ctx, http.MethodPut, "/containers/"+id+"/archive", url.Values{"path": {folder}}, archive, nil)
 }
 
+// HasFile reports whether a path exists in a container.
+func (c *Client) HasFile(ctx context.Context, id, path string) (bool, error) {
+	err := c.call(ctx, http.MethodHead, "/containers/"+id+"/archive", url.Values{"path": {path}}, nil, nil)
+	return err == nil, IgnoreNotFound(err)
+}
+
 // Logs writes the last lines that a container printed.
 func (c *Client) Logs(ctx context.Context, id string, lines int, to io.Writer) error {
 	query := url.Values{"stdout": {"1"}, "stderr": {"1"}, "tail": {strconv.Itoa(lines)}}

@@ -113,7 +113,7 @@ func (p *printer) plan(title string, planned *modelv1.Plan) {
 		if operation := plan.Operation(p.graph, step); operation != nil {
 			where := step.GetPlacement()
 			fmt.Fprintf(p, "  %s runs %s on %s (%s)\n", step.GetId(), what(step, operation),
-				queueName(where), strings.TrimSpace(lower(where.GetRule(), "PLACEMENT_RULE_")+" "+where.GetCompute()))
+				queueName(where), strings.TrimSpace(lower(where.GetRule(), "PLACEMENT_RULE_")+" "+where.GetCompute())+inContainer(where))
 		}
 		switch {
 		case p.everyStep:
@@ -165,4 +165,11 @@ func what(step *modelv1.Step, operation *modelv1.Operation) string {
 		return strings.TrimSpace(backing.GetProvider() + " " + backing.GetImage())
 	}
 	return operation.GetImplementation().GetPrimary().GetFile()
+}
+
+func inContainer(placement *modelv1.Placement) string {
+	if placement.GetContainer() == "" {
+		return ""
+	}
+	return ", in " + placement.GetContainer()
 }

@@ -12,6 +12,21 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
+// InContainer names the runner that takes a task into its container, and hands it
+// to the task's own runner there.
+const InContainer = "container"
+
+// ContainerDirectory is the working directory inside a container.
+const ContainerDirectory = "/.tutti/work"
+
+// For names the runner to which an agent gives a task.
+func For(task *modelv1.Task) string {
+	if task.GetContainer() != "" {
+		return InContainer
+	}
+	return task.GetRunner()
+}
+
 // Job is a task in its place on a host.
 type Job struct {
 	Task *modelv1.Task
@@ -20,6 +35,8 @@ type Job struct {
 	// Record is an absolute path that belongs to this task. A runner may keep
 	// files there, with suffixes of its own, for Recover to find.
 	Record string
+	// Files are the paths of the package's files in Directory, for a task that has a container.
+	Files []string
 	// Staged says, a line each, what was done with the task's artifacts.
 	Staged []string
 }

@@ -123,7 +123,7 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 		Server:      server,
 		Journal:     a.journal,
 		Directories: workdir.New(dir, config.CacheSize, shell.Adapt),
-		Runners:     all,
+		Runners:     withDocker(all, a.keeper, config.KeeperCommand),
 		Log:         cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 	})
 	return a, nil
@@ -189,7 +189,3 @@ func (a *Agent) Close() {
 	_ = unix.Flock(int(a.lock.Fd()), unix.LOCK_UN)
 	a.lock.Close()
 }
-
-// KeeperMain is the keeper process. It takes the arguments that follow
-// Config.KeeperCommand, and returns the exit status.
-func KeeperMain(args []string) int { return keeper.Main(args) }

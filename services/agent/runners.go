@@ -4,10 +4,18 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/keeper"
 	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/runner/ansible"
+	"github.com/tutti-tosca/tutti/pkg/runner/container"
 	"github.com/tutti-tosca/tutti/pkg/runner/puppet"
 	"github.com/tutti-tosca/tutti/pkg/runner/shell"
 	"github.com/tutti-tosca/tutti/pkg/runner/staged"
 )
+
+// withDocker adds the runners that need an engine, which those in a container lack.
+func withDocker(all map[string]runner.Runner, client *keeper.Client, keeperCommand []string) map[string]runner.Runner {
+	all[container.Name] = container.New(client, keeperCommand)
+	all[runner.InContainer] = container.NewScripts(client, keeperCommand)
+	return all
+}
 
 // runners returns an agent's runners, by Task.runner.
 func runners(client *keeper.Client) map[string]runner.Runner {

@@ -115,6 +115,16 @@ func (s *Store) Fill(ctx context.Context, uid, manifest string, fetch Fetch) (st
 	return work, os.WriteFile(marker, nil, 0o600)
 }
 
+// Paths returns the paths of a manifest's files.
+func Paths(ctx context.Context, manifest string, fetch Fetch) ([]string, error) {
+	files, err := readManifest(ctx, manifest, fetch)
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.GetPath()
+	}
+	return paths, err
+}
+
 func readManifest(ctx context.Context, manifest string, fetch Fetch) ([]*modelv1.File, error) {
 	var encoded bytes.Buffer
 	if err := download(ctx, fetch, manifest, maxManifestSize, &encoded); err != nil {

@@ -1,0 +1,89 @@
+package container
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"google.golang.org/protobuf/encoding/protodelim"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/runner"
+)
+
+// relaySize is how much output is passed on at a time.
+const relaySize = 256 << 10
+
+// Inside is the process that runs one task in a container. It reads the task from
+// standard input, where anything more, or the end, is a request to stop. Standard
+// output carries the script's output, and standard error the result.
+func Inside(runners map[string]runner.Runner) error {
+	input, task := bufio.NewReader(os.Stdin), &modelv1.Task{}
+	if err := (protodelim.UnmarshalOptions{MaxSize: -1}).UnmarshalFrom(input, task); err != nil {
+		return err
+	}
+	handle, err := start(runners, task)
+	if err != nil {
+		return answer(&modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_FAILED, Cause: "in the container, " + err.Error(), NeverStarted: true})
+	}
+	go func() {
+		_, _ = input.ReadByte()
+		handle.Stop()
+	}()
+	if err := relay(handle, os.Stdout); err != nil {
+		handle.Stop()
+		return err
+	}
+	result := handle.Result()
+	result.Tail, result.Elapsed = nil, nil // The keeper outside has them.
+	return errors.Join(handle.Release(), answer(result))
+}
+
+func start(runners map[string]runner.Runner, task *modelv1.Task) (runner.Handle, error) {
+	r := runners[task.GetRunner()]
+	if r == nil {
+		return nil, fmt.Errorf("there is no runner %q", task.GetRunner())
+	}
+	record := filepath.Join(StateDir, address.TaskOf(task.GetId()).String())
+	begin, err := r.Probe(context.Background(), runner.Job{Task: task, Directory: runner.ContainerDirectory, Record: record})
+	if err != nil {
+		return nil, err
+	}
+	return begin()
+}
+
+// relay passes a job's output on until the job has ended.
+func relay(handle runner.Handle, to io.Writer) error {
+	var offset int64
+	for ended := false; ; {
+		data, err := handle.Output(offset, relaySize)
+		if err != nil || ended && len(data) == 0 {
+			return err
+		}
+		if _, err := to.Write(data); err != nil {
+			return err
+		}
+		if offset += int64(len(data)); len(data) > 0 {
+			continue
+		}
+		select {
+		case <-handle.Printed():
+		case <-handle.Done():
+			ended = true
+		}
+	}
+}
+
+func answer(result *modelv1.Result) error {
+	encoded, err := proto.Marshal(result)
+	if err == nil {
+		_, err = os.Stderr.Write(encoded)
+	}
+	return err
+}
