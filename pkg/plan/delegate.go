@@ -30,6 +30,7 @@ func (p *planner) applyWorkflows() {
 		p.deploy = keepSubtopologies(expand(p.requested), p.deploy)
 	} else if w := p.replacing(deployWorkflow); w != nil {
 		p.deploy = keepSubtopologies(expand(own(deployWorkflow)), p.deploy)
+		p.warnOfUndelegated(derived[deployWorkflow], w)
 		for _, late := range p.model.GetLate() {
 			p.diagnostics.Errorf(diag.Unsupported, late.GetRange(), "requirement %q is fulfilled during the run, which an imperative deploy cannot do", late.GetRequirement()).
 				Relatedf(w.GetRange(), "this workflow deploys")
@@ -37,6 +38,19 @@ func (p *planner) applyWorkflows() {
 	}
 	if p.replacing(undeployWorkflow) != nil {
 		p.teardown = keepSubtopologies(expand(own(undeployWorkflow)), p.teardown)
+	}
+}
+
+// warnOfUndelegated names the nodes whose machine or artifacts an imperative deploy
+// leaves out: only a delegate can ask for them.
+func (p *planner) warnOfUndelegated(derived map[string][]*vertex, w *modelv1.ImperativeWorkflow) {
+	builtIn := func(v *vertex) bool { return v.action.exists() && (v.backing != nil || v.action.stages()) }
+	planned := byNode(p.deploy)
+	for _, node := range p.model.GetNodes() {
+		if id := node.GetId(); node.GetSubtopology() == "" && slices.ContainsFunc(derived[id], builtIn) && !slices.ContainsFunc(planned[id], builtIn) {
+			p.diagnostics.Warnf(diag.UncalledOperation, node.GetRange(), "no workflow provides the machine or places the artifacts of node %q", node.GetTemplate()).
+				Relatedf(w.GetRange(), "this workflow deploys").Hintf("add a step that targets it, with the activity delegate: deploy")
+		}
 	}
 }
 

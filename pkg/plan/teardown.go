@@ -98,7 +98,7 @@ func limitTo(progress Progress, teardown []*vertex) {
 // mayHaveBegun reports whether a deploy run came to a vertex.
 func mayHaveBegun(progress Progress, v *vertex) bool {
 	switch state := progress.State(v.node.GetId()); {
-	case v.phase != phaseLink && state == deleted, v.phase == phaseStart && state >= stopped:
+	case v.phase != phaseLink && state == deleted && v.backing == nil, v.phase == phaseStart && state >= stopped:
 		return false // A workflow has undone it.
 	case v.phase != phaseLink && state > v.state:
 		return true
