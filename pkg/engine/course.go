@@ -49,6 +49,8 @@ func (c course) along(branch modelv1.Branch) course {
 		return c.ifFailing(recovering, c)
 	case modelv1.Branch_BRANCH_RETURN:
 		return c.ifFailing(failing, unneeded)
+	case modelv1.Branch_BRANCH_NONE:
+		return unneeded
 	case modelv1.Branch_BRANCH_ENTER:
 		if c.runs() {
 			return taken

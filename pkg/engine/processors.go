@@ -109,7 +109,7 @@ func (d *Deployment) transientState(node string) modelv1.NodeState {
 	steps := d.schedule.ofNode[node]
 	for i, index := range steps {
 		planned := d.plan.GetSteps()[index]
-		if !plan.IsMilestone(planned) || !done(d.schedule.steps[index].state) {
+		if !plan.IsMilestone(planned) || d.schedule.steps[index].state != succeeded {
 			continue
 		}
 		if i+1 < len(steps) {

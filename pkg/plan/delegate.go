@@ -96,10 +96,6 @@ func (x *expansion) ordered() []*vertex {
 	}
 	for rank, v := range graph {
 		v.rank = rank
-		if processor := v.action.processor(); processor.GetTemplate() != "" {
-			x.diagnostics.Errorf(diag.Unsupported, processor.GetRange(), "%s needs a processor that is deployed on demand, which an imperative workflow cannot do", v.action).
-				Hintf("make the processor a node of the template, or a pool")
-		}
 	}
 	return graph
 }

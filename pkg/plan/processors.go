@@ -124,7 +124,11 @@ func (p *planner) checkProcessors() {
 	}
 	for _, node := range p.model.GetNodes() {
 		for _, name := range slices.Sorted(maps.Keys(node.GetArtifacts())) {
-			if artifact := node.GetArtifacts()[name]; artifact.GetProcessor() != nil && !isImplementedWith(node, artifact) {
+			switch artifact := node.GetArtifacts()[name]; {
+			case artifact.GetProcessor() == nil:
+			case artifact.GetDeployPath() != "":
+				p.diagnostics.Errorf(diag.Unsupported, cmp.Or(artifact.GetRange(), node.GetRange()), "artifact %q has a processor, and a deploy_path there is not supported", name)
+			case !isImplementedWith(node, artifact):
 				p.diagnostics.Errorf(diag.InvalidProcessor, cmp.Or(artifact.GetRange(), node.GetRange()), "artifact %q has a processor, but no operation of node %q uses it", name, node.GetTemplate()).
 					Hintf("name it as the primary or a dependency of an implementation")
 			}

@@ -98,23 +98,39 @@ func (p *planner) provide(path string, graph, removal []*vertex, outside map[*ve
 	}
 	up, _ := copyPart(p.deploy, path, outside)
 	down, _ := copyPart(p.teardown, path, nil)
-	why := processorReason(path, users[0].action.processor())
-	joint := func(name string, state modelv1.NodeState, after ...*vertex) *vertex {
-		j := &vertex{id: path + ":" + name, node: up[0].node, state: state}
+	// Whichever paths a workflow takes, the subtopology decides none of them, and goes if it came.
+	why, order := processorReason(path, users[0].action.processor()), processorReason(path, users[0].action.processor())
+	order.branch = modelv1.Branch_BRANCH_NONE
+	imperative := slices.ContainsFunc(graph, func(v *vertex) bool { return v.flow != nil })
+	joint := func(name string, state modelv1.NodeState, why *reason, after ...*vertex) *vertex {
+		// The edges of a milestone stay as they are, with their branches.
+		j := &vertex{id: path + ":" + name, node: up[0].node, state: state, milestone: imperative}
 		for _, v := range after {
 			j.waitFor(v, why)
 		}
 		return j
 	}
-	needed, ready := joint("needed", initial, removal...), joint("ready", started, lastOf(up)...)
+	needed, ready := joint("needed", initial, order, removal...), joint("ready", started, why, lastOf(up)...)
 	for _, wait := range users[0].waits {
-		needed.waitFor(wait.on, why)
+		inherited := *order
+		if len(users) == 1 {
+			inherited.branch = cmp.Or(wait.why, why).branch
+		}
+		needed.waitFor(wait.on, &inherited)
+	}
+	unneeded := joint("unneeded", started, order, users...)
+	if imperative {
+		unneeded.waitFor(ready, why)
+		if len(users) > 1 {
+			// A later user may run though the first does not.
+			needed.waitFor(&vertex{id: path + ":wanted", milestone: true}, why)
+		}
 	}
 	for _, user := range users {
-		user.waitFor(ready, processorReason(path, user.action.processor()))
+		user.waitFor(ready, order)
 	}
 	holdUp(up, needed, why)
-	holdUp(down, joint("unneeded", started, users...), why)
+	holdUp(down, unneeded, why)
 	return append(graph, down...)
 }
 

@@ -155,3 +155,6 @@ func (b *buffer) String() string {
 	defer b.mutex.Unlock()
 	return b.text.String()
 }
+
+// Output returns what the process has printed so far.
+func (p *Process) Output() string { return p.stdout.String() + p.stderr.String() }

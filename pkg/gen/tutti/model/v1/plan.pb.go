@@ -302,17 +302,20 @@ const (
 	Branch_BRANCH_ENTER Branch = 4
 	// Out of one, which tells only of a failure that it has not handled.
 	Branch_BRANCH_RETURN Branch = 5
+	// The one comes after the other, and learns nothing from it.
+	Branch_BRANCH_NONE Branch = 90
 )
 
 // Enum value maps for Branch.
 var (
 	Branch_name = map[int32]string{
-		0: "BRANCH_UNSPECIFIED",
-		1: "BRANCH_ON_SUCCESS",
-		2: "BRANCH_ON_FAILURE",
-		3: "BRANCH_ON_EITHER",
-		4: "BRANCH_ENTER",
-		5: "BRANCH_RETURN",
+		0:  "BRANCH_UNSPECIFIED",
+		1:  "BRANCH_ON_SUCCESS",
+		2:  "BRANCH_ON_FAILURE",
+		3:  "BRANCH_ON_EITHER",
+		4:  "BRANCH_ENTER",
+		5:  "BRANCH_RETURN",
+		90: "BRANCH_NONE",
 	}
 	Branch_value = map[string]int32{
 		"BRANCH_UNSPECIFIED": 0,
@@ -321,6 +324,7 @@ var (
 		"BRANCH_ON_EITHER":   3,
 		"BRANCH_ENTER":       4,
 		"BRANCH_RETURN":      5,
+		"BRANCH_NONE":        90,
 	}
 )
 
@@ -1442,14 +1446,15 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x16PLACEMENT_RULE_RUNTIME\x10F\x12\x1c\n" +
 	"\x18PLACEMENT_RULE_CONDITION\x10(\x12\x1a\n" +
 	"\x16PLACEMENT_RULE_BACKING\x10P\x12\x1b\n" +
-	"\x17PLACEMENT_RULE_FUNCTION\x10d*\x89\x01\n" +
+	"\x17PLACEMENT_RULE_FUNCTION\x10d*\x9a\x01\n" +
 	"\x06Branch\x12\x16\n" +
 	"\x12BRANCH_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11BRANCH_ON_SUCCESS\x10\x01\x12\x15\n" +
 	"\x11BRANCH_ON_FAILURE\x10\x02\x12\x14\n" +
 	"\x10BRANCH_ON_EITHER\x10\x03\x12\x10\n" +
 	"\fBRANCH_ENTER\x10\x04\x12\x11\n" +
-	"\rBRANCH_RETURN\x10\x05B\xb6\x01\n" +
+	"\rBRANCH_RETURN\x10\x05\x12\x0f\n" +
+	"\vBRANCH_NONE\x10ZB\xb6\x01\n" +
 	"\x12com.tutti.model.v1B\tPlanProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (

@@ -1,0 +1,3 @@
+file { '/etc/motd':
+  ensure => absent,
+}
