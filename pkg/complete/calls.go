@@ -152,7 +152,7 @@ func compareSites(a, b *definedCall) int {
 // settleCalls evaluates the properties of the calls' artifacts, and notes the
 // validations of their signatures. Either may make further calls.
 func (c *completer) settleCalls() {
-	for i := 0; i < len(c.newCalls); i++ {
+	for i := 0; i < len(c.newCalls); i++ { //nolint:intrange // The loop adds to the slice.
 		d := c.newCalls[i]
 		operation, of := d.GetOperation(), "$"+d.GetFunction()
 		operation.Implementation = d.home.implementation(nil, operation.GetImplementation())

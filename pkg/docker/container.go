@@ -33,7 +33,6 @@ type HostConfig struct {
 	Mounts      []Mount `json:",omitempty"`
 	// PortBindings are by the container's port, such as "80/tcp".
 	PortBindings  map[string][]PortBinding `json:",omitempty"`
-	ExtraHosts    []string                 `json:",omitempty"`
 	Memory        int64                    `json:",omitempty"`
 	NanoCPUs      int64                    `json:",omitempty"`
 	RestartPolicy struct{ Name string }

@@ -31,11 +31,6 @@ func (c *Client) InspectImage(ctx context.Context, name string) (Image, error) {
 	return get[Image](ctx, c, "/images/"+name+"/json", nil)
 }
 
-// Images lists the images that have the labels.
-func (c *Client) Images(ctx context.Context, labels Labels) ([]Image, error) {
-	return get[[]Image](ctx, c, "/images/json", labels.query())
-}
-
 // BuildImage builds an image from a tar archive, and writes the builder's output to log.
 func (c *Client) BuildImage(ctx context.Context, archive io.Reader, build Build, log io.Writer) error {
 	return c.follow(ctx, "/build", url.Values{
@@ -58,17 +53,6 @@ func (c *Client) LoadImage(ctx context.Context, archive io.Reader) ([]string, er
 	return names, err
 }
 
-// SaveImage returns an image as LoadImage takes it.
-func (c *Client) SaveImage(ctx context.Context, name string) (io.ReadCloser, error) {
-	return c.open(ctx, http.MethodGet, "/images/"+name+"/get", nil, nil, nil)
-}
-
-// ImportImage makes an image of a tar archive of a root file system. Changes are
-// instructions of a Dockerfile, such as ENV.
-func (c *Client) ImportImage(ctx context.Context, archive io.Reader, name string, changes ...string) error {
-	return c.follow(ctx, "/images/create", url.Values{"fromSrc": {"-"}, "repo": {name}, "changes": changes}, archive, io.Discard)
-}
-
 // PullImage has the engine fetch an image from its registry.
 func (c *Client) PullImage(ctx context.Context, name string) error {
 	query := url.Values{"fromImage": {name}}
@@ -77,11 +61,6 @@ func (c *Client) PullImage(ctx context.Context, name string) error {
 		query.Set("tag", "latest")
 	}
 	return c.follow(ctx, "/images/create", query, nil, io.Discard)
-}
-
-// TagImage gives an image another name.
-func (c *Client) TagImage(ctx context.Context, image, name string) error {
-	return c.call(ctx, http.MethodPost, "/images/"+image+"/tag", url.Values{"repo": {name}}, nil, nil)
 }
 
 // RemoveImage removes a name, and the image with its last one.

@@ -30,7 +30,7 @@ type Store struct {
 	js   jetstream.JetStream
 	key  *seal.Key
 
-	logs                                    [shards]jetstream.Stream
+	logs                                           [shards]jetstream.Stream
 	blobs, output, active, leases, catalogs, pools jetstream.Stream
 }
 

@@ -195,11 +195,12 @@ func (a *app) advise(screen *view.Screen, summary *modelv1.Summary, steps []*mod
 	default:
 		add("go on", "resume")
 	}
-	if summary.GetRunning() > 0 {
+	switch {
+	case summary.GetRunning() > 0:
 		add("end the scripts that still run", "cancel")
-	} else if summary.GetWorkflow() != modelv1.Workflow_WORKFLOW_UNDEPLOY {
+	case summary.GetWorkflow() != modelv1.Workflow_WORKFLOW_UNDEPLOY:
 		add("remove what was built", "undeploy")
-	} else {
+	default:
 		add("remove the deployment whatever fails", "undeploy", "--force")
 	}
 	screen.Advise(advice...)

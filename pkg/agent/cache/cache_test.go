@@ -18,7 +18,7 @@ const size = 8 << 10
 // pull copies a file for each letter, and returns the letters that had to be fetched.
 func pull(t *testing.T, c *cache.Cache, letters string) (fetched string, err error) {
 	t.Helper()
-	for _, letter := range strings.Split(letters, "") {
+	for letter := range strings.SplitSeq(letters, "") {
 		content := strings.Repeat(letter, size)
 		fetch := func(_ context.Context, _ string, to io.Writer) error {
 			fetched += letter

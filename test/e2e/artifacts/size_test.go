@@ -29,7 +29,7 @@ func noise() io.Reader { return io.LimitReader(rand.NewChaCha8([32]byte{}), giga
 
 // measure runs tutti, and checks the peak resident memory of every process in the
 // sandbox. The kernel keeps each peak, so a sample misses none that came before it.
-func measure(t *testing.T, s *harness.Sandbox, arguments ...string) harness.Result {
+func measure(t *testing.T, s *harness.Sandbox, arguments ...string) {
 	t.Helper()
 	peaks := map[string]int{}
 	command := s.Start("tutti", arguments...)
@@ -46,7 +46,7 @@ func measure(t *testing.T, s *harness.Sandbox, arguments ...string) harness.Resu
 			peaks[name] = max(peaks[name], kibibytes<<10)
 		}
 	}
-	result := command.Wait().Exits(0)
+	command.Wait().Exits(0)
 	if peaks["tutti"] == 0 || peaks["keeper"] == 0 {
 		t.Errorf("tutti or its keeper was not measured: %v", peaks)
 	}
@@ -55,7 +55,6 @@ func measure(t *testing.T, s *harness.Sandbox, arguments ...string) harness.Resu
 			t.Errorf("%s took more than %d MB", name, memoryCap/1_000_000)
 		}
 	}
-	return result
 }
 
 // serve runs the services apart, and points the sandbox's commands at them.
