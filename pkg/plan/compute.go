@@ -23,7 +23,7 @@ func (p *planner) isCompute(node *modelv1.Node) bool {
 
 // makesMachine reports whether a Compute's create runs elsewhere and gives it an address.
 func makesMachine(create action, node *modelv1.Node) bool {
-	if create.operation.GetImplementation().GetOperationHost() != "ORCHESTRATOR" {
+	if create.operation.GetImplementation().GetOperationHost() != "ORCHESTRATOR" && create.processor() == nil {
 		return false
 	}
 	for _, output := range create.operation.GetOutputs() {
