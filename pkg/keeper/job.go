@@ -82,7 +82,7 @@ func spawn(command *keeperv1.Command, files memoryFiles, stdin *os.File) (pid in
 		Dir:   string(command.GetDirectory()),
 		Env:   append(texts(command.GetEnvironment()), files.environment()...),
 		Files: []uintptr{stdin.Fd(), output.Fd(), output.Fd()},
-		Sys:   &syscall.SysProcAttr{Setpgid: true},
+		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})
 	if err == nil {
 		return pid, pipe, nil
@@ -133,11 +133,12 @@ func (j *job) supervise(pid int, timeout time.Duration, files memoryFiles) *keep
 	}
 }
 
-// terminate ends a process group. The grace is cut short once the program has
+// terminate ends a program and all that it has started. The grace is cut short once the program has
 // exited and nothing holds its pipe.
 func (j *job) terminate(pid int, exited <-chan struct{}) {
-	_ = unix.Kill(-pid, unix.SIGTERM)
-	_ = unix.Kill(-pid, unix.SIGCONT)
+	started := newFamily(pid)
+	defer started.release()
+	started.signal(unix.SIGTERM, unix.SIGCONT)
 	grace := time.After(stopGrace)
 	select {
 	case <-exited:
@@ -147,7 +148,7 @@ func (j *job) terminate(pid int, exited <-chan struct{}) {
 		}
 	case <-grace:
 	}
-	_ = unix.Kill(-pid, unix.SIGKILL)
+	started.signal(unix.SIGKILL)
 	<-exited
 	reap(pid)
 }

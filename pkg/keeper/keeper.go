@@ -1,7 +1,7 @@
 // Package keeper runs programs on an agent's behalf, in a process that outlives
 // the agent.
 //
-// The keeper starts each program in a process group of its own, holds its pipe,
+// The keeper starts each program in a session of its own, holds its pipe,
 // masks secrets before it writes the output, and records how the program ended.
 // An agent talks to it through a Client, and a restarted agent finds there what
 // its predecessor started. The keeper exits once its agent is gone and the last

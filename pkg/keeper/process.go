@@ -55,7 +55,7 @@ func (p *Process) Output(offset int64, limit int) ([]byte, error) {
 	return io.ReadAll(io.NewSectionReader(file, offset, int64(limit)))
 }
 
-// Stop asks for the process group to be ended.
+// Stop asks for the program, and all that it has started, to be ended.
 func (p *Process) Stop() {
 	if p.link != nil {
 		// If the keeper has gone, the link finishes the process.

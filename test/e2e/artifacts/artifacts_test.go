@@ -110,6 +110,10 @@ func TestFailuresGiveTheCauseAndLeaveNoProcess(t *testing.T) {
 		},
 		"script's checksum": {fmt.Sprintf(create, "{ primary: { type: Bash, file: c.sh, "+wrong+" } }"), "touch $DIR/ran", "its md5 checksum is"},
 		"interpreter":       {fmt.Sprintf(create, "c.sh"), "#!/usr/bin/env absent\ntouch $DIR/ran", `interpreter "absent" is not installed`},
+		"timeout of what leaves the process group": {
+			fmt.Sprintf(create, "{ primary: c.sh, timeout: 1 }"),
+			"setsid bash -c 'trap \"\" TERM; sleep 600' & (timeout 600 sleep 600 &); timeout 600 sleep 600; touch $DIR/ran", "timed out after 1s",
+		},
 		"timeout": {
 			fmt.Sprintf(create, "{ primary: c.sh, timeout: 1 }"), "sleep 600 & (sleep 600 &); sleep 600; touch $DIR/ran", "timed out after 1s",
 		},
