@@ -129,6 +129,8 @@ func (d *Deployment) State(node string) modelv1.NodeState {
 	for _, index := range steps {
 		planned := d.plan.GetSteps()[index]
 		switch state := planned.GetState(); {
+		case !plan.IsMilestone(planned) && d.schedule.imperative && d.began(index):
+			reached = stateAfterCall(reached, state, d.schedule.steps[index].state == succeeded)
 		case !plan.IsMilestone(planned) || d.schedule.steps[index].state != succeeded:
 		case state == modelv1.NodeState_NODE_STATE_UNSPECIFIED || untouched(state):
 		case d.schedule.imperative:

@@ -282,6 +282,9 @@ func (x *expansion) operation(c caller, subject string, called action, host stri
 	}
 	v := x.about(subject, a.String(), &flow{site: site})
 	v.milestone, v.action = false, a
+	if node := x.topology.Node(subject); node != nil && x.nodeAction(node, a.name).iface == a.iface {
+		v.state = map[string]modelv1.NodeState{"create": creating, "start": starting, "stop": stopping, "delete": deleting}[a.name]
+	}
 	atTarget := []string{"pre_configure_target", "post_configure_target", "add_source", "remove_source"}
 	if v.relationship != nil && slices.Contains(atTarget, a.name) {
 		v.guest = x.guestOf(v.relationship)
