@@ -86,7 +86,9 @@ func eventLine(step *modelv1.StepStatus) string {
 		}
 		state, text = "retrying", "("+briefCause(step)+")"
 	case running:
-		text = "on " + where(step.GetPlacement()) + retryNote(step)
+		if text = where(step.GetPlacement()) + retryNote(step); step.GetPlacement().GetContainer() == "" {
+			text = "on " + text
+		}
 	case succeeded:
 		if step.GetElapsed() != nil {
 			text = "in " + took(step)

@@ -59,8 +59,10 @@ func measure(t *testing.T, s *harness.Sandbox, arguments ...string) {
 
 // serve runs the services apart, and points the sandbox's commands at them.
 func serve(s *harness.Sandbox) {
-	config := s.Write("nats.conf", fmt.Appendf(nil, "listen: \"127.0.0.1:-1\"\njetstream { store_dir: %q }\n", s.Mkdir("nats")))
+	config := s.Write("nats.conf", fmt.Appendf(nil, "listen: \"127.0.0.1:-1\"\njetstream { store_dir: %q, sync_interval: always }\n", s.Mkdir("nats")))
+	s.Setenv("GOMEMLIMIT", "200MiB")
 	nats := s.Start("tools/nats-server", "--config", config).Await(`(?s)client connections on (\S+).*Server is ready`)[1]
+	s.Setenv("GOMEMLIMIT", "off")
 	listen := func(binary string, flags ...string) string {
 		return s.Start(binary, append(flags, "--listen", "127.0.0.1:0")...).Await(`msg=listening address=(\S+)\s`)[1]
 	}
