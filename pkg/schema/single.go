@@ -3,13 +3,13 @@ package schema
 import (
 	"encoding/base64"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pattern"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -121,7 +121,7 @@ func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip str
 		if value.IsInt(v) {
 			return floatAsTyped(float64(v.GetInteger()), text), "", nil
 		}
-		if f, err := strconv.ParseFloat(text, 64); err == nil && value.IsText(v) && decimal.MatchString(text) {
+		if f, err := strconv.ParseFloat(text, 64); err == nil && value.IsText(v) && decimal().MatchString(text) {
 			return floatAsTyped(f, text), removeQuotes, nil
 		}
 	case Bytes:
@@ -129,7 +129,7 @@ func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip str
 			return value.Bytes(data), "", nil
 		}
 	case Timestamp:
-		if c.Mode == Strict && !rfc3339.MatchString(text) {
+		if c.Mode == Strict && !rfc3339().MatchString(text) {
 			slip = "write it as RFC 3339 does: 2024-03-09, or 2024-03-09T14:30:00Z"
 		}
 		timestamp, err := value.ParseTimestamp(text)
@@ -152,9 +152,9 @@ func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip str
 // exactIntegers is where floats begin to skip integers, and so may not be the number that was typed.
 const exactIntegers = 1 << 53
 
-var rfc3339 = regexp.MustCompile(`^\d{4}-\d\d-\d\d([Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))?$`)
+var rfc3339 = pattern.Lazy(`^\d{4}-\d\d-\d\d([Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))?$`)
 
-var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+var decimal = pattern.Lazy(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 func floatAsTyped(f float64, text string) *modelv1.Value {
 	v := value.Float(f)

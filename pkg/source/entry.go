@@ -4,12 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pattern"
 	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
@@ -17,7 +17,7 @@ import (
 const maxScanned = 256 << 20
 
 // versionPattern finds a template's version in YAML or JSON, with or without mistakes elsewhere.
-var versionPattern = regexp.MustCompile(`(?m)(?:^|["'])tosca_definitions_version["']?\s*:\s*["']?([\w:/.-]+)`)
+var versionPattern = pattern.Lazy(`(?m)(?:^|["'])tosca_definitions_version["']?\s*:\s*["']?([\w:/.-]+)`)
 
 // findEntry finds the main TOSCA file of a folder or CSAR, or reports why there is none.
 func (s *Source) findEntry(diagnostics *diag.List) error {
@@ -210,7 +210,7 @@ func (s *Source) readText(name string) (string, error) {
 func toscaVersion(text string) string {
 	// The pattern is slow to pass over text, so it starts near the key.
 	start := max(strings.Index(text, "tosca_definitions_version")-1, 0)
-	if match := versionPattern.FindStringSubmatch(text[start:min(len(text), start+64<<10)]); match != nil {
+	if match := versionPattern().FindStringSubmatch(text[start:min(len(text), start+64<<10)]); match != nil {
 		return match[1]
 	}
 	return ""

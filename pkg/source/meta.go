@@ -2,13 +2,13 @@ package source
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pattern"
 	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
@@ -31,8 +31,8 @@ const (
 )
 
 var (
-	metaVersionPattern = regexp.MustCompile(`^\d+\.\d+$`)
-	listedFilePattern  = regexp.MustCompile(`"[^"]*"|\S+`)
+	metaVersionPattern = pattern.Lazy(`^\d+\.\d+$`)
+	listedFilePattern  = pattern.Lazy(`"[^"]*"|\S+`)
 )
 
 // meta is a TOSCA.meta file.
@@ -145,7 +145,7 @@ func (m *meta) checkVersion(key string, known []string, diagnostics *diag.List) 
 	field := m.standard[key]
 	switch version := strings.Trim(field.value(), `"`); {
 	case field == nil || slices.Contains(known, version):
-	case metaVersionPattern.MatchString(version):
+	case metaVersionPattern().MatchString(version):
 		diagnostics.Warnf(diag.Nonstandard, field.valueAt, "no standard has %s %s; the versions are %s", key, version, strings.Join(known, ", "))
 	default:
 		diagnostics.Errorf(diag.InvalidMeta, field.valueAt, "%s must be a version, such as %s", key, known[len(known)-1])
@@ -156,7 +156,7 @@ func (m *meta) start() *modelv1.Range { return &modelv1.Range{File: m.path, Line
 
 // others returns the names in Other-Definitions, where one with a space is quoted.
 func (m *meta) others() []string {
-	names := listedFilePattern.FindAllString(m.standard[othersKey].value(), MaxFiles)
+	names := listedFilePattern().FindAllString(m.standard[othersKey].value(), MaxFiles)
 	for i, name := range names {
 		names[i] = strings.Trim(name, `"`)
 	}

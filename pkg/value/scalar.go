@@ -7,19 +7,19 @@ import (
 	"maps"
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pattern"
 )
 
-var scalarPattern = regexp.MustCompile(`^\s*(0x[[:xdigit:]]+\b|0o[0-7]+\b|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(\s*)(.*?)\s*$`)
+var scalarPattern = pattern.Lazy(`^\s*(0x[[:xdigit:]]+\b|0o[0-7]+\b|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(\s*)(.*?)\s*$`)
 
 // ParseScalar reads a number and one of the units. An error does not repeat the text.
 func ParseScalar(text, typeName string, units *modelv1.Units) (*modelv1.Scalar, error) {
-	parts := scalarPattern.FindStringSubmatch(text)
+	parts := scalarPattern().FindStringSubmatch(text)
 	if parts == nil || parts[3] == "" {
 		return nil, fmt.Errorf("write a number and one of the units %s", unitNames(units))
 	}
@@ -44,7 +44,7 @@ func ParseScalar(text, typeName string, units *modelv1.Units) (*modelv1.Scalar, 
 
 // Amount returns the number of a scalar that ParseScalar has read, in the unit that it is written with.
 func Amount(scalar *modelv1.Scalar) *modelv1.Value {
-	return readAmount(scalarPattern.FindStringSubmatch(scalar.GetText())[1])
+	return readAmount(scalarPattern().FindStringSubmatch(scalar.GetText())[1])
 }
 
 // readAmount reads a number as YAML does. One that is too large is infinite.

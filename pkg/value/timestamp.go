@@ -4,20 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"time"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pattern"
 )
 
 // The YAML timestamp that TOSCA 1.x names. It takes in RFC 3339, which 2.0 names.
-var timestampPattern = regexp.MustCompile(`^(\d{4})-(\d\d?)-(\d\d?)` +
+var timestampPattern = pattern.Lazy(`^(\d{4})-(\d\d?)-(\d\d?)` +
 	`(?:(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(\.\d+)?(?:[ \t]*(?:[Zz]|([-+])(\d\d?)(?::(\d\d))?))?)?$`)
 
 // ParseTimestamp reads a date with an optional time, which is in UTC unless it
 // gives an offset. An error does not repeat the text.
 func ParseTimestamp(text string) (*modelv1.Timestamp, error) {
-	p := timestampPattern.FindStringSubmatch(text)
+	p := timestampPattern().FindStringSubmatch(text)
 	if p == nil {
 		return nil, errors.New("a timestamp is written like 2024-03-09 or 2024-03-09T14:30:00Z")
 	}

@@ -3,19 +3,19 @@ package value
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"strconv"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pattern"
 )
 
-var versionPattern = regexp.MustCompile(`^(\d+)(?:\.(\d+)(?:\.(\d+)(?:\.(\w+)(?:-(\d+))?)?)?)?$`)
+var versionPattern = pattern.Lazy(`^(\d+)(?:\.(\d+)(?:\.(\d+)(?:\.(\w+)(?:-(\d+))?)?)?)?$`)
 
 // ParseVersion reads major.minor[.fix[.qualifier[-build]]], and also a bare
 // major number, which TOSCA does not allow but templates use. An error does not
 // repeat the text.
 func ParseVersion(text string) (*modelv1.Version, error) {
-	parts := versionPattern.FindStringSubmatch(text)
+	parts := versionPattern().FindStringSubmatch(text)
 	if parts == nil {
 		return nil, errors.New("a version is written major.minor[.fix[.qualifier[-build]]], such as 2.1 or 2.1.0.beta-3")
 	}

@@ -59,7 +59,8 @@ func (b *builder) build(from *yaml.Node, depth int) *Node {
 
 func (b *builder) at(from *yaml.Node) *Node {
 	if len(b.spare) == 0 {
-		b.spare = make([]Node, 128)
+		// Small at first, as each built-in type is a file of a few nodes.
+		b.spare = make([]Node, min(128, 4+b.size/4))
 	}
 	n := &b.spare[0]
 	b.spare = b.spare[1:]
