@@ -28,6 +28,7 @@ const (
 	// HelperVerb and InsideVerb follow the keeper's command, in place of its own
 	// argument. The program must then call [Helper] or [Inside].
 	HelperVerb = "docker"
+	// InsideVerb starts the program that runs a task within a container.
 	InsideVerb = "inside"
 
 	// The helper's variables. The first three name memory files.
