@@ -25,10 +25,10 @@ import (
 const (
 	// Name is the value of Task.runner that selects the built-in operations.
 	Name = "docker"
-	// HelperVerb and InsideVerb follow the keeper's command, in place of its own
-	// argument. The program must then call [Helper] or [Inside].
+	// HelperVerb follows the keeper's command, in place of its own argument. The
+	// program must then call [Helper].
 	HelperVerb = "docker"
-	// InsideVerb starts the program that runs a task within a container.
+	// InsideVerb does the same for [Inside].
 	InsideVerb = "inside"
 
 	// The helper's variables. The first three name memory files.
