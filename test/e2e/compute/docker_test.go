@@ -72,7 +72,9 @@ func TestResumeAfterKill(t *testing.T) {
 	var back string
 	harness.Eventually(t, "the script to begin", func() bool {
 		back = container(engine, "back_0")
-		return back != "" && engine.Run("inspect", "--format", "{{.State.Running}}", back) == "true" && engine.Run("exec", back, "cat", "/journal") != ""
+		// The engine lists a new container a moment before it can be inspected.
+		running := back != "" && engine.Run("ps", "--quiet", "--filter", "status=running", "--filter", "id="+back) != ""
+		return running && engine.Run("exec", back, "cat", "/journal") != ""
 	})
 	first.Kill()
 	engine.Run("exec", back, "rm", "/hold")
