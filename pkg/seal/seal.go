@@ -28,6 +28,7 @@ var ErrWrongKey = errors.New("the data is damaged, or was sealed with another ke
 type Key struct {
 	aead   cipher.AEAD
 	naming []byte
+	secret []byte
 }
 
 // Load reads the key at path.
@@ -42,7 +43,7 @@ func Load(path string) (*Key, error) {
 		return nil, fmt.Errorf("%s is not a key: it has %d bytes, not %d", path, len(secret), chacha20poly1305.KeySize)
 	}
 	naming, err := hkdf.Expand(sha256.New, secret, "names", sha256.Size)
-	return &Key{aead, naming}, err
+	return &Key{aead, naming, secret}, err
 }
 
 // LoadOrCreate reads the key at path, and first makes one if there is none.
@@ -115,4 +116,9 @@ func (k *Key) Name(text string) string {
 	mac := hmac.New(sha256.New, k.naming)
 	mac.Write([]byte(text))
 	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// Derive returns a secret of 32 bytes for another purpose, which tells nothing of the key.
+func (k *Key) Derive(purpose string) ([]byte, error) {
+	return hkdf.Expand(sha256.New, k.secret, "derived "+purpose, sha256.Size)
 }
