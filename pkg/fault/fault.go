@@ -13,6 +13,10 @@ var (
 	ErrExists   = errors.New("already exists")
 	// ErrRefused is a request that does not suit the current state.
 	ErrRefused = errors.New("refused")
+	// ErrUnauthenticated is a caller who has not shown who they are.
+	ErrUnauthenticated = errors.New("not authenticated")
+	// ErrForbidden is a request that its caller has no right to make.
+	ErrForbidden = errors.New("forbidden")
 	// ErrUnavailable is a failure that may pass, so the request can be repeated.
 	ErrUnavailable = errors.New("unavailable")
 )

@@ -19,6 +19,8 @@ var kinds = []struct {
 	{fault.ErrNotFound, codes.NotFound},
 	{fault.ErrExists, codes.AlreadyExists},
 	{fault.ErrRefused, codes.FailedPrecondition},
+	{fault.ErrUnauthenticated, codes.Unauthenticated},
+	{fault.ErrForbidden, codes.PermissionDenied},
 	{fault.ErrUnavailable, codes.Unavailable},
 	{context.Canceled, codes.Canceled},
 	{context.DeadlineExceeded, codes.DeadlineExceeded},

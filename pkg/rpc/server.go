@@ -30,8 +30,8 @@ const (
 )
 
 // NewServer returns a server with logging, panic recovery, error codes, a
-// health check and reflection.
-func NewServer(log *slog.Logger) *grpc.Server {
+// health check and reflection. Interceptors among the options run within those.
+func NewServer(log *slog.Logger, options ...grpc.ServerOption) *grpc.Server {
 	logger := logging.LoggerFunc(func(ctx context.Context, level logging.Level, message string, fields ...any) {
 		log.Log(ctx, slog.Level(level), message, fields...)
 	})
@@ -40,7 +40,7 @@ func NewServer(log *slog.Logger) *grpc.Server {
 		log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
 		return status.Errorf(codes.Internal, "internal error: %v", cause)
 	})
-	server := grpc.NewServer(
+	server := grpc.NewServer(append([]grpc.ServerOption{
 		grpc.ChainUnaryInterceptor(
 			logging.UnaryServerInterceptor(logger, logOptions...), encodeUnary, recovery.UnaryServerInterceptor(onPanic)),
 		grpc.ChainStreamInterceptor(
@@ -48,7 +48,7 @@ func NewServer(log *slog.Logger) *grpc.Server {
 		grpc.MaxRecvMsgSize(MaxMessageSize),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2}),
-	)
+	}, options...)...)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	reflection.Register(server)
 	return server

@@ -30,8 +30,8 @@ type Store struct {
 	js   jetstream.JetStream
 	key  *seal.Key
 
-	logs                                           [shards]jetstream.Stream
-	blobs, output, active, leases, catalogs, pools jetstream.Stream
+	logs                                                   [shards]jetstream.Stream
+	blobs, output, active, leases, catalogs, pools, tables jetstream.Stream
 }
 
 // Open makes the streams that are missing. It makes the key too, but only for a
@@ -82,6 +82,7 @@ func (s *Store) openStreams(ctx context.Context) error {
 		Name: "TUTTI_CATALOGS", Subjects: []string{catalogPrefix + ">"}, MaxMsgsPerSubject: 1,
 	})
 	open(&s.pools, jetstream.StreamConfig{Name: "TUTTI_POOLS", Subjects: []string{poolsSubject}, MaxMsgsPerSubject: 1})
+	open(&s.tables, jetstream.StreamConfig{Name: "TUTTI_TABLES", Subjects: []string{tablePrefix + ">"}, MaxMsgsPerSubject: 1})
 	open(&s.leases, jetstream.StreamConfig{
 		// Leases only spare replicas from colliding; the log's fence keeps them
 		// correct. So they need not outlive the server.
@@ -90,6 +91,9 @@ func (s *Store) openStreams(ctx context.Context) error {
 	})
 	return group.Wait()
 }
+
+// Key returns the key that seals the store.
+func (s *Store) Key() *seal.Key { return s.key }
 
 // keySubject holds a message that only the store's key opens.
 const keySubject = blobPrefix + "key"
