@@ -80,7 +80,7 @@ func TestHandshakes(t *testing.T) {
 		"expired":            {as(issue(ours, pki.Agent, -time.Minute)), pki.PublicTLS(pin, server), "expired"},
 		"foreign agent":      {as(issue(theirs, pki.Agent, time.Hour)), pki.PublicTLS(pin, server), "another installation"},
 		"foreign server":     {as(nil), pki.PublicTLS(pin, issue(theirs, pki.Orchestrator, time.Hour)), "another installation"},
-		"forged chain":       {as(nil), pki.PublicTLS(pin, pki.Fixed(forged)), "another installation"},
+		"forged chain":       {as(nil), pki.PublicTLS(pin, pki.Fixed(forged)), "unknown authority"},
 		"service as server":  {as(nil), pki.PublicTLS(pin, issue(ours, pki.Service, time.Hour)), "role service"},
 	} {
 		err := handshake(t, c.client, c.server)
