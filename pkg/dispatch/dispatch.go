@@ -6,6 +6,8 @@ package dispatch
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/nats-io/nats.go"
@@ -19,6 +21,15 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/subject"
 )
 
+// EveryProject is the project of an agent that serves them all, as the embedded one does.
+const EveryProject = ""
+
+// scoped is a name within a project.
+type scoped[Name comparable] struct {
+	project string
+	name    Name
+}
+
 // Dispatcher is safe for concurrent use.
 type Dispatcher struct {
 	replica *owner.Replica
@@ -27,30 +38,30 @@ type Dispatcher struct {
 	log     *slog.Logger
 
 	mu       sync.Mutex
-	sessions map[string]*Session
-	queues   map[address.Queue]*queue
+	sessions map[scoped[string]]*Session
+	queues   map[scoped[address.Queue]]*queue
 }
 
 // New returns a dispatcher with no agents.
 func New(replica *owner.Replica, s *store.Store, conn *nats.Conn, log *slog.Logger) *Dispatcher {
 	return &Dispatcher{
 		replica: replica, store: s, conn: conn, log: log,
-		sessions: map[string]*Session{}, queues: map[address.Queue]*queue{},
+		sessions: map[scoped[string]]*Session{}, queues: map[scoped[address.Queue]]*queue{},
 	}
 }
 
 // Connect opens an agent's session, which lasts until ctx ends or the same agent
-// connects again.
-func (d *Dispatcher) Connect(ctx context.Context, agent *agentv1.Agent, credits []*agentv1.Credit) (*Session, error) {
+// connects again. The agent is offered only the steps of its project.
+func (d *Dispatcher) Connect(ctx context.Context, project string, agent *agentv1.Agent, credits []*agentv1.Credit) (*Session, error) {
 	if agent.GetName() == "" || agent.GetJournal() == "" {
 		return nil, fault.Newf(fault.ErrInvalid, "an agent needs a name and a journal")
 	}
-	s := newSession(ctx, d, &enginev1.Claimant{Name: agent.GetName(), Journal: agent.GetJournal()})
+	s := newSession(ctx, d, project, &enginev1.Claimant{Name: agent.GetName(), Journal: agent.GetJournal()})
 	if err := d.register(s); err != nil {
 		s.end()
 		return nil, err
 	}
-	reminders, err := d.conn.Subscribe(subject.Reminders(agent.GetName()), s.remind)
+	reminders, err := d.conn.Subscribe(subject.Reminders(project, agent.GetName()), s.remind)
 	if err != nil {
 		s.end()
 		return nil, fault.Newf(fault.ErrUnavailable, "subscribe: %w", err)
@@ -68,23 +79,38 @@ func (d *Dispatcher) register(s *Session) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	name := s.agent.GetName()
-	if earlier := d.sessions[name]; earlier != nil && earlier.ctx.Err() == nil {
-		if earlier.agent.GetJournal() != s.agent.GetJournal() {
+	if earlier := d.namesake(s); earlier != nil {
+		if earlier.project != s.project || earlier.agent.GetJournal() != s.agent.GetJournal() {
 			// Each would take the other's tasks for ones that it had forgotten.
 			return fault.Newf(fault.ErrRefused, "another agent is connected under the name %q", name)
 		}
 		earlier.end()
 	}
-	d.sessions[name] = s
+	d.sessions[s.key()] = s
 	context.AfterFunc(s.ctx, func() { d.unregister(s) })
+	return nil
+}
+
+// namesake finds a live session that would get the same reminders as s.
+func (d *Dispatcher) namesake(s *Session) *Session {
+	name := s.agent.GetName()
+	rivals := []*Session{d.sessions[s.key()], d.sessions[scoped[string]{EveryProject, name}]}
+	if s.project == EveryProject {
+		rivals = slices.Collect(maps.Values(d.sessions))
+	}
+	for _, other := range rivals {
+		if other != nil && other.agent.GetName() == name && other.ctx.Err() == nil {
+			return other
+		}
+	}
 	return nil
 }
 
 func (d *Dispatcher) unregister(s *Session) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.sessions[s.agent.GetName()] == s {
-		delete(d.sessions, s.agent.GetName())
+	if d.sessions[s.key()] == s {
+		delete(d.sessions, s.key())
 	}
 	for _, q := range s.queues {
 		q.remove(s)

@@ -17,7 +17,7 @@ import (
 // The dispatcher's lock guards it.
 type queue struct {
 	*Dispatcher
-	name         address.Queue
+	scoped[address.Queue]
 	subscription *nats.Subscription
 
 	offers  []address.Deployment
@@ -28,14 +28,16 @@ type queue struct {
 }
 
 // queue returns the queue of that name, and follows its offers if it is new.
-func (d *Dispatcher) queue(name address.Queue) (*queue, error) {
-	if q := d.queues[name]; q != nil {
+func (d *Dispatcher) queue(project string, name address.Queue) (*queue, error) {
+	key := scoped[address.Queue]{project, name}
+	if q := d.queues[key]; q != nil {
 		return q, nil
 	}
-	q := &queue{Dispatcher: d, name: name, offered: map[address.Deployment]bool{}, slots: map[*Session]uint32{}}
+	q := &queue{Dispatcher: d, scoped: key, offered: map[address.Deployment]bool{}, slots: map[*Session]uint32{}}
 	var err error
-	q.subscription, err = d.conn.Subscribe(subject.Offers(name), func(message *nats.Msg) {
-		if deployment, err := address.DeploymentIn(string(message.Data)); err == nil {
+	q.subscription, err = d.conn.Subscribe(subject.Offers(project, name), func(message *nats.Msg) {
+		deployment, err := address.DeploymentIn(string(message.Data))
+		if err == nil && (project == EveryProject || project == deployment.Project) {
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			q.offer(deployment)
@@ -44,7 +46,7 @@ func (d *Dispatcher) queue(name address.Queue) (*queue, error) {
 	if err != nil {
 		return nil, fault.Newf(fault.ErrUnavailable, "subscribe: %w", err)
 	}
-	d.queues[name] = q
+	d.queues[key] = q
 	return q, nil
 }
 
@@ -57,19 +59,32 @@ func (q *queue) offer(deployment address.Deployment) {
 }
 
 func (q *queue) credit(s *Session, slots uint32) {
-	if q.slots[s] == 0 && slots > 0 {
+	if q.slots[s] == 0 && slots > 0 && !s.paused {
 		q.idle = append(q.idle, s)
 	}
 	q.slots[s] += slots
 	q.match()
 }
 
+// withdraw takes a session out of turn. It keeps its slots.
+func (q *queue) withdraw(s *Session) {
+	q.idle = slices.DeleteFunc(q.idle, func(other *Session) bool { return other == s })
+}
+
+// restore undoes withdraw.
+func (q *queue) restore(s *Session) {
+	if q.slots[s] > 0 {
+		q.idle = append(q.idle, s)
+		q.match()
+	}
+}
+
 func (q *queue) remove(s *Session) {
 	delete(q.slots, s)
-	q.idle = slices.DeleteFunc(q.idle, func(other *Session) bool { return other == s })
+	q.withdraw(s)
 	if len(q.slots) == 0 {
 		_ = q.subscription.Unsubscribe()
-		delete(q.queues, q.name)
+		delete(q.queues, q.scoped)
 	}
 }
 

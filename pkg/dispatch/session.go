@@ -23,12 +23,14 @@ const memory = time.Minute
 // Session is one agent's connection.
 type Session struct {
 	dispatcher *Dispatcher
+	project    string
 	agent      *enginev1.Claimant
 	ctx        context.Context
 	end        context.CancelFunc
 	outbox     chan *agentv1.PullResponse
-	// The dispatcher's lock guards queues.
+	// The dispatcher's lock guards queues and paused.
 	queues map[address.Queue]*queue
+	paused bool
 
 	mu sync.Mutex
 	// When each task that this session has delivered was last heard of.
@@ -36,13 +38,15 @@ type Session struct {
 	pruned    time.Time
 }
 
-func newSession(ctx context.Context, d *Dispatcher, agent *enginev1.Claimant) *Session {
+func newSession(ctx context.Context, d *Dispatcher, project string, agent *enginev1.Claimant) *Session {
 	ctx, end := context.WithCancel(ctx)
 	return &Session{
-		dispatcher: d, agent: agent, ctx: ctx, end: end, outbox: make(chan *agentv1.PullResponse),
+		dispatcher: d, project: project, agent: agent, ctx: ctx, end: end, outbox: make(chan *agentv1.PullResponse),
 		queues: map[address.Queue]*queue{}, delivered: map[address.Task]time.Time{},
 	}
 }
+
+func (s *Session) key() scoped[string] { return scoped[string]{s.project, s.agent.GetName()} }
 
 // Outbox carries what is to be sent to the agent.
 func (s *Session) Outbox() <-chan *agentv1.PullResponse { return s.outbox }
@@ -62,7 +66,7 @@ func (s *Session) Credit(credits []*agentv1.Credit) error {
 		if name == (address.Queue{}) {
 			return fault.Newf(fault.ErrInvalid, "a credit needs a host or a pool")
 		}
-		q, err := s.dispatcher.queue(name)
+		q, err := s.dispatcher.queue(s.project, name)
 		if err != nil {
 			return err
 		}
@@ -70,6 +74,25 @@ func (s *Session) Credit(credits []*agentv1.Credit) error {
 		q.credit(s, credit.GetSlots())
 	}
 	return nil
+}
+
+// SetPaused stops or resumes the claiming of new tasks. Those that are claimed,
+// or being claimed, still arrive, and credits are kept. For a session that is
+// paused from the start, connect without credits and add them afterwards.
+func (s *Session) SetPaused(paused bool) {
+	s.dispatcher.mu.Lock()
+	defer s.dispatcher.mu.Unlock()
+	if s.paused == paused || s.ctx.Err() != nil {
+		return
+	}
+	s.paused = paused
+	for _, q := range s.queues {
+		if paused {
+			q.withdraw(s)
+		} else {
+			q.restore(s)
+		}
+	}
 }
 
 func (s *Session) send(message *agentv1.PullResponse) {

@@ -30,11 +30,11 @@ func (o *owner) abandonAbsent(ctx context.Context) error {
 	var subjects []string
 	for _, claim := range d.Claims() {
 		if name := claim.Agent.GetName(); !agents[name] {
-			agents[name], subjects = true, append(subjects, subject.Reminders(name))
+			agents[name], subjects = true, append(subjects, subject.Reminders(o.name.Project, name))
 		}
 	}
 	for _, queue := range queues {
-		subjects = append(subjects, subject.Offers(queue))
+		subjects = append(subjects, subject.Offers(o.name.Project, queue))
 	}
 	o.probe(ctx, subjects)
 
@@ -44,12 +44,12 @@ func (o *owner) abandonAbsent(ctx context.Context) error {
 	}
 	abandon := &enginev1.Abandon{}
 	for name := range agents {
-		if gone(subject.Reminders(name)) {
+		if gone(subject.Reminders(o.name.Project, name)) {
 			abandon.Agents = append(abandon.Agents, name)
 		}
 	}
 	for _, queue := range queues {
-		if gone(subject.Offers(queue)) {
+		if gone(subject.Offers(o.name.Project, queue)) {
 			abandon.Queues = append(abandon.Queues, queue.Proto())
 		}
 	}

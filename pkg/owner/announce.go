@@ -40,7 +40,7 @@ func (o *owner) announce(ctx context.Context, age time.Duration) {
 	}
 	for agent, all := range tasks {
 		for some := range slices.Chunk(all, stepsPerMessage) {
-			to := subject.Reminders(agent.name)
+			to := subject.Reminders(o.name.Project, agent.name)
 			data, err := o.store.Pack(ctx, to, &clusterv1.Reminder{Journal: agent.journal, Tasks: some, Intent: intents[d.Halt()]})
 			o.publish(to, data, err)
 		}
@@ -50,7 +50,7 @@ func (o *owner) announce(ctx context.Context, age time.Duration) {
 // offer needs no seal: it only prompts a claim, which the owner judges.
 func (o *owner) offer(queues []address.Queue) {
 	for _, queue := range queues {
-		o.publish(subject.Offers(queue), []byte(o.name.Tokens()), nil)
+		o.publish(subject.Offers(o.name.Project, queue), []byte(o.name.Tokens()), nil)
 	}
 }
 

@@ -8,10 +8,23 @@ import "github.com/tutti-tosca/tutti/pkg/address"
 func Owner(name address.Deployment) string { return "tutti.owner." + name.Tokens() }
 
 // Offers carries word of ready steps to the replicas that a queue's agents dial.
-func Offers(queue address.Queue) string { return "tutti.offer." + queue.Tokens() }
+// The project "" gives a pattern that matches every project's.
+func Offers(project string, queue address.Queue) string {
+	return "tutti.offer." + projectToken(project) + "." + queue.Tokens()
+}
 
 // Reminders carries an agent's unfinished tasks to the replica that it dials.
-func Reminders(agent string) string { return "tutti.agent." + address.Token(agent) }
+// The project "" gives a pattern that matches every project's.
+func Reminders(project, agent string) string {
+	return "tutti.agent." + projectToken(project) + "." + address.Token(agent)
+}
+
+func projectToken(project string) string {
+	if project == "" {
+		return "*"
+	}
+	return address.Token(project)
+}
 
 // Output signals that more of a deployment's script output has been stored.
 func Output(uid string) string { return "tutti.printed." + address.Token(uid) }

@@ -29,7 +29,7 @@ func (a *agents) Pull(stream agentv1.AgentService_PullServer) error {
 	if err := a.service.rememberPools(stream.Context(), hello.GetCredits()); err != nil {
 		return err
 	}
-	session, err := a.service.dispatcher.Connect(stream.Context(), hello.GetAgent(), hello.GetCredits())
+	session, err := a.service.dispatcher.Connect(stream.Context(), dispatch.EveryProject, hello.GetAgent(), hello.GetCredits())
 	if err != nil {
 		return err
 	}
