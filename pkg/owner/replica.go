@@ -23,8 +23,8 @@ import (
 const (
 	// tick is how often leases are renewed, orphans sought and offers repeated.
 	tick = time.Second
-	// patience is how long an input is tried for. It outlasts a dead owner's lease.
-	patience = 3 * store.LeaseTime
+	// patience is how long an input is tried for. It outlasts a dead owner's lease, and an election.
+	patience = store.Patience
 )
 
 var errOwnerGone = fault.Newf(fault.ErrUnavailable, "the deployment's owner has stopped")

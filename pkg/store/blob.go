@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
@@ -21,9 +20,6 @@ import (
 // and it names an object before the content can be checked.
 const blobPrefix = "tutti.blob."
 
-// lagAllowance is how long a replica may take to learn of a blob.
-const lagAllowance = time.Second
-
 func (s *Store) headSubject(sum string) string { return blobPrefix + "head." + s.key.Name(sum) }
 
 func partSubject(upload string, part any) string {
@@ -32,7 +28,7 @@ func partSubject(upload string, part any) string {
 
 // HasBlob reports whether a blob is stored.
 func (s *Store) HasBlob(ctx context.Context, sum string) (bool, error) {
-	head, err := last(ctx, s.blobs, s.headSubject(sum))
+	head, err := s.current(ctx, s.blobs, s.headSubject(sum))
 	return head != nil, err
 }
 
@@ -123,16 +119,18 @@ func (s *Store) CopyBlobFrom(ctx context.Context, sum string, offset uint64, w i
 }
 
 func (s *Store) blobMessage(ctx context.Context, sum, subject string) ([]byte, error) {
-	for deadline := time.Now().Add(lagAllowance); time.Now().Before(deadline); time.Sleep(lagAllowance / 20) {
-		message, err := last(ctx, s.blobs, subject)
-		if err != nil {
-			return nil, err
-		}
-		if message != nil {
-			return s.open(subject, message.Data)
-		}
+	message, err := last(ctx, s.blobs, subject)
+	if message == nil && err == nil {
+		// The copy that answered may not have it yet.
+		message, err = s.current(ctx, s.blobs, subject)
 	}
-	return nil, fault.Newf(fault.ErrNotFound, "the store has no blob %s", sum)
+	if err != nil {
+		return nil, err
+	}
+	if message == nil {
+		return nil, fault.Newf(fault.ErrNotFound, "the store has no blob %s", sum)
+	}
+	return s.open(subject, message.Data)
 }
 
 // PutMessage stores a message as a blob, and returns its digest.

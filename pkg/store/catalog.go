@@ -40,7 +40,7 @@ func (s *Store) ChangeCatalog(ctx context.Context, project string, change func(*
 
 func (s *Store) readCatalog(ctx context.Context, subject string) (*catalogv1.Catalog, uint64, error) {
 	catalog := &catalogv1.Catalog{}
-	message, err := last(ctx, s.catalogs, subject)
+	message, err := s.current(ctx, s.catalogs, subject)
 	if message == nil {
 		return catalog, 0, err
 	}

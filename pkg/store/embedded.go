@@ -53,12 +53,6 @@ func (e *Embedded) Close() {
 	e.server.WaitForShutdown()
 }
 
-// Connect opens a connection that never gives up on its servers.
-func Connect(url string, options ...nats.Option) (*nats.Conn, error) {
-	return nats.Connect(url, append(options,
-		nats.Name("tutti"), nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond))...)
-}
-
 // startFailure keeps the reason that the server gives up with, which it tells
 // only to its logger.
 type startFailure struct {

@@ -13,7 +13,7 @@ const (
 	activePrefix = "tutti.active."
 
 	// LeaseTime is how long a lease lasts unless it is renewed.
-	LeaseTime = 5 * time.Second
+	LeaseTime = 3 * time.Second
 )
 
 // Lease makes one replica the owner of a deployment.
@@ -31,6 +31,8 @@ func (s *Store) Acquire(ctx context.Context, name address.Deployment) (*Lease, e
 
 // Renew extends the lease, or fails with ErrConflict if it has been lost.
 func (l *Lease) Renew(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, LeaseTime)
+	defer cancel()
 	sequence, err := l.store.publishAfter(ctx, l.subject, l.sequence, nil)
 	if err == nil {
 		l.sequence = sequence
@@ -40,7 +42,9 @@ func (l *Lease) Renew(ctx context.Context) error {
 
 // Release gives the lease up. It never touches a later holder's.
 func (l *Lease) Release(ctx context.Context) error {
-	return unavailable("release a lease", l.store.leases.DeleteMsg(ctx, l.sequence))
+	ctx, cancel := context.WithTimeout(ctx, LeaseTime)
+	defer cancel()
+	return unavailable("release a lease", erase(ctx, l.store.leases, l.sequence))
 }
 
 // Membership is a deployment's place in the durable set of those that have work.
@@ -60,7 +64,7 @@ func (s *Store) Join(ctx context.Context, name address.Deployment) (*Membership,
 
 // Leave takes the deployment out of the set, unless it has joined again since.
 func (m *Membership) Leave(ctx context.Context) error {
-	return unavailable("leave the active set", m.store.active.DeleteMsg(ctx, m.sequence))
+	return unavailable("leave the active set", erase(ctx, m.store.active, m.sequence))
 }
 
 // Orphans lists the active deployments that have no owner.

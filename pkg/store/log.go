@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -56,12 +55,18 @@ func (s *Store) log(name, tokens string) *Log {
 
 // Summary returns the summary in a deployment's last record, or nil.
 func (s *Store) Summary(ctx context.Context, name address.Deployment) (*modelv1.Summary, error) {
+	if err := s.Sync(ctx); err != nil {
+		return nil, err
+	}
 	record, _, err := s.Log(name).last(ctx)
 	return record.GetSummary(), err
 }
 
 // Summaries returns the last summary of each log in a project, ordered by name.
 func (s *Store) Summaries(ctx context.Context, project string) ([]*modelv1.Summary, error) {
+	if err := s.Sync(ctx); err != nil {
+		return nil, err
+	}
 	var summaries []*modelv1.Summary
 	for shard, stream := range s.logs {
 		names, err := s.deploymentsIn(ctx, nameOf(stream), logPrefix(shard)+address.Token(project)+".*")
@@ -69,11 +74,13 @@ func (s *Store) Summaries(ctx context.Context, project string) ([]*modelv1.Summa
 			return nil, err
 		}
 		for _, name := range names {
-			summary, err := s.Summary(ctx, name)
+			record, _, err := s.Log(name).last(ctx)
 			if err != nil {
 				return nil, err
 			}
-			summaries = append(summaries, summary)
+			if record != nil {
+				summaries = append(summaries, record.GetSummary())
+			}
 		}
 	}
 	slices.SortFunc(summaries, func(a, b *modelv1.Summary) int {
@@ -85,7 +92,7 @@ func (s *Store) Summaries(ctx context.Context, project string) ([]*modelv1.Summa
 // Latest moves to the latest snapshot, and returns the entry that holds it, or
 // nil if the log is empty.
 func (l *Log) Latest(ctx context.Context) (*Entry, error) {
-	record, sequence, err := l.last(ctx)
+	record, sequence, err := l.read(l.store.current(ctx, l.stream, l.subject))
 	if record == nil {
 		return nil, err
 	}
@@ -114,11 +121,7 @@ func (l *Log) Next(ctx context.Context) (*Entry, error) {
 
 // Verify returns ErrConflict unless the position is the end of the log.
 func (l *Log) Verify(ctx context.Context) error {
-	_, sequence, err := l.last(ctx)
-	if err == nil && sequence != l.sequence {
-		return ErrConflict
-	}
-	return err
+	return l.store.confirm(ctx, l.stream, l.subject, l.sequence)
 }
 
 // Append writes a record, and returns once that is on disk. The position is the
@@ -126,7 +129,7 @@ func (l *Log) Verify(ctx context.Context) error {
 // other error the record may or may not be in the log.
 func (l *Log) Append(ctx context.Context, entry Entry, summary *modelv1.Summary) error {
 	record := &storev1.Record{
-		Number: l.number + 1, Commit: rand.Text(), Time: timestamppb.New(entry.Time), Summary: summary,
+		Number: l.number + 1, Time: timestamppb.New(entry.Time), Summary: summary,
 		Content: &storev1.Record_Body{Body: entry.Body},
 	}
 	if entry.GetSnapshot() == nil && entry.GetInventory() == nil {
@@ -145,12 +148,7 @@ func (l *Log) Append(ctx context.Context, entry Entry, summary *modelv1.Summary)
 	}
 	sequence, err := l.store.publishAfter(ctx, l.subject, l.sequence, data)
 	if err != nil {
-		// The write may have landed, and only its acknowledgement been lost.
-		var stored *storev1.Record
-		stored, sequence, _ = l.read(next(ctx, l.stream, l.subject, l.sequence))
-		if stored.GetCommit() != record.GetCommit() {
-			return err
-		}
+		return err
 	}
 	l.advance(record, sequence)
 	return nil

@@ -38,7 +38,7 @@ func (s *Store) AddPools(ctx context.Context, pools []string) error {
 }
 
 func (s *Store) readPools(ctx context.Context) ([]string, uint64, error) {
-	message, err := last(ctx, s.pools, poolsSubject)
+	message, err := s.current(ctx, s.pools, poolsSubject)
 	if message == nil {
 		return nil, 0, err
 	}

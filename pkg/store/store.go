@@ -29,6 +29,8 @@ type Store struct {
 	conn *nats.Conn
 	js   jetstream.JetStream
 	key  *seal.Key
+	// copies is the fewest servers that hold each stream.
+	copies int
 
 	logs                                                   [shards]jetstream.Stream
 	blobs, output, active, leases, catalogs, pools, tables jetstream.Stream
@@ -36,12 +38,18 @@ type Store struct {
 
 // Open makes the streams that are missing. It makes the key too, but only for a
 // store that has never had one.
-func Open(ctx context.Context, conn *nats.Conn, keyFile string) (*Store, error) {
+func Open(ctx context.Context, conn *nats.Conn, keyFile string, options ...Option) (*Store, error) {
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{conn: conn, js: js}
+	s := &Store{conn: conn, js: js, copies: 1}
+	for _, option := range options {
+		option(s)
+	}
+	if s.copies < 1 || s.copies > maxCopies {
+		return nil, fmt.Errorf("the store can have 1 to %d copies, not %d", maxCopies, s.copies)
+	}
 	if err := s.openStreams(ctx); err != nil {
 		return nil, err
 	}
@@ -55,11 +63,8 @@ func (s *Store) openStreams(ctx context.Context) error {
 	var group errgroup.Group
 	open := func(stream *jetstream.Stream, config jetstream.StreamConfig) {
 		group.Go(func() (err error) {
-			*stream, err = s.js.Stream(ctx, config.Name)
-			if errors.Is(err, jetstream.ErrStreamNotFound) {
-				*stream, err = s.js.CreateStream(ctx, config)
-			}
-			return unavailable("open stream "+config.Name, err)
+			*stream, err = s.openStream(ctx, config)
+			return err
 		})
 	}
 	for shard := range s.logs {
@@ -99,7 +104,7 @@ func (s *Store) Key() *seal.Key { return s.key }
 const keySubject = blobPrefix + "key"
 
 func (s *Store) openKey(ctx context.Context, keyFile string) error {
-	proof, err := last(ctx, s.blobs, keySubject)
+	proof, err := s.current(ctx, s.blobs, keySubject)
 	if err != nil {
 		return err
 	}

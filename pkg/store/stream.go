@@ -2,28 +2,24 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"maps"
 	"slices"
-	"time"
+	"strconv"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 )
 
-// requestTimeout bounds each request, so that a lost one is tried again.
-const requestTimeout = 5 * time.Second
-
 // ErrConflict means that another writer came first.
 var ErrConflict = fault.Newf(fault.ErrUnavailable, "another orchestrator has written meanwhile")
 
-// The codes of a wrong expected sequence, from one server and from a cluster.
-const (
-	wrongSequence           jetstream.ErrorCode = 10071
-	wrongSequenceReplicated jetstream.ErrorCode = 10164
-)
+// errUncertain ends a write whose answer was lost, and whose subject has been written again since.
+var errUncertain = fault.Newf(fault.ErrUnavailable, "store: a write got no answer, and may or may not have been stored")
 
 func unavailable(action string, err error) error {
 	if err == nil {
@@ -32,38 +28,91 @@ func unavailable(action string, err error) error {
 	return fault.Newf(fault.ErrUnavailable, "store: %s: %w", action, err)
 }
 
-func (s *Store) publish(ctx context.Context, subject string, data []byte, options ...jetstream.PublishOpt) (uint64, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	ack, err := s.js.Publish(ctx, subject, data, options...)
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok &&
-		(refusal.ErrorCode == wrongSequence || refusal.ErrorCode == wrongSequenceReplicated) {
-		return 0, ErrConflict
+// write repeats a message until it is stored or refused. Doubtful says that an
+// earlier try got no answer, so that a refusal may be due to the message itself.
+func (s *Store) write(ctx context.Context, message *nats.Msg) (sequence uint64, doubtful bool, err error) {
+	ack, err := ask(ctx, func(ctx context.Context) (*jetstream.PubAck, error) {
+		ack, err := s.js.PublishMsg(ctx, message, jetstream.WithRetryAttempts(0))
+		doubtful = doubtful || unanswered(err)
+		return ack, err
+	})
+	if hasCode(err, wrongSequence) {
+		return 0, doubtful, ErrConflict
 	}
 	if err != nil {
-		return 0, unavailable("write", err)
+		return 0, doubtful, unavailable("write", err)
 	}
-	return ack.Sequence, nil
+	return ack.Sequence, doubtful, nil
 }
+
+// publish stores a message once, however often it has to be sent.
+func (s *Store) publish(ctx context.Context, subject string, data []byte) (uint64, error) {
+	sequence, _, err := s.write(ctx, &nats.Msg{Subject: subject, Data: data, Header: nats.Header{jetstream.MsgIDHeader: {rand.Text()}}})
+	return sequence, err
+}
+
+// writeHeader tells a conditional write from any other with the same content.
+const writeHeader = "Tutti-Write"
 
 // publishAfter writes only if the subject's last message has the given sequence.
-// Zero means that the subject has none.
-func (s *Store) publishAfter(ctx context.Context, subject string, sequence uint64, data []byte) (uint64, error) {
-	return s.publish(ctx, subject, data, jetstream.WithExpectLastSequencePerSubject(sequence))
+// Zero means that the subject has none. After ErrConflict the message is certainly
+// not stored, and after any other error it may be.
+func (s *Store) publishAfter(ctx context.Context, subject string, after uint64, data []byte) (uint64, error) {
+	id := rand.Text()
+	sequence, doubtful, err := s.write(ctx, &nats.Msg{Subject: subject, Data: data, Header: nats.Header{
+		jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(after, 10)}, writeHeader: {id},
+	}})
+	if !doubtful || !errors.Is(err, ErrConflict) {
+		return sequence, err
+	}
+	stream, err := ask(ctx, func(ctx context.Context) (jetstream.Stream, error) {
+		name, err := s.js.StreamNameBySubject(ctx, subject)
+		if err != nil {
+			return nil, err
+		}
+		return s.js.Stream(ctx, name)
+	})
+	if err != nil {
+		return 0, errUncertain
+	}
+	switch stored, _ := next(ctx, stream, subject, after); {
+	case stored == nil:
+		return 0, errUncertain
+	case stored.Header.Get(writeHeader) == id:
+		return stored.Sequence, nil
+	case stream.CachedInfo().Config.MaxMsgsPerSubject == 1:
+		return 0, errUncertain // The other writer's message may have replaced this one.
+	}
+	return 0, ErrConflict
 }
 
-// last returns a subject's last message, or nil.
+// erase removes a message, unless it has gone already.
+func erase(ctx context.Context, stream jetstream.Stream, sequence uint64) error {
+	_, err := ask(ctx, func(ctx context.Context) (any, error) {
+		err := stream.DeleteMsg(ctx, sequence)
+		if errors.Is(err, jetstream.ErrMsgDeleteUnsuccessful) {
+			// nats.go keeps only the text of the reason, so look for the message.
+			if _, missing := stream.GetMsg(ctx, sequence); missing != nil {
+				_, err = found(nil, missing)
+			}
+		}
+		return nil, err
+	})
+	return err
+}
+
+// last returns a subject's last message, or nil. It may be out of date: see current.
 func last(ctx context.Context, stream jetstream.Stream, subject string) (*jetstream.RawStreamMsg, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	return found(stream.GetLastMsgForSubject(ctx, subject))
+	return found(ask(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		return stream.GetLastMsgForSubject(ctx, subject)
+	}))
 }
 
 // next returns a subject's first message after a sequence, or nil.
 func next(ctx context.Context, stream jetstream.Stream, subject string, after uint64) (*jetstream.RawStreamMsg, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	return found(stream.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(subject)))
+	return found(ask(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		return stream.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(subject))
+	}))
 }
 
 func found(message *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg, error) {
@@ -75,14 +124,18 @@ func found(message *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg,
 
 // deploymentsIn lists the deployments that have a message under the filter.
 func (s *Store) deploymentsIn(ctx context.Context, name, filter string) ([]address.Deployment, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	// Info writes to its handle without a lock, so it gets one of its own.
-	stream, err := s.js.Stream(ctx, name)
-	if err != nil {
-		return nil, unavailable("list", err)
-	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
+	info, err := ask(ctx, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		// Info writes to its handle without a lock, so it gets one of its own.
+		stream, err := s.js.Stream(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
+		if err == nil && replicated(stream) && (info.Cluster == nil || info.Cluster.Leader == "") {
+			return nil, jetstream.ErrNoStreamResponse // A follower has answered, during an election.
+		}
+		return info, err
+	})
 	if err != nil {
 		return nil, unavailable("list", err)
 	}

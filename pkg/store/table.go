@@ -31,7 +31,7 @@ func (t Table[M]) Subject(project, name string) string {
 
 // Get returns a row, or nil.
 func (t Table[M]) Get(ctx context.Context, project, name string) (M, error) {
-	message, err := last(ctx, t.store.tables, t.Subject(project, name))
+	message, err := t.store.current(ctx, t.store.tables, t.Subject(project, name))
 	if err != nil {
 		var none M
 		return none, err
@@ -60,7 +60,7 @@ func (t Table[M]) Change(ctx context.Context, project, name string, change func(
 }
 
 func (t Table[M]) tryChange(ctx context.Context, subject string, change func(M) (M, error)) error {
-	message, err := last(ctx, t.store.tables, subject)
+	message, err := t.store.current(ctx, t.store.tables, subject)
 	if err != nil {
 		return err
 	}
@@ -103,6 +103,9 @@ func (t Table[M]) remove(ctx context.Context, subject string, sequence uint64) e
 
 // List returns a project's rows, or with no project all rows, in the order of their last change.
 func (t Table[M]) List(ctx context.Context, project string) ([]M, error) {
+	if err := t.store.Sync(ctx); err != nil {
+		return nil, err
+	}
 	filter := t.prefix + ">"
 	if project != "" {
 		filter = t.prefix + address.Token(project) + ".*"
