@@ -87,6 +87,14 @@ var file_tutti_access_v1_role_proto_extTypes = []protoimpl.ExtensionInfo{
 		Tag:           "varint,57440,opt,name=role,enum=tutti.access.v1.Role",
 		Filename:      "tutti/access/v1/role.proto",
 	},
+	{
+		ExtendedType:  (*descriptorpb.MethodOptions)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         57441,
+		Name:          "tutti.access.v1.callers_projects",
+		Tag:           "varint,57441,opt,name=callers_projects",
+		Filename:      "tutti/access/v1/role.proto",
+	},
 }
 
 // Extension fields to descriptorpb.MethodOptions.
@@ -94,10 +102,16 @@ var (
 	// The least role that may call a method of the public API. A method without
 	// one is refused. The role must hold in the project that the request names: in
 	// its DeploymentName "name", or else in its "project". A request that has neither
-	// field concerns the whole server, and needs a token for every project.
+	// field, or whose "every_project" is true, concerns the whole server, and needs a
+	// token for every project. One whose "show_sensitive" is true needs an operator.
+	// Of a stream, the first request counts.
 	//
 	// optional tutti.access.v1.Role role = 57440;
 	E_Role = &file_tutti_access_v1_role_proto_extTypes[0]
+	// The request names no project, and the method confines itself to the caller's.
+	//
+	// optional bool callers_projects = 57441;
+	E_CallersProjects = &file_tutti_access_v1_role_proto_extTypes[1]
 )
 
 var File_tutti_access_v1_role_proto protoreflect.FileDescriptor
@@ -111,7 +125,8 @@ const file_tutti_access_v1_role_proto_rawDesc = "" +
 	"\rROLE_OPERATOR\x10\x02\x12\x0e\n" +
 	"\n" +
 	"ROLE_ADMIN\x10\x03:K\n" +
-	"\x04role\x12\x1e.google.protobuf.MethodOptions\x18\xe0\xc0\x03 \x01(\x0e2\x15.tutti.access.v1.RoleR\x04roleB\xbd\x01\n" +
+	"\x04role\x12\x1e.google.protobuf.MethodOptions\x18\xe0\xc0\x03 \x01(\x0e2\x15.tutti.access.v1.RoleR\x04role:K\n" +
+	"\x10callers_projects\x12\x1e.google.protobuf.MethodOptions\x18\xe1\xc0\x03 \x01(\bR\x0fcallersProjectsB\xbd\x01\n" +
 	"\x13com.tutti.access.v1B\tRoleProtoP\x01Z=github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1;accessv1\xa2\x02\x03TAX\xaa\x02\x0fTutti.Access.V1\xca\x02\x0fTutti\\Access\\V1\xe2\x02\x1bTutti\\Access\\V1\\GPBMetadata\xea\x02\x11Tutti::Access::V1b\x06proto3"
 
 var (
@@ -133,11 +148,12 @@ var file_tutti_access_v1_role_proto_goTypes = []any{
 }
 var file_tutti_access_v1_role_proto_depIdxs = []int32{
 	1, // 0: tutti.access.v1.role:extendee -> google.protobuf.MethodOptions
-	0, // 1: tutti.access.v1.role:type_name -> tutti.access.v1.Role
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	1, // [1:2] is the sub-list for extension type_name
-	0, // [0:1] is the sub-list for extension extendee
+	1, // 1: tutti.access.v1.callers_projects:extendee -> google.protobuf.MethodOptions
+	0, // 2: tutti.access.v1.role:type_name -> tutti.access.v1.Role
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	2, // [2:3] is the sub-list for extension type_name
+	0, // [0:2] is the sub-list for extension extendee
 	0, // [0:0] is the sub-list for field type_name
 }
 
@@ -153,7 +169,7 @@ func file_tutti_access_v1_role_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_access_v1_role_proto_rawDesc), len(file_tutti_access_v1_role_proto_rawDesc)),
 			NumEnums:      1,
 			NumMessages:   0,
-			NumExtensions: 1,
+			NumExtensions: 2,
 			NumServices:   0,
 		},
 		GoTypes:           file_tutti_access_v1_role_proto_goTypes,

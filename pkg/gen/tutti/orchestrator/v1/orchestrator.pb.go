@@ -7,6 +7,7 @@
 package orchestratorv1
 
 import (
+	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	v12 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -255,8 +256,8 @@ type DeployRequest struct {
 	Package *v1.Package            `protobuf:"bytes,2,opt,name=package,proto3" json:"package,omitempty"`
 	Inputs  *v1.Inputs             `protobuf:"bytes,3,opt,name=inputs,proto3" json:"inputs,omitempty"`
 	Options *v1.PlanOptions        `protobuf:"bytes,4,opt,name=options,proto3" json:"options,omitempty"`
-	// Optional: letters and digits, chosen at random by the client. It becomes
-	// the deployment's uid, and makes the request safe to repeat.
+	// Optional: chosen at random by the client, to make the request safe to repeat.
+	// The deployment's uid is derived from it and the name.
 	Uid string `protobuf:"bytes,5,opt,name=uid,proto3" json:"uid,omitempty"`
 	// From a PlanResponse. It supplies the inputs and the options, and the request
 	// is refused if it would no longer give that plan. Values among the request's
@@ -404,8 +405,10 @@ func (x *DeployResponse) GetMissing() []string {
 type UploadRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In the first message only.
-	Digest        string `protobuf:"bytes,1,opt,name=digest,proto3" json:"digest,omitempty"`
-	Data          []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	Digest string `protobuf:"bytes,1,opt,name=digest,proto3" json:"digest,omitempty"`
+	Data   []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	// In the first message only. No other project can use the file. Empty means "default".
+	Project       string `protobuf:"bytes,3,opt,name=project,proto3" json:"project,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -452,6 +455,13 @@ func (x *UploadRequest) GetData() []byte {
 		return x.Data
 	}
 	return nil
+}
+
+func (x *UploadRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
 }
 
 type UploadResponse struct {
@@ -2188,7 +2198,7 @@ var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
 
 const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\n" +
-	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xa8\x02\n" +
+	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1atutti/access/v1/role.proto\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xa8\x02\n" +
 	"\vPlanRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
@@ -2213,10 +2223,11 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x0eDeployResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12\x18\n" +
-	"\amissing\x18\x03 \x03(\tR\amissing\";\n" +
+	"\amissing\x18\x03 \x03(\tR\amissing\"U\n" +
 	"\rUploadRequest\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\tR\x06digest\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data\"\x10\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data\x12\x18\n" +
+	"\aproject\x18\x03 \x01(\tR\aproject\"\x10\n" +
 	"\x0eUploadResponse\"\x92\x01\n" +
 	"\x13AddResourcesRequest\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x121\n" +
@@ -2316,28 +2327,28 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x17RESUME_MODE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RESUME_MODE_RETRY\x10\x01\x12\x14\n" +
 	"\x10RESUME_MODE_SKIP\x10\x02\x12\x18\n" +
-	"\x14RESUME_MODE_CONTINUE\x10\x032\xe2\x0e\n" +
-	"\x13OrchestratorService\x12O\n" +
-	"\x04Plan\x12\".tutti.orchestrator.v1.PlanRequest\x1a#.tutti.orchestrator.v1.PlanResponse\x12U\n" +
-	"\x06Deploy\x12$.tutti.orchestrator.v1.DeployRequest\x1a%.tutti.orchestrator.v1.DeployResponse\x12W\n" +
-	"\x06Upload\x12$.tutti.orchestrator.v1.UploadRequest\x1a%.tutti.orchestrator.v1.UploadResponse(\x01\x12g\n" +
-	"\fAddResources\x12*.tutti.orchestrator.v1.AddResourcesRequest\x1a+.tutti.orchestrator.v1.AddResourcesResponse\x12j\n" +
-	"\rListResources\x12+.tutti.orchestrator.v1.ListResourcesRequest\x1a,.tutti.orchestrator.v1.ListResourcesResponse\x12m\n" +
-	"\x0eRemoveResource\x12,.tutti.orchestrator.v1.RemoveResourceRequest\x1a-.tutti.orchestrator.v1.RemoveResourceResponse\x12O\n" +
-	"\x04List\x12\".tutti.orchestrator.v1.ListRequest\x1a#.tutti.orchestrator.v1.ListResponse\x12U\n" +
-	"\x06Status\x12$.tutti.orchestrator.v1.StatusRequest\x1a%.tutti.orchestrator.v1.StatusResponse\x12[\n" +
-	"\bDescribe\x12&.tutti.orchestrator.v1.DescribeRequest\x1a'.tutti.orchestrator.v1.DescribeResponse\x12T\n" +
-	"\x05Watch\x12#.tutti.orchestrator.v1.WatchRequest\x1a$.tutti.orchestrator.v1.WatchResponse0\x01\x12Q\n" +
-	"\x04Logs\x12\".tutti.orchestrator.v1.LogsRequest\x1a#.tutti.orchestrator.v1.LogsResponse0\x01\x12X\n" +
-	"\aOutputs\x12%.tutti.orchestrator.v1.OutputsRequest\x1a&.tutti.orchestrator.v1.OutputsResponse\x12U\n" +
-	"\x06Resume\x12$.tutti.orchestrator.v1.ResumeRequest\x1a%.tutti.orchestrator.v1.ResumeResponse\x12^\n" +
-	"\tInterrupt\x12'.tutti.orchestrator.v1.InterruptRequest\x1a(.tutti.orchestrator.v1.InterruptResponse\x12U\n" +
-	"\x06Cancel\x12$.tutti.orchestrator.v1.CancelRequest\x1a%.tutti.orchestrator.v1.CancelResponse\x12L\n" +
-	"\x03Run\x12!.tutti.orchestrator.v1.RunRequest\x1a\".tutti.orchestrator.v1.RunResponse\x12[\n" +
-	"\bUndeploy\x12&.tutti.orchestrator.v1.UndeployRequest\x1a'.tutti.orchestrator.v1.UndeployResponse\x12g\n" +
-	"\fAddToCatalog\x12*.tutti.orchestrator.v1.AddToCatalogRequest\x1a+.tutti.orchestrator.v1.AddToCatalogResponse\x12d\n" +
-	"\vListCatalog\x12).tutti.orchestrator.v1.ListCatalogRequest\x1a*.tutti.orchestrator.v1.ListCatalogResponse\x12v\n" +
-	"\x11RemoveFromCatalog\x12/.tutti.orchestrator.v1.RemoveFromCatalogRequest\x1a0.tutti.orchestrator.v1.RemoveFromCatalogResponseB\xef\x01\n" +
+	"\x14RESUME_MODE_CONTINUE\x10\x032\xda\x0f\n" +
+	"\x13OrchestratorService\x12U\n" +
+	"\x04Plan\x12\".tutti.orchestrator.v1.PlanRequest\x1a#.tutti.orchestrator.v1.PlanResponse\"\x04\x80\x86\x1c\x02\x12[\n" +
+	"\x06Deploy\x12$.tutti.orchestrator.v1.DeployRequest\x1a%.tutti.orchestrator.v1.DeployResponse\"\x04\x80\x86\x1c\x02\x12]\n" +
+	"\x06Upload\x12$.tutti.orchestrator.v1.UploadRequest\x1a%.tutti.orchestrator.v1.UploadResponse\"\x04\x80\x86\x1c\x02(\x01\x12m\n" +
+	"\fAddResources\x12*.tutti.orchestrator.v1.AddResourcesRequest\x1a+.tutti.orchestrator.v1.AddResourcesResponse\"\x04\x80\x86\x1c\x02\x12p\n" +
+	"\rListResources\x12+.tutti.orchestrator.v1.ListResourcesRequest\x1a,.tutti.orchestrator.v1.ListResourcesResponse\"\x04\x80\x86\x1c\x01\x12s\n" +
+	"\x0eRemoveResource\x12,.tutti.orchestrator.v1.RemoveResourceRequest\x1a-.tutti.orchestrator.v1.RemoveResourceResponse\"\x04\x80\x86\x1c\x02\x12U\n" +
+	"\x04List\x12\".tutti.orchestrator.v1.ListRequest\x1a#.tutti.orchestrator.v1.ListResponse\"\x04\x80\x86\x1c\x01\x12[\n" +
+	"\x06Status\x12$.tutti.orchestrator.v1.StatusRequest\x1a%.tutti.orchestrator.v1.StatusResponse\"\x04\x80\x86\x1c\x01\x12a\n" +
+	"\bDescribe\x12&.tutti.orchestrator.v1.DescribeRequest\x1a'.tutti.orchestrator.v1.DescribeResponse\"\x04\x80\x86\x1c\x01\x12Z\n" +
+	"\x05Watch\x12#.tutti.orchestrator.v1.WatchRequest\x1a$.tutti.orchestrator.v1.WatchResponse\"\x04\x80\x86\x1c\x010\x01\x12W\n" +
+	"\x04Logs\x12\".tutti.orchestrator.v1.LogsRequest\x1a#.tutti.orchestrator.v1.LogsResponse\"\x04\x80\x86\x1c\x010\x01\x12^\n" +
+	"\aOutputs\x12%.tutti.orchestrator.v1.OutputsRequest\x1a&.tutti.orchestrator.v1.OutputsResponse\"\x04\x80\x86\x1c\x01\x12[\n" +
+	"\x06Resume\x12$.tutti.orchestrator.v1.ResumeRequest\x1a%.tutti.orchestrator.v1.ResumeResponse\"\x04\x80\x86\x1c\x02\x12d\n" +
+	"\tInterrupt\x12'.tutti.orchestrator.v1.InterruptRequest\x1a(.tutti.orchestrator.v1.InterruptResponse\"\x04\x80\x86\x1c\x02\x12[\n" +
+	"\x06Cancel\x12$.tutti.orchestrator.v1.CancelRequest\x1a%.tutti.orchestrator.v1.CancelResponse\"\x04\x80\x86\x1c\x02\x12R\n" +
+	"\x03Run\x12!.tutti.orchestrator.v1.RunRequest\x1a\".tutti.orchestrator.v1.RunResponse\"\x04\x80\x86\x1c\x02\x12a\n" +
+	"\bUndeploy\x12&.tutti.orchestrator.v1.UndeployRequest\x1a'.tutti.orchestrator.v1.UndeployResponse\"\x04\x80\x86\x1c\x02\x12m\n" +
+	"\fAddToCatalog\x12*.tutti.orchestrator.v1.AddToCatalogRequest\x1a+.tutti.orchestrator.v1.AddToCatalogResponse\"\x04\x80\x86\x1c\x02\x12j\n" +
+	"\vListCatalog\x12).tutti.orchestrator.v1.ListCatalogRequest\x1a*.tutti.orchestrator.v1.ListCatalogResponse\"\x04\x80\x86\x1c\x01\x12|\n" +
+	"\x11RemoveFromCatalog\x12/.tutti.orchestrator.v1.RemoveFromCatalogRequest\x1a0.tutti.orchestrator.v1.RemoveFromCatalogResponse\"\x04\x80\x86\x1c\x02B\xef\x01\n" +
 	"\x19com.tutti.orchestrator.v1B\x11OrchestratorProtoP\x01ZIgithub.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1;orchestratorv1\xa2\x02\x03TOX\xaa\x02\x15Tutti.Orchestrator.V1\xca\x02\x15Tutti\\Orchestrator\\V1\xe2\x02!Tutti\\Orchestrator\\V1\\GPBMetadata\xea\x02\x17Tutti::Orchestrator::V1b\x06proto3"
 
 var (

@@ -52,7 +52,8 @@ const (
 // FAILED_PRECONDITION for a request that does not suit the deployment's state.
 // A call that starts work returns once the request is stored.
 type OrchestratorServiceClient interface {
-	// Plan says what Deploy would do, and stores nothing.
+	// Plan says what Deploy would do, and stores nothing. It is not for viewers, as a
+	// template can test guesses at the inventory's sensitive values.
 	Plan(ctx context.Context, in *PlanRequest, opts ...grpc.CallOption) (*PlanResponse, error)
 	Deploy(ctx context.Context, in *DeployRequest, opts ...grpc.CallOption) (*DeployResponse, error)
 	// Upload stores a file that a Deploy or an AddToCatalog has named as missing.
@@ -330,7 +331,8 @@ func (c *orchestratorServiceClient) RemoveFromCatalog(ctx context.Context, in *R
 // FAILED_PRECONDITION for a request that does not suit the deployment's state.
 // A call that starts work returns once the request is stored.
 type OrchestratorServiceServer interface {
-	// Plan says what Deploy would do, and stores nothing.
+	// Plan says what Deploy would do, and stores nothing. It is not for viewers, as a
+	// template can test guesses at the inventory's sensitive values.
 	Plan(context.Context, *PlanRequest) (*PlanResponse, error)
 	Deploy(context.Context, *DeployRequest) (*DeployResponse, error)
 	// Upload stores a file that a Deploy or an AddToCatalog has named as missing.

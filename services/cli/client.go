@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"google.golang.org/grpc"
+
+	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+)
+
+// client has the methods of every public service.
+type client struct {
+	accessv1.AccessServiceClient
+	orchestratorv1.OrchestratorServiceClient
+}
+
+func newClient(conn grpc.ClientConnInterface) client {
+	return client{
+		AccessServiceClient:       accessv1.NewAccessServiceClient(conn),
+		OrchestratorServiceClient: orchestratorv1.NewOrchestratorServiceClient(conn),
+	}
+}
