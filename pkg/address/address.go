@@ -43,6 +43,9 @@ func ParseProject(project string) (string, error) {
 // CheckCatalogEntry checks the name of an entry of a catalog.
 func CheckCatalogEntry(name string) error { return checkName("catalog entry", name) }
 
+// CheckTokenName checks the name of an API token.
+func CheckTokenName(name string) error { return checkName("token", name) }
+
 func checkName(what, name string) error {
 	switch {
 	case strings.TrimSpace(name) == "":

@@ -32,7 +32,7 @@ func (a *app) catalogEntries(command *cobra.Command) (entries []*catalogv1.Entry
 		if s.empty() {
 			return nil
 		}
-		response, err := call(ctx, s, client.ListCatalog, &orchestratorv1.ListCatalogRequest{})
+		response, err := call(ctx, s, client.ListCatalog, &orchestratorv1.ListCatalogRequest{Project: a.project})
 		entries = response.GetEntries()
 		return err
 	})
@@ -64,7 +64,7 @@ func (a *app) catalogAddCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			request := &orchestratorv1.AddToCatalogRequest{Name: cmp.Or(name, tutti.NameOf(path))}
+			request := &orchestratorv1.AddToCatalogRequest{Project: a.project, Name: cmp.Or(name, tutti.NameOf(path))}
 			if err := address.CheckCatalogEntry(request.GetName()); err != nil {
 				return usageError{err}
 			}
@@ -83,7 +83,7 @@ func (a *app) catalogAddCommand() *cobra.Command {
 func (a *app) addToCatalog(ctx context.Context, s *session, t *template, request *orchestratorv1.AddToCatalogRequest) error {
 	response, err := call(ctx, s, client.AddToCatalog, request)
 	if err == nil && len(response.GetMissing()) > 0 {
-		if err := uploadMissing(ctx, s, t.Files, request.GetPackage(), response.GetMissing()); err != nil {
+		if err := a.uploadMissing(ctx, s, t.Files, request.GetPackage(), response.GetMissing()); err != nil {
 			return err
 		}
 		response, err = call(ctx, s, client.AddToCatalog, request)
@@ -157,7 +157,7 @@ func (a *app) catalogRemoveCommand() *cobra.Command {
 				if s.empty() {
 					return catalog.NotFound(args[0])
 				}
-				if _, err := call(ctx, s, client.RemoveFromCatalog, &orchestratorv1.RemoveFromCatalogRequest{Name: args[0]}); err != nil {
+				if _, err := call(ctx, s, client.RemoveFromCatalog, &orchestratorv1.RemoveFromCatalogRequest{Project: a.project, Name: args[0]}); err != nil {
 					return err
 				}
 				if a.document["removed"] = args[0]; !a.json {

@@ -36,10 +36,11 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // app is the state of one run of the program.
 type app struct {
-	stdout, stderr *view.Screen
-	json           bool
-	server         string
-	catalog        []string
+	stdout, stderr     *view.Screen
+	json               bool
+	server             string
+	project, tokenFile string
+	catalog            []string
 	// storedCatalog is set by a command that hands its template to an orchestrator.
 	storedCatalog func() ([]*catalogv1.Entry, error)
 	profilePath   []string

@@ -39,7 +39,7 @@ func (a *app) deployCommand() *cobra.Command {
 				return usagef("deploy needs --name NAME, by which later commands know the deployment")
 			}
 			request := &orchestratorv1.DeployRequest{Uid: rand.Text()}
-			if request.Name, err = deploymentName(name); err != nil {
+			if request.Name, err = a.deploymentName(name); err != nil {
 				return err
 			}
 			if request.Options, err = flags.compute.options(a.server); err != nil {
@@ -66,8 +66,11 @@ func (a *app) deployCommand() *cobra.Command {
 
 // deploySaved reads the plan's template and inputs files again, for the orchestrator to compare.
 func (a *app) deploySaved(command *cobra.Command, path string, saved *planFile, name string, detach bool) (err error) {
+	if !command.Flags().Changed("project") {
+		a.project = saved.Project
+	}
 	request := &orchestratorv1.DeployRequest{Uid: rand.Text(), Saved: saved.Sealed}
-	if request.Name, err = deploymentName(name); err != nil {
+	if request.Name, err = a.deploymentName(name); err != nil {
 		return err
 	}
 	if err := a.checkDetach(detach); err != nil {
@@ -99,7 +102,7 @@ func (a *app) deployAndFollow(command *cobra.Command, t *template, request *orch
 func (a *app) deploy(ctx context.Context, s *session, t *template, request *orchestratorv1.DeployRequest) (*modelv1.Summary, error) {
 	response, err := start(ctx, s, client.Deploy, request)
 	if err == nil && len(response.GetMissing()) > 0 {
-		if err := uploadMissing(ctx, s, t.Files, request.GetPackage(), response.GetMissing()); err != nil {
+		if err := a.uploadMissing(ctx, s, t.Files, request.GetPackage(), response.GetMissing()); err != nil {
 			return nil, err
 		}
 		response, err = start(ctx, s, client.Deploy, request)
@@ -115,26 +118,26 @@ func (a *app) deploy(ctx context.Context, s *session, t *template, request *orch
 	}
 	a.showFindings()
 	roots := t.Parts()
-	roots[request.GetUid()] = t.Root
+	roots[response.GetSummary().GetUid()] = t.Root
 	a.noteOrigins(s, roots)
 	return response.GetSummary(), nil
 }
 
-func uploadMissing(ctx context.Context, s *session, files fs.FS, pkg *modelv1.Package, missing []string) error {
+func (a *app) uploadMissing(ctx context.Context, s *session, files fs.FS, pkg *modelv1.Package, missing []string) error {
 	byDigest := make(map[string]*modelv1.File, len(pkg.GetFiles()))
 	for _, file := range pkg.GetFiles() {
 		byDigest[file.GetDigest()] = file
 	}
 	for _, digest := range missing {
 		file := byDigest[digest]
-		if err := s.do(ctx, func(ctx context.Context, c client) error { return upload(ctx, c, files, file) }); err != nil {
+		if err := s.do(ctx, func(ctx context.Context, c client) error { return a.upload(ctx, c, files, file) }); err != nil {
 			return fmt.Errorf("upload %s: %w", file.GetPath(), err)
 		}
 	}
 	return nil
 }
 
-func upload(ctx context.Context, c client, files fs.FS, file *modelv1.File) error {
+func (a *app) upload(ctx context.Context, c client, files fs.FS, file *modelv1.File) error {
 	content, err := files.Open(file.GetPath())
 	if err != nil {
 		return err
@@ -151,7 +154,7 @@ func upload(ctx context.Context, c client, files fs.FS, file *modelv1.File) erro
 		if err != nil {
 			return err
 		}
-		more = stream.Send(&orchestratorv1.UploadRequest{Digest: digest, Data: chunk.Bytes()}) == nil && size == uploadChunk
+		more = stream.Send(&orchestratorv1.UploadRequest{Project: a.project, Digest: digest, Data: chunk.Bytes()}) == nil && size == uploadChunk
 	}
 	_, err = stream.CloseAndRecv()
 	return err

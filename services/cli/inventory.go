@@ -39,7 +39,7 @@ func (a *app) addResourcesCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				request := &orchestratorv1.AddResourcesRequest{Package: source.Definitions(pkg), Inputs: t.inputs}
+				request := &orchestratorv1.AddResourcesRequest{Project: a.project, Package: source.Definitions(pkg), Inputs: t.inputs}
 				return a.withSession(command, func(ctx context.Context, s *session) error { return a.addResources(ctx, s, t, request) })
 			})
 		},
@@ -73,7 +73,7 @@ func (a *app) listResourcesCommand() *cobra.Command {
 func (a *app) listResources(ctx context.Context, s *session) error {
 	var resources []*inventoryv1.Entry
 	if !s.empty() {
-		response, err := call(ctx, s, client.ListResources, &orchestratorv1.ListResourcesRequest{})
+		response, err := call(ctx, s, client.ListResources, &orchestratorv1.ListResourcesRequest{Project: a.project})
 		if err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (a *app) removeResourceCommand() *cobra.Command {
 				if s.empty() {
 					_, err = inventory.Restore(nil).Remove(args[0])
 				} else {
-					_, err = call(ctx, s, client.RemoveResource, &orchestratorv1.RemoveResourceRequest{Name: args[0]})
+					_, err = call(ctx, s, client.RemoveResource, &orchestratorv1.RemoveResourceRequest{Project: a.project, Name: args[0]})
 				}
 				if err == nil {
 					a.document["removed"] = args[0]

@@ -173,9 +173,7 @@ func (a *app) printJSON(document any) error {
 
 // commandLine returns a command about a deployment, ready to be pasted.
 func (a *app) commandLine(verb, name string, flags ...string) string {
-	if a.server != os.Getenv(serverVariable) {
-		flags = append(flags, "--server", shellWord(a.server))
-	}
+	flags = append(flags, a.connectionFlags()...)
 	if strings.HasPrefix(name, "-") {
 		return strings.Join(slices.Concat([]string{"tutti", verb}, flags, []string{"--", shellWord(name)}), " ")
 	}

@@ -66,7 +66,7 @@ func (a *app) planRequest(flags *planFlags, name, out string) (request *orchestr
 	request = &orchestratorv1.PlanRequest{WithModel: true, Save: out != ""}
 	switch {
 	case name != "":
-		if request.Name, err = deploymentName(name); err != nil {
+		if request.Name, err = a.deploymentName(name); err != nil {
 			return nil, err
 		}
 	case out != "":
@@ -91,6 +91,7 @@ func (a *app) planTemplate(command *cobra.Command, t *template, request *orchest
 }
 
 func (a *app) plan(command *cobra.Command, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
+	request.Project = a.project
 	// A home that is in use has a catalog and an inventory. Only a plan to be sealed is a reason to make one.
 	if home, err := embedded.FindHome(); a.server == "" && !request.GetSave() && (err != nil || home.Unused()) {
 		return embedded.Plan(command.Context(), request)

@@ -22,6 +22,7 @@ const (
 
 // planFile is a saved plan. It says in clear only where to read the template again.
 type planFile struct {
+	Project     string   `json:"project"`
 	Name        string   `json:"name"`
 	Template    string   `json:"template"`
 	ProfilePath []string `json:"profile_path,omitempty"`
@@ -59,7 +60,7 @@ func readPlanFile(command *cobra.Command, path string) (*planFile, error) {
 	defer file.Close()
 	var refusal error
 	command.Flags().Visit(func(flag *pflag.Flag) {
-		if command.InheritedFlags().Lookup(flag.Name) == nil && !slices.Contains([]string{"name", "server", "detach", "format"}, flag.Name) {
+		if command.InheritedFlags().Lookup(flag.Name) == nil && !slices.Contains([]string{"name", "server", "token-file", "project", "detach", "format"}, flag.Name) {
 			refusal = usagef("--%s cannot change a saved plan: give it to `tutti plan`", flag.Name)
 		}
 	})
@@ -92,7 +93,7 @@ func (a *app) writePlanFile(path, name, template string, inputs inputFlags, seal
 		return all
 	}
 	saved := planFile{
-		Name: name, Template: absolute(template)[0], ProfilePath: absolute(a.profilePath...), Catalog: absolute(a.catalog...), Sealed: sealed,
+		Project: a.project, Name: name, Template: absolute(template)[0], ProfilePath: absolute(a.profilePath...), Catalog: absolute(a.catalog...), Sealed: sealed,
 	}
 	for _, file := range inputs.files {
 		resolved, _ := filepath.EvalSymlinks(file)

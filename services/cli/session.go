@@ -17,12 +17,9 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
-	"github.com/tutti-tosca/tutti/pkg/rpc"
+	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/services/cli/embedded"
 )
-
-const serverVariable = "TUTTI_SERVER"
 
 const (
 	retryInterval = 50 * time.Millisecond
@@ -32,13 +29,12 @@ const (
 	patience = 2 * time.Minute
 )
 
-type client = orchestratorv1.OrchestratorServiceClient
-
 // session is a command's way to the orchestrator: a server, another command
 // that holds the home, or this very process. It connects on first use, and
 // again whenever the other end goes away.
 type session struct {
 	server  string
+	token   func() (pki.Token, error)
 	home    embedded.Home
 	noticef func(format string, args ...any)
 
@@ -54,18 +50,14 @@ type session struct {
 	warned bool
 }
 
-func (a *app) registerServer(command *cobra.Command) {
-	command.Flags().StringVar(&a.server, "server", os.Getenv(serverVariable),
-		"use the orchestrator at `ADDRESS` instead of the embedded one (also "+serverVariable+")")
-}
-
 // withSession calls use with a context that ends on Ctrl-C or SIGTERM. A second
 // signal kills the process, which the store and the agent are built to survive.
 func (a *app) withSession(command *cobra.Command, use func(context.Context, *session) error) error {
+	if _, err := address.ParseProject(a.project); err != nil {
+		return usagef("%s: %w", projectVariable, err)
+	}
 	if a.session == nil {
-		if a.session == nil {
-			a.session = &session{server: a.server, noticef: a.noticef}
-		}
+		a.session = &session{server: a.server, token: a.token, noticef: a.noticef}
 	}
 	if a.server == "" {
 		var err error
@@ -88,13 +80,13 @@ func (a *app) withSession(command *cobra.Command, use func(context.Context, *ses
 func (a *app) deploymentCommand(command *cobra.Command, run func(context.Context, *session, *modelv1.DeploymentName) error) *cobra.Command {
 	command.Args = operands
 	command.RunE = func(command *cobra.Command, args []string) error {
-		name, err := deploymentName(args[0])
+		name, err := a.deploymentName(args[0])
 		if err != nil {
 			return err
 		}
 		return a.withSession(command, func(ctx context.Context, s *session) error {
 			if s.empty() {
-				return engine.NotFound(address.Deployment{Project: address.DefaultProject, Name: args[0]})
+				return engine.NotFound(address.Deployment{Project: a.project, Name: args[0]})
 			}
 			return run(ctx, s, name)
 		})
@@ -103,8 +95,8 @@ func (a *app) deploymentCommand(command *cobra.Command, run func(context.Context
 	return command
 }
 
-func deploymentName(text string) (*modelv1.DeploymentName, error) {
-	name := &modelv1.DeploymentName{Name: text}
+func (a *app) deploymentName(text string) (*modelv1.DeploymentName, error) {
+	name := &modelv1.DeploymentName{Project: a.project, Name: text}
 	if _, err := address.ParseDeployment(name); err != nil {
 		return nil, usageError{err}
 	}
@@ -161,7 +153,10 @@ func (s *session) try(ctx context.Context, attempt func(context.Context, client)
 	case s.embedded():
 		s.conn, s.host, err = embedded.Connect(ctx, s.home)
 	default:
-		s.conn, err = rpc.Dial(s.server)
+		var token pki.Token
+		if token, err = s.token(); err == nil {
+			s.conn, err = dial(s.server, token)
+		}
 	}
 	if err != nil {
 		return err
@@ -171,7 +166,7 @@ func (s *session) try(ctx context.Context, attempt func(context.Context, client)
 	if s.host != nil {
 		defer context.AfterFunc(s.host.Failed(), cancel)()
 	}
-	err = attempt(ctx, orchestratorv1.NewOrchestratorServiceClient(s.conn))
+	err = attempt(ctx, newClient(s.conn))
 	if err != nil && s.host != nil && s.host.Failed().Err() != nil {
 		return context.Cause(s.host.Failed())
 	}

@@ -24,7 +24,7 @@ func (a *app) listCommand() *cobra.Command {
 func (a *app) list(ctx context.Context, s *session) error {
 	var deployments []*modelv1.Summary
 	if !s.empty() {
-		response, err := call(ctx, s, client.List, &orchestratorv1.ListRequest{})
+		response, err := call(ctx, s, client.List, &orchestratorv1.ListRequest{Project: a.project})
 		if err != nil {
 			return err
 		}

@@ -64,7 +64,7 @@ func (a *app) describe(command *cobra.Command, text string) (described *orchestr
 		if s.empty() {
 			return nil
 		}
-		described, err = call(ctx, s, client.Describe, &orchestratorv1.DescribeRequest{Name: &modelv1.DeploymentName{Name: text}})
+		described, err = call(ctx, s, client.Describe, &orchestratorv1.DescribeRequest{Name: &modelv1.DeploymentName{Project: a.project, Name: text}})
 		if err == nil {
 			a.setOrigin(s.origin(described.GetStatus().GetSummary().GetUid()))
 		}

@@ -9,13 +9,16 @@ import (
 	"github.com/nats-io/nats.go"
 	"google.golang.org/grpc"
 
+	"github.com/tutti-tosca/tutti/pkg/access"
 	"github.com/tutti-tosca/tutti/pkg/dispatch"
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/owner"
+	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
 
@@ -36,6 +39,8 @@ type Service struct {
 	orchestratorv1.UnimplementedOrchestratorServiceServer
 
 	store      *store.Store
+	authority  *pki.Authority
+	gate       *access.Gate
 	replica    *owner.Replica
 	dispatcher *dispatch.Dispatcher
 	processor  processorv1.ProcessorServiceClient
@@ -48,6 +53,10 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		return nil, err
 	}
 	s := &Service{store: st, processor: config.Processor}
+	if s.authority, err = pki.New(st.Key()); err != nil {
+		return nil, err
+	}
+	s.gate = access.NewGate(st, config.Embedded, config.Log)
 	s.replica = owner.NewReplica(st, config.NATS, binder{s}, config.Log)
 	s.dispatcher = dispatch.New(s.replica, st, config.NATS, config.Log)
 	if config.Embedded {
@@ -74,6 +83,7 @@ func (s *Service) interruptOrphans(ctx context.Context) error {
 // Register adds the public API and the agents' API to a server.
 func (s *Service) Register(server *grpc.Server) {
 	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
+	accessv1.RegisterAccessServiceServer(server, &accessService{service: s})
 	agentv1.RegisterAgentServiceServer(server, &agents{service: s})
 }
 

@@ -93,7 +93,7 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 		return err
 	}
 
-	h.server = rpc.NewServer(h.log)
+	h.server = rpc.NewServer(h.log, service.Guard()...)
 	service.Register(h.server)
 	h.onStop(h.server.Stop)
 	pipe := bufconn.Listen(pipeSize)
