@@ -26,7 +26,11 @@ func Holdings(nodes []*modelv1.Node, relationships []*modelv1.Relationship) []*i
 	for _, node := range nodes {
 		if serial := node.GetOrigin().GetSerial(); serial != 0 {
 			serials[node.GetId()] = serial
-			holdings = append(holdings, &inventoryv1.Holding{Serial: serial, User: node.GetId()})
+			holding := &inventoryv1.Holding{Serial: serial, User: node.GetId(), Allocation: node.GetOrigin().GetReservation()}
+			if len(holding.GetAllocation()) > 0 {
+				holding.Capability = HostCapability
+			}
+			holdings = append(holdings, holding)
 		}
 	}
 	for _, r := range relationships {
@@ -44,7 +48,7 @@ func holdingOf(r *modelv1.Relationship, serial uint64) *inventoryv1.Holding {
 
 // Reserve adds to what a deployment holds, all or nothing, and makes it known to
 // the inventory. What it holds already is not counted again, so the call is safe
-// to repeat. It returns ErrTaken if a resource is gone or has too little room.
+// to repeat. It returns ErrTaken if a resource is gone, drained or short of room.
 func (s *State) Reserve(now time.Time, uid, name string, holdings []*inventoryv1.Holding) (*inventoryv1.Change, error) {
 	type key struct {
 		serial           uint64
@@ -62,7 +66,7 @@ func (s *State) Reserve(now time.Time, uid, name string, holdings []*inventoryv1
 		wanted[h.GetSerial()] = append(wanted[h.GetSerial()], h)
 	}
 	for serial, more := range wanted {
-		if r := s.resources[serial]; r == nil || !s.HasRoom(r, more) {
+		if r := s.resources[serial]; r == nil || Closed(r.GetHost()) || !s.HasRoom(r, more) {
 			return nil, ErrTaken
 		}
 	}
@@ -82,7 +86,7 @@ func (s *State) Release(uid string) *inventoryv1.Change {
 	if s.holders[uid] == nil {
 		return nil
 	}
-	return &inventoryv1.Change{Released: uid}
+	return &inventoryv1.Change{Released: uid, Removed: s.revokedOnlyHeldBy(uid)}
 }
 
 // Overdue returns the holders that reserved more than Grace ago, and are not known

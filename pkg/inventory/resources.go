@@ -52,6 +52,9 @@ func (s *State) Register(source Source) (*inventoryv1.Change, []string, error) {
 // Remove takes out a registered resource that nobody holds.
 func (s *State) Remove(name string) (*inventoryv1.Change, error) {
 	r := s.named[name]
+	if r == nil && s.hosts[name] != nil {
+		return nil, fault.Newf(fault.ErrRefused, `%q is an enrolled host: "tutti agent revoke" removes it, and "tutti agent drain" keeps new deployments off it`, name)
+	}
 	if r == nil {
 		if near, ok := diag.Nearest(name, maps.Keys(s.named)); ok {
 			return nil, fault.Newf(fault.ErrNotFound, "the inventory has no resource named %q; did you mean %q?", name, near)

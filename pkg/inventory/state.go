@@ -1,5 +1,5 @@
 // Package inventory holds the rules of a project's inventory: the resources that
-// users register and deployments offer, and who holds how much of each.
+// users register and deployments offer, the enrolled hosts, and who holds how much of each.
 //
 // It has no clock and does no I/O. A rule looks at the State and returns a Change,
 // which is nil if there is nothing to do. The caller stores the change, on the
@@ -17,9 +17,12 @@ import (
 
 // State is an inventory with its indexes. It is not safe for concurrent use.
 type State struct {
+	version   uint64
 	serial    uint64
 	resources map[uint64]*inventoryv1.Resource
 	named     map[string]*inventoryv1.Resource
+	// hosts has the resources that are enrolled hosts, whose names are apart from the others'.
+	hosts map[string]*inventoryv1.Resource
 	// offers has the serial numbers of each provider's resources.
 	offers map[string][]uint64
 	types  map[string]*modelv1.Types
@@ -34,36 +37,40 @@ func Restore(snapshot *inventoryv1.Inventory) *State {
 		serial:    snapshot.GetSerial(),
 		resources: map[uint64]*inventoryv1.Resource{},
 		named:     map[string]*inventoryv1.Resource{},
+		hosts:     map[string]*inventoryv1.Resource{},
 		offers:    map[string][]uint64{},
 		types:     map[string]*modelv1.Types{},
 		holders:   map[string]*inventoryv1.Holder{},
 		held:      map[uint64]map[string][]*inventoryv1.Holding{},
 	}
 	s.Apply(&inventoryv1.Change{Added: snapshot.GetResources(), Types: snapshot.GetTypes()})
+	for _, host := range snapshot.GetHosts() {
+		s.Apply(&inventoryv1.Change{Host: host})
+	}
 	for _, holder := range snapshot.GetHolders() {
 		s.Apply(&inventoryv1.Change{Holder: holder})
 	}
+	s.version = snapshot.GetVersion()
 	return s
 }
 
 // Apply folds a change into the state.
 func (s *State) Apply(change *inventoryv1.Change) {
+	s.version++
 	for _, serial := range change.GetRemoved() {
 		r := s.resources[serial]
 		delete(s.resources, serial)
-		delete(s.named, nameOf(r))
+		delete(s.namesFor(r), nameOf(r))
 		delete(s.held, serial)
 		// A provider withdraws all of its offers at once.
 		delete(s.offers, r.GetProvider())
 	}
 	maps.Copy(s.types, change.GetTypes())
 	for _, r := range change.GetAdded() {
-		serial := serialOf(r)
-		s.serial, s.resources[serial], s.named[nameOf(r)] = max(s.serial, serial), r, r
-		s.held[serial] = map[string][]*inventoryv1.Holding{}
-		if provider := r.GetProvider(); provider != "" {
-			s.offers[provider] = append(s.offers[provider], serial)
-		}
+		s.put(r)
+	}
+	if host := change.GetHost(); host != nil {
+		s.put(ResourceOf(host))
 	}
 	s.forget(change.GetReleased())
 	if holder := change.GetHolder(); holder != nil {
@@ -77,6 +84,24 @@ func (s *State) Apply(change *inventoryv1.Change) {
 	}
 }
 
+func (s *State) put(r *inventoryv1.Resource) {
+	serial := serialOf(r)
+	s.serial, s.resources[serial], s.namesFor(r)[nameOf(r)] = max(s.serial, serial), r, r
+	if s.held[serial] == nil {
+		s.held[serial] = map[string][]*inventoryv1.Holding{}
+	}
+	if provider := r.GetProvider(); provider != "" {
+		s.offers[provider] = append(s.offers[provider], serial)
+	}
+}
+
+func (s *State) namesFor(r *inventoryv1.Resource) map[string]*inventoryv1.Resource {
+	if r.GetHost() != nil {
+		return s.hosts
+	}
+	return s.named
+}
+
 func (s *State) forget(uid string) {
 	for _, holding := range s.holders[uid].GetHoldings() {
 		delete(s.held[holding.GetSerial()], uid)
@@ -88,12 +113,16 @@ func (s *State) forget(uid string) {
 func (s *State) Snapshot() *inventoryv1.Inventory {
 	snapshot := &inventoryv1.Inventory{
 		Serial:    s.serial,
+		Version:   s.version,
 		Types:     map[string]*modelv1.Types{},
-		Resources: slices.SortedFunc(maps.Values(s.resources), func(a, b *inventoryv1.Resource) int { return cmp.Compare(nameOf(a), nameOf(b)) }),
+		Resources: slices.SortedFunc(maps.Values(s.named), func(a, b *inventoryv1.Resource) int { return cmp.Compare(nameOf(a), nameOf(b)) }),
 		Holders:   slices.SortedFunc(maps.Values(s.holders), func(a, b *inventoryv1.Holder) int { return cmp.Compare(a.GetUid(), b.GetUid()) }),
 	}
 	for _, r := range snapshot.GetResources() {
 		snapshot.Types[r.GetTypes()] = s.types[r.GetTypes()]
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.hosts)) {
+		snapshot.Hosts = append(snapshot.Hosts, s.hosts[name].GetHost())
 	}
 	return snapshot
 }

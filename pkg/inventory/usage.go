@@ -74,7 +74,7 @@ func (s *State) typeOf(r *inventoryv1.Resource) *modelv1.Type {
 // HasRoom reports whether a resource offers, and has room for, some more holdings.
 func (s *State) HasRoom(r *inventoryv1.Resource, more []*inventoryv1.Holding) bool {
 	used := s.used(r)
-	for m, wanted := range (gauges{}).add(more) {
+	for m, wanted := range (gauges{}).add(slices.DeleteFunc(slices.Clone(more), (*inventoryv1.Holding).GetForced)) {
 		capacity := s.capacity(r, m)
 		if slices.Contains(r.GetWithheld(), m.capability) || capacity != nil && used[m].total+wanted.total > amount(capacity)*(1+rounding) {
 			return false
@@ -95,15 +95,17 @@ func (s *State) holdersOf(serials ...uint64) []string {
 	return slices.Compact(names)
 }
 
-// List describes the resources, in order of name.
+// List describes the resources and then the hosts, in order of name.
 func (s *State) List() []*inventoryv1.Entry {
 	var entries []*inventoryv1.Entry
-	for _, name := range slices.Sorted(maps.Keys(s.named)) {
-		r := s.named[name]
-		entries = append(entries, &inventoryv1.Entry{
-			Name: name, Type: r.GetNode().GetType(), Deployment: r.GetNode().GetOrigin().GetDeployment(),
-			Usage: s.usage(r), Holders: s.holdersOf(serialOf(r)),
-		})
+	for _, named := range []map[string]*inventoryv1.Resource{s.named, s.hosts} {
+		for _, name := range slices.Sorted(maps.Keys(named)) {
+			r := named[name]
+			entries = append(entries, &inventoryv1.Entry{
+				Name: name, Type: r.GetNode().GetType(), Deployment: r.GetNode().GetOrigin().GetDeployment(),
+				Usage: s.usage(r), Holders: s.holdersOf(serialOf(r)), Host: r.GetHost(),
+			})
+		}
 	}
 	return entries
 }
@@ -112,6 +114,11 @@ func (s *State) usage(r *inventoryv1.Resource) []*inventoryv1.Usage {
 	used := s.used(r)
 	for name := range s.typeOf(r).GetCapabilities() {
 		if m := (meter{capability: name}); used[m].total == 0 && s.capacity(r, m) != nil {
+			used[m] = gauge{}
+		}
+	}
+	for _, property := range Reservable() {
+		if m := (meter{HostCapability, property}); r.GetHost() != nil && used[m].total == 0 && !value.IsNull(s.capacity(r, m)) {
 			used[m] = gauge{}
 		}
 	}
@@ -141,6 +148,9 @@ func (s *State) like(r *inventoryv1.Resource, capacity *modelv1.Value, total flo
 	if scalar := capacity.GetScalar(); scalar.GetMagnitude() != 0 {
 		size := scalar.GetMagnitude() / amount(value.Amount(scalar))
 		units := s.types[r.GetTypes()].GetData()[scalar.GetType()].GetUnits().GetMultipliers()
+		if r.GetHost() != nil {
+			units = map[string]float64{sizeUnit: mebibyte}
+		}
 		for _, unit := range slices.Sorted(maps.Keys(units)) {
 			if ratio := units[unit] / size; 1-rounding < ratio && ratio < 1+rounding {
 				text := strconv.FormatFloat(total/units[unit], 'g', 12, 64) + " " + unit

@@ -83,7 +83,7 @@ func (s *Service) prepare(ctx context.Context, request proposal, snapshot *inven
 	if processed.GetModel() == nil {
 		return prepared{diagnostics: processed.GetDiagnostics()}, err
 	}
-	options := &modelv1.PlanOptions{Local: machine.Describe()}
+	options := &modelv1.PlanOptions{Local: machine.Facts()}
 	proto.Merge(options, request.GetOptions())
 	if options, err = s.withPools(ctx, options); err != nil {
 		return prepared{}, err

@@ -33,7 +33,11 @@ type Inventory struct {
 	// Ordered by uid.
 	Holders []*Holder `protobuf:"bytes,3,rep,name=holders,proto3" json:"holders,omitempty"`
 	// The last serial number that a resource was given.
-	Serial        uint64 `protobuf:"varint,4,opt,name=serial,proto3" json:"serial,omitempty"`
+	Serial uint64 `protobuf:"varint,4,opt,name=serial,proto3" json:"serial,omitempty"`
+	// Ordered by name.
+	Hosts []*Host `protobuf:"bytes,5,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	// How many changes it has had.
+	Version       uint64 `protobuf:"varint,6,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -96,6 +100,108 @@ func (x *Inventory) GetSerial() uint64 {
 	return 0
 }
 
+func (x *Inventory) GetHosts() []*Host {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *Inventory) GetVersion() uint64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+// Host is an enrolled machine. Templates see it as a Compute node.
+type Host struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// From the same series as those of resources.
+	Serial uint64            `protobuf:"varint,2,opt,name=serial,proto3" json:"serial,omitempty"`
+	Facts  *v1.Machine       `protobuf:"bytes,3,opt,name=facts,proto3" json:"facts,omitempty"`
+	Labels map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// It takes no new holders.
+	Drained bool `protobuf:"varint,5,opt,name=drained,proto3" json:"drained,omitempty"`
+	// It takes no new holders, and goes with its last one.
+	Revoked       bool `protobuf:"varint,6,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Host) Reset() {
+	*x = Host{}
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Host) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Host) ProtoMessage() {}
+
+func (x *Host) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Host.ProtoReflect.Descriptor instead.
+func (*Host) Descriptor() ([]byte, []int) {
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Host) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Host) GetSerial() uint64 {
+	if x != nil {
+		return x.Serial
+	}
+	return 0
+}
+
+func (x *Host) GetFacts() *v1.Machine {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
+}
+
+func (x *Host) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Host) GetDrained() bool {
+	if x != nil {
+		return x.Drained
+	}
+	return false
+}
+
+func (x *Host) GetRevoked() bool {
+	if x != nil {
+		return x.Revoked
+	}
+	return false
+}
+
 // Resource is a node that exists already: a user has registered it, or a
 // deployment offers it.
 type Resource struct {
@@ -109,14 +215,16 @@ type Resource struct {
 	// The uid of the deployment that offers it.
 	Provider string `protobuf:"bytes,4,opt,name=provider,proto3" json:"provider,omitempty"`
 	// What the provider's own relationships take of it. They have no serial.
-	Own           []*Holding `protobuf:"bytes,5,rep,name=own,proto3" json:"own,omitempty"`
+	Own []*Holding `protobuf:"bytes,5,rep,name=own,proto3" json:"own,omitempty"`
+	// The host that it was made from. Such a resource is never stored, and has no types.
+	Host          *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Resource) Reset() {
 	*x = Resource{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[1]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -128,7 +236,7 @@ func (x *Resource) String() string {
 func (*Resource) ProtoMessage() {}
 
 func (x *Resource) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[1]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -141,7 +249,7 @@ func (x *Resource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resource.ProtoReflect.Descriptor instead.
 func (*Resource) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{1}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Resource) GetNode() *v1.Node {
@@ -179,6 +287,13 @@ func (x *Resource) GetOwn() []*Holding {
 	return nil
 }
 
+func (x *Resource) GetHost() *Host {
+	if x != nil {
+		return x.Host
+	}
+	return nil
+}
+
 // Holder is a deployment that the inventory knows.
 type Holder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -196,7 +311,7 @@ type Holder struct {
 
 func (x *Holder) Reset() {
 	*x = Holder{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[2]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -208,7 +323,7 @@ func (x *Holder) String() string {
 func (*Holder) ProtoMessage() {}
 
 func (x *Holder) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[2]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -221,7 +336,7 @@ func (x *Holder) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holder.ProtoReflect.Descriptor instead.
 func (*Holder) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{2}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Holder) GetUid() string {
@@ -265,17 +380,19 @@ type Holding struct {
 	Serial uint64                 `protobuf:"varint,1,opt,name=serial,proto3" json:"serial,omitempty"`
 	// The id of the relationship, or of the node that selects the resource.
 	User string `protobuf:"bytes,2,opt,name=user,proto3" json:"user,omitempty"`
-	// Empty for a selection, which takes no capacity.
+	// Empty for a selection that takes no capacity.
 	Capability string `protobuf:"bytes,3,opt,name=capability,proto3" json:"capability,omitempty"`
 	// What it takes of the capability's properties.
-	Allocation    map[string]*v1.Value `protobuf:"bytes,4,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Allocation map[string]*v1.Value `protobuf:"bytes,4,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// It counts as use, but is granted even if there is no room.
+	Forced        bool `protobuf:"varint,5,opt,name=forced,proto3" json:"forced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Holding) Reset() {
 	*x = Holding{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[3]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -287,7 +404,7 @@ func (x *Holding) String() string {
 func (*Holding) ProtoMessage() {}
 
 func (x *Holding) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[3]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -300,7 +417,7 @@ func (x *Holding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holding.ProtoReflect.Descriptor instead.
 func (*Holding) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{3}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Holding) GetSerial() uint64 {
@@ -331,6 +448,13 @@ func (x *Holding) GetAllocation() map[string]*v1.Value {
 	return nil
 }
 
+func (x *Holding) GetForced() bool {
+	if x != nil {
+		return x.Forced
+	}
+	return false
+}
+
 // Change is a decision about an inventory. Applying it decides nothing more.
 type Change struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -342,14 +466,16 @@ type Change struct {
 	// It replaces the holder with its uid.
 	Holder *Holder `protobuf:"bytes,4,opt,name=holder,proto3" json:"holder,omitempty"`
 	// The uid of a holder that goes.
-	Released      string `protobuf:"bytes,5,opt,name=released,proto3" json:"released,omitempty"`
+	Released string `protobuf:"bytes,5,opt,name=released,proto3" json:"released,omitempty"`
+	// It replaces the host with its serial number, which keeps its holders.
+	Host          *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[4]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -361,7 +487,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[4]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -374,7 +500,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{4}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Change) GetRemoved() []uint64 {
@@ -412,6 +538,13 @@ func (x *Change) GetReleased() string {
 	return ""
 }
 
+func (x *Change) GetHost() *Host {
+	if x != nil {
+		return x.Host
+	}
+	return nil
+}
+
 // Entry describes a resource to users. It holds nothing sensitive.
 type Entry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -422,14 +555,16 @@ type Entry struct {
 	// Its bounded capabilities, those in use, and what is allocated of them.
 	Usage []*Usage `protobuf:"bytes,4,rep,name=usage,proto3" json:"usage,omitempty"`
 	// The names of the deployments that hold it, in order.
-	Holders       []string `protobuf:"bytes,5,rep,name=holders,proto3" json:"holders,omitempty"`
+	Holders []string `protobuf:"bytes,5,rep,name=holders,proto3" json:"holders,omitempty"`
+	// Set for an enrolled host.
+	Host          *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Entry) Reset() {
 	*x = Entry{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[5]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -441,7 +576,7 @@ func (x *Entry) String() string {
 func (*Entry) ProtoMessage() {}
 
 func (x *Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[5]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -454,7 +589,7 @@ func (x *Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entry.ProtoReflect.Descriptor instead.
 func (*Entry) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{5}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Entry) GetName() string {
@@ -492,6 +627,13 @@ func (x *Entry) GetHolders() []string {
 	return nil
 }
 
+func (x *Entry) GetHost() *Host {
+	if x != nil {
+		return x.Host
+	}
+	return nil
+}
+
 // Usage is how much is taken of a capability.
 type Usage struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -507,7 +649,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[6]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -519,7 +661,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[6]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -532,7 +674,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{6}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Usage) GetCapability() string {
@@ -567,28 +709,41 @@ var File_tutti_inventory_v1_inventory_proto protoreflect.FileDescriptor
 
 const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/inventory/v1/inventory.proto\x12\x12tutti.inventory.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xa6\x02\n" +
+	"\"tutti/inventory/v1/inventory.proto\x12\x12tutti.inventory.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xf0\x02\n" +
 	"\tInventory\x12:\n" +
 	"\tresources\x18\x01 \x03(\v2\x1c.tutti.inventory.v1.ResourceR\tresources\x12>\n" +
 	"\x05types\x18\x02 \x03(\v2(.tutti.inventory.v1.Inventory.TypesEntryR\x05types\x124\n" +
 	"\aholders\x18\x03 \x03(\v2\x1a.tutti.inventory.v1.HolderR\aholders\x12\x16\n" +
-	"\x06serial\x18\x04 \x01(\x04R\x06serial\x1aO\n" +
+	"\x06serial\x18\x04 \x01(\x04R\x06serial\x12.\n" +
+	"\x05hosts\x18\x05 \x03(\v2\x18.tutti.inventory.v1.HostR\x05hosts\x12\x18\n" +
+	"\aversion\x18\x06 \x01(\x04R\aversion\x1aO\n" +
 	"\n" +
 	"TypesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05value:\x028\x01\"\xb1\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05value:\x028\x01\"\x8e\x02\n" +
+	"\x04Host\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12-\n" +
+	"\x05facts\x18\x03 \x01(\v2\x17.tutti.model.v1.MachineR\x05facts\x12<\n" +
+	"\x06labels\x18\x04 \x03(\v2$.tutti.inventory.v1.Host.LabelsEntryR\x06labels\x12\x18\n" +
+	"\adrained\x18\x05 \x01(\bR\adrained\x12\x18\n" +
+	"\arevoked\x18\x06 \x01(\bR\arevoked\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdf\x01\n" +
 	"\bResource\x12(\n" +
 	"\x04node\x18\x01 \x01(\v2\x14.tutti.model.v1.NodeR\x04node\x12\x14\n" +
 	"\x05types\x18\x02 \x01(\tR\x05types\x12\x1a\n" +
 	"\bwithheld\x18\x03 \x03(\tR\bwithheld\x12\x1a\n" +
 	"\bprovider\x18\x04 \x01(\tR\bprovider\x12-\n" +
-	"\x03own\x18\x05 \x03(\v2\x1b.tutti.inventory.v1.HoldingR\x03own\"\xc6\x01\n" +
+	"\x03own\x18\x05 \x03(\v2\x1b.tutti.inventory.v1.HoldingR\x03own\x12,\n" +
+	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\"\xc6\x01\n" +
 	"\x06Holder\x12\x10\n" +
 	"\x03uid\x18\x01 \x01(\tR\x03uid\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x127\n" +
 	"\bholdings\x18\x03 \x03(\v2\x1b.tutti.inventory.v1.HoldingR\bholdings\x12?\n" +
 	"\rpending_since\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\fpendingSince\x12\x1c\n" +
-	"\twithdrawn\x18\x05 \x01(\bR\twithdrawn\"\xf8\x01\n" +
+	"\twithdrawn\x18\x05 \x01(\bR\twithdrawn\"\x90\x02\n" +
 	"\aHolding\x12\x16\n" +
 	"\x06serial\x18\x01 \x01(\x04R\x06serial\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x1e\n" +
@@ -597,20 +752,22 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"capability\x12K\n" +
 	"\n" +
 	"allocation\x18\x04 \x03(\v2+.tutti.inventory.v1.Holding.AllocationEntryR\n" +
-	"allocation\x1aT\n" +
+	"allocation\x12\x16\n" +
+	"\x06forced\x18\x05 \x01(\bR\x06forced\x1aT\n" +
 	"\x0fAllocationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xb4\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xe2\x02\n" +
 	"\x06Change\x12\x18\n" +
 	"\aremoved\x18\x01 \x03(\x04R\aremoved\x122\n" +
 	"\x05added\x18\x02 \x03(\v2\x1c.tutti.inventory.v1.ResourceR\x05added\x12;\n" +
 	"\x05types\x18\x03 \x03(\v2%.tutti.inventory.v1.Change.TypesEntryR\x05types\x122\n" +
 	"\x06holder\x18\x04 \x01(\v2\x1a.tutti.inventory.v1.HolderR\x06holder\x12\x1a\n" +
-	"\breleased\x18\x05 \x01(\tR\breleased\x1aO\n" +
+	"\breleased\x18\x05 \x01(\tR\breleased\x12,\n" +
+	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\x1aO\n" +
 	"\n" +
 	"TypesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05value:\x028\x01\"\x9a\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05value:\x028\x01\"\xc8\x01\n" +
 	"\x05Entry\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1e\n" +
@@ -618,7 +775,8 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"deployment\x18\x03 \x01(\tR\n" +
 	"deployment\x12/\n" +
 	"\x05usage\x18\x04 \x03(\v2\x19.tutti.inventory.v1.UsageR\x05usage\x12\x18\n" +
-	"\aholders\x18\x05 \x03(\tR\aholders\"\xa1\x01\n" +
+	"\aholders\x18\x05 \x03(\tR\aholders\x12,\n" +
+	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\"\xa1\x01\n" +
 	"\x05Usage\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x01 \x01(\tR\n" +
@@ -640,46 +798,55 @@ func file_tutti_inventory_v1_inventory_proto_rawDescGZIP() []byte {
 	return file_tutti_inventory_v1_inventory_proto_rawDescData
 }
 
-var file_tutti_inventory_v1_inventory_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_tutti_inventory_v1_inventory_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_tutti_inventory_v1_inventory_proto_goTypes = []any{
 	(*Inventory)(nil),             // 0: tutti.inventory.v1.Inventory
-	(*Resource)(nil),              // 1: tutti.inventory.v1.Resource
-	(*Holder)(nil),                // 2: tutti.inventory.v1.Holder
-	(*Holding)(nil),               // 3: tutti.inventory.v1.Holding
-	(*Change)(nil),                // 4: tutti.inventory.v1.Change
-	(*Entry)(nil),                 // 5: tutti.inventory.v1.Entry
-	(*Usage)(nil),                 // 6: tutti.inventory.v1.Usage
-	nil,                           // 7: tutti.inventory.v1.Inventory.TypesEntry
-	nil,                           // 8: tutti.inventory.v1.Holding.AllocationEntry
-	nil,                           // 9: tutti.inventory.v1.Change.TypesEntry
-	(*v1.Node)(nil),               // 10: tutti.model.v1.Node
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*v1.Value)(nil),              // 12: tutti.model.v1.Value
-	(*v1.Types)(nil),              // 13: tutti.model.v1.Types
+	(*Host)(nil),                  // 1: tutti.inventory.v1.Host
+	(*Resource)(nil),              // 2: tutti.inventory.v1.Resource
+	(*Holder)(nil),                // 3: tutti.inventory.v1.Holder
+	(*Holding)(nil),               // 4: tutti.inventory.v1.Holding
+	(*Change)(nil),                // 5: tutti.inventory.v1.Change
+	(*Entry)(nil),                 // 6: tutti.inventory.v1.Entry
+	(*Usage)(nil),                 // 7: tutti.inventory.v1.Usage
+	nil,                           // 8: tutti.inventory.v1.Inventory.TypesEntry
+	nil,                           // 9: tutti.inventory.v1.Host.LabelsEntry
+	nil,                           // 10: tutti.inventory.v1.Holding.AllocationEntry
+	nil,                           // 11: tutti.inventory.v1.Change.TypesEntry
+	(*v1.Machine)(nil),            // 12: tutti.model.v1.Machine
+	(*v1.Node)(nil),               // 13: tutti.model.v1.Node
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*v1.Value)(nil),              // 15: tutti.model.v1.Value
+	(*v1.Types)(nil),              // 16: tutti.model.v1.Types
 }
 var file_tutti_inventory_v1_inventory_proto_depIdxs = []int32{
-	1,  // 0: tutti.inventory.v1.Inventory.resources:type_name -> tutti.inventory.v1.Resource
-	7,  // 1: tutti.inventory.v1.Inventory.types:type_name -> tutti.inventory.v1.Inventory.TypesEntry
-	2,  // 2: tutti.inventory.v1.Inventory.holders:type_name -> tutti.inventory.v1.Holder
-	10, // 3: tutti.inventory.v1.Resource.node:type_name -> tutti.model.v1.Node
-	3,  // 4: tutti.inventory.v1.Resource.own:type_name -> tutti.inventory.v1.Holding
-	3,  // 5: tutti.inventory.v1.Holder.holdings:type_name -> tutti.inventory.v1.Holding
-	11, // 6: tutti.inventory.v1.Holder.pending_since:type_name -> google.protobuf.Timestamp
-	8,  // 7: tutti.inventory.v1.Holding.allocation:type_name -> tutti.inventory.v1.Holding.AllocationEntry
-	1,  // 8: tutti.inventory.v1.Change.added:type_name -> tutti.inventory.v1.Resource
-	9,  // 9: tutti.inventory.v1.Change.types:type_name -> tutti.inventory.v1.Change.TypesEntry
-	2,  // 10: tutti.inventory.v1.Change.holder:type_name -> tutti.inventory.v1.Holder
-	6,  // 11: tutti.inventory.v1.Entry.usage:type_name -> tutti.inventory.v1.Usage
-	12, // 12: tutti.inventory.v1.Usage.used:type_name -> tutti.model.v1.Value
-	12, // 13: tutti.inventory.v1.Usage.capacity:type_name -> tutti.model.v1.Value
-	13, // 14: tutti.inventory.v1.Inventory.TypesEntry.value:type_name -> tutti.model.v1.Types
-	12, // 15: tutti.inventory.v1.Holding.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	13, // 16: tutti.inventory.v1.Change.TypesEntry.value:type_name -> tutti.model.v1.Types
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	2,  // 0: tutti.inventory.v1.Inventory.resources:type_name -> tutti.inventory.v1.Resource
+	8,  // 1: tutti.inventory.v1.Inventory.types:type_name -> tutti.inventory.v1.Inventory.TypesEntry
+	3,  // 2: tutti.inventory.v1.Inventory.holders:type_name -> tutti.inventory.v1.Holder
+	1,  // 3: tutti.inventory.v1.Inventory.hosts:type_name -> tutti.inventory.v1.Host
+	12, // 4: tutti.inventory.v1.Host.facts:type_name -> tutti.model.v1.Machine
+	9,  // 5: tutti.inventory.v1.Host.labels:type_name -> tutti.inventory.v1.Host.LabelsEntry
+	13, // 6: tutti.inventory.v1.Resource.node:type_name -> tutti.model.v1.Node
+	4,  // 7: tutti.inventory.v1.Resource.own:type_name -> tutti.inventory.v1.Holding
+	1,  // 8: tutti.inventory.v1.Resource.host:type_name -> tutti.inventory.v1.Host
+	4,  // 9: tutti.inventory.v1.Holder.holdings:type_name -> tutti.inventory.v1.Holding
+	14, // 10: tutti.inventory.v1.Holder.pending_since:type_name -> google.protobuf.Timestamp
+	10, // 11: tutti.inventory.v1.Holding.allocation:type_name -> tutti.inventory.v1.Holding.AllocationEntry
+	2,  // 12: tutti.inventory.v1.Change.added:type_name -> tutti.inventory.v1.Resource
+	11, // 13: tutti.inventory.v1.Change.types:type_name -> tutti.inventory.v1.Change.TypesEntry
+	3,  // 14: tutti.inventory.v1.Change.holder:type_name -> tutti.inventory.v1.Holder
+	1,  // 15: tutti.inventory.v1.Change.host:type_name -> tutti.inventory.v1.Host
+	7,  // 16: tutti.inventory.v1.Entry.usage:type_name -> tutti.inventory.v1.Usage
+	1,  // 17: tutti.inventory.v1.Entry.host:type_name -> tutti.inventory.v1.Host
+	15, // 18: tutti.inventory.v1.Usage.used:type_name -> tutti.model.v1.Value
+	15, // 19: tutti.inventory.v1.Usage.capacity:type_name -> tutti.model.v1.Value
+	16, // 20: tutti.inventory.v1.Inventory.TypesEntry.value:type_name -> tutti.model.v1.Types
+	15, // 21: tutti.inventory.v1.Holding.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	16, // 22: tutti.inventory.v1.Change.TypesEntry.value:type_name -> tutti.model.v1.Types
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_tutti_inventory_v1_inventory_proto_init() }
@@ -693,7 +860,7 @@ func file_tutti_inventory_v1_inventory_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_inventory_v1_inventory_proto_rawDesc), len(file_tutti_inventory_v1_inventory_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

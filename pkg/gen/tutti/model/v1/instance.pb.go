@@ -515,7 +515,9 @@ type Origin struct {
 	Reason *Reason `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// For one that is left open: its node filter, whose References read the
 	// candidate as TARGET.
-	Clauses       []*Value `protobuf:"bytes,6,rep,name=clauses,proto3" json:"clauses,omitempty"`
+	Clauses []*Value `protobuf:"bytes,6,rep,name=clauses,proto3" json:"clauses,omitempty"`
+	// For a "select" node: what it reserves of an enrolled host's CPUs and memory.
+	Reservation   map[string]*Value `protobuf:"bytes,7,rep,name=reservation,proto3" json:"reservation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -588,6 +590,13 @@ func (x *Origin) GetReason() *Reason {
 func (x *Origin) GetClauses() []*Value {
 	if x != nil {
 		return x.Clauses
+	}
+	return nil
+}
+
+func (x *Origin) GetReservation() map[string]*Value {
+	if x != nil {
+		return x.Reservation
 	}
 	return nil
 }
@@ -1279,7 +1288,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xd1\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xf3\x02\n" +
 	"\x06Origin\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x16\n" +
 	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12\x1e\n" +
@@ -1288,7 +1297,11 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"deployment\x12\x12\n" +
 	"\x04host\x18\x04 \x01(\tR\x04host\x12.\n" +
 	"\x06reason\x18\x05 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12/\n" +
-	"\aclauses\x18\x06 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\xa1\b\n" +
+	"\aclauses\x18\x06 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\x12I\n" +
+	"\vreservation\x18\a \x03(\v2'.tutti.model.v1.Origin.ReservationEntryR\vreservation\x1aU\n" +
+	"\x10ReservationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xa1\b\n" +
 	"\fRelationship\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12\x12\n" +
@@ -1386,7 +1399,7 @@ func file_tutti_model_v1_instance_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_instance_proto_rawDescData
 }
 
-var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Model)(nil),              // 0: tutti.model.v1.Model
 	(*FunctionCall)(nil),       // 1: tutti.model.v1.FunctionCall
@@ -1409,49 +1422,50 @@ var file_tutti_model_v1_instance_proto_goTypes = []any{
 	nil,                        // 18: tutti.model.v1.Node.CapabilitiesEntry
 	nil,                        // 19: tutti.model.v1.Node.InterfacesEntry
 	nil,                        // 20: tutti.model.v1.Node.ArtifactsEntry
-	nil,                        // 21: tutti.model.v1.Relationship.PropertiesEntry
-	nil,                        // 22: tutti.model.v1.Relationship.AttributesEntry
-	nil,                        // 23: tutti.model.v1.Relationship.InterfacesEntry
-	nil,                        // 24: tutti.model.v1.Relationship.AllocationEntry
-	nil,                        // 25: tutti.model.v1.Inputs.ValuesEntry
-	nil,                        // 26: tutti.model.v1.Inputs.TextsEntry
-	(*Types)(nil),              // 27: tutti.model.v1.Types
-	(*Range)(nil),              // 28: tutti.model.v1.Range
-	(*Group)(nil),              // 29: tutti.model.v1.Group
-	(*Policy)(nil),             // 30: tutti.model.v1.Policy
-	(*Operation)(nil),          // 31: tutti.model.v1.Operation
-	(*Value)(nil),              // 32: tutti.model.v1.Value
-	(*Definition)(nil),         // 33: tutti.model.v1.Definition
-	(*Substitute)(nil),         // 34: tutti.model.v1.Substitute
-	(*StateWaits)(nil),         // 35: tutti.model.v1.StateWaits
-	(*Reference)(nil),          // 36: tutti.model.v1.Reference
-	(*Repository)(nil),         // 37: tutti.model.v1.Repository
-	(*ImperativeWorkflow)(nil), // 38: tutti.model.v1.ImperativeWorkflow
-	(*Capability)(nil),         // 39: tutti.model.v1.Capability
-	(*Interface)(nil),          // 40: tutti.model.v1.Interface
-	(*Artifact)(nil),           // 41: tutti.model.v1.Artifact
+	nil,                        // 21: tutti.model.v1.Origin.ReservationEntry
+	nil,                        // 22: tutti.model.v1.Relationship.PropertiesEntry
+	nil,                        // 23: tutti.model.v1.Relationship.AttributesEntry
+	nil,                        // 24: tutti.model.v1.Relationship.InterfacesEntry
+	nil,                        // 25: tutti.model.v1.Relationship.AllocationEntry
+	nil,                        // 26: tutti.model.v1.Inputs.ValuesEntry
+	nil,                        // 27: tutti.model.v1.Inputs.TextsEntry
+	(*Types)(nil),              // 28: tutti.model.v1.Types
+	(*Range)(nil),              // 29: tutti.model.v1.Range
+	(*Group)(nil),              // 30: tutti.model.v1.Group
+	(*Policy)(nil),             // 31: tutti.model.v1.Policy
+	(*Operation)(nil),          // 32: tutti.model.v1.Operation
+	(*Value)(nil),              // 33: tutti.model.v1.Value
+	(*Definition)(nil),         // 34: tutti.model.v1.Definition
+	(*Substitute)(nil),         // 35: tutti.model.v1.Substitute
+	(*StateWaits)(nil),         // 36: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 37: tutti.model.v1.Reference
+	(*Repository)(nil),         // 38: tutti.model.v1.Repository
+	(*ImperativeWorkflow)(nil), // 39: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 40: tutti.model.v1.Capability
+	(*Interface)(nil),          // 41: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 42: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
-	27, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
+	28, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
 	12, // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
 	13, // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
 	3,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
 	5,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
 	14, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	28, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
-	29, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
-	30, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
+	29, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	30, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
+	31, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
 	15, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
 	2,  // 10: tutti.model.v1.Model.checks:type_name -> tutti.model.v1.Check
 	10, // 11: tutti.model.v1.Model.late:type_name -> tutti.model.v1.LateRequirement
 	1,  // 12: tutti.model.v1.Model.calls:type_name -> tutti.model.v1.FunctionCall
-	28, // 13: tutti.model.v1.FunctionCall.range:type_name -> tutti.model.v1.Range
-	31, // 14: tutti.model.v1.FunctionCall.operation:type_name -> tutti.model.v1.Operation
-	32, // 15: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
-	33, // 16: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
-	32, // 17: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
-	34, // 18: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
-	28, // 19: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	29, // 13: tutti.model.v1.FunctionCall.range:type_name -> tutti.model.v1.Range
+	32, // 14: tutti.model.v1.FunctionCall.operation:type_name -> tutti.model.v1.Operation
+	33, // 15: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
+	34, // 16: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
+	33, // 17: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
+	35, // 18: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
+	29, // 19: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
 	16, // 20: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
 	17, // 21: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
 	18, // 22: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
@@ -1459,42 +1473,44 @@ var file_tutti_model_v1_instance_proto_depIdxs = []int32{
 	20, // 24: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
 	4,  // 25: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
 	6,  // 26: tutti.model.v1.Origin.reason:type_name -> tutti.model.v1.Reason
-	32, // 27: tutti.model.v1.Origin.clauses:type_name -> tutti.model.v1.Value
-	28, // 28: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	21, // 29: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	22, // 30: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	23, // 31: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	35, // 32: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	6,  // 33: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
-	24, // 34: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
-	7,  // 35: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
-	25, // 36: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	26, // 37: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	36, // 38: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	32, // 39: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	28, // 40: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
-	32, // 41: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
-	0,  // 42: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
-	9,  // 43: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
-	37, // 44: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	32, // 45: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	33, // 46: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	38, // 47: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	32, // 48: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	32, // 49: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	39, // 50: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	40, // 51: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	41, // 52: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	32, // 53: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	32, // 54: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	40, // 55: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	32, // 56: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	32, // 57: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	58, // [58:58] is the sub-list for method output_type
-	58, // [58:58] is the sub-list for method input_type
-	58, // [58:58] is the sub-list for extension type_name
-	58, // [58:58] is the sub-list for extension extendee
-	0,  // [0:58] is the sub-list for field type_name
+	33, // 27: tutti.model.v1.Origin.clauses:type_name -> tutti.model.v1.Value
+	21, // 28: tutti.model.v1.Origin.reservation:type_name -> tutti.model.v1.Origin.ReservationEntry
+	29, // 29: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	22, // 30: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	23, // 31: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	24, // 32: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	36, // 33: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	6,  // 34: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
+	25, // 35: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
+	7,  // 36: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
+	26, // 37: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	27, // 38: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	37, // 39: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	33, // 40: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	29, // 41: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
+	33, // 42: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
+	0,  // 43: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
+	9,  // 44: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
+	38, // 45: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	33, // 46: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	34, // 47: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	39, // 48: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	33, // 49: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	33, // 50: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	40, // 51: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	41, // 52: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	42, // 53: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	33, // 54: tutti.model.v1.Origin.ReservationEntry.value:type_name -> tutti.model.v1.Value
+	33, // 55: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	33, // 56: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	41, // 57: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	33, // 58: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	33, // 59: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	60, // [60:60] is the sub-list for method output_type
+	60, // [60:60] is the sub-list for method input_type
+	60, // [60:60] is the sub-list for extension type_name
+	60, // [60:60] is the sub-list for extension extendee
+	0,  // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -1515,7 +1531,7 @@ func file_tutti_model_v1_instance_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_instance_proto_rawDesc), len(file_tutti_model_v1_instance_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

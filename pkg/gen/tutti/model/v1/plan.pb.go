@@ -1025,7 +1025,7 @@ func (x *Workspace) GetPlaced() []string {
 // PlanOptions are what a plan depends on that is not part of the template.
 type PlanOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What backs Compute nodes that nothing else backs: "local", "docker", or empty.
+	// What backs Compute nodes that nothing else backs: "local", "docker", "inventory", or empty.
 	Compute string `protobuf:"bytes,1,opt,name=compute,proto3" json:"compute,omitempty"`
 	// The machine behind "local". By default, the orchestrator's own.
 	Local *Machine `protobuf:"bytes,2,opt,name=local,proto3" json:"local,omitempty"`
@@ -1038,6 +1038,8 @@ type PlanOptions struct {
 	// Keeps the hosts that a provider makes apart from those of other deployments.
 	// The orchestrator sets it.
 	Scope string `protobuf:"bytes,83,opt,name=scope,proto3" json:"scope,omitempty"`
+	// The enrolled hosts that back Compute nodes, by instance. The orchestrator sets it.
+	Tenancies map[string]*Tenancy `protobuf:"bytes,87,rep,name=tenancies,proto3" json:"tenancies,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The pools that a processor may name. The orchestrator adds those that agents have served.
 	Pools         []string `protobuf:"bytes,90,rep,name=pools,proto3" json:"pools,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1116,6 +1118,13 @@ func (x *PlanOptions) GetScope() string {
 	return ""
 }
 
+func (x *PlanOptions) GetTenancies() map[string]*Tenancy {
+	if x != nil {
+		return x.Tenancies
+	}
+	return nil
+}
+
 func (x *PlanOptions) GetPools() []string {
 	if x != nil {
 		return x.Pools
@@ -1168,7 +1177,7 @@ func (x *Pools) GetNames() []string {
 	return nil
 }
 
-// Machine describes a host. What is not known is empty.
+// Machine is the facts of a host. What is not known is empty.
 type Machine struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As Go names them, such as "linux" and "amd64".
@@ -1178,9 +1187,15 @@ type Machine struct {
 	Distribution string `protobuf:"bytes,3,opt,name=distribution,proto3" json:"distribution,omitempty"`
 	Cpus         uint32 `protobuf:"varint,4,opt,name=cpus,proto3" json:"cpus,omitempty"`
 	// In bytes.
-	Memory        uint64 `protobuf:"varint,5,opt,name=memory,proto3" json:"memory,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Memory uint64 `protobuf:"varint,5,opt,name=memory,proto3" json:"memory,omitempty"`
+	// Of the distribution, such as "12" or "24.04".
+	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	// The size of the root file system, in bytes.
+	Disk           uint64 `protobuf:"varint,7,opt,name=disk,proto3" json:"disk,omitempty"`
+	PrivateAddress string `protobuf:"bytes,8,opt,name=private_address,json=privateAddress,proto3" json:"private_address,omitempty"`
+	PublicAddress  string `protobuf:"bytes,9,opt,name=public_address,json=publicAddress,proto3" json:"public_address,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Machine) Reset() {
@@ -1248,6 +1263,114 @@ func (x *Machine) GetMemory() uint64 {
 	return 0
 }
 
+func (x *Machine) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Machine) GetDisk() uint64 {
+	if x != nil {
+		return x.Disk
+	}
+	return 0
+}
+
+func (x *Machine) GetPrivateAddress() string {
+	if x != nil {
+		return x.PrivateAddress
+	}
+	return ""
+}
+
+func (x *Machine) GetPublicAddress() string {
+	if x != nil {
+		return x.PublicAddress
+	}
+	return ""
+}
+
+// Tenancy is a Compute node's hold on the enrolled host that backs it.
+type Tenancy struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Host  string                 `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	// The host's serial number in the inventory.
+	Serial uint64 `protobuf:"varint,2,opt,name=serial,proto3" json:"serial,omitempty"`
+	// What it takes of the host's CPUs and memory.
+	Allocation map[string]*Value `protobuf:"bytes,3,rep,name=allocation,proto3" json:"allocation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The user named the host, so it need not have room.
+	Named         bool    `protobuf:"varint,4,opt,name=named,proto3" json:"named,omitempty"`
+	Reason        *Reason `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tenancy) Reset() {
+	*x = Tenancy{}
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tenancy) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tenancy) ProtoMessage() {}
+
+func (x *Tenancy) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tenancy.ProtoReflect.Descriptor instead.
+func (*Tenancy) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Tenancy) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *Tenancy) GetSerial() uint64 {
+	if x != nil {
+		return x.Serial
+	}
+	return 0
+}
+
+func (x *Tenancy) GetAllocation() map[string]*Value {
+	if x != nil {
+		return x.Allocation
+	}
+	return nil
+}
+
+func (x *Tenancy) GetNamed() bool {
+	if x != nil {
+		return x.Named
+	}
+	return false
+}
+
+func (x *Tenancy) GetReason() *Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return nil
+}
+
 // Site is a place in one of the model's workflows.
 type Site struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -1264,7 +1387,7 @@ type Site struct {
 
 func (x *Site) Reset() {
 	*x = Site{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1276,7 +1399,7 @@ func (x *Site) String() string {
 func (*Site) ProtoMessage() {}
 
 func (x *Site) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1289,7 +1412,7 @@ func (x *Site) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Site.ProtoReflect.Descriptor instead.
 func (*Site) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{10}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Site) GetWorkflow() string {
@@ -1331,7 +1454,7 @@ var File_tutti_model_v1_plan_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\"\xad\x02\n" +
+	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xad\x02\n" +
 	"\x04Plan\x124\n" +
 	"\bworkflow\x18\x01 \x01(\x0e2\x18.tutti.model.v1.WorkflowR\bworkflow\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.tutti.model.v1.StepR\x05steps\x12:\n" +
@@ -1387,27 +1510,46 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\tWorkspace\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x124\n" +
 	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\x12\x16\n" +
-	"\x06placed\x182 \x03(\tR\x06placed\"\xbb\x02\n" +
+	"\x06placed\x182 \x03(\tR\x06placed\"\xdc\x03\n" +
 	"\vPlanOptions\x12\x18\n" +
 	"\acompute\x18\x01 \x01(\tR\acompute\x12-\n" +
 	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\x12<\n" +
 	"\x05hosts\x18P \x03(\v2&.tutti.model.v1.PlanOptions.HostsEntryR\x05hosts\x12#\n" +
 	"\rcompute_image\x18Q \x01(\tR\fcomputeImage\x12\x1a\n" +
 	"\bembedded\x18R \x01(\bR\bembedded\x12\x14\n" +
-	"\x05scope\x18S \x01(\tR\x05scope\x12\x14\n" +
+	"\x05scope\x18S \x01(\tR\x05scope\x12H\n" +
+	"\ttenancies\x18W \x03(\v2*.tutti.model.v1.PlanOptions.TenanciesEntryR\ttenancies\x12\x14\n" +
 	"\x05pools\x18Z \x03(\tR\x05pools\x1a8\n" +
 	"\n" +
 	"HostsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x1d\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aU\n" +
+	"\x0eTenanciesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.tutti.model.v1.TenancyR\x05value:\x028\x01\"\x1d\n" +
 	"\x05Pools\x12\x14\n" +
-	"\x05names\x18\x01 \x03(\tR\x05names\"\x8d\x01\n" +
+	"\x05names\x18\x01 \x03(\tR\x05names\"\x8b\x02\n" +
 	"\aMachine\x12\x0e\n" +
 	"\x02os\x18\x01 \x01(\tR\x02os\x12\"\n" +
 	"\farchitecture\x18\x02 \x01(\tR\farchitecture\x12\"\n" +
 	"\fdistribution\x18\x03 \x01(\tR\fdistribution\x12\x12\n" +
 	"\x04cpus\x18\x04 \x01(\rR\x04cpus\x12\x16\n" +
-	"\x06memory\x18\x05 \x01(\x04R\x06memory\"\x9a\x01\n" +
+	"\x06memory\x18\x05 \x01(\x04R\x06memory\x12\x18\n" +
+	"\aversion\x18\x06 \x01(\tR\aversion\x12\x12\n" +
+	"\x04disk\x18\a \x01(\x04R\x04disk\x12'\n" +
+	"\x0fprivate_address\x18\b \x01(\tR\x0eprivateAddress\x12%\n" +
+	"\x0epublic_address\x18\t \x01(\tR\rpublicAddress\"\x9a\x02\n" +
+	"\aTenancy\x12\x12\n" +
+	"\x04host\x18\x01 \x01(\tR\x04host\x12\x16\n" +
+	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12G\n" +
+	"\n" +
+	"allocation\x18\x03 \x03(\v2'.tutti.model.v1.Tenancy.AllocationEntryR\n" +
+	"allocation\x12\x14\n" +
+	"\x05named\x18\x04 \x01(\bR\x05named\x12.\n" +
+	"\x06reason\x18\x05 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x1aT\n" +
+	"\x0fAllocationEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x9a\x01\n" +
 	"\x04Site\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\rR\x04step\x12\x18\n" +
@@ -1470,7 +1612,7 @@ func file_tutti_model_v1_plan_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(Workflow)(0),       // 0: tutti.model.v1.Workflow
 	(Share)(0),          // 1: tutti.model.v1.Share
@@ -1487,41 +1629,51 @@ var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(*PlanOptions)(nil), // 12: tutti.model.v1.PlanOptions
 	(*Pools)(nil),       // 13: tutti.model.v1.Pools
 	(*Machine)(nil),     // 14: tutti.model.v1.Machine
-	(*Site)(nil),        // 15: tutti.model.v1.Site
-	nil,                 // 16: tutti.model.v1.PlanOptions.HostsEntry
-	(*Assignment)(nil),  // 17: tutti.model.v1.Assignment
-	(NodeState)(0),      // 18: tutti.model.v1.NodeState
-	(*Range)(nil),       // 19: tutti.model.v1.Range
-	(*Manifest)(nil),    // 20: tutti.model.v1.Manifest
+	(*Tenancy)(nil),     // 15: tutti.model.v1.Tenancy
+	(*Site)(nil),        // 16: tutti.model.v1.Site
+	nil,                 // 17: tutti.model.v1.PlanOptions.HostsEntry
+	nil,                 // 18: tutti.model.v1.PlanOptions.TenanciesEntry
+	nil,                 // 19: tutti.model.v1.Tenancy.AllocationEntry
+	(*Assignment)(nil),  // 20: tutti.model.v1.Assignment
+	(NodeState)(0),      // 21: tutti.model.v1.NodeState
+	(*Range)(nil),       // 22: tutti.model.v1.Range
+	(*Manifest)(nil),    // 23: tutti.model.v1.Manifest
+	(*Reason)(nil),      // 24: tutti.model.v1.Reason
+	(*Value)(nil),       // 25: tutti.model.v1.Value
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
 	6,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
-	17, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
+	20, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
 	11, // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
-	18, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
-	19, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
+	21, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
+	22, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
 	8,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
 	7,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
 	9,  // 8: tutti.model.v1.Step.backing:type_name -> tutti.model.v1.Backing
 	1,  // 9: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
-	15, // 10: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
+	16, // 10: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
 	2,  // 11: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	19, // 12: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	22, // 12: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
 	4,  // 13: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
 	10, // 14: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
 	3,  // 15: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
 	8,  // 16: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
 	10, // 17: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	20, // 18: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	23, // 18: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
 	14, // 19: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
-	16, // 20: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
-	15, // 21: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	17, // 20: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
+	18, // 21: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
+	19, // 22: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
+	24, // 23: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
+	16, // 24: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
+	15, // 25: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
+	25, // 26: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }
@@ -1533,6 +1685,7 @@ func file_tutti_model_v1_plan_proto_init() {
 	file_tutti_model_v1_instance_proto_init()
 	file_tutti_model_v1_package_proto_init()
 	file_tutti_model_v1_types_proto_init()
+	file_tutti_model_v1_value_proto_init()
 	file_tutti_model_v1_plan_proto_msgTypes[5].OneofWrappers = []any{
 		(*Queue_Host)(nil),
 		(*Queue_Pool)(nil),
@@ -1544,7 +1697,7 @@ func file_tutti_model_v1_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_plan_proto_rawDesc), len(file_tutti_model_v1_plan_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   12,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -35,6 +35,8 @@ type ProcessRequest struct {
 	Inventory *v12.Inventory `protobuf:"bytes,10,opt,name=inventory,proto3" json:"inventory,omitempty"`
 	// The nodes describe what exists, so they have only the requirements that they assign.
 	Existing bool `protobuf:"varint,11,opt,name=existing,proto3" json:"existing,omitempty"`
+	// A provider can make a Compute node for a dangling host that nothing fulfils.
+	NewComputes bool `protobuf:"varint,12,opt,name=new_computes,json=newComputes,proto3" json:"new_computes,omitempty"`
 	// Set to fulfil requirements during a run.
 	Sequel        *v1.Sequel `protobuf:"bytes,20,opt,name=sequel,proto3" json:"sequel,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -102,6 +104,13 @@ func (x *ProcessRequest) GetInventory() *v12.Inventory {
 func (x *ProcessRequest) GetExisting() bool {
 	if x != nil {
 		return x.Existing
+	}
+	return false
+}
+
+func (x *ProcessRequest) GetNewComputes() bool {
+	if x != nil {
+		return x.NewComputes
 	}
 	return false
 }
@@ -286,14 +295,15 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xb1\x02\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xd4\x02\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x123\n" +
 	"\acatalog\x18\x05 \x01(\v2\x19.tutti.catalog.v1.CatalogR\acatalog\x12;\n" +
 	"\tinventory\x18\n" +
 	" \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\x12\x1a\n" +
-	"\bexisting\x18\v \x01(\bR\bexisting\x12.\n" +
+	"\bexisting\x18\v \x01(\bR\bexisting\x12!\n" +
+	"\fnew_computes\x18\f \x01(\bR\vnewComputes\x12.\n" +
 	"\x06sequel\x18\x14 \x01(\v2\x16.tutti.model.v1.SequelR\x06sequel\"\xad\x01\n" +
 	"\x0fProcessResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +

@@ -204,7 +204,9 @@ type Candidate struct {
 	// The capabilities that it does not offer.
 	Withheld []string `protobuf:"bytes,10,rep,name=withheld,proto3" json:"withheld,omitempty"`
 	// Binding it takes a requirement's reservation, as binding an enrolled host does.
-	Metered       bool `protobuf:"varint,11,opt,name=metered,proto3" json:"metered,omitempty"`
+	Metered bool `protobuf:"varint,11,opt,name=metered,proto3" json:"metered,omitempty"`
+	// It fulfils only the requirements that have it as their target.
+	Drained       bool `protobuf:"varint,12,opt,name=drained,proto3" json:"drained,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -312,6 +314,13 @@ func (x *Candidate) GetWithheld() []string {
 func (x *Candidate) GetMetered() bool {
 	if x != nil {
 		return x.Metered
+	}
+	return false
+}
+
+func (x *Candidate) GetDrained() bool {
+	if x != nil {
+		return x.Drained
 	}
 	return false
 }
@@ -758,7 +767,7 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"candidates\x12D\n" +
 	"\frequirements\x18\x03 \x03(\v2 .tutti.resolution.v1.RequirementR\frequirements\"D\n" +
 	"\bSolution\x128\n" +
-	"\boutcomes\x18\x01 \x03(\v2\x1c.tutti.resolution.v1.OutcomeR\boutcomes\"\xeb\x04\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x1c.tutti.resolution.v1.OutcomeR\boutcomes\"\x85\x05\n" +
 	"\tCandidate\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12+\n" +
@@ -773,7 +782,8 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"\bexternal\x18\t \x01(\bR\bexternal\x12\x1a\n" +
 	"\bwithheld\x18\n" +
 	" \x03(\tR\bwithheld\x12\x18\n" +
-	"\ametered\x18\v \x01(\bR\ametered\x1aT\n" +
+	"\ametered\x18\v \x01(\bR\ametered\x12\x18\n" +
+	"\adrained\x18\f \x01(\bR\adrained\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a[\n" +
