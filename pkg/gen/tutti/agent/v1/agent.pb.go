@@ -7,9 +7,11 @@
 package agentv1
 
 import (
-	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -21,6 +23,301 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+type EnrolRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Token string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	// A host's token overrides it.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// In PKCS #10, which proves that the caller has the key.
+	CertificateRequest []byte      `protobuf:"bytes,3,opt,name=certificate_request,json=certificateRequest,proto3" json:"certificate_request,omitempty"`
+	Profile            *v1.Profile `protobuf:"bytes,4,opt,name=profile,proto3" json:"profile,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *EnrolRequest) Reset() {
+	*x = EnrolRequest{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EnrolRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EnrolRequest) ProtoMessage() {}
+
+func (x *EnrolRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EnrolRequest.ProtoReflect.Descriptor instead.
+func (*EnrolRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *EnrolRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *EnrolRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *EnrolRequest) GetCertificateRequest() []byte {
+	if x != nil {
+		return x.CertificateRequest
+	}
+	return nil
+}
+
+func (x *EnrolRequest) GetProfile() *v1.Profile {
+	if x != nil {
+		return x.Profile
+	}
+	return nil
+}
+
+type EnrolResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Project       string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Binding       *v1.Binding            `protobuf:"bytes,3,opt,name=binding,proto3" json:"binding,omitempty"`
+	Certificate   *Certificate           `protobuf:"bytes,4,opt,name=certificate,proto3" json:"certificate,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EnrolResponse) Reset() {
+	*x = EnrolResponse{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EnrolResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EnrolResponse) ProtoMessage() {}
+
+func (x *EnrolResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EnrolResponse.ProtoReflect.Descriptor instead.
+func (*EnrolResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *EnrolResponse) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *EnrolResponse) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *EnrolResponse) GetBinding() *v1.Binding {
+	if x != nil {
+		return x.Binding
+	}
+	return nil
+}
+
+func (x *EnrolResponse) GetCertificate() *Certificate {
+	if x != nil {
+		return x.Certificate
+	}
+	return nil
+}
+
+type RenewRequest struct {
+	state              protoimpl.MessageState `protogen:"open.v1"`
+	Project            string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	Name               string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	CertificateRequest []byte                 `protobuf:"bytes,3,opt,name=certificate_request,json=certificateRequest,proto3" json:"certificate_request,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *RenewRequest) Reset() {
+	*x = RenewRequest{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenewRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenewRequest) ProtoMessage() {}
+
+func (x *RenewRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenewRequest.ProtoReflect.Descriptor instead.
+func (*RenewRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *RenewRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *RenewRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *RenewRequest) GetCertificateRequest() []byte {
+	if x != nil {
+		return x.CertificateRequest
+	}
+	return nil
+}
+
+type RenewResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Certificate   *Certificate           `protobuf:"bytes,1,opt,name=certificate,proto3" json:"certificate,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RenewResponse) Reset() {
+	*x = RenewResponse{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenewResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenewResponse) ProtoMessage() {}
+
+func (x *RenewResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenewResponse.ProtoReflect.Descriptor instead.
+func (*RenewResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RenewResponse) GetCertificate() *Certificate {
+	if x != nil {
+		return x.Certificate
+	}
+	return nil
+}
+
+type Certificate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Chain [][]byte               `protobuf:"bytes,1,rep,name=chain,proto3" json:"chain,omitempty"`
+	// From now, so that the two sides' clocks need not agree.
+	Life          *durationpb.Duration `protobuf:"bytes,2,opt,name=life,proto3" json:"life,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Certificate) Reset() {
+	*x = Certificate{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Certificate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Certificate) ProtoMessage() {}
+
+func (x *Certificate) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Certificate.ProtoReflect.Descriptor instead.
+func (*Certificate) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Certificate) GetChain() [][]byte {
+	if x != nil {
+		return x.Chain
+	}
+	return nil
+}
+
+func (x *Certificate) GetLife() *durationpb.Duration {
+	if x != nil {
+		return x.Life
+	}
+	return nil
+}
 
 type Agent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -34,7 +331,7 @@ type Agent struct {
 
 func (x *Agent) Reset() {
 	*x = Agent{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[0]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -46,7 +343,7 @@ func (x *Agent) String() string {
 func (*Agent) ProtoMessage() {}
 
 func (x *Agent) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[0]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -59,7 +356,7 @@ func (x *Agent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Agent.ProtoReflect.Descriptor instead.
 func (*Agent) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{0}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Agent) GetName() string {
@@ -82,14 +379,16 @@ type PullRequest struct {
 	Agent *Agent `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
 	// Slots that have come free. The first message has an entry, even of zero
 	// slots, for every queue that the agent serves.
-	Credits       []*Credit `protobuf:"bytes,2,rep,name=credits,proto3" json:"credits,omitempty"`
+	Credits []*Credit `protobuf:"bytes,2,rep,name=credits,proto3" json:"credits,omitempty"`
+	// From an enrolled agent: in the first message, and whenever it changes.
+	Profile       *v1.Profile `protobuf:"bytes,3,opt,name=profile,proto3" json:"profile,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PullRequest) Reset() {
 	*x = PullRequest{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[1]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -101,7 +400,7 @@ func (x *PullRequest) String() string {
 func (*PullRequest) ProtoMessage() {}
 
 func (x *PullRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[1]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -114,7 +413,7 @@ func (x *PullRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PullRequest.ProtoReflect.Descriptor instead.
 func (*PullRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{1}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PullRequest) GetAgent() *Agent {
@@ -131,9 +430,16 @@ func (x *PullRequest) GetCredits() []*Credit {
 	return nil
 }
 
+func (x *PullRequest) GetProfile() *v1.Profile {
+	if x != nil {
+		return x.Profile
+	}
+	return nil
+}
+
 type Credit struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Queue         *v1.Queue              `protobuf:"bytes,1,opt,name=queue,proto3" json:"queue,omitempty"`
+	Queue         *v11.Queue             `protobuf:"bytes,1,opt,name=queue,proto3" json:"queue,omitempty"`
 	Slots         uint32                 `protobuf:"varint,2,opt,name=slots,proto3" json:"slots,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -141,7 +447,7 @@ type Credit struct {
 
 func (x *Credit) Reset() {
 	*x = Credit{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[2]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -153,7 +459,7 @@ func (x *Credit) String() string {
 func (*Credit) ProtoMessage() {}
 
 func (x *Credit) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[2]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -166,10 +472,10 @@ func (x *Credit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credit.ProtoReflect.Descriptor instead.
 func (*Credit) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{2}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{7}
 }
 
-func (x *Credit) GetQueue() *v1.Queue {
+func (x *Credit) GetQueue() *v11.Queue {
 	if x != nil {
 		return x.Queue
 	}
@@ -190,6 +496,7 @@ type PullResponse struct {
 	//	*PullResponse_Task
 	//	*PullResponse_Repeat
 	//	*PullResponse_Stop
+	//	*PullResponse_Orders
 	Kind          isPullResponse_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -197,7 +504,7 @@ type PullResponse struct {
 
 func (x *PullResponse) Reset() {
 	*x = PullResponse{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[3]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -209,7 +516,7 @@ func (x *PullResponse) String() string {
 func (*PullResponse) ProtoMessage() {}
 
 func (x *PullResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[3]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -222,7 +529,7 @@ func (x *PullResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PullResponse.ProtoReflect.Descriptor instead.
 func (*PullResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{3}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PullResponse) GetKind() isPullResponse_Kind {
@@ -232,7 +539,7 @@ func (x *PullResponse) GetKind() isPullResponse_Kind {
 	return nil
 }
 
-func (x *PullResponse) GetTask() *v1.Task {
+func (x *PullResponse) GetTask() *v11.Task {
 	if x != nil {
 		if x, ok := x.Kind.(*PullResponse_Task); ok {
 			return x.Task
@@ -241,7 +548,7 @@ func (x *PullResponse) GetTask() *v1.Task {
 	return nil
 }
 
-func (x *PullResponse) GetRepeat() *v1.Task {
+func (x *PullResponse) GetRepeat() *v11.Task {
 	if x != nil {
 		if x, ok := x.Kind.(*PullResponse_Repeat); ok {
 			return x.Repeat
@@ -250,10 +557,19 @@ func (x *PullResponse) GetRepeat() *v1.Task {
 	return nil
 }
 
-func (x *PullResponse) GetStop() *v1.TaskId {
+func (x *PullResponse) GetStop() *v11.TaskId {
 	if x != nil {
 		if x, ok := x.Kind.(*PullResponse_Stop); ok {
 			return x.Stop
+		}
+	}
+	return nil
+}
+
+func (x *PullResponse) GetOrders() *v1.Orders {
+	if x != nil {
+		if x, ok := x.Kind.(*PullResponse_Orders); ok {
+			return x.Orders
 		}
 	}
 	return nil
@@ -266,19 +582,24 @@ type isPullResponse_Kind interface {
 type PullResponse_Task struct {
 	// Newly claimed. It uses up one slot of its queue, which the agent gives
 	// back when the task ends.
-	Task *v1.Task `protobuf:"bytes,1,opt,name=task,proto3,oneof"`
+	Task *v11.Task `protobuf:"bytes,1,opt,name=task,proto3,oneof"`
 }
 
 type PullResponse_Repeat struct {
 	// Claimed earlier, and perhaps never received. It uses up no slot. An agent
 	// that has no record of it runs it when its queue has room.
-	Repeat *v1.Task `protobuf:"bytes,2,opt,name=repeat,proto3,oneof"`
+	Repeat *v11.Task `protobuf:"bytes,2,opt,name=repeat,proto3,oneof"`
 }
 
 type PullResponse_Stop struct {
 	// End this task. An agent that has no record of it reports it as cancelled
 	// and never started, and will not run it later.
-	Stop *v1.TaskId `protobuf:"bytes,3,opt,name=stop,proto3,oneof"`
+	Stop *v11.TaskId `protobuf:"bytes,3,opt,name=stop,proto3,oneof"`
+}
+
+type PullResponse_Orders struct {
+	// For an enrolled agent: at once, and whenever they change.
+	Orders *v1.Orders `protobuf:"bytes,4,opt,name=orders,proto3,oneof"`
 }
 
 func (*PullResponse_Task) isPullResponse_Kind() {}
@@ -286,6 +607,8 @@ func (*PullResponse_Task) isPullResponse_Kind() {}
 func (*PullResponse_Repeat) isPullResponse_Kind() {}
 
 func (*PullResponse_Stop) isPullResponse_Kind() {}
+
+func (*PullResponse_Orders) isPullResponse_Kind() {}
 
 type HeartbeatRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -297,7 +620,7 @@ type HeartbeatRequest struct {
 
 func (x *HeartbeatRequest) Reset() {
 	*x = HeartbeatRequest{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[4]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -309,7 +632,7 @@ func (x *HeartbeatRequest) String() string {
 func (*HeartbeatRequest) ProtoMessage() {}
 
 func (x *HeartbeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[4]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -322,7 +645,7 @@ func (x *HeartbeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HeartbeatRequest.ProtoReflect.Descriptor instead.
 func (*HeartbeatRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{4}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *HeartbeatRequest) GetAgent() *Agent {
@@ -349,7 +672,7 @@ type HeartbeatResponse struct {
 
 func (x *HeartbeatResponse) Reset() {
 	*x = HeartbeatResponse{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[5]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -361,7 +684,7 @@ func (x *HeartbeatResponse) String() string {
 func (*HeartbeatResponse) ProtoMessage() {}
 
 func (x *HeartbeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[5]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -374,7 +697,7 @@ func (x *HeartbeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HeartbeatResponse.ProtoReflect.Descriptor instead.
 func (*HeartbeatResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{5}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *HeartbeatResponse) GetRemoved() []string {
@@ -386,7 +709,7 @@ func (x *HeartbeatResponse) GetRemoved() []string {
 
 type WorkingDirectory struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Deployment    *v1.DeploymentName     `protobuf:"bytes,1,opt,name=deployment,proto3" json:"deployment,omitempty"`
+	Deployment    *v11.DeploymentName    `protobuf:"bytes,1,opt,name=deployment,proto3" json:"deployment,omitempty"`
 	Uid           string                 `protobuf:"bytes,2,opt,name=uid,proto3" json:"uid,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -394,7 +717,7 @@ type WorkingDirectory struct {
 
 func (x *WorkingDirectory) Reset() {
 	*x = WorkingDirectory{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[6]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -406,7 +729,7 @@ func (x *WorkingDirectory) String() string {
 func (*WorkingDirectory) ProtoMessage() {}
 
 func (x *WorkingDirectory) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[6]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -419,10 +742,10 @@ func (x *WorkingDirectory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkingDirectory.ProtoReflect.Descriptor instead.
 func (*WorkingDirectory) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{6}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{11}
 }
 
-func (x *WorkingDirectory) GetDeployment() *v1.DeploymentName {
+func (x *WorkingDirectory) GetDeployment() *v11.DeploymentName {
 	if x != nil {
 		return x.Deployment
 	}
@@ -439,19 +762,19 @@ func (x *WorkingDirectory) GetUid() string {
 type ReportRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Agent *Agent                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
-	Task  *v1.TaskId             `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
+	Task  *v11.TaskId            `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
 	// At most 256 KiB of data in each. All output is reported before, or with,
 	// the result.
-	Output []*v1.Output `protobuf:"bytes,3,rep,name=output,proto3" json:"output,omitempty"`
+	Output []*v11.Output `protobuf:"bytes,3,rep,name=output,proto3" json:"output,omitempty"`
 	// Absent while the task runs.
-	Result        *v1.Result `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
+	Result        *v11.Result `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReportRequest) Reset() {
 	*x = ReportRequest{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[7]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -463,7 +786,7 @@ func (x *ReportRequest) String() string {
 func (*ReportRequest) ProtoMessage() {}
 
 func (x *ReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[7]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -476,7 +799,7 @@ func (x *ReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportRequest.ProtoReflect.Descriptor instead.
 func (*ReportRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{7}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ReportRequest) GetAgent() *Agent {
@@ -486,21 +809,21 @@ func (x *ReportRequest) GetAgent() *Agent {
 	return nil
 }
 
-func (x *ReportRequest) GetTask() *v1.TaskId {
+func (x *ReportRequest) GetTask() *v11.TaskId {
 	if x != nil {
 		return x.Task
 	}
 	return nil
 }
 
-func (x *ReportRequest) GetOutput() []*v1.Output {
+func (x *ReportRequest) GetOutput() []*v11.Output {
 	if x != nil {
 		return x.Output
 	}
 	return nil
 }
 
-func (x *ReportRequest) GetResult() *v1.Result {
+func (x *ReportRequest) GetResult() *v11.Result {
 	if x != nil {
 		return x.Result
 	}
@@ -515,7 +838,7 @@ type ReportResponse struct {
 
 func (x *ReportResponse) Reset() {
 	*x = ReportResponse{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[8]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -527,7 +850,7 @@ func (x *ReportResponse) String() string {
 func (*ReportResponse) ProtoMessage() {}
 
 func (x *ReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[8]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -540,15 +863,15 @@ func (x *ReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportResponse.ProtoReflect.Descriptor instead.
 func (*ReportResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{8}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{13}
 }
 
 type FetchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Agent *Agent                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
-	// The task that needs it.
-	Task   *v1.TaskId `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
-	Digest string     `protobuf:"bytes,3,opt,name=digest,proto3" json:"digest,omitempty"`
+	// The task that needs it. None for the program of an upgrade.
+	Task   *v11.TaskId `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
+	Digest string      `protobuf:"bytes,3,opt,name=digest,proto3" json:"digest,omitempty"`
 	// How many bytes to leave out, as an earlier call brought them.
 	Offset        uint64 `protobuf:"varint,50,opt,name=offset,proto3" json:"offset,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -557,7 +880,7 @@ type FetchRequest struct {
 
 func (x *FetchRequest) Reset() {
 	*x = FetchRequest{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[9]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -569,7 +892,7 @@ func (x *FetchRequest) String() string {
 func (*FetchRequest) ProtoMessage() {}
 
 func (x *FetchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[9]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -582,7 +905,7 @@ func (x *FetchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchRequest.ProtoReflect.Descriptor instead.
 func (*FetchRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{9}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *FetchRequest) GetAgent() *Agent {
@@ -592,7 +915,7 @@ func (x *FetchRequest) GetAgent() *Agent {
 	return nil
 }
 
-func (x *FetchRequest) GetTask() *v1.TaskId {
+func (x *FetchRequest) GetTask() *v11.TaskId {
 	if x != nil {
 		return x.Task
 	}
@@ -622,7 +945,7 @@ type FetchResponse struct {
 
 func (x *FetchResponse) Reset() {
 	*x = FetchResponse{}
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[10]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -634,7 +957,7 @@ func (x *FetchResponse) String() string {
 func (*FetchResponse) ProtoMessage() {}
 
 func (x *FetchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_agent_v1_agent_proto_msgTypes[10]
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -647,7 +970,7 @@ func (x *FetchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchResponse.ProtoReflect.Descriptor instead.
 func (*FetchResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{10}
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *FetchResponse) GetData() []byte {
@@ -661,20 +984,41 @@ var File_tutti_agent_v1_agent_proto protoreflect.FileDescriptor
 
 const file_tutti_agent_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1atutti/agent/v1/agent.proto\x12\x0etutti.agent.v1\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"5\n" +
+	"\x1atutti/agent/v1/agent.proto\x12\x0etutti.agent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1btutti/fleet/v1/member.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"\x9c\x01\n" +
+	"\fEnrolRequest\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12/\n" +
+	"\x13certificate_request\x18\x03 \x01(\fR\x12certificateRequest\x121\n" +
+	"\aprofile\x18\x04 \x01(\v2\x17.tutti.fleet.v1.ProfileR\aprofile\"\xaf\x01\n" +
+	"\rEnrolResponse\x12\x18\n" +
+	"\aproject\x18\x01 \x01(\tR\aproject\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x121\n" +
+	"\abinding\x18\x03 \x01(\v2\x17.tutti.fleet.v1.BindingR\abinding\x12=\n" +
+	"\vcertificate\x18\x04 \x01(\v2\x1b.tutti.agent.v1.CertificateR\vcertificate\"m\n" +
+	"\fRenewRequest\x12\x18\n" +
+	"\aproject\x18\x01 \x01(\tR\aproject\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12/\n" +
+	"\x13certificate_request\x18\x03 \x01(\fR\x12certificateRequest\"N\n" +
+	"\rRenewResponse\x12=\n" +
+	"\vcertificate\x18\x01 \x01(\v2\x1b.tutti.agent.v1.CertificateR\vcertificate\"R\n" +
+	"\vCertificate\x12\x14\n" +
+	"\x05chain\x18\x01 \x03(\fR\x05chain\x12-\n" +
+	"\x04life\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04life\"5\n" +
 	"\x05Agent\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\ajournal\x18\x02 \x01(\tR\ajournal\"l\n" +
+	"\ajournal\x18\x02 \x01(\tR\ajournal\"\x9f\x01\n" +
 	"\vPullRequest\x12+\n" +
 	"\x05agent\x18\x01 \x01(\v2\x15.tutti.agent.v1.AgentR\x05agent\x120\n" +
-	"\acredits\x18\x02 \x03(\v2\x16.tutti.agent.v1.CreditR\acredits\"K\n" +
+	"\acredits\x18\x02 \x03(\v2\x16.tutti.agent.v1.CreditR\acredits\x121\n" +
+	"\aprofile\x18\x03 \x01(\v2\x17.tutti.fleet.v1.ProfileR\aprofile\"K\n" +
 	"\x06Credit\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x14\n" +
-	"\x05slots\x18\x02 \x01(\rR\x05slots\"\xa0\x01\n" +
+	"\x05slots\x18\x02 \x01(\rR\x05slots\"\xd2\x01\n" +
 	"\fPullResponse\x12*\n" +
 	"\x04task\x18\x01 \x01(\v2\x14.tutti.model.v1.TaskH\x00R\x04task\x12.\n" +
 	"\x06repeat\x18\x02 \x01(\v2\x14.tutti.model.v1.TaskH\x00R\x06repeat\x12,\n" +
-	"\x04stop\x18\x03 \x01(\v2\x16.tutti.model.v1.TaskIdH\x00R\x04stopB\x06\n" +
+	"\x04stop\x18\x03 \x01(\v2\x16.tutti.model.v1.TaskIdH\x00R\x04stop\x120\n" +
+	"\x06orders\x18\x04 \x01(\v2\x16.tutti.fleet.v1.OrdersH\x00R\x06ordersB\x06\n" +
 	"\x04kind\"\x83\x01\n" +
 	"\x10HeartbeatRequest\x12+\n" +
 	"\x05agent\x18\x01 \x01(\v2\x15.tutti.agent.v1.AgentR\x05agent\x12B\n" +
@@ -698,8 +1042,10 @@ const file_tutti_agent_v1_agent_proto_rawDesc = "" +
 	"\x06digest\x18\x03 \x01(\tR\x06digest\x12\x16\n" +
 	"\x06offset\x182 \x01(\x04R\x06offset\"#\n" +
 	"\rFetchResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xb8\x02\n" +
-	"\fAgentService\x12E\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data2\xc4\x03\n" +
+	"\fAgentService\x12D\n" +
+	"\x05Enrol\x12\x1c.tutti.agent.v1.EnrolRequest\x1a\x1d.tutti.agent.v1.EnrolResponse\x12D\n" +
+	"\x05Renew\x12\x1c.tutti.agent.v1.RenewRequest\x1a\x1d.tutti.agent.v1.RenewResponse\x12E\n" +
 	"\x04Pull\x12\x1b.tutti.agent.v1.PullRequest\x1a\x1c.tutti.agent.v1.PullResponse(\x010\x01\x12P\n" +
 	"\tHeartbeat\x12 .tutti.agent.v1.HeartbeatRequest\x1a!.tutti.agent.v1.HeartbeatResponse\x12G\n" +
 	"\x06Report\x12\x1d.tutti.agent.v1.ReportRequest\x1a\x1e.tutti.agent.v1.ReportResponse\x12F\n" +
@@ -719,55 +1065,75 @@ func file_tutti_agent_v1_agent_proto_rawDescGZIP() []byte {
 	return file_tutti_agent_v1_agent_proto_rawDescData
 }
 
-var file_tutti_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_tutti_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_tutti_agent_v1_agent_proto_goTypes = []any{
-	(*Agent)(nil),             // 0: tutti.agent.v1.Agent
-	(*PullRequest)(nil),       // 1: tutti.agent.v1.PullRequest
-	(*Credit)(nil),            // 2: tutti.agent.v1.Credit
-	(*PullResponse)(nil),      // 3: tutti.agent.v1.PullResponse
-	(*HeartbeatRequest)(nil),  // 4: tutti.agent.v1.HeartbeatRequest
-	(*HeartbeatResponse)(nil), // 5: tutti.agent.v1.HeartbeatResponse
-	(*WorkingDirectory)(nil),  // 6: tutti.agent.v1.WorkingDirectory
-	(*ReportRequest)(nil),     // 7: tutti.agent.v1.ReportRequest
-	(*ReportResponse)(nil),    // 8: tutti.agent.v1.ReportResponse
-	(*FetchRequest)(nil),      // 9: tutti.agent.v1.FetchRequest
-	(*FetchResponse)(nil),     // 10: tutti.agent.v1.FetchResponse
-	(*v1.Queue)(nil),          // 11: tutti.model.v1.Queue
-	(*v1.Task)(nil),           // 12: tutti.model.v1.Task
-	(*v1.TaskId)(nil),         // 13: tutti.model.v1.TaskId
-	(*v1.DeploymentName)(nil), // 14: tutti.model.v1.DeploymentName
-	(*v1.Output)(nil),         // 15: tutti.model.v1.Output
-	(*v1.Result)(nil),         // 16: tutti.model.v1.Result
+	(*EnrolRequest)(nil),        // 0: tutti.agent.v1.EnrolRequest
+	(*EnrolResponse)(nil),       // 1: tutti.agent.v1.EnrolResponse
+	(*RenewRequest)(nil),        // 2: tutti.agent.v1.RenewRequest
+	(*RenewResponse)(nil),       // 3: tutti.agent.v1.RenewResponse
+	(*Certificate)(nil),         // 4: tutti.agent.v1.Certificate
+	(*Agent)(nil),               // 5: tutti.agent.v1.Agent
+	(*PullRequest)(nil),         // 6: tutti.agent.v1.PullRequest
+	(*Credit)(nil),              // 7: tutti.agent.v1.Credit
+	(*PullResponse)(nil),        // 8: tutti.agent.v1.PullResponse
+	(*HeartbeatRequest)(nil),    // 9: tutti.agent.v1.HeartbeatRequest
+	(*HeartbeatResponse)(nil),   // 10: tutti.agent.v1.HeartbeatResponse
+	(*WorkingDirectory)(nil),    // 11: tutti.agent.v1.WorkingDirectory
+	(*ReportRequest)(nil),       // 12: tutti.agent.v1.ReportRequest
+	(*ReportResponse)(nil),      // 13: tutti.agent.v1.ReportResponse
+	(*FetchRequest)(nil),        // 14: tutti.agent.v1.FetchRequest
+	(*FetchResponse)(nil),       // 15: tutti.agent.v1.FetchResponse
+	(*v1.Profile)(nil),          // 16: tutti.fleet.v1.Profile
+	(*v1.Binding)(nil),          // 17: tutti.fleet.v1.Binding
+	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
+	(*v11.Queue)(nil),           // 19: tutti.model.v1.Queue
+	(*v11.Task)(nil),            // 20: tutti.model.v1.Task
+	(*v11.TaskId)(nil),          // 21: tutti.model.v1.TaskId
+	(*v1.Orders)(nil),           // 22: tutti.fleet.v1.Orders
+	(*v11.DeploymentName)(nil),  // 23: tutti.model.v1.DeploymentName
+	(*v11.Output)(nil),          // 24: tutti.model.v1.Output
+	(*v11.Result)(nil),          // 25: tutti.model.v1.Result
 }
 var file_tutti_agent_v1_agent_proto_depIdxs = []int32{
-	0,  // 0: tutti.agent.v1.PullRequest.agent:type_name -> tutti.agent.v1.Agent
-	2,  // 1: tutti.agent.v1.PullRequest.credits:type_name -> tutti.agent.v1.Credit
-	11, // 2: tutti.agent.v1.Credit.queue:type_name -> tutti.model.v1.Queue
-	12, // 3: tutti.agent.v1.PullResponse.task:type_name -> tutti.model.v1.Task
-	12, // 4: tutti.agent.v1.PullResponse.repeat:type_name -> tutti.model.v1.Task
-	13, // 5: tutti.agent.v1.PullResponse.stop:type_name -> tutti.model.v1.TaskId
-	0,  // 6: tutti.agent.v1.HeartbeatRequest.agent:type_name -> tutti.agent.v1.Agent
-	6,  // 7: tutti.agent.v1.HeartbeatRequest.directories:type_name -> tutti.agent.v1.WorkingDirectory
-	14, // 8: tutti.agent.v1.WorkingDirectory.deployment:type_name -> tutti.model.v1.DeploymentName
-	0,  // 9: tutti.agent.v1.ReportRequest.agent:type_name -> tutti.agent.v1.Agent
-	13, // 10: tutti.agent.v1.ReportRequest.task:type_name -> tutti.model.v1.TaskId
-	15, // 11: tutti.agent.v1.ReportRequest.output:type_name -> tutti.model.v1.Output
-	16, // 12: tutti.agent.v1.ReportRequest.result:type_name -> tutti.model.v1.Result
-	0,  // 13: tutti.agent.v1.FetchRequest.agent:type_name -> tutti.agent.v1.Agent
-	13, // 14: tutti.agent.v1.FetchRequest.task:type_name -> tutti.model.v1.TaskId
-	1,  // 15: tutti.agent.v1.AgentService.Pull:input_type -> tutti.agent.v1.PullRequest
-	4,  // 16: tutti.agent.v1.AgentService.Heartbeat:input_type -> tutti.agent.v1.HeartbeatRequest
-	7,  // 17: tutti.agent.v1.AgentService.Report:input_type -> tutti.agent.v1.ReportRequest
-	9,  // 18: tutti.agent.v1.AgentService.Fetch:input_type -> tutti.agent.v1.FetchRequest
-	3,  // 19: tutti.agent.v1.AgentService.Pull:output_type -> tutti.agent.v1.PullResponse
-	5,  // 20: tutti.agent.v1.AgentService.Heartbeat:output_type -> tutti.agent.v1.HeartbeatResponse
-	8,  // 21: tutti.agent.v1.AgentService.Report:output_type -> tutti.agent.v1.ReportResponse
-	10, // 22: tutti.agent.v1.AgentService.Fetch:output_type -> tutti.agent.v1.FetchResponse
-	19, // [19:23] is the sub-list for method output_type
-	15, // [15:19] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	16, // 0: tutti.agent.v1.EnrolRequest.profile:type_name -> tutti.fleet.v1.Profile
+	17, // 1: tutti.agent.v1.EnrolResponse.binding:type_name -> tutti.fleet.v1.Binding
+	4,  // 2: tutti.agent.v1.EnrolResponse.certificate:type_name -> tutti.agent.v1.Certificate
+	4,  // 3: tutti.agent.v1.RenewResponse.certificate:type_name -> tutti.agent.v1.Certificate
+	18, // 4: tutti.agent.v1.Certificate.life:type_name -> google.protobuf.Duration
+	5,  // 5: tutti.agent.v1.PullRequest.agent:type_name -> tutti.agent.v1.Agent
+	7,  // 6: tutti.agent.v1.PullRequest.credits:type_name -> tutti.agent.v1.Credit
+	16, // 7: tutti.agent.v1.PullRequest.profile:type_name -> tutti.fleet.v1.Profile
+	19, // 8: tutti.agent.v1.Credit.queue:type_name -> tutti.model.v1.Queue
+	20, // 9: tutti.agent.v1.PullResponse.task:type_name -> tutti.model.v1.Task
+	20, // 10: tutti.agent.v1.PullResponse.repeat:type_name -> tutti.model.v1.Task
+	21, // 11: tutti.agent.v1.PullResponse.stop:type_name -> tutti.model.v1.TaskId
+	22, // 12: tutti.agent.v1.PullResponse.orders:type_name -> tutti.fleet.v1.Orders
+	5,  // 13: tutti.agent.v1.HeartbeatRequest.agent:type_name -> tutti.agent.v1.Agent
+	11, // 14: tutti.agent.v1.HeartbeatRequest.directories:type_name -> tutti.agent.v1.WorkingDirectory
+	23, // 15: tutti.agent.v1.WorkingDirectory.deployment:type_name -> tutti.model.v1.DeploymentName
+	5,  // 16: tutti.agent.v1.ReportRequest.agent:type_name -> tutti.agent.v1.Agent
+	21, // 17: tutti.agent.v1.ReportRequest.task:type_name -> tutti.model.v1.TaskId
+	24, // 18: tutti.agent.v1.ReportRequest.output:type_name -> tutti.model.v1.Output
+	25, // 19: tutti.agent.v1.ReportRequest.result:type_name -> tutti.model.v1.Result
+	5,  // 20: tutti.agent.v1.FetchRequest.agent:type_name -> tutti.agent.v1.Agent
+	21, // 21: tutti.agent.v1.FetchRequest.task:type_name -> tutti.model.v1.TaskId
+	0,  // 22: tutti.agent.v1.AgentService.Enrol:input_type -> tutti.agent.v1.EnrolRequest
+	2,  // 23: tutti.agent.v1.AgentService.Renew:input_type -> tutti.agent.v1.RenewRequest
+	6,  // 24: tutti.agent.v1.AgentService.Pull:input_type -> tutti.agent.v1.PullRequest
+	9,  // 25: tutti.agent.v1.AgentService.Heartbeat:input_type -> tutti.agent.v1.HeartbeatRequest
+	12, // 26: tutti.agent.v1.AgentService.Report:input_type -> tutti.agent.v1.ReportRequest
+	14, // 27: tutti.agent.v1.AgentService.Fetch:input_type -> tutti.agent.v1.FetchRequest
+	1,  // 28: tutti.agent.v1.AgentService.Enrol:output_type -> tutti.agent.v1.EnrolResponse
+	3,  // 29: tutti.agent.v1.AgentService.Renew:output_type -> tutti.agent.v1.RenewResponse
+	8,  // 30: tutti.agent.v1.AgentService.Pull:output_type -> tutti.agent.v1.PullResponse
+	10, // 31: tutti.agent.v1.AgentService.Heartbeat:output_type -> tutti.agent.v1.HeartbeatResponse
+	13, // 32: tutti.agent.v1.AgentService.Report:output_type -> tutti.agent.v1.ReportResponse
+	15, // 33: tutti.agent.v1.AgentService.Fetch:output_type -> tutti.agent.v1.FetchResponse
+	28, // [28:34] is the sub-list for method output_type
+	22, // [22:28] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_tutti_agent_v1_agent_proto_init() }
@@ -775,10 +1141,11 @@ func file_tutti_agent_v1_agent_proto_init() {
 	if File_tutti_agent_v1_agent_proto != nil {
 		return
 	}
-	file_tutti_agent_v1_agent_proto_msgTypes[3].OneofWrappers = []any{
+	file_tutti_agent_v1_agent_proto_msgTypes[8].OneofWrappers = []any{
 		(*PullResponse_Task)(nil),
 		(*PullResponse_Repeat)(nil),
 		(*PullResponse_Stop)(nil),
+		(*PullResponse_Orders)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -786,7 +1153,7 @@ func file_tutti_agent_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_agent_v1_agent_proto_rawDesc), len(file_tutti_agent_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

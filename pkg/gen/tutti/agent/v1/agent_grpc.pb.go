@@ -19,6 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
+	AgentService_Enrol_FullMethodName     = "/tutti.agent.v1.AgentService/Enrol"
+	AgentService_Renew_FullMethodName     = "/tutti.agent.v1.AgentService/Renew"
 	AgentService_Pull_FullMethodName      = "/tutti.agent.v1.AgentService/Pull"
 	AgentService_Heartbeat_FullMethodName = "/tutti.agent.v1.AgentService/Heartbeat"
 	AgentService_Report_FullMethodName    = "/tutti.agent.v1.AgentService/Report"
@@ -31,7 +33,14 @@ const (
 //
 // AgentService is the contract between agents and orchestrators. Orchestrators
 // serve it and agents dial it. Every call is safe to repeat.
+//
+// Enrol and Renew need no certificate. Every other call is confined to what the
+// caller's certificate stands for. A revoked agent is told UNAUTHENTICATED.
 type AgentServiceClient interface {
+	// Enrol trades a join token for a certificate.
+	Enrol(ctx context.Context, in *EnrolRequest, opts ...grpc.CallOption) (*EnrolResponse, error)
+	// Renew certifies an enrolled key again, however old its last certificate is.
+	Renew(ctx context.Context, in *RenewRequest, opts ...grpc.CallOption) (*RenewResponse, error)
 	// Pull carries tasks to an agent for as long as it has free slots. A task may
 	// arrive again, on this stream or a later one, until its result is reported.
 	Pull(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PullRequest, PullResponse], error)
@@ -49,6 +58,26 @@ type agentServiceClient struct {
 
 func NewAgentServiceClient(cc grpc.ClientConnInterface) AgentServiceClient {
 	return &agentServiceClient{cc}
+}
+
+func (c *agentServiceClient) Enrol(ctx context.Context, in *EnrolRequest, opts ...grpc.CallOption) (*EnrolResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EnrolResponse)
+	err := c.cc.Invoke(ctx, AgentService_Enrol_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *agentServiceClient) Renew(ctx context.Context, in *RenewRequest, opts ...grpc.CallOption) (*RenewResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RenewResponse)
+	err := c.cc.Invoke(ctx, AgentService_Renew_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
 func (c *agentServiceClient) Pull(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PullRequest, PullResponse], error) {
@@ -109,7 +138,14 @@ type AgentService_FetchClient = grpc.ServerStreamingClient[FetchResponse]
 //
 // AgentService is the contract between agents and orchestrators. Orchestrators
 // serve it and agents dial it. Every call is safe to repeat.
+//
+// Enrol and Renew need no certificate. Every other call is confined to what the
+// caller's certificate stands for. A revoked agent is told UNAUTHENTICATED.
 type AgentServiceServer interface {
+	// Enrol trades a join token for a certificate.
+	Enrol(context.Context, *EnrolRequest) (*EnrolResponse, error)
+	// Renew certifies an enrolled key again, however old its last certificate is.
+	Renew(context.Context, *RenewRequest) (*RenewResponse, error)
 	// Pull carries tasks to an agent for as long as it has free slots. A task may
 	// arrive again, on this stream or a later one, until its result is reported.
 	Pull(grpc.BidiStreamingServer[PullRequest, PullResponse]) error
@@ -129,6 +165,12 @@ type AgentServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedAgentServiceServer struct{}
 
+func (UnimplementedAgentServiceServer) Enrol(context.Context, *EnrolRequest) (*EnrolResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Enrol not implemented")
+}
+func (UnimplementedAgentServiceServer) Renew(context.Context, *RenewRequest) (*RenewResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Renew not implemented")
+}
 func (UnimplementedAgentServiceServer) Pull(grpc.BidiStreamingServer[PullRequest, PullResponse]) error {
 	return status.Error(codes.Unimplemented, "method Pull not implemented")
 }
@@ -160,6 +202,42 @@ func RegisterAgentServiceServer(s grpc.ServiceRegistrar, srv AgentServiceServer)
 		t.testEmbeddedByValue()
 	}
 	s.RegisterService(&AgentService_ServiceDesc, srv)
+}
+
+func _AgentService_Enrol_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EnrolRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).Enrol(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_Enrol_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).Enrol(ctx, req.(*EnrolRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AgentService_Renew_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RenewRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).Renew(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_Renew_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).Renew(ctx, req.(*RenewRequest))
+	}
+	return interceptor(ctx, in, info, handler)
 }
 
 func _AgentService_Pull_Handler(srv interface{}, stream grpc.ServerStream) error {
@@ -223,6 +301,14 @@ var AgentService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "tutti.agent.v1.AgentService",
 	HandlerType: (*AgentServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Enrol",
+			Handler:    _AgentService_Enrol_Handler,
+		},
+		{
+			MethodName: "Renew",
+			Handler:    _AgentService_Renew_Handler,
+		},
 		{
 			MethodName: "Heartbeat",
 			Handler:    _AgentService_Heartbeat_Handler,

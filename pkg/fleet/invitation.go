@@ -1,0 +1,104 @@
+package fleet
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	"github.com/tutti-tosca/tutti/pkg/pki"
+)
+
+const (
+	// MaxTokenLife is the longest that a join token lasts.
+	MaxTokenLife = 7 * 24 * time.Hour
+	// MaxAdmits is the most agents that one join token admits.
+	MaxAdmits = 10_000
+	// invitationMemory is how long an expired token is still known, so that its bearer is told just that.
+	invitationMemory = 24 * time.Hour
+)
+
+const askAgain = "make another with `tutti agent token`"
+
+// Invite makes a join token that admits so many agents within ttl.
+func (r *Registry) Invite(ctx context.Context, project string, binding *Binding, ttl time.Duration, admits uint32) (pki.Token, error) {
+	err := checkBinding(binding)
+	switch {
+	case err != nil:
+	case ttl <= 0 || ttl > MaxTokenLife:
+		err = fault.Newf(fault.ErrInvalid, "a join token lasts more than no time, and at most %.0fh", MaxTokenLife.Hours())
+	case admits == 0 || admits > MaxAdmits:
+		err = fault.Newf(fault.ErrInvalid, "a join token admits from 1 to %d agents", MaxAdmits)
+	case admits > 1 && binding.GetHost()+binding.GetRuntime() != "":
+		err = fault.Newf(fault.ErrInvalid, "a host or a runtime has one agent, so its join token admits only one")
+	}
+	if err != nil {
+		return pki.Token{}, err
+	}
+	token := pki.NewToken(pki.JoinToken, r.config.Authority.Pin())
+	return token, r.invitations.Change(ctx, noProject, token.ID, func(*fleetv1.Invitation) (*fleetv1.Invitation, error) {
+		return &fleetv1.Invitation{
+			Id: token.ID, TokenHash: token.Hash(), Project: project, Binding: binding,
+			Expires: timestamppb.New(time.Now().Add(ttl)), Admits: admits,
+		}, nil
+	})
+}
+
+func checkToken(invitation *fleetv1.Invitation, token pki.Token) error {
+	if !token.Matches(invitation.GetTokenHash()) {
+		return fault.Newf(fault.ErrUnauthenticated, "the join token is not known, or expired long ago: %s", askAgain)
+	}
+	return nil
+}
+
+// checkRoom refuses a key that an invitation has not admitted and no longer can.
+func checkRoom(invitation *fleetv1.Invitation, key []byte) error {
+	switch {
+	case hasKey(invitation.GetAdmitted(), key):
+	case len(invitation.GetAdmitted()) >= int(invitation.GetAdmits()):
+		return fault.Newf(fault.ErrUnauthenticated, "the join token has been used: %s", askAgain)
+	case time.Now().After(invitation.GetExpires().AsTime()):
+		return fault.Newf(fault.ErrUnauthenticated, "the join token has expired: %s", askAgain)
+	}
+	return nil
+}
+
+// spend gives a key one of a token's places, unless it has one.
+func (r *Registry) spend(ctx context.Context, token pki.Token, key []byte) error {
+	return r.invitations.Change(ctx, noProject, token.ID, func(invitation *fleetv1.Invitation) (*fleetv1.Invitation, error) {
+		if err := checkRoom(invitation, key); err != nil {
+			return nil, err
+		}
+		if !hasKey(invitation.GetAdmitted(), key) {
+			invitation.Admitted = append(invitation.Admitted, key)
+		}
+		return invitation, nil
+	})
+}
+
+// refund takes back the place of a key that got no name.
+func (r *Registry) refund(ctx context.Context, token pki.Token, key []byte) error {
+	return r.invitations.Change(ctx, noProject, token.ID, func(invitation *fleetv1.Invitation) (*fleetv1.Invitation, error) {
+		if invitation != nil {
+			invitation.Admitted = slices.DeleteFunc(invitation.Admitted, func(other []byte) bool { return bytes.Equal(other, key) })
+		}
+		return invitation, nil
+	})
+}
+
+func (r *Registry) forgetInvitations(ctx context.Context) error {
+	invitations, err := r.invitations.List(ctx, noProject)
+	for _, invitation := range invitations {
+		if time.Since(invitation.GetExpires().AsTime()) > invitationMemory {
+			err = errors.Join(err, r.invitations.Change(ctx, noProject, invitation.GetId(), remove))
+		}
+	}
+	return err
+}
+
+func remove[Row any](*Row) (*Row, error) { return nil, nil }
