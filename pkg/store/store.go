@@ -34,7 +34,7 @@ type Store struct {
 
 	logs                                                   [shards]jetstream.Stream
 	blobs, output, active, leases, catalogs, pools, tables jetstream.Stream
-	audit                                                  jetstream.Stream
+	audit, receipts                                        jetstream.Stream
 }
 
 // Open makes the streams that are missing. It makes the key too, but only for a
@@ -90,6 +90,7 @@ func (s *Store) openStreams(ctx context.Context) error {
 	open(&s.pools, jetstream.StreamConfig{Name: "TUTTI_POOLS", Subjects: []string{poolsSubject}, MaxMsgsPerSubject: 1})
 	open(&s.tables, jetstream.StreamConfig{Name: "TUTTI_TABLES", Subjects: []string{tablePrefix + ">"}, MaxMsgsPerSubject: 1})
 	open(&s.audit, auditStream())
+	open(&s.receipts, receiptStream())
 	open(&s.leases, jetstream.StreamConfig{
 		// Leases only spare replicas from colliding; the log's fence keeps them
 		// correct. So they need not outlive the server.

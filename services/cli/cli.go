@@ -104,6 +104,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand(),
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
+	addGroup(root, "Access:", a.tokenCommand(), a.auditCommand())
 	root.AddCommand(keeperCommand(), hostAgentCommand())
 	return root
 }

@@ -32,7 +32,7 @@ func (s *Service) AddToCatalog(ctx context.Context, request *orchestratorv1.AddT
 	if len(checked.GetNodeTypes()) == 0 {
 		return response, err
 	}
-	if response.Missing, err = s.missing(ctx, pkg); err != nil || len(response.GetMissing()) > 0 {
+	if response.Missing, err = s.missing(ctx, project, pkg); err != nil || len(response.GetMissing()) > 0 {
 		return response, err
 	}
 	entry := &catalogv1.Entry{Name: request.GetName(), NodeTypes: checked.GetNodeTypes(), Needs: checked.GetNeeds(), Added: timestamppb.Now()}

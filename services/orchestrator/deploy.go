@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	"slices"
 
@@ -26,18 +28,13 @@ import (
 // parallelWrites is how many of a package's files are stored at a time.
 const parallelWrites = 8
 
-const maxUIDLength = 64
-
 // Deploy stores nothing until the name is free and the plan is sound.
 func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequest) (*orchestratorv1.DeployResponse, error) {
 	name, err := address.ParseDeployment(request.GetName())
 	if err != nil {
 		return nil, err
 	}
-	revision := &enginev1.Revision{Name: name.Proto(), Uid: cmp.Or(request.GetUid(), rand.Text())}
-	if uid := revision.GetUid(); len(uid) > maxUIDLength || address.Token(uid) != uid {
-		return nil, fault.Newf(fault.ErrInvalid, "a uid is up to %d letters and digits", maxUIDLength)
-	}
+	revision := &enginev1.Revision{Name: name.Proto(), Uid: uidOf(name, cmp.Or(request.GetUid(), rand.Text()))}
 	existing, err := s.store.Summary(ctx, name)
 	if err != nil {
 		return nil, err
@@ -62,6 +59,14 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 		return err
 	})
 	return response, err
+}
+
+// uidOf derives a uid from what a client chose. Output, working directories and
+// containers go by uid alone, so no choice may give that of another deployment.
+func uidOf(name address.Deployment, chosen string) string {
+	const length = 26 // 130 bits
+	sum := sha256.Sum256([]byte(name.Tokens() + "." + chosen))
+	return base32.StdEncoding.EncodeToString(sum[:])[:length]
 }
 
 // scoped returns options under which the hosts that a provider makes are one deployment's own.
@@ -91,7 +96,7 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if prepared.plan == nil {
 		return response, nil
 	}
-	if response.Missing, err = s.missing(ctx, request.GetPackage()); err != nil || len(response.GetMissing()) > 0 {
+	if response.Missing, err = s.missing(ctx, name.Project, request.GetPackage()); err != nil || len(response.GetMissing()) > 0 {
 		return response, err
 	}
 	if revision.Package, err = s.putPackage(ctx, prepared.pkg); err != nil {
@@ -137,13 +142,13 @@ func (s *Service) putPlan(ctx context.Context, plan *modelv1.Plan) (string, erro
 	return s.store.PutMessage(ctx, plan)
 }
 
-func (s *Service) missing(ctx context.Context, pkg *modelv1.Package) ([]string, error) {
+func (s *Service) missing(ctx context.Context, project string, pkg *modelv1.Package) ([]string, error) {
 	var missing []string
 	for _, file := range pkg.GetFiles() {
 		if file.Content != nil {
 			continue
 		}
-		stored, err := s.store.HasBlob(ctx, file.GetDigest())
+		stored, err := s.store.Uploaded(ctx, project, file.GetDigest())
 		if err != nil {
 			return nil, err
 		}
@@ -176,7 +181,11 @@ func (s *Service) Upload(stream orchestratorv1.OrchestratorService_UploadServer)
 	if err != nil {
 		return err
 	}
-	if err := s.store.PutBlob(stream.Context(), first.GetDigest(), &upload{stream, first.GetData()}); err != nil {
+	project, err := address.ParseProject(first.GetProject())
+	if err != nil {
+		return err
+	}
+	if err := s.store.Upload(stream.Context(), project, first.GetDigest(), &upload{stream, first.GetData()}); err != nil {
 		return err
 	}
 	return stream.SendAndClose(&orchestratorv1.UploadResponse{})
