@@ -105,7 +105,16 @@ func (a *Agent) recover(ctx context.Context) error {
 			if err == nil {
 				t.handle, err = r.Recover(a.config.Directories.Record(t.id))
 			}
-			if err != nil {
+			switch {
+			case errors.Is(err, runner.ErrNotStarted) && t.entry.GetResult() == nil:
+				// Its owner repeats it, and then it runs like any other.
+				delete(a.tasks, t.id)
+				if t.queue != nil {
+					t.queue.held--
+					t.queue.slots.release(t)
+				}
+				continue
+			case err != nil && !errors.Is(err, runner.ErrNotStarted):
 				return fmt.Errorf("recover step %s: %w", t.entry.GetStepId(), err)
 			}
 		}

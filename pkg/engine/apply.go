@@ -64,6 +64,7 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 		d.schedule.record(finished.GetStep(), attempt)
 	case *enginev1.Event_Resumed:
 		d.halt, d.forced = enginev1.Halt_HALT_UNSPECIFIED, event.Resumed.GetForced()
+		d.resumeID = event.Resumed.GetId()
 		for _, index := range event.Resumed.GetRetried() {
 			attempt := d.attemptIn(index, ready, at)
 			attempt.BeforeResume = attempt.GetNumber()

@@ -29,7 +29,9 @@ func (d *Deployment) Decide(now time.Time, input *enginev1.Input) (Decision, err
 	case *enginev1.Input_Finish:
 		err = turn.finish(input.Finish)
 	case *enginev1.Input_Resume:
-		err = turn.resume(input.Resume)
+		if !d.Answered(input.Resume.GetId()) {
+			err = turn.resume(input.Resume)
+		}
 	case *enginev1.Input_Halt:
 		err = turn.stop(input.Halt)
 	case *enginev1.Input_Force:
@@ -140,10 +142,10 @@ func (t *turn) resume(resume *enginev1.Resume) error {
 		return fault.Newf(fault.ErrRefused, "the run is being cancelled: wait until its scripts have ended")
 	}
 	if resume.GetForced() {
-		return t.resumeByForce()
+		return t.resumeByForce(resume.GetId())
 	}
 	// Only going on after an interruption leaves a forced run forced.
-	resumed := &enginev1.Resumed{Forced: t.forced && !repairs}
+	resumed := &enginev1.Resumed{Id: resume.GetId(), Forced: t.forced && !repairs}
 	for i, step := range t.schedule.steps {
 		var remedy enginev1.Remedy
 		switch step.state {

@@ -35,6 +35,7 @@ type Deployment struct {
 	started    time.Time
 	halt       enginev1.Halt
 	forced     bool
+	resumeID   string
 	// The states in which earlier runs left the nodes.
 	earlier  map[string]modelv1.NodeState
 	schedule *schedule
@@ -131,6 +132,7 @@ func Restore(snapshot *enginev1.Snapshot, model *modelv1.Model, plan *modelv1.Pl
 		started:    snapshot.GetStarted().AsTime(),
 		halt:       snapshot.GetHalt(),
 		forced:     snapshot.GetForced(),
+		resumeID:   snapshot.GetResume(),
 		earlier:    snapshot.GetNodes(),
 		manifests:  map[address.Queue]string{},
 	}
@@ -153,6 +155,7 @@ func (d *Deployment) Snapshot() *enginev1.Snapshot {
 		Started:      timestamppb.New(d.started),
 		Halt:         d.halt,
 		Forced:       d.forced,
+		Resume:       d.resumeID,
 		Nodes:        d.earlier,
 		Inputs:       d.given,
 		Begun:        d.begunEarlier,
@@ -172,6 +175,11 @@ func (d *Deployment) Plan() *modelv1.Plan { return d.plan }
 
 // Events counts the events so far, which is how a Begin names this state.
 func (d *Deployment) Events() uint64 { return d.events }
+
+// Answered reports whether the request with an id began the latest run, or was the last to resume it.
+func (d *Deployment) Answered(id string) bool {
+	return id != "" && (id == d.plan.GetRequest() || id == d.resumeID)
+}
 
 // Busy reports whether anything is still to happen without a user's request.
 func (d *Deployment) Busy() bool {

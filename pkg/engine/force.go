@@ -31,11 +31,11 @@ func (t *turn) force() {
 
 // resumeByForce tries a teardown's failed steps again. It skips the cancelled
 // ones, which may hang again, and the unknown ones, which may have done their work.
-func (t *turn) resumeByForce() error {
+func (t *turn) resumeByForce(id string) error {
 	if t.plan.GetWorkflow() != modelv1.Workflow_WORKFLOW_UNDEPLOY {
 		return fault.Newf(fault.ErrInvalid, "only a teardown can be forced to go on")
 	}
-	resumed := &enginev1.Resumed{Forced: true}
+	resumed := &enginev1.Resumed{Id: id, Forced: true}
 	var givenUp []*enginev1.Finished
 	for i, step := range t.schedule.steps {
 		switch index := uint32(i); step.state {

@@ -66,7 +66,7 @@ func (c *Client) Start(record string, command *keeperv1.Command) (*Process, erro
 	return process, nil
 }
 
-// Recover finds a process that an earlier Client started.
+// Recover finds a process that an earlier Client started, or returns ErrNotStarted.
 func (c *Client) Recover(record string) (*Process, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -77,6 +77,9 @@ func (c *Client) Recover(record string) (*Process, error) {
 		}
 	case !errors.Is(err, errNoKeeper):
 		return nil, fmt.Errorf("cannot reach the keeper: %w", err)
+	}
+	if onlyIntended(record) {
+		return nil, ErrNotStarted
 	}
 	process := newProcess(record, nil)
 	process.finish(readExit(c.config.Key, record))

@@ -43,6 +43,9 @@ func (j *job) run(command *keeperv1.Command, stdin *os.File, printed func()) *ke
 	var pid int
 	var pipe *os.File
 	if err == nil {
+		err = clearIntent(j.record)
+	}
+	if err == nil {
 		pid, pipe, err = spawn(command, files, stdin)
 	}
 	if err != nil {

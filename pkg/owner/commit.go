@@ -109,6 +109,7 @@ func (o *owner) decide(ctx context.Context, batch []*request) error {
 }
 
 func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body, changed []uint32) error {
+	first := o.membership == nil
 	if err := o.join(ctx); err != nil {
 		return err
 	}
@@ -119,6 +120,14 @@ func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body, c
 	}
 	if err := o.view.Log.Append(ctx, store.Entry{Time: now, Body: body}, summary); err != nil {
 		return err
+	}
+	if first && d.Busy() {
+		// Had this owner been paused since it joined, an adopter would have found
+		// no work, and taken the deployment out of the set.
+		o.membership = nil
+		if err := o.join(ctx); err != nil {
+			return err
+		}
 	}
 	if o.view.SinceSnapshot++; body.GetSnapshot() != nil {
 		o.view.SinceSnapshot = 0

@@ -16,18 +16,18 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/subject"
 )
 
-// forwardTimeout is how long an owner that has frozen can hold a request up.
-const forwardTimeout = 3 * time.Second
+// forwardTimeout is how long an owner that has frozen can hold a first try up.
+const forwardTimeout = 2 * time.Second
 
 // forward sends an input to the owner on another replica. It is unavailable at
 // once if there is none.
-func (r *Replica) forward(ctx context.Context, name address.Deployment, input *enginev1.Input) (*clusterv1.Reply, error) {
+func (r *Replica) forward(ctx context.Context, name address.Deployment, input *enginev1.Input, timeout time.Duration) (*clusterv1.Reply, error) {
 	to := subject.Owner(name)
 	data, err := r.store.Pack(ctx, to, input)
 	if err != nil {
 		return nil, err
 	}
-	limited, cancel := context.WithTimeout(ctx, forwardTimeout)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	message, err := r.conn.RequestWithContext(limited, to, data)
 	if ctx.Err() != nil {

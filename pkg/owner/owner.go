@@ -147,6 +147,10 @@ func (o *owner) serve(ctx context.Context, first []*request) error {
 	if o.membership == nil {
 		return nil
 	}
+	// Had this owner been paused before it joined, it would hold its successor's place.
+	if err := o.view.Log.Verify(ctx); err != nil {
+		return err
+	}
 	return o.membership.Leave(ctx)
 }
 

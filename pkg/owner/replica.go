@@ -65,10 +65,11 @@ func (r *Replica) Close() {
 // Submit hands an input to the deployment's owner, and returns once the decision
 // is in the log. It tries again while owners change, as inputs are safe to repeat.
 func (r *Replica) Submit(ctx context.Context, name address.Deployment, input *enginev1.Input) (*clusterv1.Reply, error) {
-	deadline := time.Now().Add(patience)
+	began := time.Now()
 	for pause := time.Millisecond; ; pause = min(2*pause, tick/4) {
-		reply, err := r.route(ctx, name, input)
-		if !errors.Is(err, fault.ErrUnavailable) || r.ctx.Err() != nil || time.Now().After(deadline) {
+		// Later tries allow for an owner that is merely slow.
+		reply, err := r.route(ctx, name, input, max(forwardTimeout, time.Since(began)/2))
+		if !errors.Is(err, fault.ErrUnavailable) || r.ctx.Err() != nil || time.Since(began) > patience {
 			return reply, err
 		}
 		select {
@@ -79,14 +80,14 @@ func (r *Replica) Submit(ctx context.Context, name address.Deployment, input *en
 	}
 }
 
-func (r *Replica) route(ctx context.Context, name address.Deployment, input *enginev1.Input) (*clusterv1.Reply, error) {
+func (r *Replica) route(ctx context.Context, name address.Deployment, input *enginev1.Input, timeout time.Duration) (*clusterv1.Reply, error) {
 	r.mu.Lock()
 	o := r.owners[name]
 	r.mu.Unlock()
 	if o != nil {
 		return o.submit(ctx, input)
 	}
-	reply, err := r.forward(ctx, name, input)
+	reply, err := r.forward(ctx, name, input, timeout)
 	if !errors.Is(err, fault.ErrUnavailable) {
 		return reply, err
 	}

@@ -6,6 +6,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -59,6 +60,9 @@ type Runner interface {
 	// fate cannot be known, that is the handle's result, and not an error.
 	Recover(record string) (Handle, error)
 }
+
+// ErrNotStarted is what Recover returns for a job that has certainly not run.
+var ErrNotStarted = errors.New("the job was never started")
 
 // Start starts a job that has been probed. After an error, the job has not run.
 type Start func() (Handle, error)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	command.Flags().BoolVar(&skip, "skip", false, "count failed, cancelled and unknown operations as done")
 	registerDetach(command, &detach)
 	return a.deploymentCommand(command, func(ctx context.Context, s *session, name *modelv1.DeploymentName) error {
-		request := &orchestratorv1.ResumeRequest{Name: name}
+		request := &orchestratorv1.ResumeRequest{Name: name, Id: rand.Text()}
 		if retry {
 			request.Mode = orchestratorv1.ResumeMode_RESUME_MODE_RETRY
 		} else if skip {

@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -37,7 +38,7 @@ func (a *app) undeployCommand() *cobra.Command {
 				return err
 			}
 		}
-		response, err := start(ctx, s, client.Undeploy, &orchestratorv1.UndeployRequest{Name: name, Force: force})
+		response, err := start(ctx, s, client.Undeploy, &orchestratorv1.UndeployRequest{Name: name, Id: rand.Text(), Force: force})
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,9 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -13,7 +15,7 @@ import (
 // Resume goes on with a run that has stopped.
 func (s *Service) Resume(ctx context.Context, request *orchestratorv1.ResumeRequest) (*orchestratorv1.ResumeResponse, error) {
 	const retry, skip = enginev1.Remedy_REMEDY_RETRY, enginev1.Remedy_REMEDY_SKIP
-	remedies := &enginev1.Resume{}
+	remedies := &enginev1.Resume{Id: cmp.Or(request.GetId(), rand.Text())}
 	switch request.GetMode() {
 	case orchestratorv1.ResumeMode_RESUME_MODE_UNSPECIFIED:
 		remedies.Failed = retry

@@ -1,7 +1,9 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 
@@ -12,6 +14,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/replay"
 )
 
 // Undeploy plans from what the deployment has reached, and plans again if that
@@ -21,24 +24,28 @@ func (s *Service) Undeploy(ctx context.Context, request *orchestratorv1.Undeploy
 	if err != nil {
 		return nil, err
 	}
-	for {
-		if summary, err := s.undeploy(ctx, name, request.GetForce()); !errors.Is(err, engine.ErrStale) {
+	for id := cmp.Or(request.GetId(), rand.Text()); ; {
+		if summary, err := s.undeploy(ctx, name, id, request.GetForce()); !errors.Is(err, engine.ErrStale) {
 			return &orchestratorv1.UndeployResponse{Summary: summary}, err
 		}
 	}
 }
 
-func (s *Service) undeploy(ctx context.Context, name address.Deployment, force bool) (*modelv1.Summary, error) {
-	view, err := s.load(ctx, name)
+func (s *Service) undeploy(ctx context.Context, name address.Deployment, id string, force bool) (*modelv1.Summary, error) {
+	view, err := replay.Load(ctx, s.store, name)
 	if err != nil {
 		return nil, err
 	}
 	d := view.Deployment
 	switch {
+	case d != nil && d.Answered(id):
+		return d.Summary(), nil // The answer to an earlier try was lost.
+	case d == nil || engine.Removed(d.Summary()):
+		return nil, engine.NotFound(name)
 	case force && d.Busy():
 		return s.endByForce(ctx, name, d.Revision().GetUid())
 	case d.Summary().GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:
-		return s.submit(ctx, name.Proto(), resume(&enginev1.Resume{Failed: enginev1.Remedy_REMEDY_RETRY, Forced: force}))
+		return s.submit(ctx, name.Proto(), resume(&enginev1.Resume{Id: id, Failed: enginev1.Remedy_REMEDY_RETRY, Forced: force}))
 	case d.Busy() && d.Halt() != enginev1.Halt_HALT_UNSPECIFIED:
 		// The user has stopped this run, and now wants all of it gone.
 		if err := s.endScripts(ctx, name); err != nil {
@@ -56,6 +63,7 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment, force b
 	if teardown == nil {
 		return nil, fmt.Errorf("cannot plan the teardown: %s", diagnostics[0].GetMessage())
 	}
+	teardown.Request = id
 	begin := &enginev1.Begin{Revision: d.Revision(), Events: d.Events(), Forced: force}
 	if begin.Plan, err = s.putPlan(ctx, teardown); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -52,6 +53,7 @@ func (r *Runner) Probe(_ context.Context, job runner.Job) (runner.Start, error) 
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(job.Record+scratchSuffix))
 	}
+	keeper.Intend(job.Record)
 	return func() (runner.Handle, error) {
 		process, err := r.keeper.Start(job.Record, command)
 		if err != nil {
@@ -64,6 +66,9 @@ func (r *Runner) Probe(_ context.Context, job runner.Job) (runner.Start, error) 
 // Recover implements runner.Runner.
 func (r *Runner) Recover(record string) (runner.Handle, error) {
 	process, err := r.keeper.Recover(record)
+	if errors.Is(err, keeper.ErrNotStarted) {
+		return nil, cmp.Or(os.RemoveAll(record+scratchSuffix), runner.ErrNotStarted)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -414,6 +414,8 @@ type Resumed struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Retried []uint32               `protobuf:"varint,1,rep,packed,name=retried,proto3" json:"retried,omitempty"`
 	Skipped []uint32               `protobuf:"varint,2,rep,packed,name=skipped,proto3" json:"skipped,omitempty"`
+	// Resume.id.
+	Id string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
 	// Whether the run is forced from now on.
 	Forced        bool `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -462,6 +464,13 @@ func (x *Resumed) GetSkipped() []uint32 {
 		return x.Skipped
 	}
 	return nil
+}
+
+func (x *Resumed) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
 }
 
 func (x *Resumed) GetForced() bool {
@@ -667,6 +676,8 @@ type Snapshot struct {
 	Nodes map[string]v1.NodeState `protobuf:"bytes,10,rep,name=nodes,proto3" json:"nodes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value,enum=tutti.model.v1.NodeState"`
 	// The steps that have ever been claimed, by index.
 	Attempts map[uint32]*Attempt `protobuf:"bytes,11,rep,name=attempts,proto3" json:"attempts,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The id of the latest resume.
+	Resume string `protobuf:"bytes,12,opt,name=resume,proto3" json:"resume,omitempty"`
 	// A forced run gives up on agents that are gone. A forced teardown also skips
 	// each step that does not succeed.
 	Forced bool `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
@@ -785,6 +796,13 @@ func (x *Snapshot) GetAttempts() map[uint32]*Attempt {
 		return x.Attempts
 	}
 	return nil
+}
+
+func (x *Snapshot) GetResume() string {
+	if x != nil {
+		return x.Resume
+	}
+	return ""
 }
 
 func (x *Snapshot) GetForced() bool {
@@ -967,10 +985,11 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\rnever_started\x18\x05 \x01(\bR\fneverStarted\x12<\n" +
 	"\vassignments\x18\x06 \x03(\v2\x1a.tutti.model.v1.AssignmentR\vassignments\x123\n" +
 	"\aelapsed\x18\a \x01(\v2\x19.google.protobuf.DurationR\aelapsed\x12\x18\n" +
-	"\aretried\x18\x1e \x01(\bR\aretried\"U\n" +
+	"\aretried\x18\x1e \x01(\bR\aretried\"e\n" +
 	"\aResumed\x12\x18\n" +
 	"\aretried\x18\x01 \x03(\rR\aretried\x12\x18\n" +
-	"\askipped\x18\x02 \x03(\rR\askipped\x12\x16\n" +
+	"\askipped\x18\x02 \x03(\rR\askipped\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\x12\x16\n" +
 	"\x06forced\x18\x1e \x01(\bR\x06forced\"\b\n" +
 	"\x06Forced\"8\n" +
 	"\bClaimant\x12\x12\n" +
@@ -982,7 +1001,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\apackage\x18\x03 \x01(\tR\apackage\x12\x14\n" +
 	"\x05model\x18\x04 \x01(\tR\x05model\x125\n" +
 	"\aoptions\x18\x05 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
-	"\arequest\x18\x14 \x01(\tR\arequest\"\x87\b\n" +
+	"\arequest\x18\x14 \x01(\tR\arequest\"\x9f\b\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -998,6 +1017,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x05nodes\x18\n" +
 	" \x03(\v2$.tutti.engine.v1.Snapshot.NodesEntryR\x05nodes\x12C\n" +
 	"\battempts\x18\v \x03(\v2'.tutti.engine.v1.Snapshot.AttemptsEntryR\battempts\x12\x16\n" +
+	"\x06resume\x18\f \x01(\tR\x06resume\x12\x16\n" +
 	"\x06forced\x18\x1e \x01(\bR\x06forced\x12=\n" +
 	"\x06inputs\x18( \x03(\v2%.tutti.engine.v1.Snapshot.InputsEntryR\x06inputs\x12P\n" +
 	"\rcustom_states\x18) \x03(\v2+.tutti.engine.v1.Snapshot.CustomStatesEntryR\fcustomStates\x12\x14\n" +

@@ -484,10 +484,12 @@ func (x *Finish) GetResult() *v1.Result {
 
 // Resume lifts a halt, and says what becomes of steps that did not succeed.
 type Resume struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Failed        Remedy                 `protobuf:"varint,1,opt,name=failed,proto3,enum=tutti.engine.v1.Remedy" json:"failed,omitempty"`
-	Unknown       Remedy                 `protobuf:"varint,2,opt,name=unknown,proto3,enum=tutti.engine.v1.Remedy" json:"unknown,omitempty"`
-	Forced        bool                   `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Failed  Remedy                 `protobuf:"varint,1,opt,name=failed,proto3,enum=tutti.engine.v1.Remedy" json:"failed,omitempty"`
+	Unknown Remedy                 `protobuf:"varint,2,opt,name=unknown,proto3,enum=tutti.engine.v1.Remedy" json:"unknown,omitempty"`
+	// Unless empty, it keeps a repeat of this input from touching a later failure.
+	Id            string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
+	Forced        bool   `protobuf:"varint,30,opt,name=forced,proto3" json:"forced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -534,6 +536,13 @@ func (x *Resume) GetUnknown() Remedy {
 		return x.Unknown
 	}
 	return Remedy_REMEDY_UNSPECIFIED
+}
+
+func (x *Resume) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
 }
 
 func (x *Resume) GetForced() bool {
@@ -795,10 +804,11 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x06Finish\x12*\n" +
 	"\x04task\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12.\n" +
-	"\x06result\x18\x03 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\"\x84\x01\n" +
+	"\x06result\x18\x03 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\"\x94\x01\n" +
 	"\x06Resume\x12/\n" +
 	"\x06failed\x18\x01 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\x06failed\x121\n" +
-	"\aunknown\x18\x02 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\aunknown\x12\x16\n" +
+	"\aunknown\x18\x02 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\aunknown\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\x12\x16\n" +
 	"\x06forced\x18\x1e \x01(\bR\x06forced\"\a\n" +
 	"\x05Force\"P\n" +
 	"\aAbandon\x12\x16\n" +

@@ -1400,9 +1400,11 @@ func (x *OutputsResponse) GetDiagnostics() []*v1.Diagnostic {
 }
 
 type ResumeRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Mode          ResumeMode             `protobuf:"varint,2,opt,name=mode,proto3,enum=tutti.orchestrator.v1.ResumeMode" json:"mode,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Mode  ResumeMode             `protobuf:"varint,2,opt,name=mode,proto3,enum=tutti.orchestrator.v1.ResumeMode" json:"mode,omitempty"`
+	// Chosen at random by the client. A repeat with the same id changes nothing.
+	Id            string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1449,6 +1451,13 @@ func (x *ResumeRequest) GetMode() ResumeMode {
 		return x.Mode
 	}
 	return ResumeMode_RESUME_MODE_UNSPECIFIED
+}
+
+func (x *ResumeRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
 }
 
 type ResumeResponse struct {
@@ -1797,6 +1806,8 @@ func (x *RunResponse) GetDiagnostics() []*v1.Diagnostic {
 type UndeployRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Chosen at random by the client. A repeat with the same id changes nothing.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// Cancel a run that is running, and skip each step of the teardown that does
 	// not succeed or whose agent is gone. Watch tells which were skipped, and why.
 	Force         bool `protobuf:"varint,30,opt,name=force,proto3" json:"force,omitempty"`
@@ -1839,6 +1850,13 @@ func (x *UndeployRequest) GetName() *v1.DeploymentName {
 		return x.Name
 	}
 	return nil
+}
+
+func (x *UndeployRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
 }
 
 func (x *UndeployRequest) GetForce() bool {
@@ -2278,10 +2296,11 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x1aQ\n" +
 	"\fOutputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"z\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x8a\x01\n" +
 	"\rResumeRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x125\n" +
-	"\x04mode\x18\x02 \x01(\x0e2!.tutti.orchestrator.v1.ResumeModeR\x04mode\"C\n" +
+	"\x04mode\x18\x02 \x01(\x0e2!.tutti.orchestrator.v1.ResumeModeR\x04mode\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\"C\n" +
 	"\x0eResumeResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\"F\n" +
 	"\x10InterruptRequest\x122\n" +
@@ -2300,9 +2319,10 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x02id\x18\x04 \x01(\tR\x02id\"~\n" +
 	"\vRunResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x12<\n" +
-	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\"[\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\"k\n" +
 	"\x0fUndeployRequest\x122\n" +
-	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x14\n" +
+	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x14\n" +
 	"\x05force\x18\x1e \x01(\bR\x05force\"E\n" +
 	"\x10UndeployResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\"v\n" +

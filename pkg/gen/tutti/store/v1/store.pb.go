@@ -29,9 +29,7 @@ const (
 type Record struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts a log's records from 1, so that a lost one is noticed.
-	Number uint64 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
-	// Random. It lets a writer recognise its own record after a timeout.
-	Commit string                 `protobuf:"bytes,2,opt,name=commit,proto3" json:"commit,omitempty"`
+	Number uint64                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
 	Time   *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
 	// The deployment after this record, so that a listing replays nothing.
 	Summary *v1.Summary `protobuf:"bytes,4,opt,name=summary,proto3" json:"summary,omitempty"`
@@ -81,13 +79,6 @@ func (x *Record) GetNumber() uint64 {
 		return x.Number
 	}
 	return 0
-}
-
-func (x *Record) GetCommit() string {
-	if x != nil {
-		return x.Commit
-	}
-	return ""
 }
 
 func (x *Record) GetTime() *timestamppb.Timestamp {
@@ -373,10 +364,9 @@ var File_tutti_store_v1_store_proto protoreflect.FileDescriptor
 
 const file_tutti_store_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x1atutti/store/v1/store.proto\x12\x0etutti.store.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1btutti/engine/v1/event.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1btutti/model/v1/status.proto\"\x89\x02\n" +
+	"\x1atutti/store/v1/store.proto\x12\x0etutti.store.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1btutti/engine/v1/event.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1btutti/model/v1/status.proto\"\xf1\x01\n" +
 	"\x06Record\x12\x16\n" +
-	"\x06number\x18\x01 \x01(\x04R\x06number\x12\x16\n" +
-	"\x06commit\x18\x02 \x01(\tR\x06commit\x12.\n" +
+	"\x06number\x18\x01 \x01(\x04R\x06number\x12.\n" +
 	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x121\n" +
 	"\asummary\x18\x04 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x12\x12\n" +
 	"\x04base\x18\x05 \x01(\x04R\x04base\x12*\n" +
