@@ -27,6 +27,8 @@ type Config struct {
 	Name string
 	// Host, unless empty, is the host whose tasks the agent runs, one at a time.
 	Host string
+	// HostLock, unless empty, is a file that the agents on one machine lock while they run a host's task.
+	HostLock string
 	// Runtime is to a container runtime what Host is to a host.
 	Runtime string
 	// Pools share Slots.
@@ -117,6 +119,7 @@ func (a *Agent) recover(ctx context.Context) error {
 			case err != nil && !errors.Is(err, runner.ErrNotStarted):
 				return fmt.Errorf("recover step %s: %w", t.entry.GetStepId(), err)
 			}
+			a.relockHost(t)
 		}
 		a.workers.Go(func() { a.finish(ctx, t, t.entry.GetResult()) })
 	}

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -26,6 +27,8 @@ type task struct {
 
 	entry  *journalv1.Entry
 	handle runner.Handle // nil unless it has started
+	// hostLock is held while the task has its turn among the machine's agents.
+	hostLock *os.File
 }
 
 func cancelled() *modelv1.Result {
@@ -71,6 +74,9 @@ func (a *Agent) prepare(ctx context.Context, t *task, work *modelv1.Task) (runne
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	if err := a.lockHost(ctx, t); err != nil {
+		return nil, err
+	}
 	if err := a.config.Journal.Remember(work.GetId()); err != nil {
 		return nil, fmt.Errorf("cannot write to the agent's journal: %w", err)
 	}
@@ -103,6 +109,7 @@ func (a *Agent) finish(ctx context.Context, t *task, result *modelv1.Result) {
 	if err := a.config.Directories.Unstage(t.id); err != nil {
 		a.config.Log.Warn("cannot remove an artifact", "step", t.entry.GetStepId(), "error", err)
 	}
+	t.unlockHost()
 	a.mu.Lock()
 	t.ended = true
 	a.mu.Unlock()

@@ -74,17 +74,14 @@ func (p *planner) back(node *modelv1.Node) *modelv1.Backing {
 	case host != "":
 		return &modelv1.Backing{Provider: computeHost, Host: host}
 	case makesMachine(create, node):
-		p.diagnostics.Errorf(diag.Unsupported, cmp.Or(create.at(), node.GetRange()),
-			"Compute node %q creates its own machine, and reaching a machine by its address is not supported", node.GetTemplate())
+		return p.backByAddress(node)
 	case p.options.GetCompute() == ComputeLocal:
 		return local
 	case p.options.GetCompute() == ComputeDocker:
 		sum := sha256.Sum256([]byte(p.options.GetScope() + "/" + node.GetId()))
 		return &modelv1.Backing{Provider: ComputeDocker, Host: fmt.Sprintf("docker-%x", sum[:6]), Image: p.imageOf(node)}
-	case elsewhere != nil:
-		p.diagnostics.Errorf(diag.Unsupported, cmp.Or(elsewhere.GetRange(), node.GetRange()),
-			"Compute node %q has an address, and reaching a machine by its address is not supported", node.GetTemplate()).
-			Hintf(waysToBack).Sensitive(elsewhere.GetSensitive())
+	case elsewhere:
+		return p.backByAddress(node)
 	case here && p.options.GetEmbedded():
 		return local
 	default:
@@ -94,14 +91,14 @@ func (p *planner) back(node *modelv1.Node) *modelv1.Backing {
 }
 
 // assignedAddresses reports whether the template gives a node this machine's
-// address, and returns any other that it gives.
-func assignedAddresses(node *modelv1.Node) (here bool, elsewhere *modelv1.Value) {
+// address, and whether it gives any other.
+func assignedAddresses(node *modelv1.Node) (here, elsewhere bool) {
 	for _, name := range addressAttributes() {
 		switch assigned := node.GetAttributes()[name]; {
 		case goName(assigned.GetText()) == localAddress:
 			here = true
-		case assigned.GetText() != "":
-			elsewhere = assigned
+		case assigned.GetText() != "", value.IsStub(assigned):
+			elsewhere = true
 		}
 	}
 	return here, elsewhere

@@ -23,15 +23,7 @@ func (p *planner) isCompute(node *modelv1.Node) bool {
 
 // makesMachine reports whether a Compute's create runs elsewhere and gives it an address.
 func makesMachine(create action, node *modelv1.Node) bool {
-	if create.operation.GetImplementation().GetOperationHost() != "ORCHESTRATOR" && create.processor() == nil {
-		return false
-	}
-	for _, output := range create.operation.GetOutputs() {
-		if to := output.GetMapping().GetReference(); to.GetOwner() == node.GetId() && slices.Contains(addressAttributes(), to.GetName()) {
-			return true
-		}
-	}
-	return false
+	return create.runsElsewhere() && slices.ContainsFunc(addressAttributes(), func(name string) bool { return createSets(node, name) })
 }
 
 func (p *planner) computeAddresses() []*modelv1.Assignment {

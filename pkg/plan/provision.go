@@ -18,6 +18,7 @@ const (
 const (
 	hostArtifact   = "tutti: compute " + computeHost
 	dockerArtifact = "tutti: compute " + ComputeDocker
+	sshArtifact    = "tutti: compute " + computeSSH
 )
 
 // backingRunner names the runner for a provider's operations.
@@ -27,6 +28,8 @@ func backingRunner(artifact *modelv1.Artifact) (name string, ok bool) {
 		return "compute-host", true
 	case dockerArtifact:
 		return "compute-docker", true
+	case sshArtifact:
+		return "compute-ssh", true
 	}
 	return "", false
 }
@@ -46,16 +49,19 @@ func (p *planner) weaveBacking(w *weaver) {
 	case ComputeDocker:
 		run(step(createContainer), step(deleteContainer))
 		run(step(awaitAgent), action{})
+	case computeSSH:
+		run(step(InstallAgent), step(RemoveAgent))
+		run(step(awaitAgent), action{})
 	case computeHost:
 		run(step(awaitAgent), action{})
 	}
 }
 
-// placeBacking gives a named host its step, so that taking it shows that the
-// agent has connected. Other providers work beside the orchestrator.
+// placeBacking gives a host the step that awaits it, so that taking it shows that
+// the agent has connected. Providers work beside the orchestrator.
 func placeBacking(v *vertex) *modelv1.Placement {
 	queue := address.OrchestratorPool
-	if v.backing.GetProvider() == computeHost {
+	if v.backing.GetProvider() != ComputeDocker && v.action.name == awaitAgent {
 		queue = address.Queue{Host: v.backing.GetHost()}
 	}
 	return &modelv1.Placement{Queue: queue.Proto(), Compute: v.node.GetId(), Rule: modelv1.PlacementRule_PLACEMENT_RULE_BACKING}
@@ -74,6 +80,14 @@ func backingOperation(node *modelv1.Node, backing *modelv1.Backing, name string)
 		give("operation", value.Text(name))
 		give("host", value.Text(backing.GetHost()))
 	}
+	if name == InstallAgent || name == RemoveAgent {
+		operation.Implementation.Primary.Type = sshArtifact
+		give("operation", value.Text(name))
+		give("host", value.Text(backing.GetHost()))
+		for input, v := range sshInputs(node) {
+			give(input, v)
+		}
+	}
 	if name == createContainer {
 		system, size := node.GetCapabilities()["os"].GetProperties(), node.GetCapabilities()["host"].GetProperties()
 		give("image", value.Text(backing.GetImage()))
@@ -84,8 +98,9 @@ func backingOperation(node *modelv1.Node, backing *modelv1.Backing, name string)
 	}
 	if name == awaitAgent {
 		for _, attribute := range addressAttributes() {
-			// The template may know better than a named host how others reach it.
-			if backing.GetProvider() != computeHost || value.IsNull(node.GetAttributes()[attribute]) {
+			// The template may know better than a host how others reach it.
+			known := !value.IsNull(node.GetAttributes()[attribute]) || backing.GetProvider() == computeSSH && createSets(node, attribute)
+			if backing.GetProvider() == ComputeDocker || !known {
 				target := &modelv1.Reference{Owner: node.GetId(), Name: attribute}
 				operation.Outputs[attribute] = &modelv1.Definition{Mapping: &modelv1.Value{Kind: &modelv1.Value_Reference{Reference: target}}}
 			}

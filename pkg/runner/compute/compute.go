@@ -18,31 +18,48 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/runner"
+	"github.com/tutti-tosca/tutti/pkg/seal"
 )
 
-// recordSuffix marks the task, kept for the next agent. It has none of a script's inputs.
+// recordSuffix marks the task, kept for the next agent.
 const recordSuffix = ".compute"
 
 // operation carries out a task, and adds its outputs or its last words to the result.
 type operation func(ctx context.Context, task *modelv1.Task, result *modelv1.Result) error
 
-func (o operation) Probe(_ context.Context, job runner.Job) (runner.Start, error) {
+// repeatable is the runner of an operation.
+type repeatable struct {
+	do operation
+	// key seals the records. It is nil for an operation that is given no secrets.
+	key *seal.Key
+}
+
+func (r repeatable) Probe(_ context.Context, job runner.Job) (runner.Start, error) {
 	encoded, err := proto.Marshal(job.Task)
+	if r.key != nil {
+		encoded = r.key.Seal(encoded, recordSuffix)
+	}
 	if err == nil {
 		err = os.WriteFile(job.Record+recordSuffix, encoded, 0o600)
 	}
-	return func() (runner.Handle, error) { return o.handle(job.Task, job.Record), nil }, err
+	return func() (runner.Handle, error) { return r.do.handle(job.Task, job.Record), nil }, err
 }
 
-func (o operation) Recover(record string) (runner.Handle, error) {
+func (r repeatable) Recover(record string) (runner.Handle, error) {
 	task := &modelv1.Task{}
 	encoded, err := os.ReadFile(record + recordSuffix)
-	if err != nil || proto.Unmarshal(encoded, task) != nil || task.GetId() == nil {
-		o = func(context.Context, *modelv1.Task, *modelv1.Result) error {
+	if err == nil && r.key != nil {
+		encoded, err = r.key.Open(encoded, recordSuffix)
+	}
+	lost := err != nil || proto.Unmarshal(encoded, task) != nil || task.GetId() == nil
+	again := operation(func(ctx context.Context, task *modelv1.Task, result *modelv1.Result) error {
+		if lost {
 			return errors.New("the agent lost its record of the step, which is safe to run again")
 		}
-	}
-	return o.handle(task, record), nil
+		defer func() { result.NeverStarted = false }() // the first time may have come further
+		return r.do(ctx, task, result)
+	})
+	return again.handle(task, record), nil
 }
 
 func (o operation) handle(task *modelv1.Task, record string) *handle {

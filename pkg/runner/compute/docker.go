@@ -57,7 +57,7 @@ type DockerConfig struct {
 // Docker returns the runner that backs Compute nodes with containers.
 func Docker(config DockerConfig) runner.Runner {
 	var networks sync.Mutex
-	return operation(func(ctx context.Context, task *modelv1.Task, result *modelv1.Result) error {
+	return repeatable{do: func(ctx context.Context, task *modelv1.Task, result *modelv1.Result) error {
 		engine, err := docker.New()
 		if err != nil {
 			return err
@@ -73,7 +73,7 @@ func Docker(config DockerConfig) runner.Runner {
 		default:
 			return fmt.Errorf("the Docker provider has no operation %q", name)
 		}
-	})
+	}}
 }
 
 // machine is one Compute node's container.

@@ -15,12 +15,12 @@ const HostName = "compute-host"
 // Host returns the runner by which an agent answers for the machine that it is
 // on, with the machine's addresses.
 func Host() runner.Runner {
-	return operation(func(_ context.Context, task *modelv1.Task, result *modelv1.Result) error {
+	return repeatable{do: func(_ context.Context, task *modelv1.Task, result *modelv1.Result) error {
 		all, err := net.InterfaceAddrs()
 		private, public := chooseAddresses(all)
 		giveAddresses(task, result, private, public)
 		return err
-	})
+	}}
 }
 
 // chooseAddresses takes the first IPv4 address of each kind. Where there is only one
