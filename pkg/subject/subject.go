@@ -31,3 +31,6 @@ func Output(uid string) string { return "tutti.printed." + address.Token(uid) }
 
 // Events carries a deployment's changes, as JSON, to whoever follows them.
 func Events(name address.Deployment) string { return "tutti.events." + name.Tokens() }
+
+// ProjectEvents matches the Events of every deployment in a project.
+func ProjectEvents(project string) string { return "tutti.events." + address.Token(project) + ".*" }

@@ -101,7 +101,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withCatalog(a.compileCommand()), a.withCatalog(a.planCommand()),
 		a.withProfilePath(a.packageCommand()))
 	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.runCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
-	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.outputsCommand(),
+	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.eventsCommand(), a.outputsCommand(),
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
 	addGroup(root, "Access:", a.tokenCommand(), a.auditCommand())

@@ -15,6 +15,7 @@ import (
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/owner"
@@ -39,6 +40,7 @@ type Service struct {
 	orchestratorv1.UnimplementedOrchestratorServiceServer
 
 	store      *store.Store
+	conn       *nats.Conn
 	authority  *pki.Authority
 	gate       *access.Gate
 	replica    *owner.Replica
@@ -52,7 +54,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{store: st, processor: config.Processor}
+	s := &Service{store: st, conn: config.NATS, processor: config.Processor}
 	if s.authority, err = pki.New(st.Key()); err != nil {
 		return nil, err
 	}
@@ -84,6 +86,7 @@ func (s *Service) interruptOrphans(ctx context.Context) error {
 func (s *Service) Register(server *grpc.Server) {
 	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
 	accessv1.RegisterAccessServiceServer(server, &accessService{service: s})
+	eventsv1.RegisterEventServiceServer(server, events{conn: s.conn})
 	agentv1.RegisterAgentServiceServer(server, &agents{service: s})
 }
 
