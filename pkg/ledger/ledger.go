@@ -136,7 +136,17 @@ func (l *Ledger) book(project string) *book {
 	return l.books[project]
 }
 
+// catchUp starts afresh if retention has deleted what follows the position.
 func (b *book) catchUp(ctx context.Context) error {
+	err := b.readOn(ctx)
+	if errors.Is(err, store.ErrGap) {
+		b.state = nil
+		return b.readOn(ctx)
+	}
+	return err
+}
+
+func (b *book) readOn(ctx context.Context) error {
 	for {
 		read := b.log.Next
 		if b.state == nil {

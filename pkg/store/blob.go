@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
@@ -18,27 +19,41 @@ import (
 
 // Blobs do not use JetStream's object store: each of its readers is a consumer,
 // and it names an object before the content can be checked.
-const blobPrefix = "tutti.blob."
+const (
+	blobPrefix = "tutti.blob."
+	headPrefix = blobPrefix + "head."
+)
 
-func (s *Store) headSubject(sum string) string { return blobPrefix + "head." + s.key.Name(sum) }
+// stallLimit ends an upload well before retention would take it for abandoned.
+const stallLimit = MinGrace / 2
+
+func (s *Store) headSubject(sum string) string { return headPrefix + s.key.Name(sum) }
 
 func partSubject(upload string, part any) string {
 	return fmt.Sprintf("%spart.%s.%v", blobPrefix, upload, part)
 }
 
-// HasBlob reports whether a blob is stored.
+// HasBlob reports whether a blob is stored. If so, it stays for at least MinGrace.
 func (s *Store) HasBlob(ctx context.Context, sum string) (bool, error) {
+	if err := s.clearNote(ctx, s.key.Name(sum)); err != nil {
+		return false, err
+	}
 	head, err := s.current(ctx, s.blobs, s.headSubject(sum))
 	return head != nil, err
 }
 
-// PutBlob stores content under its digest, and refuses content with another.
+// PutBlob stores content under its digest, and refuses content with another. The
+// blob stays for at least MinGrace, and then for as long as something refers to it.
 func (s *Store) PutBlob(ctx context.Context, sum string, content io.Reader) error {
-	head := &storev1.BlobHead{Upload: rand.Text()}
+	head := &storev1.BlobHead{Upload: rand.Text(), Digest: sum, Leaf: true}
 	hasher := digest.NewHasher()
-	err := s.putParts(ctx, head, io.TeeReader(content, hasher))
+	references := &digest.Finder{Found: func(string) { head.Leaf = false }}
+	err := s.putParts(ctx, head, io.TeeReader(content, io.MultiWriter(hasher, references)))
 	if err == nil && hasher.Digest() != sum {
 		err = fault.Newf(fault.ErrInvalid, "the content has the digest %s, not %s", hasher.Digest(), sum)
+	}
+	if err == nil {
+		err = s.clearNote(ctx, s.key.Name(sum))
 	}
 	if err != nil {
 		return errors.Join(err, s.dropParts(ctx, head))
@@ -62,8 +77,15 @@ func (s *Store) putParts(ctx context.Context, head *storev1.BlobHead, content io
 	var part bytes.Buffer
 	for {
 		part.Reset()
-		if _, err := part.ReadFrom(io.LimitReader(content, inlineLimit)); err != nil || part.Len() == 0 {
+		asked := time.Now()
+		if _, err := part.ReadFrom(io.LimitReader(content, inlineLimit)); err != nil {
 			return err
+		}
+		if time.Since(asked) > stallLimit {
+			return fault.Newf(fault.ErrUnavailable, "the upload stalled for more than %v", stallLimit)
+		}
+		if part.Len() == 0 {
+			return nil
 		}
 		subject := partSubject(head.GetUpload(), head.GetParts())
 		head.Parts++
@@ -77,8 +99,7 @@ func (s *Store) dropParts(ctx context.Context, head *storev1.BlobHead) error {
 	if head.GetParts() == 0 {
 		return nil
 	}
-	err := s.blobs.Purge(context.WithoutCancel(ctx), jetstream.WithPurgeSubject(partSubject(head.GetUpload(), "*")))
-	return unavailable("remove an upload", err)
+	return purge(context.WithoutCancel(ctx), s.blobs, jetstream.WithPurgeSubject(partSubject(head.GetUpload(), "*")))
 }
 
 // CopyBlob writes a blob to w, at most 512 KiB at a time.

@@ -13,11 +13,12 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 )
 
-func logPrefix(shard int) string { return fmt.Sprintf("tutti.log.%d.", shard) }
+func logPrefix(shard int) string { return fmt.Sprintf("%s%d.", logsPrefix, shard) }
 
 // Log is a position in the log of a deployment or an inventory, from which to
 // read on or append. It is not safe for concurrent use.
@@ -114,7 +115,7 @@ func (l *Log) Next(ctx context.Context) (*Entry, error) {
 		return nil, err
 	}
 	if record.GetNumber() != l.number+1 {
-		return nil, fmt.Errorf("the log of %s is damaged: record %d follows record %d", l.name, record.GetNumber(), l.number)
+		return nil, fault.Newf(ErrGap, "the log of %s is damaged: record %d follows record %d", l.name, record.GetNumber(), l.number)
 	}
 	return l.pass(ctx, record, sequence)
 }

@@ -40,6 +40,17 @@ type Store struct {
 // Open makes the streams that are missing. It makes the key too, but only for a
 // store that has never had one.
 func Open(ctx context.Context, conn *nats.Conn, keyFile string, options ...Option) (*Store, error) {
+	s, err := openWithoutKey(ctx, conn, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.openKey(ctx, keyFile); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func openWithoutKey(ctx context.Context, conn *nats.Conn, options []Option) (*Store, error) {
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
 	if err != nil {
 		return nil, err
@@ -51,13 +62,7 @@ func Open(ctx context.Context, conn *nats.Conn, keyFile string, options ...Optio
 	if s.copies < 1 || s.copies > maxCopies {
 		return nil, fmt.Errorf("the store can have 1 to %d copies, not %d", maxCopies, s.copies)
 	}
-	if err := s.openStreams(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.openKey(ctx, keyFile); err != nil {
-		return nil, err
-	}
-	return s, nil
+	return s, s.openStreams(ctx)
 }
 
 func (s *Store) openStreams(ctx context.Context) error {
@@ -91,13 +96,17 @@ func (s *Store) openStreams(ctx context.Context) error {
 	open(&s.tables, jetstream.StreamConfig{Name: "TUTTI_TABLES", Subjects: []string{tablePrefix + ">"}, MaxMsgsPerSubject: 1})
 	open(&s.audit, auditStream())
 	open(&s.receipts, receiptStream())
-	open(&s.leases, jetstream.StreamConfig{
+	open(&s.leases, leaseStream())
+	return group.Wait()
+}
+
+func leaseStream() jetstream.StreamConfig {
+	return jetstream.StreamConfig{
 		// Leases only spare replicas from colliding; the log's fence keeps them
 		// correct. So they need not outlive the server.
 		Name: "TUTTI_LEASES", Subjects: []string{leasePrefix + ">"},
 		MaxMsgsPerSubject: 1, MaxAge: LeaseTime, Storage: jetstream.MemoryStorage,
-	})
-	return group.Wait()
+	}
 }
 
 // Key returns the key that seals the store.
@@ -120,6 +129,9 @@ func (s *Store) openKey(ctx context.Context, keyFile string) error {
 			return s.openKey(ctx, keyFile)
 		}
 		return err
+	}
+	if string(proof.Data) == restoring {
+		return errRestoring
 	}
 	s.key, err = seal.Load(keyFile)
 	if errors.Is(err, fs.ErrNotExist) {

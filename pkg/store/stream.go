@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -31,6 +32,12 @@ func unavailable(action string, err error) error {
 // write repeats a message until it is stored or refused. Doubtful says that an
 // earlier try got no answer, so that a refusal may be due to the message itself.
 func (s *Store) write(ctx context.Context, message *nats.Msg) (sequence uint64, doubtful bool, err error) {
+	// Leases are in memory.
+	if !strings.HasPrefix(message.Subject, leasePrefix) {
+		if err := s.Room(); err != nil {
+			return 0, false, err
+		}
+	}
 	ack, err := ask(ctx, func(ctx context.Context) (*jetstream.PubAck, error) {
 		ack, err := s.js.PublishMsg(ctx, message, jetstream.WithRetryAttempts(0))
 		doubtful = doubtful || unanswered(err)
@@ -122,8 +129,8 @@ func found(message *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg,
 	return message, unavailable("read", err)
 }
 
-// deploymentsIn lists the deployments that have a message under the filter.
-func (s *Store) deploymentsIn(ctx context.Context, name, filter string) ([]address.Deployment, error) {
+// subjectsIn lists the subjects that have a message under the filter, in order.
+func (s *Store) subjectsIn(ctx context.Context, name, filter string) ([]string, error) {
 	info, err := ask(ctx, func(ctx context.Context) (*jetstream.StreamInfo, error) {
 		// Info writes to its handle without a lock, so it gets one of its own.
 		stream, err := s.js.Stream(ctx, name)
@@ -139,8 +146,17 @@ func (s *Store) deploymentsIn(ctx context.Context, name, filter string) ([]addre
 	if err != nil {
 		return nil, unavailable("list", err)
 	}
+	return slices.Sorted(maps.Keys(info.State.Subjects)), nil
+}
+
+// deploymentsIn lists the deployments that have a message under the filter.
+func (s *Store) deploymentsIn(ctx context.Context, name, filter string) ([]address.Deployment, error) {
+	subjects, err := s.subjectsIn(ctx, name, filter)
+	if err != nil {
+		return nil, err
+	}
 	var names []address.Deployment
-	for _, subject := range slices.Sorted(maps.Keys(info.State.Subjects)) {
+	for _, subject := range subjects {
 		name, err := address.DeploymentIn(subject)
 		if err != nil {
 			return nil, err

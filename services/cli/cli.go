@@ -105,6 +105,7 @@ func (a *app) root() *cobra.Command {
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
 	addGroup(root, "Access:", a.tokenCommand(), a.auditCommand())
+	addGroup(root, "Safekeeping:", a.backupCommand())
 	root.AddCommand(keeperCommand(), hostAgentCommand())
 	return root
 }

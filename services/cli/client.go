@@ -4,18 +4,24 @@ import (
 	"google.golang.org/grpc"
 
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
+	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
+	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
 
 // client has the methods of every public service.
 type client struct {
 	accessv1.AccessServiceClient
+	backupv1.BackupServiceClient
+	eventsv1.EventServiceClient
 	orchestratorv1.OrchestratorServiceClient
 }
 
 func newClient(conn grpc.ClientConnInterface) client {
 	return client{
 		AccessServiceClient:       accessv1.NewAccessServiceClient(conn),
+		BackupServiceClient:       backupv1.NewBackupServiceClient(conn),
+		EventServiceClient:        eventsv1.NewEventServiceClient(conn),
 		OrchestratorServiceClient: orchestratorv1.NewOrchestratorServiceClient(conn),
 	}
 }

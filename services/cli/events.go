@@ -22,9 +22,9 @@ func (a *app) eventsCommand() *cobra.Command {
 			return operands(command, args)
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			request := &eventsv1.EventsRequest{}
+			request := &eventsv1.EventsRequest{Project: a.project}
 			if len(args) > 0 {
-				if _, err := deploymentName(args[0]); err != nil {
+				if _, err := a.deploymentName(args[0]); err != nil {
 					return err
 				}
 				request.Deployment = args[0]
@@ -38,8 +38,8 @@ func (a *app) eventsCommand() *cobra.Command {
 
 func (a *app) events(ctx context.Context, s *session, request *eventsv1.EventsRequest) error {
 	greeting := "Following events. Press Ctrl-C to stop."
-	return s.do(ctx, func(ctx context.Context, _ client) error {
-		stream, err := eventsv1.NewEventServiceClient(s.conn).Events(ctx, request)
+	return s.do(ctx, func(ctx context.Context, c client) error {
+		stream, err := c.Events(ctx, request)
 		if err != nil {
 			return err
 		}

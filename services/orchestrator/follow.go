@@ -43,7 +43,7 @@ func (s *Service) watch(ctx context.Context, name address.Deployment, uid string
 		if err := send(&orchestratorv1.WatchResponse{Summary: summary, Steps: steps}); err != nil || !isRunning(summary) {
 			return err
 		}
-		changed, err := nextChange(ctx, view, news)
+		changed, err := s.nextChange(ctx, view, news)
 		if err != nil {
 			return err
 		}
@@ -55,10 +55,13 @@ func (s *Service) watch(ctx context.Context, name address.Deployment, uid string
 }
 
 // nextChange waits for a running run's next record. No other run can begin first.
-func nextChange(ctx context.Context, view *replay.View, news <-chan struct{}) ([]uint32, error) {
+func (s *Service) nextChange(ctx context.Context, view *replay.View, news <-chan struct{}) ([]uint32, error) {
 	for {
 		if changed, progress, err := view.Advance(ctx); err != nil || progress != replay.AtEnd {
 			return changed, err
+		}
+		if err := s.store.Room(); err != nil {
+			return nil, err
 		}
 		if err := await(ctx, news); err != nil {
 			return nil, err

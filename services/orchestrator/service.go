@@ -14,12 +14,14 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/owner"
 	"github.com/tutti-tosca/tutti/pkg/pki"
+	"github.com/tutti-tosca/tutti/pkg/retention"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
 
@@ -31,21 +33,24 @@ type Config struct {
 	Processor processorv1.ProcessorServiceClient
 	// Embedded interrupts the runs that an earlier process left going, so that a
 	// command which only looks at a deployment never starts a script.
-	Embedded bool
-	Log      *slog.Logger
+	Embedded  bool
+	Retention retention.Policy
+	Log       *slog.Logger
 }
 
 // Service is one replica of the orchestrator.
 type Service struct {
 	orchestratorv1.UnimplementedOrchestratorServiceServer
 
-	store      *store.Store
-	conn       *nats.Conn
-	authority  *pki.Authority
-	gate       *access.Gate
-	replica    *owner.Replica
-	dispatcher *dispatch.Dispatcher
-	processor  processorv1.ProcessorServiceClient
+	store          *store.Store
+	conn           *nats.Conn
+	authority      *pki.Authority
+	gate           *access.Gate
+	replica        *owner.Replica
+	dispatcher     *dispatch.Dispatcher
+	processor      processorv1.ProcessorServiceClient
+	collector      *retention.Collector
+	stopCollecting func()
 }
 
 // Open starts a replica, which goes on with any work that has no owner.
@@ -61,6 +66,8 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	s.gate = access.NewGate(st, config.Embedded, config.Log)
 	s.replica = owner.NewReplica(st, config.NATS, binder{s}, config.Log)
 	s.dispatcher = dispatch.New(s.replica, st, config.NATS, config.Log)
+	s.collector = retention.New(st, config.Retention)
+	s.stopCollecting = s.collector.Start(config.Log)
 	if config.Embedded {
 		if err := s.interruptOrphans(ctx); err != nil {
 			s.Close()
@@ -86,9 +93,13 @@ func (s *Service) interruptOrphans(ctx context.Context) error {
 func (s *Service) Register(server *grpc.Server) {
 	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
 	accessv1.RegisterAccessServiceServer(server, &accessService{service: s})
+	backupv1.RegisterBackupServiceServer(server, backups{store: s.store})
 	eventsv1.RegisterEventServiceServer(server, events{conn: s.conn})
 	agentv1.RegisterAgentServiceServer(server, &agents{service: s})
 }
 
 // Close hands this replica's deployments over to the others.
-func (s *Service) Close() { s.replica.Close() }
+func (s *Service) Close() {
+	s.stopCollecting()
+	s.replica.Close()
+}

@@ -38,9 +38,11 @@ func (h Home) runDir() string   { return filepath.Join(string(h), "run") }
 func (h Home) storeDir() string { return filepath.Join(string(h), "store") }
 func (h Home) agentDir() string { return filepath.Join(string(h), "agent") }
 func (h Home) hostsDir() string { return filepath.Join(string(h), "hosts") }
-func (h Home) keyFile() string  { return filepath.Join(string(h), "store.key") }
 func (h Home) logFile() string  { return filepath.Join(string(h), "tutti.log") }
 func (h Home) socket() string   { return filepath.Join(h.runDir(), "socket") }
+
+// KeyFile is where the key is that seals the home's store.
+func (h Home) KeyFile() string { return filepath.Join(string(h), "store.key") }
 
 // Unused reports that nothing has ever been stored in this home.
 func (h Home) Unused() bool {

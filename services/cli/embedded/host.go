@@ -75,7 +75,7 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 	h.onStop(nats.Close)
 	service, err := orchestrator.Open(ctx, orchestrator.Config{
 		NATS:      nats.Conn(),
-		KeyFile:   h.home.keyFile(),
+		KeyFile:   h.home.KeyFile(),
 		Processor: newProcessor(),
 		Embedded:  true,
 		Log:       h.log,
@@ -164,8 +164,14 @@ func (h *Host) Failed() context.Context { return h.failed }
 // Leave returns a channel that is closed when the last guest has finished.
 func (h *Host) Leave() <-chan struct{} { return h.guests.leave() }
 
-// Sweep removes the working directories of deployments that are gone.
-func (h *Host) Sweep(ctx context.Context) error { return h.agent.Sweep(ctx) }
+// Sweep removes the working directories of deployments that are gone, and
+// whatever the store has kept for far too long.
+func (h *Host) Sweep(ctx context.Context) error {
+	if err := h.doors.service.Tidy(ctx); err != nil {
+		h.log.Warn("cannot delete old history and unused files", "error", err)
+	}
+	return h.agent.Sweep(ctx)
+}
 
 // Close stops the services and unlocks the home. Scripts that have started run
 // on under the keeper, and guests that remain find another host.

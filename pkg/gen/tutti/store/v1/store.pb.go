@@ -220,8 +220,11 @@ type BlobHead struct {
 	// The start of the blob, and all of a small one.
 	Data []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
 	// The random name under which the rest is stored, and how many parts it has.
-	Upload        string `protobuf:"bytes,2,opt,name=upload,proto3" json:"upload,omitempty"`
-	Parts         uint32 `protobuf:"varint,3,opt,name=parts,proto3" json:"parts,omitempty"`
+	Upload string `protobuf:"bytes,2,opt,name=upload,proto3" json:"upload,omitempty"`
+	Parts  uint32 `protobuf:"varint,3,opt,name=parts,proto3" json:"parts,omitempty"`
+	Digest string `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
+	// The content spells out no digest, so retention need not read it.
+	Leaf          bool `protobuf:"varint,5,opt,name=leaf,proto3" json:"leaf,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -275,6 +278,20 @@ func (x *BlobHead) GetParts() uint32 {
 		return x.Parts
 	}
 	return 0
+}
+
+func (x *BlobHead) GetDigest() string {
+	if x != nil {
+		return x.Digest
+	}
+	return ""
+}
+
+func (x *BlobHead) GetLeaf() bool {
+	if x != nil {
+		return x.Leaf
+	}
+	return false
 }
 
 // Parcel carries a message of any size between replicas.
@@ -378,11 +395,13 @@ const file_tutti_store_v1_store_proto_rawDesc = "" +
 	"\x06events\x18\x01 \x03(\v2\x16.tutti.engine.v1.EventR\x06events\x125\n" +
 	"\bsnapshot\x18\x02 \x01(\v2\x19.tutti.engine.v1.SnapshotR\bsnapshot\x122\n" +
 	"\x06change\x18\x03 \x01(\v2\x1a.tutti.inventory.v1.ChangeR\x06change\x12;\n" +
-	"\tinventory\x18\x04 \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\"L\n" +
+	"\tinventory\x18\x04 \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\"x\n" +
 	"\bBlobHead\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x16\n" +
 	"\x06upload\x18\x02 \x01(\tR\x06upload\x12\x14\n" +
-	"\x05parts\x18\x03 \x01(\rR\x05parts\"C\n" +
+	"\x05parts\x18\x03 \x01(\rR\x05parts\x12\x16\n" +
+	"\x06digest\x18\x04 \x01(\tR\x06digest\x12\x12\n" +
+	"\x04leaf\x18\x05 \x01(\bR\x04leaf\"C\n" +
 	"\x06Parcel\x12\x14\n" +
 	"\x04data\x18\x01 \x01(\fH\x00R\x04data\x12\x18\n" +
 	"\x06digest\x18\x02 \x01(\tH\x00R\x06digestB\t\n" +
