@@ -41,6 +41,8 @@ func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig) (
 			return nil, s.tooFewServers(err)
 		case hasCode(err, noPeers):
 			tooFew = s.tooFewServers(err)
+		case err == nil && growing(stream):
+			err = errors.New("the copies of " + config.Name + " are still being made")
 		case !passing(err):
 			return stream, unavailable("open stream "+config.Name, err)
 		}
@@ -50,7 +52,7 @@ func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig) (
 			if tooFew != nil {
 				return nil, tooFew
 			}
-			return nil, unavailable("NATS has no leader; check that JetStream is on, and that most of its servers are running", err)
+			return nil, unavailable("NATS is not ready; check that JetStream is on, and that most of its servers are running", err)
 		}
 	}
 }
@@ -87,6 +89,14 @@ func (s *Store) withCopies(config jetstream.StreamConfig) jetstream.StreamConfig
 		config.Subjects, config.AllowRollup = append(config.Subjects, checkPrefix+config.Name), true
 	}
 	return config
+}
+
+// growing reports that a stream's new copies do not count yet, so that a write
+// would be acknowledged by fewer servers than were asked for.
+func growing(stream jetstream.Stream) bool {
+	cluster := stream.CachedInfo().Cluster
+	return cluster != nil && cluster.Desired != nil && cluster.Desired.Origin != nil &&
+		cluster.Desired.Origin.Replicas < stream.CachedInfo().Config.Replicas
 }
 
 // replicated reports whether a stream has copies, which may lag.
