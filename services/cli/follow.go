@@ -61,7 +61,9 @@ func (a *app) follow(ctx context.Context, s *session, summary *modelv1.Summary, 
 		return nil
 	}
 	a.progress = a.narration().Progress(summary, how.since)
+	stopNotices := a.relayNotices(s.host)
 	summary, err := watch(ctx, s, summary, a.progress.Update)
+	stopNotices()
 	steps := a.progress.Close()
 	a.progress = nil
 	a.document["summary"] = a.exported(summary)

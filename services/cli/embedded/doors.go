@@ -32,7 +32,8 @@ const (
 	containerState = "/var/lib/tutti"
 )
 
-// doors are the sockets that containers' agents dial. Each has a folder of its
+// doors are the sockets that the agents in containers dial, and at which tunnels end.
+// Each has a folder of its
 // own, and offers nothing but one host's share of the agents' API.
 type doors struct {
 	folder  string
@@ -62,7 +63,7 @@ func (d *doors) reopen() error {
 
 func (d *doors) folderOf(host string) (string, error) {
 	if host == "" || address.Token(host) != host {
-		return "", fmt.Errorf("%q is not the name of a container's host", host)
+		return "", fmt.Errorf("%q is not the name of a host", host)
 	}
 	return filepath.Join(d.folder, host), nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	"github.com/tutti-tosca/tutti/pkg/install"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/runner/compute"
@@ -42,8 +43,9 @@ type Host struct {
 	agent  *agent.Agent
 	guests *guests
 	// pools are those that the agent serves beside the orchestrator's.
-	pools []string
-	doors *doors
+	pools   []string
+	doors   *doors
+	tunnels *tunnels
 	// stops undo the steps of starting, in the order of those steps.
 	stops  []func()
 	failed context.Context
@@ -56,7 +58,7 @@ func startHost(ctx context.Context, home Home, lock *os.File) (*Host, error) {
 	h.onStop(func() { lock.Close() })
 	// The services outlast an interrupted command, which needs them to wind up.
 	ctx = context.WithoutCancel(ctx)
-	for _, start := range []func(context.Context) error{h.startOrchestrator, h.startAgent, h.admitGuests} {
+	for _, start := range []func(context.Context) error{h.startOrchestrator, h.startTunnels, h.startAgent, h.admitGuests} {
 		if err := start(ctx); err != nil {
 			h.Close()
 			return nil, err
@@ -123,9 +125,10 @@ func (h *Host) startAgent(ctx context.Context) error {
 		Runtime:  address.LocalRuntime.Runtime,
 		Pools:    append([]string{address.OrchestratorPool.Pool}, h.pools...),
 		Slots:    poolSlots,
-		Providers: map[string]runner.Runner{compute.DockerName: compute.Docker(compute.DockerConfig{
-			Doors: h.doors, Program: program, AgentCommand: AgentCommand, Patience: agentPatience,
-		})},
+		Providers: map[string]runner.Runner{
+			compute.DockerName: compute.Docker(compute.DockerConfig{Doors: h.doors, Program: program, AgentCommand: AgentCommand, Patience: agentPatience}),
+			compute.SSHName:    compute.SSH(h.tunnels, install.Beside(), h.tunnels.key),
+		},
 		KeeperCommand: []string{program, KeeperCommand},
 		Log:           h.log,
 	}, agentv1.NewAgentServiceClient(h.conn))
