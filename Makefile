@@ -8,11 +8,25 @@ export CGO_ENABLED := 0
 PACKAGES := ./... ./test/...
 MODULES := . test scripts/tools scripts/tools/golangci-lint
 SUITES := $(notdir $(patsubst %/,%,$(wildcard test/e2e/*/)))
+ARCHITECTURES := amd64 arm64
+VERSION ?= 0.0.0
 PROTO_TOOLS := $(addprefix bin/tools/,buf protoc-gen-go protoc-gen-go-grpc)
 
 .PHONY: build
 build: ## Build bin/tutti and the services' binaries
 	go build -o bin/ ./services/...
+
+.PHONY: agents
+agents: ## Build small static agents to install on other machines, as bin/tutti-agent-linux-ARCH
+	for arch in $(ARCHITECTURES); do \
+		GOOS=linux GOARCH=$$arch go build -ldflags '-s -w' -o bin/tutti-agent-linux-$$arch ./services/agent/cmd/tutti-agent; \
+	done
+
+.PHONY: deb
+deb: agents ## Package those agents for Debian and Ubuntu (needs dpkg-deb)
+	for arch in $(ARCHITECTURES); do \
+		bash scripts/deb.sh bin/tutti-agent-linux-$$arch $$arch '$(VERSION)' 'bin/tutti-agent_$(VERSION)'_$$arch.deb; \
+	done
 
 .PHONY: demo
 demo: build ## Deploy examples/hello, show its result and remove it again
