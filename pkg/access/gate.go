@@ -45,7 +45,7 @@ type visit struct {
 
 	caller  *accessv1.Token
 	demand  demand
-	details map[string]string
+	details details
 	// recorded means that the call is in the record as allowed.
 	recorded bool
 }

@@ -2,7 +2,6 @@ package access
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -84,49 +83,4 @@ func (r Rule) demandOf(caller *accessv1.Token, request proto.Message) demand {
 		d.project = cmp.Or(scoped.GetProject(), address.DefaultProject)
 	}
 	return d
-}
-
-// detailsOf returns what the record keeps of a request. It goes by a list of
-// fields that hold names and switches, so that a new field is left out.
-func detailsOf(request proto.Message) map[string]string {
-	details := map[string]string{}
-	if request == nil {
-		return details
-	}
-	request.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
-		switch name := string(field.Name()); name {
-		case "name", "host", "workflow", "force", "mode", "role", "show_sensitive":
-			if text := detail(field, v); text != "" {
-				details[name] = clip(text)
-			}
-		}
-		return true
-	})
-	// Whoever pastes a whole token for its id must not have it recorded.
-	if revoke, ok := request.(*accessv1.RevokeTokenRequest); ok && !strings.Contains(revoke.GetId(), ".") {
-		details["id"] = clip(revoke.GetId())
-	}
-	return details
-}
-
-func detail(field protoreflect.FieldDescriptor, v protoreflect.Value) string {
-	switch content := v.Interface().(type) {
-	case string, bool:
-		return fmt.Sprint(content)
-	case protoreflect.EnumNumber:
-		if known := field.Enum().Values().ByNumber(content); known != nil {
-			name := string(known.Name())
-			return strings.ToLower(name[strings.LastIndex(name, "_")+1:])
-		}
-	case protoreflect.Message:
-		if name, ok := content.Interface().(*modelv1.DeploymentName); ok {
-			return name.GetName()
-		}
-	}
-	return ""
-}
-
-// clip bounds a text that has not been checked yet.
-func clip(text string) string {
-	return strings.ToValidUTF8(fmt.Sprintf("%.*s", address.MaxNameLength, text), "?")
 }
