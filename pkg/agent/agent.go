@@ -172,14 +172,39 @@ func (a *Agent) admit(entry *journalv1.Entry) *task {
 	return t
 }
 
-// vacate gives back the slot of a task that has ended.
-func (a *Agent) vacate(t *task) {
+// end lets another task that is in hand have the slot of one that has ended.
+// The orchestrator is not offered it until it has the result, so that the log
+// never shows two operations running on one host.
+func (a *Agent) end(t *task) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	t.ended = true
 	if t.queue != nil {
-		t.queue.held--
 		t.queue.slots.release(t)
-		a.offerCredits()
+	}
+}
+
+// freeing returns an ended task's queue, if its result will make room there.
+func (a *Agent) freeing(t *task) *modelv1.Queue {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if q := t.queue; q == nil || q.held+q.credited > q.slots.size {
+		return nil
+	}
+	return t.entry.GetQueue()
+}
+
+// vacate gives a reported task's place to the next, or else offers it.
+func (a *Agent) vacate(ctx context.Context, t *task, next *modelv1.Task) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if next != nil {
+		a.accept(ctx, next)
+	}
+	if q := t.queue; q != nil {
+		if q.held--; q.held+q.credited < q.slots.size {
+			a.offerCredits()
+		}
 	}
 }
 

@@ -28,6 +28,8 @@ type reporter struct {
 	// streaming waits for follow, which owns sent until it returns.
 	streaming sync.WaitGroup
 	sent      int64
+	// next is the task that came with the acceptance of the result, if one did.
+	next *modelv1.Task
 }
 
 // follow sends output while the task runs.
@@ -84,6 +86,9 @@ func (r *reporter) read() []byte {
 func (r *reporter) send(ctx context.Context, data []byte, result *modelv1.Result) bool {
 	entry := r.task.entry
 	request := &agentv1.ReportRequest{Agent: r.agent.identity, Task: entry.GetId(), Result: result}
+	if result != nil {
+		request.Free = r.agent.freeing(r.task)
+	}
 	if len(data) > 0 {
 		request.Output = []*modelv1.Output{{
 			Task: entry.GetId(), StepId: entry.GetStepId(), Offset: uint64(r.sent), Data: data, Time: timestamppb.Now(),
@@ -91,10 +96,11 @@ func (r *reporter) send(ctx context.Context, data []byte, result *modelv1.Result
 	}
 	for pause := (backoff{}); ctx.Err() == nil; pause.wait(ctx) {
 		callCtx, cancel := context.WithTimeout(ctx, callTimeout)
-		_, err := r.agent.config.Server.Report(callCtx, request)
+		response, err := r.agent.config.Server.Report(callCtx, request)
 		cancel()
 		if err == nil {
 			r.sent += int64(len(data))
+			r.next = response.GetNext()
 			return true
 		}
 		if ctx.Err() == nil {

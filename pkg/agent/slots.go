@@ -9,7 +9,7 @@ import "slices"
 // them would leave slots idle while only one pool had work.
 type queue struct {
 	slots *slots
-	// held counts the tasks that are waiting for a slot, or running.
+	// held counts the tasks that are waiting for a slot, running, or being reported.
 	held int
 	// credited counts the slots that the current stream may still fill.
 	credited int

@@ -110,15 +110,7 @@ func (a *Agent) finish(ctx context.Context, t *task, result *modelv1.Result) {
 		a.config.Log.Warn("cannot remove an artifact", "step", t.entry.GetStepId(), "error", err)
 	}
 	t.unlockHost()
-	a.mu.Lock()
-	t.ended = true
-	a.mu.Unlock()
-	if t.entry.GetQueue().GetPool() != "" {
-		a.vacate(t)
-	} else {
-		// So that the log never shows two operations running on one host.
-		defer a.vacate(t)
-	}
+	a.end(t)
 	if t.entry.GetResult() == nil {
 		entry := proto.CloneOf(t.entry)
 		entry.Result = result
@@ -130,6 +122,7 @@ func (a *Agent) finish(ctx context.Context, t *task, result *modelv1.Result) {
 	a.config.Log.Debug("task ended", "step", t.entry.GetStepId(), "outcome", result.GetOutcome(), "cause", result.GetCause())
 	reports.streaming.Wait()
 	if reports.conclude(ctx, result) {
+		a.vacate(ctx, t, reports.next)
 		a.retire(t)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -23,6 +24,9 @@ import (
 
 // EveryProject is the project of an agent that serves them all, as the embedded one does.
 const EveryProject = ""
+
+// promptGap keeps a fleet that connects all at once from having every offer repeated for each agent.
+const promptGap = 100 * time.Millisecond
 
 // scoped is a name within a project.
 type scoped[Name comparable] struct {
@@ -40,6 +44,8 @@ type Dispatcher struct {
 	mu       sync.Mutex
 	sessions map[scoped[string]]*Session
 	queues   map[scoped[address.Queue]]*queue
+	// prompted is the time of the latest prompt, which may be still to come.
+	prompted time.Time
 }
 
 // New returns a dispatcher with no agents.
@@ -71,8 +77,19 @@ func (d *Dispatcher) Connect(ctx context.Context, project string, agent *agentv1
 		s.end()
 		return nil, err
 	}
-	d.replica.Prompt()
+	d.prompt()
 	return s, nil
+}
+
+// prompt has the owners repeat their offers and reminders soon, for a newcomer's sake.
+func (d *Dispatcher) prompt() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if now := time.Now(); d.prompted.Before(now) {
+		pause := max(0, d.prompted.Add(promptGap).Sub(now))
+		d.prompted = now.Add(pause)
+		time.AfterFunc(pause, d.replica.Prompt)
+	}
 }
 
 func (d *Dispatcher) register(s *Session) error {

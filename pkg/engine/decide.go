@@ -130,6 +130,11 @@ func (t *turn) finish(finish *enginev1.Finish) error {
 	}
 	finished.Retried = finished.GetState() == failed && t.mayRetry(index)
 	t.emitFinished(finished)
+	// A retry gets a record of its own, or those who follow would miss the failure.
+	if finished.GetState() == succeeded {
+		t.decideConditions()
+		t.claim(finish.GetNext())
+	}
 	return nil
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
-	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
@@ -95,13 +94,11 @@ func (a *agents) Report(ctx context.Context, request *agentv1.ReportRequest) (*a
 	if request.GetResult() == nil {
 		return &agentv1.ReportResponse{}, nil
 	}
-	_, err := a.service.submit(ctx, request.GetTask().GetDeployment(), &enginev1.Input{Kind: &enginev1.Input_Finish{
-		Finish: &enginev1.Finish{Task: request.GetTask(), Agent: request.GetAgent().GetName(), Result: request.GetResult()},
-	}})
+	next, err := a.service.dispatcher.Finish(ctx, request)
 	if err != nil && !errors.Is(err, fault.ErrNotFound) {
 		return nil, err
 	}
-	return &agentv1.ReportResponse{}, nil
+	return &agentv1.ReportResponse{Next: next}, nil
 }
 
 func (a *agents) Fetch(request *agentv1.FetchRequest, stream agentv1.AgentService_FetchServer) error {

@@ -136,6 +136,9 @@ func (h *hostAgent) Report(ctx context.Context, request *agentv1.ReportRequest) 
 		return &agentv1.ReportResponse{}, err
 	}
 	response, err := h.all.Report(ctx, request)
+	if next := response.GetNext(); next != nil {
+		h.grant(next.GetId(), next.GetManifest())
+	}
 	if err == nil && request.GetResult() != nil {
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -31,12 +31,18 @@ const (
 type Journal struct {
 	id string
 
-	// swap is held for reading while the file is synced, which several tasks may
-	// do at once, and for writing while it is replaced. It is taken before mu.
+	// swap is held for reading while the file is synced, and for writing while
+	// it is replaced. It is taken before mu.
 	swap sync.RWMutex
+	// syncing is held for each sync, and guards how many Puts the last good and
+	// the last failed sync covered. It is taken between swap and mu.
+	syncing        sync.Mutex
+	synced, failed uint64
+	failure        error
 
 	mu          sync.Mutex
 	file        *file
+	puts        uint64
 	deployments map[string]*deployment // by uid
 	pending     map[address.Task]*journalv1.Entry
 }
@@ -123,11 +129,35 @@ func (j *Journal) Put(entry *journalv1.Entry) error {
 	defer j.swap.RUnlock()
 	j.mu.Lock()
 	err := j.append(&journalv1.Record{Kind: &journalv1.Record_Entry{Entry: entry}})
+	j.puts++
+	put := j.puts
 	j.mu.Unlock()
 	if err != nil {
 		return err
 	}
-	return j.file.sync()
+	return j.syncThrough(put)
+}
+
+// syncThrough lets the Puts that arrive during one sync share the next.
+func (j *Journal) syncThrough(put uint64) error {
+	j.syncing.Lock()
+	defer j.syncing.Unlock()
+	if j.failed >= put {
+		return j.failure
+	}
+	if j.synced >= put {
+		return nil
+	}
+	j.mu.Lock()
+	written := j.puts
+	j.mu.Unlock()
+	if err := j.file.sync(); err != nil {
+		// Linux reports a lost write once, so a second sync would seem to succeed.
+		j.failed, j.failure = written, err
+		return err
+	}
+	j.synced = written
+	return nil
 }
 
 // MarkReported reduces a task to a tombstone. It does not sync: if the mark is

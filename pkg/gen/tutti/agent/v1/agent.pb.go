@@ -767,7 +767,9 @@ type ReportRequest struct {
 	// the result.
 	Output []*v11.Output `protobuf:"bytes,3,rep,name=output,proto3" json:"output,omitempty"`
 	// Absent while the task runs.
-	Result        *v11.Result `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
+	Result *v11.Result `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
+	// With a result: the task's queue, if its slot may be filled by the response.
+	Free          *v11.Queue `protobuf:"bytes,5,opt,name=free,proto3" json:"free,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -830,8 +832,17 @@ func (x *ReportRequest) GetResult() *v11.Result {
 	return nil
 }
 
+func (x *ReportRequest) GetFree() *v11.Queue {
+	if x != nil {
+		return x.Free
+	}
+	return nil
+}
+
 type ReportResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Newly claimed. It takes over the reported task's slot, and uses up no credit.
+	Next          *v11.Task `protobuf:"bytes,1,opt,name=next,proto3" json:"next,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -864,6 +875,13 @@ func (x *ReportResponse) ProtoReflect() protoreflect.Message {
 // Deprecated: Use ReportResponse.ProtoReflect.Descriptor instead.
 func (*ReportResponse) Descriptor() ([]byte, []int) {
 	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ReportResponse) GetNext() *v11.Task {
+	if x != nil {
+		return x.Next
+	}
+	return nil
 }
 
 type FetchRequest struct {
@@ -1029,13 +1047,15 @@ const file_tutti_agent_v1_agent_proto_rawDesc = "" +
 	"\n" +
 	"deployment\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\n" +
 	"deployment\x12\x10\n" +
-	"\x03uid\x18\x02 \x01(\tR\x03uid\"\xc8\x01\n" +
+	"\x03uid\x18\x02 \x01(\tR\x03uid\"\xf3\x01\n" +
 	"\rReportRequest\x12+\n" +
 	"\x05agent\x18\x01 \x01(\v2\x15.tutti.agent.v1.AgentR\x05agent\x12*\n" +
 	"\x04task\x18\x02 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\x12.\n" +
 	"\x06output\x18\x03 \x03(\v2\x16.tutti.model.v1.OutputR\x06output\x12.\n" +
-	"\x06result\x18\x04 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\"\x10\n" +
-	"\x0eReportResponse\"\x97\x01\n" +
+	"\x06result\x18\x04 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\x12)\n" +
+	"\x04free\x18\x05 \x01(\v2\x15.tutti.model.v1.QueueR\x04free\":\n" +
+	"\x0eReportResponse\x12(\n" +
+	"\x04next\x18\x01 \x01(\v2\x14.tutti.model.v1.TaskR\x04next\"\x97\x01\n" +
 	"\fFetchRequest\x12+\n" +
 	"\x05agent\x18\x01 \x01(\v2\x15.tutti.agent.v1.AgentR\x05agent\x12*\n" +
 	"\x04task\x18\x02 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\x12\x16\n" +
@@ -1115,25 +1135,27 @@ var file_tutti_agent_v1_agent_proto_depIdxs = []int32{
 	21, // 17: tutti.agent.v1.ReportRequest.task:type_name -> tutti.model.v1.TaskId
 	24, // 18: tutti.agent.v1.ReportRequest.output:type_name -> tutti.model.v1.Output
 	25, // 19: tutti.agent.v1.ReportRequest.result:type_name -> tutti.model.v1.Result
-	5,  // 20: tutti.agent.v1.FetchRequest.agent:type_name -> tutti.agent.v1.Agent
-	21, // 21: tutti.agent.v1.FetchRequest.task:type_name -> tutti.model.v1.TaskId
-	0,  // 22: tutti.agent.v1.AgentService.Enrol:input_type -> tutti.agent.v1.EnrolRequest
-	2,  // 23: tutti.agent.v1.AgentService.Renew:input_type -> tutti.agent.v1.RenewRequest
-	6,  // 24: tutti.agent.v1.AgentService.Pull:input_type -> tutti.agent.v1.PullRequest
-	9,  // 25: tutti.agent.v1.AgentService.Heartbeat:input_type -> tutti.agent.v1.HeartbeatRequest
-	12, // 26: tutti.agent.v1.AgentService.Report:input_type -> tutti.agent.v1.ReportRequest
-	14, // 27: tutti.agent.v1.AgentService.Fetch:input_type -> tutti.agent.v1.FetchRequest
-	1,  // 28: tutti.agent.v1.AgentService.Enrol:output_type -> tutti.agent.v1.EnrolResponse
-	3,  // 29: tutti.agent.v1.AgentService.Renew:output_type -> tutti.agent.v1.RenewResponse
-	8,  // 30: tutti.agent.v1.AgentService.Pull:output_type -> tutti.agent.v1.PullResponse
-	10, // 31: tutti.agent.v1.AgentService.Heartbeat:output_type -> tutti.agent.v1.HeartbeatResponse
-	13, // 32: tutti.agent.v1.AgentService.Report:output_type -> tutti.agent.v1.ReportResponse
-	15, // 33: tutti.agent.v1.AgentService.Fetch:output_type -> tutti.agent.v1.FetchResponse
-	28, // [28:34] is the sub-list for method output_type
-	22, // [22:28] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	19, // 20: tutti.agent.v1.ReportRequest.free:type_name -> tutti.model.v1.Queue
+	20, // 21: tutti.agent.v1.ReportResponse.next:type_name -> tutti.model.v1.Task
+	5,  // 22: tutti.agent.v1.FetchRequest.agent:type_name -> tutti.agent.v1.Agent
+	21, // 23: tutti.agent.v1.FetchRequest.task:type_name -> tutti.model.v1.TaskId
+	0,  // 24: tutti.agent.v1.AgentService.Enrol:input_type -> tutti.agent.v1.EnrolRequest
+	2,  // 25: tutti.agent.v1.AgentService.Renew:input_type -> tutti.agent.v1.RenewRequest
+	6,  // 26: tutti.agent.v1.AgentService.Pull:input_type -> tutti.agent.v1.PullRequest
+	9,  // 27: tutti.agent.v1.AgentService.Heartbeat:input_type -> tutti.agent.v1.HeartbeatRequest
+	12, // 28: tutti.agent.v1.AgentService.Report:input_type -> tutti.agent.v1.ReportRequest
+	14, // 29: tutti.agent.v1.AgentService.Fetch:input_type -> tutti.agent.v1.FetchRequest
+	1,  // 30: tutti.agent.v1.AgentService.Enrol:output_type -> tutti.agent.v1.EnrolResponse
+	3,  // 31: tutti.agent.v1.AgentService.Renew:output_type -> tutti.agent.v1.RenewResponse
+	8,  // 32: tutti.agent.v1.AgentService.Pull:output_type -> tutti.agent.v1.PullResponse
+	10, // 33: tutti.agent.v1.AgentService.Heartbeat:output_type -> tutti.agent.v1.HeartbeatResponse
+	13, // 34: tutti.agent.v1.AgentService.Report:output_type -> tutti.agent.v1.ReportResponse
+	15, // 35: tutti.agent.v1.AgentService.Fetch:output_type -> tutti.agent.v1.FetchResponse
+	30, // [30:36] is the sub-list for method output_type
+	24, // [24:30] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_tutti_agent_v1_agent_proto_init() }

@@ -423,10 +423,12 @@ func (x *Repeat) GetTask() *v1.TaskId {
 
 // Finish says how a task ended.
 type Finish struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Task          *v1.TaskId             `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
-	Agent         string                 `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
-	Result        *v1.Result             `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Task   *v1.TaskId             `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	Agent  string                 `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
+	Result *v1.Result             `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
+	// Made in the same decision, if this input is what makes the step succeed.
+	Next          *Claim `protobuf:"bytes,4,opt,name=next,proto3" json:"next,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -478,6 +480,13 @@ func (x *Finish) GetAgent() string {
 func (x *Finish) GetResult() *v1.Result {
 	if x != nil {
 		return x.Result
+	}
+	return nil
+}
+
+func (x *Finish) GetNext() *Claim {
+	if x != nil {
+		return x.Next
 	}
 	return nil
 }
@@ -800,11 +809,12 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x14\n" +
 	"\x05slots\x18\x03 \x01(\rR\x05slots\"4\n" +
 	"\x06Repeat\x12*\n" +
-	"\x04task\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\"z\n" +
+	"\x04task\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\"\xa6\x01\n" +
 	"\x06Finish\x12*\n" +
 	"\x04task\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12.\n" +
-	"\x06result\x18\x03 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\"\x94\x01\n" +
+	"\x06result\x18\x03 \x01(\v2\x16.tutti.model.v1.ResultR\x06result\x12*\n" +
+	"\x04next\x18\x04 \x01(\v2\x16.tutti.engine.v1.ClaimR\x04next\"\x94\x01\n" +
 	"\x06Resume\x12/\n" +
 	"\x06failed\x18\x01 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\x06failed\x121\n" +
 	"\aunknown\x18\x02 \x01(\x0e2\x17.tutti.engine.v1.RemedyR\aunknown\x12\x0e\n" +
@@ -877,15 +887,16 @@ var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	15, // 14: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
 	15, // 15: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
 	16, // 16: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
-	17, // 17: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
-	17, // 18: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
-	14, // 19: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
-	18, // 20: tutti.engine.v1.Begin.InputsEntry.value:type_name -> tutti.model.v1.Value
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	2,  // 17: tutti.engine.v1.Finish.next:type_name -> tutti.engine.v1.Claim
+	17, // 18: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
+	17, // 19: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
+	14, // 20: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
+	18, // 21: tutti.engine.v1.Begin.InputsEntry.value:type_name -> tutti.model.v1.Value
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_input_proto_init() }
