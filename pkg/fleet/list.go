@@ -94,14 +94,3 @@ func statusOf(member *fleetv1.Member, beat *fleetv1.Beat) *fleetv1.AgentStatus {
 	}
 	return status
 }
-
-// Programs returns the digests that agents have yet to fetch, which the store must keep.
-func (r *Registry) Programs(ctx context.Context) ([]string, error) {
-	members, err := r.snapshot(ctx, func(member *fleetv1.Member) bool { return member.GetUpgrade() != nil })
-	var programs []string
-	for _, member := range members {
-		programs = append(programs, member.GetUpgrade().GetProgram())
-	}
-	slices.Sort(programs)
-	return slices.Compact(programs), err
-}

@@ -36,8 +36,8 @@ func (r *Registry) SetDrained(ctx context.Context, agent address.Agent, drained 
 	return r.amend(ctx, agent, func(member *fleetv1.Member) { member.Drained = drained })
 }
 
-// Revoke shuts an agent out, and returns what it served.
-func (r *Registry) Revoke(ctx context.Context, agent address.Agent) (*Binding, error) {
+// Revoke shuts an agent out, and frees its name.
+func (r *Registry) Revoke(ctx context.Context, agent address.Agent) error {
 	err := r.amend(ctx, agent, func(member *fleetv1.Member) {
 		if member.Revoked = timestamppb.Now(); member.GetReplica() != "" {
 			member.Seen = member.GetRevoked()
@@ -47,10 +47,9 @@ func (r *Registry) Revoke(ctx context.Context, agent address.Agent) (*Binding, e
 		member.Key, member.Upgrade, member.Replica = nil, nil, ""
 	})
 	if err != nil && !errors.Is(err, fault.ErrRefused) {
-		return nil, err
+		return err
 	}
-	err = r.catchUp(ctx)
-	return r.member(agent).GetBinding(), err
+	return r.catchUp(ctx)
 }
 
 // Upgrade orders the agents of these names, or all, to run the program for their

@@ -33,8 +33,9 @@ type Config struct {
 	CertificateLife time.Duration
 	// Advertise lists the addresses at which agents can reach this replica.
 	Advertise []string
-	// Revoked is told of each revoked agent that this replica learns of, also at its start. It must not block.
-	Revoked func(address.Agent)
+	// Revoked is told of each revoked agent that this replica learns of, also at its start. It must
+	// not block. Its context ends when the registry is closed.
+	Revoked func(context.Context, address.Agent)
 	Log     *slog.Logger
 }
 
@@ -46,6 +47,7 @@ type Registry struct {
 	invitations store.Table[*fleetv1.Invitation]
 	beats       store.Table[*fleetv1.Beat]
 
+	open    context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 	// beaten means that this replica has stored a beat. It belongs to the goroutine that beats.
@@ -65,8 +67,8 @@ type Registry struct {
 	servers    []string
 }
 
-// Open returns a registry that follows the store until it is closed.
-func Open(config Config) (*Registry, error) {
+// New returns a registry, which must be started.
+func New(config Config) *Registry {
 	config.CertificateLife = cmp.Or(config.CertificateLife, DefaultCertificateLife)
 	r := &Registry{
 		config: config, replica: rand.Text(), servers: config.Advertise,
@@ -76,19 +78,23 @@ func Open(config Config) (*Registry, error) {
 		reading:     make(chan struct{}, 1), changed: make(chan struct{}, 1),
 		roster: map[address.Agent]*fleetv1.Member{}, visits: map[address.Agent]*Visit{}, unrecorded: map[address.Agent]bool{},
 	}
-	written, stop, err := config.Store.Notify(r.members.Subjects())
+	r.open, r.cancel = context.WithCancel(context.Background())
+	return r
+}
+
+// Start follows the store until the registry is closed.
+func (r *Registry) Start() error {
+	written, stop, err := r.config.Store.Notify(r.members.Subjects())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	r.cancel = cancel
 	r.running.Go(func() {
 		defer stop()
-		r.follow(ctx, written)
+		r.follow(r.open, written)
 	})
-	r.running.Go(func() { r.recordVisits(ctx) })
-	r.running.Go(func() { r.beatRegularly(ctx) })
-	return r, nil
+	r.running.Go(func() { r.recordVisits(r.open) })
+	r.running.Go(func() { r.beatRegularly(r.open) })
+	return nil
 }
 
 // Close records, in one write, that this replica's agents have left it.

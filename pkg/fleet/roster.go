@@ -76,7 +76,7 @@ func (r *Registry) learn(member *fleetv1.Member) {
 	}
 	r.mu.Unlock()
 	if member.GetRevoked() != nil {
-		r.config.Revoked(agent)
+		r.config.Revoked(r.open, agent)
 	}
 }
 

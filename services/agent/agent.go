@@ -3,6 +3,7 @@
 //
 //	lock          held by the agent that uses it
 //	key           seals the journal and the keeper's records
+//	credentials   an enrolled agent's private key, certificate and servers
 //	journal       starts and results
 //	keeper.sock   the keeper, while there is one
 //	deployments/  working directories, and output that is not yet reported

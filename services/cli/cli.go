@@ -104,7 +104,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.eventsCommand(), a.outputsCommand(),
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
-	addGroup(root, "Access:", a.tokenCommand(), a.auditCommand())
+	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.auditCommand())
 	addGroup(root, "Safekeeping:", a.backupCommand())
 	root.AddCommand(keeperCommand(), hostAgentCommand())
 	return root

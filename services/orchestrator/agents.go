@@ -14,45 +14,84 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
-// agents is the side of the service that agents dial.
-type agents struct {
+// trusted is the agents' API for callers that are taken at their word, in every project.
+type trusted struct {
 	agentv1.UnimplementedAgentServiceServer
 	service *Service
 }
 
-func (a *agents) Pull(stream agentv1.AgentService_PullServer) error {
+func (t *trusted) Pull(stream agentv1.AgentService_PullServer) error {
 	hello, err := stream.Recv()
 	if err != nil {
 		return err
 	}
-	if err := a.service.rememberPools(stream.Context(), hello.GetCredits()); err != nil {
+	return t.service.supply(stream, hello, dispatch.EveryProject, nil)
+}
+
+func (t *trusted) Heartbeat(ctx context.Context, request *agentv1.HeartbeatRequest) (*agentv1.HeartbeatResponse, error) {
+	return t.service.removedAmong(ctx, request.GetDirectories())
+}
+
+func (t *trusted) Report(ctx context.Context, request *agentv1.ReportRequest) (*agentv1.ReportResponse, error) {
+	return t.service.report(ctx, request)
+}
+
+func (t *trusted) Fetch(request *agentv1.FetchRequest, stream agentv1.AgentService_FetchServer) error {
+	return t.service.store.CopyBlobFrom(stream.Context(), request.GetDigest(), request.GetOffset(), download(func(data []byte) error {
+		return stream.Send(&agentv1.FetchResponse{Data: bytes.Clone(data)})
+	}))
+}
+
+// download sends what is written to it.
+type download func([]byte) error
+
+func (send download) Write(data []byte) (int, error) { return len(data), send(data) }
+
+// supply sends an agent its tasks until it leaves. Only an enrolled agent has an escort.
+func (s *Service) supply(stream agentv1.AgentService_PullServer, hello *agentv1.PullRequest, project string, e *escort) error {
+	if err := s.rememberPools(stream.Context(), hello.GetCredits()); err != nil {
 		return err
 	}
-	session, err := a.service.dispatcher.Connect(stream.Context(), dispatch.EveryProject, hello.GetAgent(), hello.GetCredits())
-	if err != nil {
-		return err
+	// The slots come later, since a drained agent must be paused first.
+	queues := make([]*agentv1.Credit, len(hello.GetCredits()))
+	for i, credit := range hello.GetCredits() {
+		queues[i] = &agentv1.Credit{Queue: credit.GetQueue()}
+	}
+	session, err := s.dispatcher.Connect(stream.Context(), project, hello.GetAgent(), queues)
+	var news <-chan struct{}
+	if err == nil && e != nil {
+		news, err = e.Changed(), e.instruct(stream, session)
+	}
+	if err == nil {
+		err = session.Credit(hello.GetCredits())
 	}
 	ended := make(chan error, 1)
-	go func() { ended <- takeCredits(stream, session) }()
-	for {
+	if err == nil {
+		go func() { ended <- takeCredits(stream, session, e) }()
+	}
+	for err == nil {
 		select {
 		case message := <-session.Outbox():
-			if err := stream.Send(message); err != nil {
-				return err
-			}
+			err = stream.Send(message)
+		case <-news:
+			err = e.instruct(stream, session)
 		case err := <-ended:
 			return err
 		case <-session.Done():
 			return nil
 		}
 	}
+	return err
 }
 
-func takeCredits(stream agentv1.AgentService_PullServer, session *dispatch.Session) error {
+func takeCredits(stream agentv1.AgentService_PullServer, session *dispatch.Session, e *escort) error {
 	for {
 		request, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
 			return nil
+		}
+		if err == nil && e != nil && request.GetProfile() != nil {
+			err = e.SetProfile(request.GetProfile())
 		}
 		if err != nil {
 			return err
@@ -63,14 +102,14 @@ func takeCredits(stream agentv1.AgentService_PullServer, session *dispatch.Sessi
 	}
 }
 
-func (a *agents) Heartbeat(ctx context.Context, request *agentv1.HeartbeatRequest) (*agentv1.HeartbeatResponse, error) {
+func (s *Service) removedAmong(ctx context.Context, directories []*agentv1.WorkingDirectory) (*agentv1.HeartbeatResponse, error) {
 	response := &agentv1.HeartbeatResponse{}
-	for _, directory := range request.GetDirectories() {
+	for _, directory := range directories {
 		name, err := address.ParseDeployment(directory.GetDeployment())
 		if err != nil {
 			return nil, err
 		}
-		summary, err := a.service.store.Summary(ctx, name)
+		summary, err := s.store.Summary(ctx, name)
 		if err != nil {
 			return nil, err
 		}
@@ -82,34 +121,21 @@ func (a *agents) Heartbeat(ctx context.Context, request *agentv1.HeartbeatReques
 	return response, nil
 }
 
-func (a *agents) Report(ctx context.Context, request *agentv1.ReportRequest) (*agentv1.ReportResponse, error) {
+func (s *Service) report(ctx context.Context, request *agentv1.ReportRequest) (*agentv1.ReportResponse, error) {
 	for _, piece := range request.GetOutput() {
 		output := &modelv1.Output{
 			Task: request.GetTask(), StepId: piece.GetStepId(), Offset: piece.GetOffset(), Data: piece.GetData(), Time: piece.GetTime(),
 		}
-		if err := a.service.store.AppendOutput(ctx, output); err != nil {
+		if err := s.store.AppendOutput(ctx, output); err != nil {
 			return nil, err
 		}
 	}
 	if request.GetResult() == nil {
 		return &agentv1.ReportResponse{}, nil
 	}
-	next, err := a.service.dispatcher.Finish(ctx, request)
+	next, err := s.dispatcher.Finish(ctx, request)
 	if err != nil && !errors.Is(err, fault.ErrNotFound) {
 		return nil, err
 	}
 	return &agentv1.ReportResponse{Next: next}, nil
-}
-
-func (a *agents) Fetch(request *agentv1.FetchRequest, stream agentv1.AgentService_FetchServer) error {
-	return a.service.store.CopyBlobFrom(stream.Context(), request.GetDigest(), request.GetOffset(), download{stream})
-}
-
-// download sends what is written to it.
-type download struct {
-	stream agentv1.AgentService_FetchServer
-}
-
-func (d download) Write(data []byte) (int, error) {
-	return len(data), d.stream.Send(&agentv1.FetchResponse{Data: bytes.Clone(data)})
 }

@@ -74,7 +74,7 @@ func (c cluster) replicaWith(embedded bool, processor processorv1.ProcessorServi
 		Processor: processor,
 	}))(c.T)
 	server, listener := rpc.NewServer(log), must(rpc.Listen("127.0.0.1:0"))(c.T)
-	service.Register(server)
+	service.RegisterPrivate(server)
 	go func() { _ = server.Serve(listener) }()
 	conn := must(rpc.Dial(listener.Addr().String()))(c.T)
 	stop := sync.OnceFunc(func() {

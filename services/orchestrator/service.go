@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"google.golang.org/grpc"
@@ -12,11 +13,13 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/access"
 	"github.com/tutti-tosca/tutti/pkg/dispatch"
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/fleet"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
+	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/owner"
@@ -35,7 +38,11 @@ type Config struct {
 	// command which only looks at a deployment never starts a script.
 	Embedded  bool
 	Retention retention.Policy
-	Log       *slog.Logger
+	// Advertise lists the addresses at which agents can reach this replica.
+	Advertise []string
+	// AgentCertificateLife is fleet.DefaultCertificateLife if zero.
+	AgentCertificateLife time.Duration
+	Log                  *slog.Logger
 }
 
 // Service is one replica of the orchestrator.
@@ -48,6 +55,8 @@ type Service struct {
 	gate           *access.Gate
 	replica        *owner.Replica
 	dispatcher     *dispatch.Dispatcher
+	fleet          *fleet.Registry
+	grants         *grants
 	processor      processorv1.ProcessorServiceClient
 	collector      *retention.Collector
 	stopCollecting func()
@@ -68,6 +77,10 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	s.dispatcher = dispatch.New(s.replica, st, config.NATS, config.Log)
 	s.collector = retention.New(st, config.Retention)
 	s.stopCollecting = s.collector.Start(config.Log)
+	if err := s.openFleet(config); err != nil {
+		s.Close()
+		return nil, err
+	}
 	if config.Embedded {
 		if err := s.interruptOrphans(ctx); err != nil {
 			s.Close()
@@ -89,17 +102,24 @@ func (s *Service) interruptOrphans(ctx context.Context) error {
 	return err
 }
 
-// Register adds the public API and the agents' API to a server.
-func (s *Service) Register(server *grpc.Server) {
+// Register adds the public API, and that of enrolled agents, to a server with the settings of pki.PublicTLS.
+func (s *Service) Register(server *grpc.Server) { s.register(server, newEnrolled(s)) }
+
+// RegisterPrivate is Register for a server that only its owner can reach. Any caller may act as any agent.
+func (s *Service) RegisterPrivate(server *grpc.Server) { s.register(server, &trusted{service: s}) }
+
+func (s *Service) register(server *grpc.Server, agents agentv1.AgentServiceServer) {
 	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
 	accessv1.RegisterAccessServiceServer(server, &accessService{service: s})
 	backupv1.RegisterBackupServiceServer(server, backups{store: s.store})
 	eventsv1.RegisterEventServiceServer(server, events{conn: s.conn})
-	agentv1.RegisterAgentServiceServer(server, &agents{service: s})
+	fleetv1.RegisterFleetServiceServer(server, &fleetService{service: s})
+	agentv1.RegisterAgentServiceServer(server, agents)
 }
 
 // Close hands this replica's deployments over to the others.
 func (s *Service) Close() {
+	s.fleet.Close()
 	s.stopCollecting()
 	s.replica.Close()
 }

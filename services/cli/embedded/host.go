@@ -96,7 +96,7 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 	}
 
 	h.server = rpc.NewServer(h.log, service.Guard()...)
-	service.Register(h.server)
+	service.RegisterPrivate(h.server)
 	h.onStop(h.server.Stop)
 	pipe := bufconn.Listen(pipeSize)
 	go h.serve(pipe)

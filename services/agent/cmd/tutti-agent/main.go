@@ -6,62 +6,124 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
+	"io/fs"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti-tosca/tutti/pkg/daemon"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 	"github.com/tutti-tosca/tutti/pkg/unixsocket"
+	"github.com/tutti-tosca/tutti/pkg/uplink"
 	"github.com/tutti-tosca/tutti/services/agent"
 )
 
-const keeperVerb = "keeper"
+const (
+	keeperVerb    = "keeper"
+	tokenVariable = "TUTTI_JOIN_TOKEN"
+)
 
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == keeperVerb {
 		os.Exit(agent.KeeperMain(os.Args[2:]))
 	}
 	var config agent.Config
+	var link uplink.Config
 	hostname, _ := os.Hostname() // without one, --name is required
-	server := flag.String("server", "127.0.0.1:7440", "the orchestrator's `address`")
-	flag.StringVar(&config.StateDir, "state-dir", "", "`directory` for the journal and the working directories (required)")
-	flag.StringVar(&config.Name, "name", hostname, "the agent's `name`, unique among the orchestrator's agents")
-	flag.StringVar(&config.Host, "host", "", "run the operations of this `host`, such as local")
-	flag.StringVar(&config.Runtime, "runtime", "", "serve this machine's Docker engine as the runtime of this `name`, such as local")
-	flag.Func("pool", "run the operations of this `pool`, such as orchestrator; may be repeated", func(pool string) error {
-		config.Pools = append(config.Pools, pool)
-		return nil
+	flag.Func("server", "the orchestrators' `addresses`, as HOST:PORT separated by commas; they are remembered", func(list string) (err error) {
+		link.Servers, err = parseServers(list)
+		return err
 	})
+	tokenFile := flag.String("join-token-file", "", "enrol with the join token in this `file`, instead of "+tokenVariable)
+	flag.StringVar(&link.Name, "name", hostname, "the `name` to enrol under, unless the join token is a host's")
+	flag.StringVar(&config.StateDir, "state-dir", "/var/lib/tutti-agent", "`directory` for the key, the journal and the working directories")
 	flag.IntVar(&config.Slots, "slots", agent.DefaultSlots(), "how many operations of all pools run at once")
 	cacheSize := flag.Uint64("cache-size", 4096, "how many `MiB` of pulled files to keep for later deployments; 0 keeps none")
-	os.Exit(daemon.Main(func(ctx context.Context, log *slog.Logger) error {
-		config.Log, config.CacheSize = log, *cacheSize<<20
-		return run(ctx, config, *server)
+	door := flag.String("door", "", "instead of enrolling, dial this `socket` of an embedded orchestrator")
+	flag.StringVar(&config.Host, "door-host", "", "the `host` that the door is for")
+	version := flag.Bool("version", false, "print the version")
+	os.Exit(daemon.Main(func(ctx context.Context, log *slog.Logger) (err error) {
+		if *version {
+			_, err := fmt.Println(uplink.Banner + uplink.Version())
+			return err
+		}
+		if (*door == "") != (config.Host == "") {
+			return errors.New("--door and --door-host go together")
+		}
+		if link.Program, err = os.Executable(); err != nil {
+			return err
+		}
+		config.Log, config.CacheSize, config.KeeperCommand = log, *cacheSize<<20, []string{link.Program, keeperVerb}
+		if *door != "" {
+			return runAtDoor(ctx, config, *door)
+		}
+		if link.Token, err = readToken(*tokenFile); err != nil {
+			return err
+		}
+		return runEnrolled(ctx, config, link)
 	}))
 }
 
-func run(ctx context.Context, config agent.Config, server string) error {
-	if config.StateDir == "" {
-		return errors.New("--state-dir is required")
+func parseServers(list string) (servers []string, err error) {
+	for server := range strings.SplitSeq(list, ",") {
+		server = strings.TrimSpace(server)
+		if host, port, err := net.SplitHostPort(server); err != nil || host == "" || port == "" {
+			return nil, fmt.Errorf("%q is not HOST:PORT", server)
+		}
+		servers = append(servers, server)
 	}
-	if config.Host == "" && config.Runtime == "" && len(config.Pools) == 0 {
-		return errors.New("--host, --runtime or --pool is required")
+	return servers, nil
+}
+
+// readToken takes a missing file for no token, as the file is best removed after enrolment.
+func readToken(file string) (string, error) {
+	if file == "" {
+		return strings.TrimSpace(os.Getenv(tokenVariable)), nil
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
 	}
-	config.KeeperCommand = []string{self, keeperVerb}
-	conn, err := rpc.Dial(server)
+	return strings.TrimSpace(string(textfile.Decode(data))), err
+}
+
+func runAtDoor(ctx context.Context, config agent.Config, door string) error {
+	conn, err := rpc.Dial("unix:" + door)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	a, err := agent.Open(config, agentv1.NewAgentServiceClient(conn))
+	config.Name = config.Host
+	return run(ctx, config, agentv1.NewAgentServiceClient(conn))
+}
+
+func runEnrolled(ctx context.Context, config agent.Config, link uplink.Config) error {
+	config, u, err := agent.Enrol(ctx, config, link)
+	if err == nil {
+		err = run(ctx, config, u.Client(), u.Run)
+		u.Close()
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case errors.Is(err, uplink.ErrUpgraded):
+		config.Log.Info("starting the upgraded program")
+		return syscall.Exec(link.Program, os.Args, os.Environ())
+	}
+	return err
+}
+
+// run works until ctx ends, or the agent or one of its companions fails.
+func run(ctx context.Context, config agent.Config, server agentv1.AgentServiceClient, companions ...func(context.Context) error) error {
+	a, err := agent.Open(config, server)
 	if err != nil {
 		return err
 	}
@@ -76,6 +138,8 @@ func run(ctx context.Context, config agent.Config, server string) error {
 	config.Log.Info("listening", "address", "unix:"+socket)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return rpc.Serve(ctx, rpc.NewServer(config.Log), listener) })
-	group.Go(func() error { return a.Run(ctx) })
+	for _, work := range append(companions, a.Run) {
+		group.Go(func() error { return work(ctx) })
+	}
 	return group.Wait()
 }

@@ -86,7 +86,7 @@ echo b
 		"a report of another's task":  report(other, "alpha"),
 		"a report under another name": report(other, "beta"),
 	} {
-		if !errors.Is(err, fault.ErrRefused) {
+		if !errors.Is(err, fault.ErrForbidden) {
 			t.Errorf("%s gave %v, want a refusal", what, err)
 		}
 	}

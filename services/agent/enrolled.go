@@ -1,0 +1,30 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/tutti-tosca/tutti/pkg/uplink"
+)
+
+// Enrol returns the agent's uplink, and the configuration with what the agent is to serve.
+// It keeps other agents out of the state directory meanwhile.
+func Enrol(ctx context.Context, config Config, link uplink.Config) (Config, *uplink.Uplink, error) {
+	dir, err := makeStateDir(config.StateDir)
+	if err != nil {
+		return config, nil, err
+	}
+	held, err := lock(dir)
+	if err != nil {
+		return config, nil, err
+	}
+	link.File, link.Log = filepath.Join(dir, "credentials"), config.Log
+	u, err := uplink.Open(ctx, link)
+	if err := errors.Join(err, held.Close()); err != nil {
+		return config, nil, err
+	}
+	binding := u.Binding()
+	config.Name, config.Host, config.Runtime, config.Pools = u.Name(), binding.GetHost(), binding.GetRuntime(), binding.GetPools()
+	return config, u, nil
+}
