@@ -135,7 +135,11 @@ func (a *Agent) runner(name string) (runner.Runner, error) {
 
 // accept starts on a task, unless it has been delivered before. It needs a.mu.
 func (a *Agent) accept(ctx context.Context, work *modelv1.Task) {
-	if a.tasks[address.TaskOf(work.GetId())] != nil || a.config.Journal.Reported(work.GetId()) {
+	if a.tasks[address.TaskOf(work.GetId())] != nil {
+		return
+	}
+	if a.config.Journal.Reported(work.GetId()) {
+		a.disclaim(ctx, work.GetId())
 		return
 	}
 	t := a.admit(&journalv1.Entry{Id: work.GetId(), Queue: work.GetQueue(), StepId: work.GetStepId()})
@@ -149,7 +153,9 @@ func (a *Agent) accept(ctx context.Context, work *modelv1.Task) {
 func (a *Agent) stop(ctx context.Context, id *modelv1.TaskId) {
 	if t := a.tasks[address.TaskOf(id)]; t != nil {
 		t.stop()
-	} else if !a.config.Journal.Reported(id) {
+	} else if a.config.Journal.Reported(id) {
+		a.disclaim(ctx, id)
+	} else {
 		t := a.admit(&journalv1.Entry{Id: id})
 		a.workers.Go(func() { a.finish(ctx, t, cancelled()) })
 	}

@@ -96,7 +96,7 @@ func TestLogIsReadFromItsLatestSnapshotAfterARestart(t *testing.T) {
 }
 
 func TestEmbeddedServerSyncsEveryWrite(t *testing.T) {
-	if !start(t, t.TempDir()).server.server.JetStreamConfig().SyncAlways {
+	if !start(t, t.TempDir()).server.current.Load().server.JetStreamConfig().SyncAlways {
 		t.Error("writes are acknowledged before they are synced")
 	}
 }
