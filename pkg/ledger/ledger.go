@@ -110,6 +110,10 @@ func (l *Ledger) Read(ctx context.Context, project string, look func(*inventory.
 
 // Commit stores what a rule decides on the current state.
 func (l *Ledger) Commit(ctx context.Context, project string, rule Rule) error {
+	// A rule that changes nothing has no append to show that its state was out of date.
+	if err := l.store.Sync(ctx); err != nil {
+		return err
+	}
 	b := l.book(project)
 	b.Lock()
 	defer b.Unlock()

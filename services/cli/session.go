@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/connectivity"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
@@ -131,7 +132,7 @@ func (s *session) do(ctx context.Context, attempt func(context.Context, client) 
 		switch waited := time.Since(s.outage); {
 		case waited > patience && s.embedded():
 			return err
-		case waited > patience || !s.embedded() && !s.reached:
+		case waited > patience || !s.embedded() && !s.reached && s.nobodyAnswers():
 			return fmt.Errorf("cannot reach the server at %s: %w", s.server, err)
 		case waited > quietWait && !s.warned:
 			s.warned = true
@@ -171,6 +172,12 @@ func (s *session) try(ctx context.Context, attempt func(context.Context, client)
 		return context.Cause(s.host.Failed())
 	}
 	return err
+}
+
+// nobodyAnswers tells a wrong address, which is not worth waiting for, from a
+// replica that died during the first call, for which another will stand in.
+func (s *session) nobodyAnswers() bool {
+	return s.conn == nil || s.conn.GetState() == connectivity.TransientFailure
 }
 
 func (s *session) answered() { s.reached, s.outage, s.warned = true, time.Time{}, false }
