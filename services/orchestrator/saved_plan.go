@@ -98,6 +98,8 @@ func (s *Service) withSavedPlan(request *orchestratorv1.DeployRequest, name addr
 	switch {
 	case err != nil:
 		return nil, nil, err
+	case saved.GetName().GetProject() != name.Project:
+		return nil, nil, fault.Newf(fault.ErrInvalid, "the plan was saved for another project than %q", name.Project)
 	case !proto.Equal(saved.GetName(), name.Proto()):
 		return nil, nil, fault.Newf(fault.ErrInvalid, "the plan was saved for the name %q", saved.GetName().GetName())
 	case request.GetOptions() != nil || len(request.GetInputs().GetTexts()) > 0:
