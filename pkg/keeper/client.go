@@ -38,6 +38,8 @@ type Config struct {
 // It is safe for concurrent use.
 type Client struct {
 	config Config
+	// marking makes the mark that Intend links to.
+	marking sync.Once
 
 	mu   sync.Mutex
 	link *link // nil until a keeper is needed

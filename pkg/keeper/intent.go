@@ -12,7 +12,7 @@ import (
 // it journals, and the keeper removes the mark before it starts the program.
 //
 // Neither is synced, so a mark counts only until the machine next boots. It is a
-// symbolic link to the boot's id, which takes one system call to make.
+// symbolic link to the boot's id.
 const intentSuffix = ".intent"
 
 // ErrNotStarted says that a command was never started, and now never will be.
@@ -25,7 +25,17 @@ var bootID = sync.OnceValue(func() string {
 
 // Intend marks a record as not started. Call it before the start is journalled.
 // If it cannot, a start that does not get through is merely of unknown outcome.
-func Intend(record string) { _ = os.Symlink(bootID(), record+intentSuffix) }
+func (c *Client) Intend(record string) {
+	// Another name for one link costs much less than a new one, which needs an inode.
+	original := c.config.Socket + intentSuffix
+	c.marking.Do(func() {
+		_ = os.Remove(original)
+		_ = os.Symlink(bootID(), original)
+	})
+	if os.Link(original, record+intentSuffix) != nil {
+		_ = os.Symlink(bootID(), record+intentSuffix)
+	}
+}
 
 func onlyIntended(record string) bool {
 	boot, err := os.Readlink(record + intentSuffix)

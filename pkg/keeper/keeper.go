@@ -70,12 +70,20 @@ func run(keyFile string) error {
 		return err
 	}
 	k := &keeper{key: key, null: null, listener: listener, jobs: map[string]*job{}}
-	// One connection at a time: an agent's Hello must reflect every request that
-	// its predecessor sent.
+	// Not on this goroutine: each wake of a locked one is a hand-over between threads.
+	var accepting sync.WaitGroup
+	accepting.Go(k.accept)
+	accepting.Wait()
+	return nil
+}
+
+// accept takes one connection at a time: an agent's Hello must reflect every
+// request that its predecessor sent.
+func (k *keeper) accept() {
 	for {
-		conn, err := listener.Accept()
+		conn, err := k.listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
-			return nil
+			return
 		}
 		if err == nil {
 			k.serve(conn)

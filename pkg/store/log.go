@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -74,20 +75,34 @@ func (s *Store) Summaries(ctx context.Context, project string) ([]*modelv1.Summa
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range names {
-			record, _, err := s.Log(name).last(ctx)
-			if err != nil {
-				return nil, err
-			}
-			if record != nil {
-				summaries = append(summaries, record.GetSummary())
-			}
+		more, err := s.lastSummaries(ctx, names)
+		if err != nil {
+			return nil, err
 		}
+		summaries = append(summaries, more...)
 	}
 	slices.SortFunc(summaries, func(a, b *modelv1.Summary) int {
 		return strings.Compare(a.GetName().GetName(), b.GetName().GetName())
 	})
 	return summaries, nil
+}
+
+// parallelReads keeps a long list from costing a round trip for each of its entries.
+const parallelReads = 32
+
+func (s *Store) lastSummaries(ctx context.Context, names []address.Deployment) ([]*modelv1.Summary, error) {
+	summaries := make([]*modelv1.Summary, len(names))
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(parallelReads)
+	for i, name := range names {
+		reads.Go(func() error {
+			record, _, err := s.Log(name).last(ctx)
+			summaries[i] = record.GetSummary()
+			return err
+		})
+	}
+	err := reads.Wait()
+	return slices.DeleteFunc(summaries, func(summary *modelv1.Summary) bool { return summary == nil }), err
 }
 
 // Latest moves to the latest snapshot, and returns the entry that holds it, or

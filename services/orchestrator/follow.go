@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
@@ -11,6 +12,10 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/subject"
 )
+
+// watchPause lets the records of a fast run gather, so that a watcher does not
+// wake, and look for the end of the log, after each one.
+const watchPause = 20 * time.Millisecond
 
 // Watch replays the log as it grows, so it misses nothing when owners change.
 func (s *Service) Watch(request *orchestratorv1.WatchRequest, stream orchestratorv1.OrchestratorService_WatchServer) error {
@@ -63,6 +68,7 @@ func (s *Service) nextChange(ctx context.Context, view *replay.View, news <-chan
 		if err := s.store.Room(); err != nil {
 			return nil, err
 		}
+		time.Sleep(watchPause)
 		if err := await(ctx, news); err != nil {
 			return nil, err
 		}

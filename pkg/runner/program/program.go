@@ -53,7 +53,7 @@ func (r *Runner) Probe(_ context.Context, job runner.Job) (runner.Start, error) 
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(job.Record+scratchSuffix))
 	}
-	keeper.Intend(job.Record)
+	r.keeper.Intend(job.Record)
 	return func() (runner.Handle, error) {
 		process, err := r.keeper.Start(job.Record, command)
 		if err != nil {
