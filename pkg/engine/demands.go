@@ -45,13 +45,14 @@ type Claim struct {
 	Task  *modelv1.TaskId
 	Agent *enginev1.Claimant
 	Since time.Time
+	Step  *modelv1.Step
 }
 
 // Claims returns the unfinished tasks, in plan order.
 func (d *Deployment) Claims() []Claim {
 	var claims []Claim
 	for _, index := range slices.Sorted(maps.Keys(d.schedule.running)) {
-		claims = append(claims, Claim{d.taskID(index), d.schedule.attempts[index].GetAgent(), d.schedule.steps[index].since})
+		claims = append(claims, Claim{d.taskID(index), d.schedule.attempts[index].GetAgent(), d.schedule.steps[index].since, d.plan.GetSteps()[index]})
 	}
 	return claims
 }

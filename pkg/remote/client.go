@@ -27,7 +27,8 @@ var ErrUnreachable = errors.New("cannot reach the host")
 
 // Client is a connection to a machine.
 type Client struct {
-	ssh *ssh.Client
+	ssh  *ssh.Client
+	keys *hostKeys
 	// jump is the host through which this one is reached, or nil.
 	jump *Client
 }
@@ -96,22 +97,27 @@ func (c *Client) logIn(ctx context.Context, t Target, settings *config) error {
 		return fmt.Errorf("%w %s: %w", ErrUnreachable, t, err)
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	var shown bool
+	var first ssh.PublicKey
 	var verdict error
 	session, channels, requests, err := ssh.NewClientConn(conn, settings.address(), &ssh.ClientConfig{
 		User: settings.get("user"), Auth: l.methods(t.Password), HostKeyAlgorithms: keys.algorithms(),
-		HostKeyCallback: func(host string, at net.Addr, key ssh.PublicKey) error {
-			shown, verdict = true, keys.verify(host, at, key)
+		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
+			// This runs again whenever the connection changes its keys.
+			if first == nil {
+				first, verdict = key, keys.verify(key)
+			} else if !bytes.Equal(key.Marshal(), first.Marshal()) {
+				return fmt.Errorf("%s has changed its host key during the connection", t)
+			}
 			return verdict
 		},
 	})
 	switch {
 	case err == nil:
-		c.ssh = ssh.NewClient(session, channels, requests)
+		c.ssh, c.keys = ssh.NewClient(session, channels, requests), keys
 		return nil
 	case verdict != nil:
 		return verdict
-	case !shown:
+	case first == nil:
 		return fmt.Errorf("%w %s: %w", ErrUnreachable, t, err)
 	}
 	return fmt.Errorf("cannot log in to %s as %s (%s): %w", t, settings.get("user"), l.advice(), err)

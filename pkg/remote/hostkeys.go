@@ -22,8 +22,6 @@ type UnknownHostError struct {
 	Key  ssh.PublicKey
 	// Expected is the target's HostKey, if it has one, which is not this key.
 	Expected string
-
-	file string
 }
 
 // Fingerprint is that of the key which the host showed.
@@ -36,19 +34,20 @@ func (e *UnknownHostError) Error() string {
 	return fmt.Sprintf("the host key of %s is not known: %s %s", e.Host, e.Key.Type(), e.Fingerprint())
 }
 
-// Trust adds the key to the user's known_hosts.
-func (e *UnknownHostError) Trust() error {
-	if e.file == "" {
-		return errors.New("the SSH configuration has no UserKnownHostsFile in which to keep the host key")
+// RememberHost adds the host's key to the user's known_hosts, if it was the target's HostKey that vouched for it.
+func (c *Client) RememberHost() error {
+	h := c.keys
+	if h.vouched == nil || h.userFile == "" {
+		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(e.file), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(h.userFile), 0o700); err != nil {
 		return err
 	}
-	line := knownhosts.Line([]string{e.Host}, e.Key) + "\n"
-	if before, _ := os.ReadFile(e.file); len(before) > 0 && !bytes.HasSuffix(before, []byte("\n")) {
+	line := knownhosts.Line([]string{h.address}, h.vouched) + "\n"
+	if before, _ := os.ReadFile(h.userFile); len(before) > 0 && !bytes.HasSuffix(before, []byte("\n")) {
 		line = "\n" + line
 	}
-	file, err := os.OpenFile(e.file, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(h.userFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
@@ -62,6 +61,8 @@ type hostKeys struct {
 	check                    ssh.HostKeyCallback
 	// known are the host's own keys in known_hosts, and authorities those that may certify it.
 	known, authorities []knownhosts.KnownKey
+	// vouched is a key that was accepted, and that known_hosts lacks.
+	vouched ssh.PublicKey
 }
 
 func readHostKeys(c *config, given string) (*hostKeys, error) {
@@ -129,7 +130,7 @@ func (h *hostKeys) givenKey() ssh.PublicKey {
 	return key
 }
 
-func (h *hostKeys) verify(_ string, _ net.Addr, key ssh.PublicKey) error {
+func (h *hostKeys) verify(key ssh.PublicKey) error {
 	err := h.check(h.address, &net.TCPAddr{}, key)
 	host, fingerprint := knownhosts.Normalize(h.address), ssh.FingerprintSHA256(key)
 	switch given := h.givenKey(); {
@@ -139,7 +140,10 @@ func (h *hostKeys) verify(_ string, _ net.Addr, key ssh.PublicKey) error {
 		return fmt.Errorf("the host key of %s has changed to %s %s, so this may be another machine; if it was rebuilt, remove line %d of %s",
 			host, key.Type(), fingerprint, h.known[0].Line, h.known[0].Filename)
 	case err == nil && h.given == "", h.given == fingerprint, given != nil && ssh.FingerprintSHA256(given) == fingerprint:
+		if err != nil {
+			h.vouched = key
+		}
 		return nil
 	}
-	return &UnknownHostError{Host: host, Key: key, Expected: h.given, file: h.userFile}
+	return &UnknownHostError{Host: host, Key: key, Expected: h.given}
 }

@@ -43,6 +43,8 @@ type Config struct {
 	Name, StateDir string
 	// Host, unless empty, is the host whose tasks the agent runs, one at a time.
 	Host string
+	// HostLock, unless empty, is a file by which the agents on one machine take turns with their hosts' tasks.
+	HostLock string
 	// Runtime, unless empty, is the name under which the agent serves its Docker engine.
 	Runtime string
 	Pools   []string
@@ -118,6 +120,7 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 	a.core = agent.New(agent.Config{
 		Name:        config.Name,
 		Host:        config.Host,
+		HostLock:    config.HostLock,
 		Runtime:     config.Runtime,
 		Pools:       config.Pools,
 		Slots:       cmp.Or(config.Slots, DefaultSlots()),

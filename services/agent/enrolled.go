@@ -5,6 +5,10 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/tutti-tosca/tutti/pkg/install"
+	"github.com/tutti-tosca/tutti/pkg/runner"
+	"github.com/tutti-tosca/tutti/pkg/runner/compute"
+	"github.com/tutti-tosca/tutti/pkg/seal"
 	"github.com/tutti-tosca/tutti/pkg/uplink"
 )
 
@@ -12,6 +16,10 @@ import (
 // It keeps other agents out of the state directory meanwhile.
 func Enrol(ctx context.Context, config Config, link uplink.Config) (Config, *uplink.Uplink, error) {
 	dir, err := makeStateDir(config.StateDir)
+	if err != nil {
+		return config, nil, err
+	}
+	key, err := seal.LoadOrCreate(filepath.Join(dir, "key"))
 	if err != nil {
 		return config, nil, err
 	}
@@ -26,5 +34,6 @@ func Enrol(ctx context.Context, config Config, link uplink.Config) (Config, *upl
 	}
 	binding := u.Binding()
 	config.Name, config.Host, config.Runtime, config.Pools = u.Name(), binding.GetHost(), binding.GetRuntime(), binding.GetPools()
+	config.Providers = map[string]runner.Runner{compute.SSHName: compute.SSH(reception{u.Client(), u.Servers}, install.Beside(), key)}
 	return config, u, nil
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,11 +18,13 @@ const agentPoll = 250 * time.Millisecond
 func (a *app) agentCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "agent",
-		Short: "Enrol, list, drain, upgrade and revoke a server's agents",
+		Short: "Install, enrol, list, drain, upgrade and revoke a server's agents",
 		Args:  operands,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	for _, sub := range []*cobra.Command{
+		a.installAgentCommand(),
+		a.cloudInitCommand(),
 		a.joinTokenCommand(),
 		a.listAgentsCommand(),
 		a.drainCommand(),
@@ -49,24 +50,20 @@ func (a *app) withFleet(command *cobra.Command, use func(context.Context, *sessi
 }
 
 func (a *app) joinTokenCommand() *cobra.Command {
-	var binding fleetv1.Binding
-	var labels []string
+	var serving bindingFlags
 	var ttl time.Duration
 	var admits uint32
 	command := &cobra.Command{
 		Use:   "token",
 		Short: "Print a join token, with which an agent enrols for a host or for pools",
-		RunE: func(command *cobra.Command, _ []string) (err error) {
-			switch {
-			case binding.GetHost()+binding.GetRuntime() == "" && len(binding.GetPools()) == 0:
-				return usagef("say what the agent is to serve: --host, --pool or --runtime")
-			case admits == 0:
-				return usagef("--agents must be at least 1")
-			}
-			if binding.Labels, err = parseLabels(labels); err != nil {
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := serving.parseServing(); err != nil {
 				return err
 			}
-			request := &fleetv1.InviteAgentRequest{Project: a.project, Binding: &binding, Ttl: durationpb.New(ttl), Admits: admits}
+			if admits == 0 {
+				return usagef("--agents must be at least 1")
+			}
+			request := &fleetv1.InviteAgentRequest{Project: a.project, Binding: &serving.binding, Ttl: durationpb.New(ttl), Admits: admits}
 			return a.withFleet(command, func(ctx context.Context, s *session) error {
 				response, err := call(ctx, s, client.InviteAgent, request)
 				if err != nil {
@@ -80,29 +77,11 @@ func (a *app) joinTokenCommand() *cobra.Command {
 			})
 		},
 	}
+	serving.register(command)
 	flags := command.Flags()
-	flags.StringVar(&binding.Host, "host", "", "the agent runs the operations of the host `NAME`, and has that name")
-	flags.StringArrayVar(&binding.Pools, "pool", nil, "the agent runs the operations of the pool `NAME`, such as orchestrator; may be repeated")
-	flags.StringVar(&binding.Runtime, "runtime", "", "the agent serves its Docker engine as the runtime `NAME`, such as local")
-	flags.StringArrayVar(&labels, "label", nil, "give the host the label `KEY=VALUE` in the inventory; may be repeated")
 	flags.DurationVar(&ttl, "ttl", 15*time.Minute, "how long the token can be used")
 	flags.Uint32Var(&admits, "agents", 1, "how many agents may enrol with a token for pools")
 	return command
-}
-
-func parseLabels(pairs []string) (map[string]string, error) {
-	labels := map[string]string{}
-	for _, pair := range pairs {
-		key, text, ok := strings.Cut(pair, "=")
-		if !ok || key == "" {
-			return nil, usagef("--label takes KEY=VALUE, not %q", pair)
-		}
-		if _, again := labels[key]; again {
-			return nil, usagef("the label %q is given twice", key)
-		}
-		labels[key] = text
-	}
-	return labels, nil
 }
 
 func (a *app) listAgentsCommand() *cobra.Command {

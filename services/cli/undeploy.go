@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
@@ -33,7 +28,7 @@ func (a *app) undeployCommand() *cobra.Command {
 	command.Flags().BoolVar(&force, "force", false, "end a running run, go on past failures and agents that are gone, and list what may be left behind")
 	registerDetach(command, &detach)
 	return a.deploymentCommand(command, func(ctx context.Context, s *session, name *modelv1.DeploymentName) error {
-		if !yes && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
+		if !yes && interactive() {
 			if err := a.confirmUndeploy(ctx, s, name); err != nil {
 				return err
 			}
@@ -55,21 +50,5 @@ func (a *app) confirmUndeploy(ctx context.Context, s *session, name *modelv1.Dep
 		// Another command must not have to stay for as long as the user thinks.
 		s.disconnect()
 	}
-	fmt.Fprintf(a.stderr, "Undeploy %q, and delete its %s? [y/N] ", name.GetName(), view.Count(len(response.GetStatus().GetNodes()), "node"))
-	answers := make(chan string, 1)
-	go func() {
-		// The end of input is a no.
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case <-ctx.Done():
-		a.stderr.Sayf("")
-		return ctx.Err()
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("not confirmed, so nothing was changed")
-		}
-		return nil
-	}
+	return a.confirm(ctx, fmt.Sprintf("Undeploy %q, and delete its %s?", name.GetName(), view.Count(len(response.GetStatus().GetNodes()), "node")))
 }

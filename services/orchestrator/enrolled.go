@@ -49,7 +49,7 @@ func (e enrolled) Renew(ctx context.Context, request *agentv1.RenewRequest) (*ag
 
 // listHost has an agent's host, if it has one, in the inventory.
 func (s *Service) listHost(ctx context.Context, agent address.Agent, binding *fleet.Binding, facts *modelv1.Machine) error {
-	if binding.GetHost() == "" {
+	if binding.GetHost() == "" || binding.GetGuest() {
 		return nil
 	}
 	if err := s.putHost(ctx, agent.Project, agent.Name, facts, binding.GetLabels()); err != nil {

@@ -47,6 +47,7 @@ func main() {
 	flag.StringVar(&config.StateDir, "state-dir", "/var/lib/tutti-agent", "`directory` for the key, the journal and the working directories")
 	flag.IntVar(&config.Slots, "slots", agent.DefaultSlots(), "how many operations of all pools run at once")
 	cacheSize := flag.Uint64("cache-size", 4096, "how many `MiB` of pulled files to keep for later deployments; 0 keeps none")
+	flag.StringVar(&config.HostLock, "host-lock", "", "take turns with the other agents on this machine that lock this `file`")
 	door := flag.String("door", "", "instead of enrolling, dial this `socket` of an embedded orchestrator")
 	flag.StringVar(&config.Host, "door-host", "", "the `host` that the door is for")
 	version := flag.Bool("version", false, "print the version")

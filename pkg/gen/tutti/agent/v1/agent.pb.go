@@ -998,6 +998,262 @@ func (x *FetchResponse) GetData() []byte {
 	return nil
 }
 
+type InviteGuestRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Task          *v11.TaskId            `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InviteGuestRequest) Reset() {
+	*x = InviteGuestRequest{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InviteGuestRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InviteGuestRequest) ProtoMessage() {}
+
+func (x *InviteGuestRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InviteGuestRequest.ProtoReflect.Descriptor instead.
+func (*InviteGuestRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *InviteGuestRequest) GetTask() *v11.TaskId {
+	if x != nil {
+		return x.Task
+	}
+	return nil
+}
+
+type InviteGuestResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InviteGuestResponse) Reset() {
+	*x = InviteGuestResponse{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InviteGuestResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InviteGuestResponse) ProtoMessage() {}
+
+func (x *InviteGuestResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InviteGuestResponse.ProtoReflect.Descriptor instead.
+func (*InviteGuestResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *InviteGuestResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+type CheckGuestRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Host          string                 `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckGuestRequest) Reset() {
+	*x = CheckGuestRequest{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckGuestRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckGuestRequest) ProtoMessage() {}
+
+func (x *CheckGuestRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckGuestRequest.ProtoReflect.Descriptor instead.
+func (*CheckGuestRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *CheckGuestRequest) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+type CheckGuestResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Connected     bool                   `protobuf:"varint,1,opt,name=connected,proto3" json:"connected,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckGuestResponse) Reset() {
+	*x = CheckGuestResponse{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckGuestResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckGuestResponse) ProtoMessage() {}
+
+func (x *CheckGuestResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckGuestResponse.ProtoReflect.Descriptor instead.
+func (*CheckGuestResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *CheckGuestResponse) GetConnected() bool {
+	if x != nil {
+		return x.Connected
+	}
+	return false
+}
+
+type DismissGuestRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Task          *v11.TaskId            `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DismissGuestRequest) Reset() {
+	*x = DismissGuestRequest{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DismissGuestRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DismissGuestRequest) ProtoMessage() {}
+
+func (x *DismissGuestRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DismissGuestRequest.ProtoReflect.Descriptor instead.
+func (*DismissGuestRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *DismissGuestRequest) GetTask() *v11.TaskId {
+	if x != nil {
+		return x.Task
+	}
+	return nil
+}
+
+type DismissGuestResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DismissGuestResponse) Reset() {
+	*x = DismissGuestResponse{}
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DismissGuestResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DismissGuestResponse) ProtoMessage() {}
+
+func (x *DismissGuestResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_agent_v1_agent_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DismissGuestResponse.ProtoReflect.Descriptor instead.
+func (*DismissGuestResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_agent_v1_agent_proto_rawDescGZIP(), []int{21}
+}
+
 var File_tutti_agent_v1_agent_proto protoreflect.FileDescriptor
 
 const file_tutti_agent_v1_agent_proto_rawDesc = "" +
@@ -1062,14 +1318,29 @@ const file_tutti_agent_v1_agent_proto_rawDesc = "" +
 	"\x06digest\x18\x03 \x01(\tR\x06digest\x12\x16\n" +
 	"\x06offset\x182 \x01(\x04R\x06offset\"#\n" +
 	"\rFetchResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xc4\x03\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"@\n" +
+	"\x12InviteGuestRequest\x12*\n" +
+	"\x04task\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\"+\n" +
+	"\x13InviteGuestResponse\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\"'\n" +
+	"\x11CheckGuestRequest\x12\x12\n" +
+	"\x04host\x18\x01 \x01(\tR\x04host\"2\n" +
+	"\x12CheckGuestResponse\x12\x1c\n" +
+	"\tconnected\x18\x01 \x01(\bR\tconnected\"A\n" +
+	"\x13DismissGuestRequest\x12*\n" +
+	"\x04task\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\"\x16\n" +
+	"\x14DismissGuestResponse2\xcc\x05\n" +
 	"\fAgentService\x12D\n" +
 	"\x05Enrol\x12\x1c.tutti.agent.v1.EnrolRequest\x1a\x1d.tutti.agent.v1.EnrolResponse\x12D\n" +
 	"\x05Renew\x12\x1c.tutti.agent.v1.RenewRequest\x1a\x1d.tutti.agent.v1.RenewResponse\x12E\n" +
 	"\x04Pull\x12\x1b.tutti.agent.v1.PullRequest\x1a\x1c.tutti.agent.v1.PullResponse(\x010\x01\x12P\n" +
 	"\tHeartbeat\x12 .tutti.agent.v1.HeartbeatRequest\x1a!.tutti.agent.v1.HeartbeatResponse\x12G\n" +
 	"\x06Report\x12\x1d.tutti.agent.v1.ReportRequest\x1a\x1e.tutti.agent.v1.ReportResponse\x12F\n" +
-	"\x05Fetch\x12\x1c.tutti.agent.v1.FetchRequest\x1a\x1d.tutti.agent.v1.FetchResponse0\x01B\xb7\x01\n" +
+	"\x05Fetch\x12\x1c.tutti.agent.v1.FetchRequest\x1a\x1d.tutti.agent.v1.FetchResponse0\x01\x12V\n" +
+	"\vInviteGuest\x12\".tutti.agent.v1.InviteGuestRequest\x1a#.tutti.agent.v1.InviteGuestResponse\x12S\n" +
+	"\n" +
+	"CheckGuest\x12!.tutti.agent.v1.CheckGuestRequest\x1a\".tutti.agent.v1.CheckGuestResponse\x12Y\n" +
+	"\fDismissGuest\x12#.tutti.agent.v1.DismissGuestRequest\x1a$.tutti.agent.v1.DismissGuestResponseB\xb7\x01\n" +
 	"\x12com.tutti.agent.v1B\n" +
 	"AgentProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1;agentv1\xa2\x02\x03TAX\xaa\x02\x0eTutti.Agent.V1\xca\x02\x0eTutti\\Agent\\V1\xe2\x02\x1aTutti\\Agent\\V1\\GPBMetadata\xea\x02\x10Tutti::Agent::V1b\x06proto3"
 
@@ -1085,77 +1356,91 @@ func file_tutti_agent_v1_agent_proto_rawDescGZIP() []byte {
 	return file_tutti_agent_v1_agent_proto_rawDescData
 }
 
-var file_tutti_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_tutti_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_tutti_agent_v1_agent_proto_goTypes = []any{
-	(*EnrolRequest)(nil),        // 0: tutti.agent.v1.EnrolRequest
-	(*EnrolResponse)(nil),       // 1: tutti.agent.v1.EnrolResponse
-	(*RenewRequest)(nil),        // 2: tutti.agent.v1.RenewRequest
-	(*RenewResponse)(nil),       // 3: tutti.agent.v1.RenewResponse
-	(*Certificate)(nil),         // 4: tutti.agent.v1.Certificate
-	(*Agent)(nil),               // 5: tutti.agent.v1.Agent
-	(*PullRequest)(nil),         // 6: tutti.agent.v1.PullRequest
-	(*Credit)(nil),              // 7: tutti.agent.v1.Credit
-	(*PullResponse)(nil),        // 8: tutti.agent.v1.PullResponse
-	(*HeartbeatRequest)(nil),    // 9: tutti.agent.v1.HeartbeatRequest
-	(*HeartbeatResponse)(nil),   // 10: tutti.agent.v1.HeartbeatResponse
-	(*WorkingDirectory)(nil),    // 11: tutti.agent.v1.WorkingDirectory
-	(*ReportRequest)(nil),       // 12: tutti.agent.v1.ReportRequest
-	(*ReportResponse)(nil),      // 13: tutti.agent.v1.ReportResponse
-	(*FetchRequest)(nil),        // 14: tutti.agent.v1.FetchRequest
-	(*FetchResponse)(nil),       // 15: tutti.agent.v1.FetchResponse
-	(*v1.Profile)(nil),          // 16: tutti.fleet.v1.Profile
-	(*v1.Binding)(nil),          // 17: tutti.fleet.v1.Binding
-	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
-	(*v11.Queue)(nil),           // 19: tutti.model.v1.Queue
-	(*v11.Task)(nil),            // 20: tutti.model.v1.Task
-	(*v11.TaskId)(nil),          // 21: tutti.model.v1.TaskId
-	(*v1.Orders)(nil),           // 22: tutti.fleet.v1.Orders
-	(*v11.DeploymentName)(nil),  // 23: tutti.model.v1.DeploymentName
-	(*v11.Output)(nil),          // 24: tutti.model.v1.Output
-	(*v11.Result)(nil),          // 25: tutti.model.v1.Result
+	(*EnrolRequest)(nil),         // 0: tutti.agent.v1.EnrolRequest
+	(*EnrolResponse)(nil),        // 1: tutti.agent.v1.EnrolResponse
+	(*RenewRequest)(nil),         // 2: tutti.agent.v1.RenewRequest
+	(*RenewResponse)(nil),        // 3: tutti.agent.v1.RenewResponse
+	(*Certificate)(nil),          // 4: tutti.agent.v1.Certificate
+	(*Agent)(nil),                // 5: tutti.agent.v1.Agent
+	(*PullRequest)(nil),          // 6: tutti.agent.v1.PullRequest
+	(*Credit)(nil),               // 7: tutti.agent.v1.Credit
+	(*PullResponse)(nil),         // 8: tutti.agent.v1.PullResponse
+	(*HeartbeatRequest)(nil),     // 9: tutti.agent.v1.HeartbeatRequest
+	(*HeartbeatResponse)(nil),    // 10: tutti.agent.v1.HeartbeatResponse
+	(*WorkingDirectory)(nil),     // 11: tutti.agent.v1.WorkingDirectory
+	(*ReportRequest)(nil),        // 12: tutti.agent.v1.ReportRequest
+	(*ReportResponse)(nil),       // 13: tutti.agent.v1.ReportResponse
+	(*FetchRequest)(nil),         // 14: tutti.agent.v1.FetchRequest
+	(*FetchResponse)(nil),        // 15: tutti.agent.v1.FetchResponse
+	(*InviteGuestRequest)(nil),   // 16: tutti.agent.v1.InviteGuestRequest
+	(*InviteGuestResponse)(nil),  // 17: tutti.agent.v1.InviteGuestResponse
+	(*CheckGuestRequest)(nil),    // 18: tutti.agent.v1.CheckGuestRequest
+	(*CheckGuestResponse)(nil),   // 19: tutti.agent.v1.CheckGuestResponse
+	(*DismissGuestRequest)(nil),  // 20: tutti.agent.v1.DismissGuestRequest
+	(*DismissGuestResponse)(nil), // 21: tutti.agent.v1.DismissGuestResponse
+	(*v1.Profile)(nil),           // 22: tutti.fleet.v1.Profile
+	(*v1.Binding)(nil),           // 23: tutti.fleet.v1.Binding
+	(*durationpb.Duration)(nil),  // 24: google.protobuf.Duration
+	(*v11.Queue)(nil),            // 25: tutti.model.v1.Queue
+	(*v11.Task)(nil),             // 26: tutti.model.v1.Task
+	(*v11.TaskId)(nil),           // 27: tutti.model.v1.TaskId
+	(*v1.Orders)(nil),            // 28: tutti.fleet.v1.Orders
+	(*v11.DeploymentName)(nil),   // 29: tutti.model.v1.DeploymentName
+	(*v11.Output)(nil),           // 30: tutti.model.v1.Output
+	(*v11.Result)(nil),           // 31: tutti.model.v1.Result
 }
 var file_tutti_agent_v1_agent_proto_depIdxs = []int32{
-	16, // 0: tutti.agent.v1.EnrolRequest.profile:type_name -> tutti.fleet.v1.Profile
-	17, // 1: tutti.agent.v1.EnrolResponse.binding:type_name -> tutti.fleet.v1.Binding
+	22, // 0: tutti.agent.v1.EnrolRequest.profile:type_name -> tutti.fleet.v1.Profile
+	23, // 1: tutti.agent.v1.EnrolResponse.binding:type_name -> tutti.fleet.v1.Binding
 	4,  // 2: tutti.agent.v1.EnrolResponse.certificate:type_name -> tutti.agent.v1.Certificate
 	4,  // 3: tutti.agent.v1.RenewResponse.certificate:type_name -> tutti.agent.v1.Certificate
-	18, // 4: tutti.agent.v1.Certificate.life:type_name -> google.protobuf.Duration
+	24, // 4: tutti.agent.v1.Certificate.life:type_name -> google.protobuf.Duration
 	5,  // 5: tutti.agent.v1.PullRequest.agent:type_name -> tutti.agent.v1.Agent
 	7,  // 6: tutti.agent.v1.PullRequest.credits:type_name -> tutti.agent.v1.Credit
-	16, // 7: tutti.agent.v1.PullRequest.profile:type_name -> tutti.fleet.v1.Profile
-	19, // 8: tutti.agent.v1.Credit.queue:type_name -> tutti.model.v1.Queue
-	20, // 9: tutti.agent.v1.PullResponse.task:type_name -> tutti.model.v1.Task
-	20, // 10: tutti.agent.v1.PullResponse.repeat:type_name -> tutti.model.v1.Task
-	21, // 11: tutti.agent.v1.PullResponse.stop:type_name -> tutti.model.v1.TaskId
-	22, // 12: tutti.agent.v1.PullResponse.orders:type_name -> tutti.fleet.v1.Orders
+	22, // 7: tutti.agent.v1.PullRequest.profile:type_name -> tutti.fleet.v1.Profile
+	25, // 8: tutti.agent.v1.Credit.queue:type_name -> tutti.model.v1.Queue
+	26, // 9: tutti.agent.v1.PullResponse.task:type_name -> tutti.model.v1.Task
+	26, // 10: tutti.agent.v1.PullResponse.repeat:type_name -> tutti.model.v1.Task
+	27, // 11: tutti.agent.v1.PullResponse.stop:type_name -> tutti.model.v1.TaskId
+	28, // 12: tutti.agent.v1.PullResponse.orders:type_name -> tutti.fleet.v1.Orders
 	5,  // 13: tutti.agent.v1.HeartbeatRequest.agent:type_name -> tutti.agent.v1.Agent
 	11, // 14: tutti.agent.v1.HeartbeatRequest.directories:type_name -> tutti.agent.v1.WorkingDirectory
-	23, // 15: tutti.agent.v1.WorkingDirectory.deployment:type_name -> tutti.model.v1.DeploymentName
+	29, // 15: tutti.agent.v1.WorkingDirectory.deployment:type_name -> tutti.model.v1.DeploymentName
 	5,  // 16: tutti.agent.v1.ReportRequest.agent:type_name -> tutti.agent.v1.Agent
-	21, // 17: tutti.agent.v1.ReportRequest.task:type_name -> tutti.model.v1.TaskId
-	24, // 18: tutti.agent.v1.ReportRequest.output:type_name -> tutti.model.v1.Output
-	25, // 19: tutti.agent.v1.ReportRequest.result:type_name -> tutti.model.v1.Result
-	19, // 20: tutti.agent.v1.ReportRequest.free:type_name -> tutti.model.v1.Queue
-	20, // 21: tutti.agent.v1.ReportResponse.next:type_name -> tutti.model.v1.Task
+	27, // 17: tutti.agent.v1.ReportRequest.task:type_name -> tutti.model.v1.TaskId
+	30, // 18: tutti.agent.v1.ReportRequest.output:type_name -> tutti.model.v1.Output
+	31, // 19: tutti.agent.v1.ReportRequest.result:type_name -> tutti.model.v1.Result
+	25, // 20: tutti.agent.v1.ReportRequest.free:type_name -> tutti.model.v1.Queue
+	26, // 21: tutti.agent.v1.ReportResponse.next:type_name -> tutti.model.v1.Task
 	5,  // 22: tutti.agent.v1.FetchRequest.agent:type_name -> tutti.agent.v1.Agent
-	21, // 23: tutti.agent.v1.FetchRequest.task:type_name -> tutti.model.v1.TaskId
-	0,  // 24: tutti.agent.v1.AgentService.Enrol:input_type -> tutti.agent.v1.EnrolRequest
-	2,  // 25: tutti.agent.v1.AgentService.Renew:input_type -> tutti.agent.v1.RenewRequest
-	6,  // 26: tutti.agent.v1.AgentService.Pull:input_type -> tutti.agent.v1.PullRequest
-	9,  // 27: tutti.agent.v1.AgentService.Heartbeat:input_type -> tutti.agent.v1.HeartbeatRequest
-	12, // 28: tutti.agent.v1.AgentService.Report:input_type -> tutti.agent.v1.ReportRequest
-	14, // 29: tutti.agent.v1.AgentService.Fetch:input_type -> tutti.agent.v1.FetchRequest
-	1,  // 30: tutti.agent.v1.AgentService.Enrol:output_type -> tutti.agent.v1.EnrolResponse
-	3,  // 31: tutti.agent.v1.AgentService.Renew:output_type -> tutti.agent.v1.RenewResponse
-	8,  // 32: tutti.agent.v1.AgentService.Pull:output_type -> tutti.agent.v1.PullResponse
-	10, // 33: tutti.agent.v1.AgentService.Heartbeat:output_type -> tutti.agent.v1.HeartbeatResponse
-	13, // 34: tutti.agent.v1.AgentService.Report:output_type -> tutti.agent.v1.ReportResponse
-	15, // 35: tutti.agent.v1.AgentService.Fetch:output_type -> tutti.agent.v1.FetchResponse
-	30, // [30:36] is the sub-list for method output_type
-	24, // [24:30] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	27, // 23: tutti.agent.v1.FetchRequest.task:type_name -> tutti.model.v1.TaskId
+	27, // 24: tutti.agent.v1.InviteGuestRequest.task:type_name -> tutti.model.v1.TaskId
+	27, // 25: tutti.agent.v1.DismissGuestRequest.task:type_name -> tutti.model.v1.TaskId
+	0,  // 26: tutti.agent.v1.AgentService.Enrol:input_type -> tutti.agent.v1.EnrolRequest
+	2,  // 27: tutti.agent.v1.AgentService.Renew:input_type -> tutti.agent.v1.RenewRequest
+	6,  // 28: tutti.agent.v1.AgentService.Pull:input_type -> tutti.agent.v1.PullRequest
+	9,  // 29: tutti.agent.v1.AgentService.Heartbeat:input_type -> tutti.agent.v1.HeartbeatRequest
+	12, // 30: tutti.agent.v1.AgentService.Report:input_type -> tutti.agent.v1.ReportRequest
+	14, // 31: tutti.agent.v1.AgentService.Fetch:input_type -> tutti.agent.v1.FetchRequest
+	16, // 32: tutti.agent.v1.AgentService.InviteGuest:input_type -> tutti.agent.v1.InviteGuestRequest
+	18, // 33: tutti.agent.v1.AgentService.CheckGuest:input_type -> tutti.agent.v1.CheckGuestRequest
+	20, // 34: tutti.agent.v1.AgentService.DismissGuest:input_type -> tutti.agent.v1.DismissGuestRequest
+	1,  // 35: tutti.agent.v1.AgentService.Enrol:output_type -> tutti.agent.v1.EnrolResponse
+	3,  // 36: tutti.agent.v1.AgentService.Renew:output_type -> tutti.agent.v1.RenewResponse
+	8,  // 37: tutti.agent.v1.AgentService.Pull:output_type -> tutti.agent.v1.PullResponse
+	10, // 38: tutti.agent.v1.AgentService.Heartbeat:output_type -> tutti.agent.v1.HeartbeatResponse
+	13, // 39: tutti.agent.v1.AgentService.Report:output_type -> tutti.agent.v1.ReportResponse
+	15, // 40: tutti.agent.v1.AgentService.Fetch:output_type -> tutti.agent.v1.FetchResponse
+	17, // 41: tutti.agent.v1.AgentService.InviteGuest:output_type -> tutti.agent.v1.InviteGuestResponse
+	19, // 42: tutti.agent.v1.AgentService.CheckGuest:output_type -> tutti.agent.v1.CheckGuestResponse
+	21, // 43: tutti.agent.v1.AgentService.DismissGuest:output_type -> tutti.agent.v1.DismissGuestResponse
+	35, // [35:44] is the sub-list for method output_type
+	26, // [26:35] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_tutti_agent_v1_agent_proto_init() }
@@ -1175,7 +1460,7 @@ func file_tutti_agent_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_agent_v1_agent_proto_rawDesc), len(file_tutti_agent_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

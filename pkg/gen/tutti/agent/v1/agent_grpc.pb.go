@@ -19,12 +19,15 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AgentService_Enrol_FullMethodName     = "/tutti.agent.v1.AgentService/Enrol"
-	AgentService_Renew_FullMethodName     = "/tutti.agent.v1.AgentService/Renew"
-	AgentService_Pull_FullMethodName      = "/tutti.agent.v1.AgentService/Pull"
-	AgentService_Heartbeat_FullMethodName = "/tutti.agent.v1.AgentService/Heartbeat"
-	AgentService_Report_FullMethodName    = "/tutti.agent.v1.AgentService/Report"
-	AgentService_Fetch_FullMethodName     = "/tutti.agent.v1.AgentService/Fetch"
+	AgentService_Enrol_FullMethodName        = "/tutti.agent.v1.AgentService/Enrol"
+	AgentService_Renew_FullMethodName        = "/tutti.agent.v1.AgentService/Renew"
+	AgentService_Pull_FullMethodName         = "/tutti.agent.v1.AgentService/Pull"
+	AgentService_Heartbeat_FullMethodName    = "/tutti.agent.v1.AgentService/Heartbeat"
+	AgentService_Report_FullMethodName       = "/tutti.agent.v1.AgentService/Report"
+	AgentService_Fetch_FullMethodName        = "/tutti.agent.v1.AgentService/Fetch"
+	AgentService_InviteGuest_FullMethodName  = "/tutti.agent.v1.AgentService/InviteGuest"
+	AgentService_CheckGuest_FullMethodName   = "/tutti.agent.v1.AgentService/CheckGuest"
+	AgentService_DismissGuest_FullMethodName = "/tutti.agent.v1.AgentService/DismissGuest"
 )
 
 // AgentServiceClient is the client API for AgentService service.
@@ -50,6 +53,14 @@ type AgentServiceClient interface {
 	Report(ctx context.Context, in *ReportRequest, opts ...grpc.CallOption) (*ReportResponse, error)
 	// Fetch streams a manifest or a file.
 	Fetch(ctx context.Context, in *FetchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FetchResponse], error)
+	// InviteGuest makes a join token for a guest: the agent of one Compute node, which
+	// is installed over SSH. The caller must be running that node's install_agent.
+	// Any guest that an earlier attempt enrolled is revoked.
+	InviteGuest(ctx context.Context, in *InviteGuestRequest, opts ...grpc.CallOption) (*InviteGuestResponse, error)
+	// CheckGuest tells an agent of the orchestrator pool whether a guest has connected.
+	CheckGuest(ctx context.Context, in *CheckGuestRequest, opts ...grpc.CallOption) (*CheckGuestResponse, error)
+	// DismissGuest revokes a guest. The caller must be running its node's remove_agent.
+	DismissGuest(ctx context.Context, in *DismissGuestRequest, opts ...grpc.CallOption) (*DismissGuestResponse, error)
 }
 
 type agentServiceClient struct {
@@ -132,6 +143,36 @@ func (c *agentServiceClient) Fetch(ctx context.Context, in *FetchRequest, opts .
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AgentService_FetchClient = grpc.ServerStreamingClient[FetchResponse]
 
+func (c *agentServiceClient) InviteGuest(ctx context.Context, in *InviteGuestRequest, opts ...grpc.CallOption) (*InviteGuestResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InviteGuestResponse)
+	err := c.cc.Invoke(ctx, AgentService_InviteGuest_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *agentServiceClient) CheckGuest(ctx context.Context, in *CheckGuestRequest, opts ...grpc.CallOption) (*CheckGuestResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckGuestResponse)
+	err := c.cc.Invoke(ctx, AgentService_CheckGuest_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *agentServiceClient) DismissGuest(ctx context.Context, in *DismissGuestRequest, opts ...grpc.CallOption) (*DismissGuestResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DismissGuestResponse)
+	err := c.cc.Invoke(ctx, AgentService_DismissGuest_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AgentServiceServer is the server API for AgentService service.
 // All implementations must embed UnimplementedAgentServiceServer
 // for forward compatibility.
@@ -155,6 +196,14 @@ type AgentServiceServer interface {
 	Report(context.Context, *ReportRequest) (*ReportResponse, error)
 	// Fetch streams a manifest or a file.
 	Fetch(*FetchRequest, grpc.ServerStreamingServer[FetchResponse]) error
+	// InviteGuest makes a join token for a guest: the agent of one Compute node, which
+	// is installed over SSH. The caller must be running that node's install_agent.
+	// Any guest that an earlier attempt enrolled is revoked.
+	InviteGuest(context.Context, *InviteGuestRequest) (*InviteGuestResponse, error)
+	// CheckGuest tells an agent of the orchestrator pool whether a guest has connected.
+	CheckGuest(context.Context, *CheckGuestRequest) (*CheckGuestResponse, error)
+	// DismissGuest revokes a guest. The caller must be running its node's remove_agent.
+	DismissGuest(context.Context, *DismissGuestRequest) (*DismissGuestResponse, error)
 	mustEmbedUnimplementedAgentServiceServer()
 }
 
@@ -182,6 +231,15 @@ func (UnimplementedAgentServiceServer) Report(context.Context, *ReportRequest) (
 }
 func (UnimplementedAgentServiceServer) Fetch(*FetchRequest, grpc.ServerStreamingServer[FetchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Fetch not implemented")
+}
+func (UnimplementedAgentServiceServer) InviteGuest(context.Context, *InviteGuestRequest) (*InviteGuestResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InviteGuest not implemented")
+}
+func (UnimplementedAgentServiceServer) CheckGuest(context.Context, *CheckGuestRequest) (*CheckGuestResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckGuest not implemented")
+}
+func (UnimplementedAgentServiceServer) DismissGuest(context.Context, *DismissGuestRequest) (*DismissGuestResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DismissGuest not implemented")
 }
 func (UnimplementedAgentServiceServer) mustEmbedUnimplementedAgentServiceServer() {}
 func (UnimplementedAgentServiceServer) testEmbeddedByValue()                      {}
@@ -294,6 +352,60 @@ func _AgentService_Fetch_Handler(srv interface{}, stream grpc.ServerStream) erro
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AgentService_FetchServer = grpc.ServerStreamingServer[FetchResponse]
 
+func _AgentService_InviteGuest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InviteGuestRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).InviteGuest(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_InviteGuest_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).InviteGuest(ctx, req.(*InviteGuestRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AgentService_CheckGuest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckGuestRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).CheckGuest(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_CheckGuest_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).CheckGuest(ctx, req.(*CheckGuestRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AgentService_DismissGuest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DismissGuestRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).DismissGuest(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_DismissGuest_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).DismissGuest(ctx, req.(*DismissGuestRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AgentService_ServiceDesc is the grpc.ServiceDesc for AgentService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -316,6 +428,18 @@ var AgentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Report",
 			Handler:    _AgentService_Report_Handler,
+		},
+		{
+			MethodName: "InviteGuest",
+			Handler:    _AgentService_InviteGuest_Handler,
+		},
+		{
+			MethodName: "CheckGuest",
+			Handler:    _AgentService_CheckGuest_Handler,
+		},
+		{
+			MethodName: "DismissGuest",
+			Handler:    _AgentService_DismissGuest_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

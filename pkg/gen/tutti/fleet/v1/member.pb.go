@@ -32,7 +32,9 @@ type Binding struct {
 	// The name under which the agent serves its Docker engine.
 	Runtime string `protobuf:"bytes,3,opt,name=runtime,proto3" json:"runtime,omitempty"`
 	// The host's labels in the inventory.
-	Labels        map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Labels map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The host stands for one Compute node and goes with it, so it is not in the inventory.
+	Guest         bool `protobuf:"varint,5,opt,name=guest,proto3" json:"guest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,6 +95,13 @@ func (x *Binding) GetLabels() map[string]string {
 		return x.Labels
 	}
 	return nil
+}
+
+func (x *Binding) GetGuest() bool {
+	if x != nil {
+		return x.Guest
+	}
+	return false
 }
 
 // Profile is what an agent says of itself.
@@ -744,12 +753,13 @@ var File_tutti_fleet_v1_member_proto protoreflect.FileDescriptor
 
 const file_tutti_fleet_v1_member_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/fleet/v1/member.proto\x12\x0etutti.fleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19tutti/model/v1/plan.proto\"\xc5\x01\n" +
+	"\x1btutti/fleet/v1/member.proto\x12\x0etutti.fleet.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19tutti/model/v1/plan.proto\"\xdb\x01\n" +
 	"\aBinding\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\tR\x04host\x12\x14\n" +
 	"\x05pools\x18\x02 \x03(\tR\x05pools\x12\x18\n" +
 	"\aruntime\x18\x03 \x01(\tR\aruntime\x12;\n" +
-	"\x06labels\x18\x04 \x03(\v2#.tutti.fleet.v1.Binding.LabelsEntryR\x06labels\x1a9\n" +
+	"\x06labels\x18\x04 \x03(\v2#.tutti.fleet.v1.Binding.LabelsEntryR\x06labels\x12\x14\n" +
+	"\x05guest\x18\x05 \x01(\bR\x05guest\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb1\x01\n" +
