@@ -50,6 +50,8 @@ func run(keyFile string) error {
 	// The main thread never ends, so no job may have it: see memoryFile.path.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	// The keeper mostly waits, and more processors would only wake each other.
+	runtime.GOMAXPROCS(1)
 	// Programs inherit a signal that is ignored, as under nohup, but not a handler.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT)
 
