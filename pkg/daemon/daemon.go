@@ -9,10 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-
-	"google.golang.org/grpc"
-
-	"github.com/tutti-tosca/tutti/pkg/rpc"
 )
 
 // Main parses the flags that the caller has defined, and calls run with a
@@ -34,17 +30,4 @@ func Main(run func(ctx context.Context, log *slog.Logger) error) int {
 		return 1
 	}
 	return 0
-}
-
-// Serve runs a gRPC server on a TCP address until ctx ends. It logs the address,
-// which is how a caller that asked for port 0 learns the port.
-func Serve(ctx context.Context, log *slog.Logger, address string, register func(*grpc.Server)) error {
-	listener, err := rpc.Listen(address)
-	if err != nil {
-		return err
-	}
-	server := rpc.NewServer(log)
-	register(server)
-	log.Info("listening", "address", listener.Addr().String())
-	return rpc.Serve(ctx, server, listener)
 }

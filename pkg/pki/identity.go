@@ -17,8 +17,9 @@ type Role string
 // The roles.
 const (
 	Orchestrator Role = "orchestrator"
-	// Service is the parser, the processor or the resolver.
-	Service Role = "service"
+	Parser Role = "parser"
+	Processor Role = "processor"
+	Resolver Role = "resolver"
 	NATS    Role = "nats"
 	Agent   Role = "agent"
 )

@@ -75,13 +75,13 @@ func TestHandshakes(t *testing.T) {
 	}{
 		"agent":              {as(issue(ours, pki.Agent, time.Hour)), pki.PublicTLS(pin, server), ""},
 		"user":               {as(nil), pki.PublicTLS(pin, server), ""},
-		"anonymous":          {as(nil), pki.ServerTLS(pin, server, pki.Service), "certificate"},
-		"agent as a service": {as(issue(ours, pki.Agent, time.Hour)), pki.ServerTLS(pin, server, pki.Service), "role agent"},
+		"anonymous":          {as(nil), pki.ServerTLS(pin, server, pki.Processor), "certificate"},
+		"agent as a service": {as(issue(ours, pki.Agent, time.Hour)), pki.ServerTLS(pin, server, pki.Processor), "role agent"},
 		"expired":            {as(issue(ours, pki.Agent, -time.Minute)), pki.PublicTLS(pin, server), "expired"},
 		"foreign agent":      {as(issue(theirs, pki.Agent, time.Hour)), pki.PublicTLS(pin, server), "another installation"},
 		"foreign server":     {as(nil), pki.PublicTLS(pin, issue(theirs, pki.Orchestrator, time.Hour)), "another installation"},
 		"forged chain":       {as(nil), pki.PublicTLS(pin, pki.Fixed(forged)), "unknown authority"},
-		"service as server":  {as(nil), pki.PublicTLS(pin, issue(ours, pki.Service, time.Hour)), "role service"},
+		"service as server":  {as(nil), pki.PublicTLS(pin, issue(ours, pki.Processor, time.Hour)), "role processor"},
 	} {
 		err := handshake(t, c.client, c.server)
 		if (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {

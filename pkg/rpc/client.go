@@ -1,18 +1,36 @@
 package rpc
 
 import (
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/resolver/manual"
 )
 
-// Dial returns a connection to a gRPC target. It connects on first use, and its
-// errors have the kinds of package fault.
+// anyOne stays with one server for as long as it answers. The order is random, so
+// that clients with the same list spread over its servers.
+const anyOne = `{"loadBalancingConfig": [{"pick_first": {"shuffleAddressList": true}}]}`
+
+// Dial returns a connection to a gRPC target, or to any that answers of several
+// addresses separated by commas. It connects on first use, and its errors have the
+// kinds of package fault.
 func Dial(target string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
+	if strings.Contains(target, ",") && !strings.HasPrefix(target, "unix:") {
+		addresses, err := SplitAddresses(target)
+		if err != nil {
+			return nil, err
+		}
+		list := manual.NewBuilderWithScheme(listScheme)
+		list.InitialState(stateOf(addresses))
+		target, options = listScheme+":///"+addresses[0], append(options, grpc.WithResolvers(list))
+	}
 	return grpc.NewClient(target, append([]grpc.DialOption{
+		grpc.WithDefaultServiceConfig(anyOne),
+		grpc.WithDisableServiceConfig(), // which would be sought in DNS
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithChainUnaryInterceptor(decodeUnary),
 		grpc.WithChainStreamInterceptor(decodeStream),

@@ -23,8 +23,10 @@ import (
 const (
 	// MaxMessageSize bounds a template or model on the wire. Files go in chunks.
 	MaxMessageSize = 1 << 30
-	// pingInterval is how soon each side notices that a silent peer has gone.
+	// pingInterval is how often a client checks on a silent server: gRPC allows no less.
 	pingInterval = 10 * time.Second
+	// pulse is how often a server pings an idle client, which thus knows that it lives.
+	pulse = 2 * time.Second
 	// drainTime is how long calls get to finish when a server stops.
 	drainTime = 2 * time.Second
 )
@@ -32,6 +34,10 @@ const (
 // NewServer returns a server with logging, panic recovery, error codes, a
 // health check and reflection. Interceptors among the options run within those.
 func NewServer(log *slog.Logger, options ...grpc.ServerOption) *grpc.Server {
+	return newServer(log, health.NewServer(), options...)
+}
+
+func newServer(log *slog.Logger, checks *health.Server, options ...grpc.ServerOption) *grpc.Server {
 	logger := logging.LoggerFunc(func(ctx context.Context, level logging.Level, message string, fields ...any) {
 		log.Log(ctx, slog.Level(level), message, fields...)
 	})
@@ -46,10 +52,10 @@ func NewServer(log *slog.Logger, options ...grpc.ServerOption) *grpc.Server {
 		grpc.ChainStreamInterceptor(
 			logging.StreamServerInterceptor(logger, logOptions...), encodeStream, recovery.StreamServerInterceptor(onPanic)),
 		grpc.MaxRecvMsgSize(MaxMessageSize),
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pulse}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2}),
 	}, options...)...)
-	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
+	grpc_health_v1.RegisterHealthServer(server, checks)
 	reflection.Register(server)
 	return server
 }
@@ -66,8 +72,8 @@ func logLevel(code codes.Code) logging.Level {
 	}
 }
 
-// Listen opens a TCP address. Calls are neither encrypted nor authenticated, so
-// it refuses any address but loopback.
+// Listen opens a TCP address. It is for a server without TLS, so it refuses any
+// address but loopback.
 func Listen(address string) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {

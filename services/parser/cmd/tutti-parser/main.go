@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"flag"
 	"log/slog"
 	"os"
 
@@ -11,13 +10,14 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/daemon"
 	parserv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/parser/v1"
+	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/services/parser"
 )
 
 func main() {
-	listen := flag.String("listen", "127.0.0.1:7441", "`address` to serve on")
+	self := daemon.NewService(pki.Parser, ":7441")
 	os.Exit(daemon.Main(func(ctx context.Context, log *slog.Logger) error {
-		return daemon.Serve(ctx, log, *listen, func(server *grpc.Server) {
+		return self.Serve(ctx, log, pki.Processor, func(server *grpc.Server) {
 			parserv1.RegisterParserServiceServer(server, parser.New())
 		})
 	}))

@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"flag"
 	"log/slog"
 	"os"
 
@@ -11,13 +10,14 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/daemon"
 	resolverv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolver/v1"
+	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/services/resolver"
 )
 
 func main() {
-	listen := flag.String("listen", "127.0.0.1:7443", "`address` to serve on")
+	self := daemon.NewService(pki.Resolver, ":7443")
 	os.Exit(daemon.Main(func(ctx context.Context, log *slog.Logger) error {
-		return daemon.Serve(ctx, log, *listen, func(server *grpc.Server) {
+		return self.Serve(ctx, log, pki.Processor, func(server *grpc.Server) {
 			resolverv1.RegisterResolverServiceServer(server, resolver.New())
 		})
 	}))
