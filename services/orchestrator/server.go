@@ -1,0 +1,219 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	"github.com/tutti-tosca/tutti/pkg/pki"
+	"github.com/tutti-tosca/tutti/pkg/rpc"
+	"github.com/tutti-tosca/tutti/pkg/site"
+	"github.com/tutti-tosca/tutti/pkg/store"
+)
+
+const (
+	// certificateLife is that of the server's certificate, which is only ever in memory.
+	certificateLife = 30 * 24 * time.Hour
+	// retryInterval is how often a replica that is starting tries NATS again.
+	retryInterval = time.Second
+)
+
+// server is a Service on the network.
+type server struct {
+	config    ServerConfig
+	authority *pki.Authority
+	own       pki.Source
+	listener  net.Listener
+	mux       *http.ServeMux
+	service   *Service
+	// ready is whether clients should come here.
+	ready atomic.Bool
+	// stops undo the steps of starting, in the order of those steps.
+	stops []func()
+}
+
+// Serve runs a single server or a replica until ctx ends, and then hands its work over.
+func Serve(ctx context.Context, config ServerConfig) error {
+	if err := config.Check(); err != nil {
+		return err
+	}
+	s := &server{config: config, mux: http.NewServeMux()}
+	defer s.stop()
+	for _, step := range []func(context.Context) error{
+		s.prepareData, s.listen, s.serveHTTPS, s.dialProcessors, s.connect, s.open, s.bootstrap, s.serveAPI,
+	} {
+		if err := step(ctx); ctx.Err() != nil {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *server) onStop(stop func()) { s.stops = append(s.stops, stop) }
+
+func (s *server) stop() {
+	for _, stop := range slices.Backward(s.stops) {
+		stop()
+	}
+}
+
+func (s *server) single() bool { return s.config.NATSURLs == "" }
+
+func (s *server) prepareData(context.Context) error {
+	if !s.single() {
+		s.config.Copies = cmp.Or(s.config.Copies, defaultCopies)
+		return nil
+	}
+	folder := site.Folder(s.config.DataDir)
+	lock, err := folder.Lock()
+	if err != nil {
+		return err
+	}
+	s.onStop(func() { lock.Close() })
+	s.config.KeyFile = folder.KeyFile()
+	fresh, err := folder.InitSingle()
+	if fresh && err == nil {
+		s.config.Log.Info("made the store's key and an admin token; keep a copy of the key", "key", folder.KeyFile(), "token", folder.TokenFile())
+	}
+	return err
+}
+
+func (s *server) listen(context.Context) (err error) {
+	if s.authority, err = site.Authority(s.config.KeyFile); err != nil {
+		return err
+	}
+	if s.listener, err = net.Listen("tcp", s.config.Listen); err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	s.onStop(func() { s.listener.Close() })
+	here := reachedAt(s.listener)
+	if len(s.config.Advertise) == 0 {
+		s.config.Advertise = []string{here}
+	}
+	hosts := hostsOf(append([]string{here}, s.config.Advertise...)...)
+	s.own = s.authority.Renewing(pki.Identity{Role: pki.Orchestrator}, certificateLife, hosts...)
+	return nil
+}
+
+func (s *server) dialProcessors(context.Context) error {
+	if s.config.Processors == "" {
+		return nil
+	}
+	conn, err := rpc.Balance(s.config.Processors, pki.ClientTLS(s.authority.Pin(), pki.Processor, s.own))
+	if err != nil {
+		return fmt.Errorf("--processor: %w", err)
+	}
+	s.onStop(func() { conn.Close() })
+	s.config.Processor = processorv1.NewProcessorServiceClient(conn)
+	return nil
+}
+
+func (s *server) connect(ctx context.Context) error {
+	if s.single() {
+		embedded, err := store.StartEmbedded(site.Folder(s.config.DataDir).StoreDir())
+		if err != nil {
+			return err
+		}
+		s.onStop(embedded.Close)
+		s.config.NATS = embedded.Conn()
+		return nil
+	}
+	return s.awaitNATS(ctx, func() error {
+		conn, err := ConnectNATS(s.config.NATSURLs, s.authority)
+		if err != nil {
+			return err
+		}
+		s.onStop(conn.Close)
+		s.config.NATS = conn
+		return nil
+	})
+}
+
+// ConnectNATS connects to the NATS servers of a cluster as an orchestrator.
+func ConnectNATS(urls string, authority *pki.Authority) (*nats.Conn, error) {
+	own := authority.Renewing(pki.Identity{Role: pki.Orchestrator}, certificateLife)
+	conn, err := store.Connect(urls, nats.Secure(pki.ClientTLS(authority.Pin(), pki.NATS, own)), nats.TLSHandshakeFirst(),
+		// A server that is starting or overloaded can refuse a good certificate.
+		nats.IgnoreAuthErrorAbort())
+	if err != nil {
+		return nil, fault.Newf(fault.ErrUnavailable, "connect to NATS: %w", err)
+	}
+	return conn, nil
+}
+
+// awaitNATS repeats a step for as long as it fails for want of NATS, and logs each new reason.
+func (s *server) awaitNATS(ctx context.Context, step func() error) error {
+	for said := ""; ; {
+		err := step()
+		if s.single() || !errors.Is(err, fault.ErrUnavailable) {
+			return err
+		}
+		if err.Error() != said {
+			said = err.Error()
+			s.config.Log.Warn("waiting for NATS", "reason", said)
+		}
+		select {
+		case <-time.After(retryInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (s *server) open(ctx context.Context) error {
+	err := s.awaitNATS(ctx, func() (err error) {
+		s.service, err = Open(ctx, s.config.Config)
+		return err
+	})
+	if err == nil {
+		s.onStop(s.service.Close)
+	}
+	return err
+}
+
+// bootstrap offers the store the token beside the key. The file may be taken away once it has served.
+func (s *server) bootstrap(ctx context.Context) error {
+	path := site.Folder(filepath.Dir(s.config.KeyFile)).TokenFile()
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	token, err := pki.ParseToken(pki.APIToken, string(text))
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if token.Pin != s.authority.Pin() {
+		return fmt.Errorf("%s belongs to another key than %s: remove it", path, s.config.KeyFile)
+	}
+	return s.awaitNATS(ctx, func() error { return s.service.Bootstrap(ctx, token) })
+}
+
+func (s *server) serveAPI(ctx context.Context) error {
+	port := rpc.NewPort(s.config.Log, pki.PublicTLS(s.authority.Pin(), s.own), s.service.Guard()...)
+	s.service.Register(port.Server)
+	s.ready.Store(true)
+	defer context.AfterFunc(ctx, func() {
+		s.ready.Store(false)
+		s.config.Log.Info("handing over")
+	})()
+	s.config.Log.Info("listening", "address", s.listener.Addr().String())
+	return port.Run(ctx, s.listener)
+}
