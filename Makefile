@@ -28,6 +28,11 @@ deb: agents ## Package those agents for Debian and Ubuntu (needs dpkg-deb)
 		bash scripts/deb.sh bin/tutti-agent-linux-$$arch $$arch '$(VERSION)' 'bin/tutti-agent_$(VERSION)'_$$arch.deb; \
 	done
 
+.PHONY: image
+image: build bin/tools/nats-server ## Build the container image tutti:local, or IMAGE=name, on BASE=image if given
+	tar -c -C deploy Dockerfile -C ../bin $(notdir $(wildcard services/*/cmd/*)) tools/nats-server \
+		| docker build --tag '$(or $(IMAGE),tutti:local)' --build-arg 'BASE=$(or $(BASE),scratch)' -
+
 .PHONY: demo
 demo: build ## Deploy examples/hello, show its result and remove it again
 	@bash scripts/demo.sh

@@ -17,11 +17,11 @@ type Role string
 // The roles.
 const (
 	Orchestrator Role = "orchestrator"
-	Parser Role = "parser"
-	Processor Role = "processor"
-	Resolver Role = "resolver"
-	NATS    Role = "nats"
-	Agent   Role = "agent"
+	Parser       Role = "parser"
+	Processor    Role = "processor"
+	Resolver     Role = "resolver"
+	NATS         Role = "nats"
+	Agent        Role = "agent"
 )
 
 const scheme = "tutti"

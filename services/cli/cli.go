@@ -106,6 +106,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
 	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.auditCommand())
 	addGroup(root, "Safekeeping:", a.backupCommand())
+	addGroup(root, "Serving:", a.serveCommand(), a.clusterCommand())
 	root.AddCommand(keeperCommand(), hostAgentCommand())
 	return root
 }

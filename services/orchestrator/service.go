@@ -2,6 +2,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -38,6 +39,8 @@ type Config struct {
 	// command which only looks at a deployment never starts a script.
 	Embedded  bool
 	Retention retention.Policy
+	// Copies is how many NATS servers hold the data, or zero for one.
+	Copies int
 	// Advertise lists the addresses at which agents can reach this replica.
 	Advertise []string
 	// AgentCertificateLife is fleet.DefaultCertificateLife if zero.
@@ -64,7 +67,7 @@ type Service struct {
 
 // Open starts a replica, which goes on with any work that has no owner.
 func Open(ctx context.Context, config Config) (*Service, error) {
-	st, err := store.Open(ctx, config.NATS, config.KeyFile)
+	st, err := store.Open(ctx, config.NATS, config.KeyFile, store.WithCopies(cmp.Or(config.Copies, 1)))
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 	service, err := orchestrator.Open(ctx, orchestrator.Config{
 		NATS:      nats.Conn(),
 		KeyFile:   h.home.KeyFile(),
-		Processor: newProcessor(),
+		Processor: NewProcessor(),
 		Embedded:  true,
 		Log:       h.log,
 	})

@@ -17,9 +17,10 @@ import (
 // Plan answers for a home that has not been used, and does not create it.
 func Plan(ctx context.Context, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
 	proto.Merge(request, &orchestratorv1.PlanRequest{Options: &modelv1.PlanOptions{Pools: askedPools()}})
-	return orchestrator.Plan(ctx, newProcessor(), request)
+	return orchestrator.Plan(ctx, NewProcessor(), request)
 }
 
-func newProcessor() processorv1.ProcessorServiceClient {
+// NewProcessor returns a processor, with its parser and resolver, within this process.
+func NewProcessor() processorv1.ProcessorServiceClient {
 	return processor.New(parser.New().Client(), resolver.New().Client()).Client()
 }
