@@ -21,7 +21,9 @@ const SSHName = "compute-ssh"
 const (
 	// bootPatience is how long a machine that has just been created may take to answer.
 	bootPatience = 5 * time.Minute
-	bootInterval = 2 * time.Second
+	// dialPatience is that of any other machine, whose sshd turns some away when many come at once.
+	dialPatience = 10 * time.Second
+	dialInterval = time.Second
 	// connectPatience is how long an installed agent may take to connect.
 	connectPatience = time.Minute
 )
@@ -59,7 +61,7 @@ func SSH(reception Reception, programs install.Programs, key *seal.Key) runner.R
 		if inputs["operation"].GetText() == "remove_agent" {
 			return v.remove(ctx)
 		}
-		var patience time.Duration
+		patience := dialPatience
 		if inputs["created"].GetBoolean() {
 			patience = bootPatience
 		}
@@ -129,7 +131,7 @@ func (v visit) remove(ctx context.Context) error {
 	if err := v.Dismiss(ctx, v.guest); err != nil {
 		return err
 	}
-	client, err := v.dial(ctx, 0)
+	client, err := v.dial(ctx, dialPatience)
 	if err != nil {
 		return err
 	}
@@ -153,7 +155,7 @@ func (v visit) dial(ctx context.Context, patience time.Duration) (*remote.Client
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-time.After(bootInterval):
+		case <-time.After(dialInterval):
 		}
 	}
 }
