@@ -10,6 +10,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/tutti-tosca/tutti/pkg/install"
 )
 
 const (
@@ -26,6 +28,7 @@ func (s *server) serveHTTPS(context.Context) error {
 	}
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.mux.HandleFunc("GET /readyz", s.answerReadiness)
+	s.mux.Handle(install.DownloadPattern, install.Beside().Handler())
 	web := &http.Server{
 		Handler: s.mux, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		// It logs every failed handshake.
