@@ -31,6 +31,8 @@ func BenchmarkDeploy(b *testing.B) {
 	b.Run("chain-10000", func(b *testing.B) { deployAgainstATenth(b, "ops-chain", 10_000) })
 }
 
+func scriptOf(template string) string { return filepath.Join(filepath.Dir(template), "noop.sh") }
+
 // needDisk refuses a temporary folder in which a sync costs nothing.
 func needDisk(b *testing.B) {
 	b.Helper()
@@ -48,7 +50,7 @@ func againstBash(b *testing.B, shape string, nodes, atOnce int) {
 	var ours, floor series
 	for b.Loop() {
 		if len(ours.times) < deployRuns {
-			floor.runScript(b, filepath.Join(filepath.Dir(template), "noop.sh"), nodes*scriptsPerNode, atOnce)
+			floor.runScript(b, scriptOf(template), nodes*scriptsPerNode, atOnce)
 			ours.deploy(b, template)
 		}
 	}
