@@ -36,6 +36,7 @@ type Deployment struct {
 	halt       enginev1.Halt
 	forced     bool
 	resumeID   string
+	trace      string
 	// The states in which earlier runs left the nodes.
 	earlier  map[string]modelv1.NodeState
 	schedule *schedule
@@ -70,7 +71,7 @@ func Begin(previous *Deployment, now time.Time, begin *enginev1.Begin, model *mo
 		snapshot = previous.handOver()
 	}
 	snapshot.Revision, snapshot.Plan = revision, begin.GetPlan()
-	snapshot.Forced = begin.GetForced()
+	snapshot.Forced, snapshot.Trace = begin.GetForced(), begin.GetTrace()
 	snapshot.Inputs = begin.GetInputs()
 	snapshot.Run++
 	snapshot.Events++
@@ -133,6 +134,7 @@ func Restore(snapshot *enginev1.Snapshot, model *modelv1.Model, plan *modelv1.Pl
 		halt:       snapshot.GetHalt(),
 		forced:     snapshot.GetForced(),
 		resumeID:   snapshot.GetResume(),
+		trace:      snapshot.GetTrace(),
 		earlier:    snapshot.GetNodes(),
 		manifests:  map[address.Queue]string{},
 	}
@@ -156,6 +158,7 @@ func (d *Deployment) Snapshot() *enginev1.Snapshot {
 		Halt:         d.halt,
 		Forced:       d.forced,
 		Resume:       d.resumeID,
+		Trace:        d.trace,
 		Nodes:        d.earlier,
 		Inputs:       d.given,
 		Begun:        d.begunEarlier,
@@ -172,6 +175,9 @@ func (d *Deployment) Model() *modelv1.Model { return d.graph.Model() }
 
 // Plan returns the plan of the latest run.
 func (d *Deployment) Plan() *modelv1.Plan { return d.plan }
+
+// Trace returns the span of the request that began the latest run, or "".
+func (d *Deployment) Trace() string { return d.trace }
 
 // Events counts the events so far, which is how a Begin names this state.
 func (d *Deployment) Events() uint64 { return d.events }

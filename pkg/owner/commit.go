@@ -118,9 +118,11 @@ func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body, c
 	if err := o.conclude(ctx, d, summary); err != nil {
 		return err
 	}
+	began := time.Now()
 	if err := o.view.Log.Append(ctx, store.Entry{Time: now, Body: body}, summary); err != nil {
 		return err
 	}
+	o.observe(body.GetEvents(), summary, time.Since(began))
 	if first && d.Busy() {
 		// Had this owner been paused since it joined, an adopter would have found
 		// no work, and taken the deployment out of the set.

@@ -36,6 +36,8 @@ type Replica struct {
 	conn   *nats.Conn
 	binder Binder
 	log    *slog.Logger
+	// observer may be nil.
+	observer Observer
 
 	ctx     context.Context
 	cancel  context.CancelFunc

@@ -22,6 +22,8 @@ const (
 	Resolver     Role = "resolver"
 	NATS         Role = "nats"
 	Agent        Role = "agent"
+	// Monitor reads the metrics and profiles of the services that have no tokens.
+	Monitor Role = "monitor"
 )
 
 const scheme = "tutti"

@@ -18,12 +18,12 @@ const inTurn = `{
 // Balance returns a connection that sends calls in turn to the healthy servers of
 // a list, in which a DNS name stands for all its addresses. A call that a server
 // drops goes to another, so the service must keep no state.
-func Balance(list string, config *tls.Config) (*grpc.ClientConn, error) {
+func Balance(list string, config *tls.Config, options ...grpc.DialOption) (*grpc.ClientConn, error) {
 	addresses, err := SplitAddresses(list)
 	if err != nil {
 		return nil, err
 	}
-	return Dial(listScheme+":///"+addresses[0], WithTLS(config), grpc.WithNoProxy(),
+	return Dial(listScheme+":///"+addresses[0], append(options, WithTLS(config), grpc.WithNoProxy(),
 		grpc.WithResolvers(lookup(addresses)), grpc.WithDefaultServiceConfig(inTurn),
-		grpc.WithDefaultCallOptions(grpc.MaxRetryRPCBufferSize(MaxMessageSize)))
+		grpc.WithDefaultCallOptions(grpc.MaxRetryRPCBufferSize(MaxMessageSize)))...)
 }

@@ -70,8 +70,9 @@ func (f Folder) RenewCluster() error {
 }
 
 func (f Folder) certify(authority *pki.Authority, natsHosts []string) error {
-	for _, role := range []pki.Role{pki.Parser, pki.Processor, pki.Resolver} {
-		if err := issue(authority, role, f.path(string(role)+".pem")); err != nil {
+	for _, role := range []pki.Role{pki.Parser, pki.Processor, pki.Resolver, pki.Monitor} {
+		// The role serves as a host name, for clients such as Prometheus that need one.
+		if err := issue(authority, role, f.path(string(role)+".pem"), string(role)); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,7 @@ import (
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/pkg/telemetry"
 )
 
 // parallelWrites is how many of a package's files are stored at a time.
@@ -128,6 +129,7 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 
 // begin starts a run whose plan is stored.
 func (s *Service) begin(ctx context.Context, name address.Deployment, begin *enginev1.Begin) (*modelv1.Summary, error) {
+	begin.Trace = telemetry.Parent(ctx)
 	reply, err := s.replica.Submit(ctx, name, &enginev1.Input{Kind: &enginev1.Input_Begin{Begin: begin}})
 	return reply.GetSummary(), err
 }

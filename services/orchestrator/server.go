@@ -53,7 +53,7 @@ func Serve(ctx context.Context, config ServerConfig) error {
 	s := &server{config: config, mux: http.NewServeMux()}
 	defer s.stop()
 	for _, step := range []func(context.Context) error{
-		s.prepareData, s.listen, s.serveHTTPS, s.dialProcessors, s.connect, s.open, s.bootstrap, s.serveAPI,
+		s.startTelemetry, s.prepareData, s.listen, s.serveHTTPS, s.dialProcessors, s.connect, s.open, s.bootstrap, s.serveAPI,
 	} {
 		if err := step(ctx); ctx.Err() != nil {
 			break
@@ -114,7 +114,8 @@ func (s *server) dialProcessors(context.Context) error {
 	if s.config.Processors == "" {
 		return nil
 	}
-	conn, err := rpc.Balance(s.config.Processors, pki.ClientTLS(s.authority.Pin(), pki.Processor, s.own))
+	conn, err := rpc.Balance(s.config.Processors, pki.ClientTLS(s.authority.Pin(), pki.Processor, s.own),
+		s.config.Telemetry.DialOptions()...)
 	if err != nil {
 		return fmt.Errorf("--processor: %w", err)
 	}
@@ -207,7 +208,9 @@ func (s *server) bootstrap(ctx context.Context) error {
 }
 
 func (s *server) serveAPI(ctx context.Context) error {
-	port := rpc.NewPort(s.config.Log, pki.PublicTLS(s.authority.Pin(), s.own), s.service.Guard()...)
+	s.serveTelemetry()
+	options := append(s.config.Telemetry.ServerOptions(), s.service.Guard()...)
+	port := rpc.NewPort(s.config.Log, pki.PublicTLS(s.authority.Pin(), s.own), options...)
 	s.service.Register(port.Server)
 	s.ready.Store(true)
 	defer context.AfterFunc(ctx, func() {

@@ -27,6 +27,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/pkg/retention"
 	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/telemetry"
 )
 
 // Config is what a replica is wired to.
@@ -45,7 +46,9 @@ type Config struct {
 	Advertise []string
 	// AgentCertificateLife is fleet.DefaultCertificateLife if zero.
 	AgentCertificateLife time.Duration
-	Log                  *slog.Logger
+	// Telemetry may be nil.
+	Telemetry *telemetry.Telemetry
+	Log       *slog.Logger
 }
 
 // Service is one replica of the orchestrator.
@@ -89,6 +92,9 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 			s.Close()
 			return nil, err
 		}
+	}
+	if config.Telemetry != nil {
+		s.measure(config.Telemetry)
 	}
 	s.replica.AdoptOrphans()
 	return s, nil

@@ -686,7 +686,9 @@ type Snapshot struct {
 	// The states outside a node's lifecycle that earlier runs have set, by node or relationship.
 	CustomStates map[string]string `protobuf:"bytes,41,rep,name=custom_states,json=customStates,proto3" json:"custom_states,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The operations that earlier runs have begun and not undone, as "owner:Interface.operation".
-	Begun         []string `protobuf:"bytes,42,rep,name=begun,proto3" json:"begun,omitempty"`
+	Begun []string `protobuf:"bytes,42,rep,name=begun,proto3" json:"begun,omitempty"`
+	// From the Begin of this run.
+	Trace         string `protobuf:"bytes,60,opt,name=trace,proto3" json:"trace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -831,6 +833,13 @@ func (x *Snapshot) GetBegun() []string {
 		return x.Begun
 	}
 	return nil
+}
+
+func (x *Snapshot) GetTrace() string {
+	if x != nil {
+		return x.Trace
+	}
+	return ""
 }
 
 // Attempt is the latest attempt at a step.
@@ -1001,7 +1010,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\apackage\x18\x03 \x01(\tR\apackage\x12\x14\n" +
 	"\x05model\x18\x04 \x01(\tR\x05model\x125\n" +
 	"\aoptions\x18\x05 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
-	"\arequest\x18\x14 \x01(\tR\arequest\"\x9f\b\n" +
+	"\arequest\x18\x14 \x01(\tR\arequest\"\xb5\b\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -1021,7 +1030,8 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x06forced\x18\x1e \x01(\bR\x06forced\x12=\n" +
 	"\x06inputs\x18( \x03(\v2%.tutti.engine.v1.Snapshot.InputsEntryR\x06inputs\x12P\n" +
 	"\rcustom_states\x18) \x03(\v2+.tutti.engine.v1.Snapshot.CustomStatesEntryR\fcustomStates\x12\x14\n" +
-	"\x05begun\x18* \x03(\tR\x05begun\x1aS\n" +
+	"\x05begun\x18* \x03(\tR\x05begun\x12\x14\n" +
+	"\x05trace\x18< \x01(\tR\x05trace\x1aS\n" +
 	"\n" +
 	"NodesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +

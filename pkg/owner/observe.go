@@ -1,0 +1,45 @@
+package owner
+
+import (
+	"time"
+
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// Observer is told of what owners have stored. It must not block.
+type Observer interface {
+	Appended(took time.Duration)
+	StepEnded(trace string, summary *modelv1.Summary, step *modelv1.StepStatus)
+	RunStopped(summary *modelv1.Summary)
+}
+
+// Observe must be called before the replica owns anything.
+func (r *Replica) Observe(observer Observer) { r.observer = observer }
+
+// Owned counts the deployments that this replica owns now.
+func (r *Replica) Owned() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.owners)
+}
+
+func (o *owner) observe(events []*enginev1.Event, summary *modelv1.Summary, took time.Duration) {
+	if o.observer == nil {
+		return
+	}
+	d := o.view.Deployment
+	o.observer.Appended(took)
+	for _, event := range events {
+		if finished := event.GetFinished(); finished != nil && !finished.GetNeverStarted() {
+			if step := d.Step(finished.GetStep()); step.GetStarted() != nil {
+				// A step that will be tried again is ready by now.
+				step.State = finished.GetState()
+				o.observer.StepEnded(d.Trace(), summary, step)
+			}
+		}
+	}
+	if !d.Busy() {
+		o.observer.RunStopped(summary)
+	}
+}
