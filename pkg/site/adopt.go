@@ -1,0 +1,37 @@
+package site
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/tutti-tosca/tutti/pkg/durable"
+)
+
+// Adopt gives the folder a copy of another installation's key, unless it has one of its own.
+func (f Folder) Adopt(keyFile string) error {
+	key, err := os.ReadFile(keyFile)
+	if err != nil {
+		return err
+	}
+	switch own, err := os.ReadFile(f.KeyFile()); {
+	case err == nil && !bytes.Equal(own, key):
+		return fmt.Errorf("%s is another key, and is never replaced: use an empty folder", f.KeyFile())
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	}
+	authority, err := Authority(keyFile)
+	if err != nil {
+		return err
+	}
+	if err := write(f.path("ca.pem"), authority.PEM()); err != nil {
+		return err
+	}
+	return durable.Replace(f.KeyFile(), func(file io.Writer) error {
+		_, err := file.Write(key)
+		return err
+	})
+}
