@@ -22,7 +22,7 @@ type Policy struct {
 	// History is how long any record is kept.
 	History time.Duration
 	// Runs is how many of a live deployment's last runs are kept, however old.
-	Runs uint32
+	Runs uint
 	// Unused is how long a blob is kept once it is found to be unused.
 	Unused time.Duration
 }
@@ -42,5 +42,5 @@ func (p Policy) spent(now time.Time, record, last *storev1.Record) bool {
 	case engine.Removed(latest), then.GetUid() != latest.GetUid():
 		return true
 	}
-	return latest.GetRun() > then.GetRun() && latest.GetRun()-then.GetRun() >= p.Runs
+	return latest.GetRun() > then.GetRun() && uint(latest.GetRun()-then.GetRun()) >= p.Runs
 }

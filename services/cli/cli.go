@@ -105,7 +105,7 @@ func (a *app) root() *cobra.Command {
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
 	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.auditCommand())
-	addGroup(root, "Safekeeping:", a.backupCommand())
+	addGroup(root, "Safekeeping:", a.backupCommand(), a.restoreCommand())
 	addGroup(root, "Serving:", a.serveCommand(), a.clusterCommand())
 	root.AddCommand(keeperCommand(), hostAgentCommand())
 	return root

@@ -76,7 +76,7 @@ func (s *server) single() bool { return s.config.NATSURLs == "" }
 
 func (s *server) prepareData(context.Context) error {
 	if !s.single() {
-		s.config.Copies = cmp.Or(s.config.Copies, defaultCopies)
+		s.config.Copies = cmp.Or(s.config.Copies, DefaultCopies)
 		return nil
 	}
 	folder := site.Folder(s.config.DataDir)

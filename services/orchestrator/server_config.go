@@ -8,11 +8,13 @@ import (
 	"strconv"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/retention"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
+	"github.com/tutti-tosca/tutti/pkg/store"
 )
 
-// defaultCopies lets a cluster lose any one of its NATS servers.
-const defaultCopies = 3
+// DefaultCopies lets a cluster lose any one of its NATS servers.
+const DefaultCopies = 3
 
 // ServerConfig is that of a single server, or with NATSURLs that of a replica.
 // [ServerConfig.DefineFlags] says what the fields mean.
@@ -38,6 +40,9 @@ func (c *ServerConfig) DefineFlags(flags *flag.FlagSet) {
 	flags.StringVar(&c.NATSURLs, "nats", "", "be a replica on the NATS servers at `URLS`, separated by commas")
 	flags.StringVar(&c.KeyFile, "key-file", "", "read a replica's key from `FILE`, and the first admin token from admin.token beside it")
 	flags.IntVar(&c.Copies, "copies", 0, "keep `N` copies of the data on the NATS servers (default 3)")
+	flags.DurationVar(&c.Retention.History, "keep-history", retention.DefaultHistory, "keep old runs and removed deployments for a `DURATION`")
+	flags.UintVar(&c.Retention.Runs, "keep-runs", retention.DefaultRuns, "keep the last `N` runs of each deployment, however old")
+	flags.DurationVar(&c.Retention.Unused, "keep-unused", retention.DefaultUnused, "keep files that nothing refers to for a `DURATION`")
 	flags.StringVar(&c.Processors, "processor", "", "use the processors at `ADDRESSES`, separated by commas")
 }
 
@@ -55,6 +60,10 @@ func (c *ServerConfig) Check() error {
 		problem = "--data or --nats is required"
 	case c.Processor == nil && c.Processors == "":
 		problem = "--processor is required"
+	case c.Retention.History <= 0 || c.Retention.Runs == 0:
+		problem = "--keep-history and --keep-runs must be above zero"
+	case c.Retention.Unused < store.MinGrace:
+		problem = "--keep-unused must be at least 1h, so that a deploy under way keeps its files"
 	default:
 		return nil
 	}

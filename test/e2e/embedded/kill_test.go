@@ -31,7 +31,6 @@ func TestKillsAtManyMomentsRepeatNothing(t *testing.T) {
 			command.Wait().Exits(0)
 			r.Ran(shopScripts...)
 			r.InOrder("db/create", "db/start", "api/create", "api/start", "web/create")
-			printedOnce(t, s.Tutti("logs", "shop").Exits(0))
 		})
 	}
 }

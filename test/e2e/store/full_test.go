@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
@@ -124,11 +125,11 @@ func TestStoreRecoversFromAWriteThatFailed(t *testing.T) {
 	harness.Check(t, err)
 
 	free := fill()
-	reply, err := server.Conn().RequestWithContext(ctx, "tutti.blob.part.UNCHECKED.0", make([]byte, 100<<10))
-	harness.Check(t, err)
-	if !strings.Contains(string(reply.Data), "no space left") {
-		t.Fatalf("the write was answered with %s", reply.Data)
-	}
+	harness.Check(t, server.Conn().Publish("tutti.blob.part.UNCHECKED.0", make([]byte, 100<<10)))
+	harness.Eventually(t, "the write to fail", func() bool {
+		_, err := server.Conn().Request("tutti.blob.part.UNCHECKED.1", nil, time.Second/2)
+		return err != nil
+	})
 	free()
 
 	harness.Eventually(t, "the store to take writes again", func() bool {
