@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/tutti-tosca/tutti/pkg/https"
+	"github.com/tutti-tosca/tutti/pkg/install"
 )
 
 // serveHTTPS starts before the store and ends after it, so that a replica which
@@ -14,6 +15,7 @@ import (
 func (s *server) serveHTTPS(context.Context) error {
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.mux.HandleFunc("GET /readyz", s.answerReadiness)
+	s.mux.Handle(install.DownloadPattern, install.Beside().Handler())
 	stop, err := https.Serve(s.config.HTTPListen, s.mux, &tls.Config{
 		MinVersion:     tls.VersionTLS13,
 		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.own() },
