@@ -63,6 +63,9 @@ func (r *Registry) Enrol(ctx context.Context, request *agentv1.EnrolRequest) (*a
 	if err := r.admit(ctx, token, member); err != nil {
 		return nil, err
 	}
+	if err := r.addPools(ctx, member.GetProject(), member.GetBinding().GetPools()); err != nil {
+		return nil, err
+	}
 	certificate, err := r.certify(AgentOf(member), who)
 	return &agentv1.EnrolResponse{Project: member.GetProject(), Name: member.GetName(), Binding: member.GetBinding(), Certificate: certificate}, err
 }

@@ -22,6 +22,9 @@ type trusted struct {
 
 func (t *trusted) Pull(stream agentv1.AgentService_PullServer) error {
 	hello, err := stream.Recv()
+	if err == nil {
+		err = t.service.rememberPools(stream.Context(), hello.GetCredits())
+	}
 	if err != nil {
 		return err
 	}
@@ -49,9 +52,6 @@ func (send download) Write(data []byte) (int, error) { return len(data), send(da
 
 // supply sends an agent its tasks until it leaves. Only an enrolled agent has an escort.
 func (s *Service) supply(stream agentv1.AgentService_PullServer, hello *agentv1.PullRequest, project string, e *escort) error {
-	if err := s.rememberPools(stream.Context(), hello.GetCredits()); err != nil {
-		return err
-	}
 	// The slots come later, since a drained agent must be paused first.
 	queues := make([]*agentv1.Credit, len(hello.GetCredits()))
 	for i, credit := range hello.GetCredits() {

@@ -49,7 +49,7 @@ func (b binder) bind(ctx context.Context, name address.Deployment, revision *eng
 	if model == nil {
 		return nil, explain(processed.GetDiagnostics())
 	}
-	options, err := b.withPools(ctx, revision.GetOptions())
+	options, err := b.withPools(ctx, name.Project, revision.GetOptions())
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ func (s *Service) AddPools(ctx context.Context, pools []string) ([]string, error
 	return s.store.Pools(ctx)
 }
 
-// rememberPools notes the pools that an agent serves. The orchestrator's own is always known.
+// rememberPools notes the pools that an agent of every project serves. The orchestrator's own is always known.
 func (s *Service) rememberPools(ctx context.Context, credits []*agentv1.Credit) error {
 	var pools []string
 	for _, credit := range credits {
@@ -32,13 +32,17 @@ func (s *Service) rememberPools(ctx context.Context, credits []*agentv1.Credit) 
 	return s.store.AddPools(ctx, pools)
 }
 
-// withPools returns a copy of the options that also has the known pools.
-func (s *Service) withPools(ctx context.Context, options *modelv1.PlanOptions) (*modelv1.PlanOptions, error) {
+// withPools returns a copy of the options that also has the pools that a project knows.
+func (s *Service) withPools(ctx context.Context, project string, options *modelv1.PlanOptions) (*modelv1.PlanOptions, error) {
 	if s.store == nil {
 		return options, nil
 	}
 	pools, err := s.store.Pools(ctx)
-	all := &modelv1.PlanOptions{Pools: pools}
+	if err != nil {
+		return nil, err
+	}
+	own, err := s.fleet.Pools(ctx, project)
+	all := &modelv1.PlanOptions{Pools: append(pools, own...)}
 	proto.Merge(all, options)
 	return all, err
 }

@@ -42,7 +42,7 @@ func (s *Service) runOnRequest(ctx context.Context, name address.Deployment, req
 	if err != nil {
 		return nil, err
 	}
-	options, err := s.withPools(ctx, d.Revision().GetOptions())
+	options, err := s.withPools(ctx, name.Project, d.Revision().GetOptions())
 	if err != nil {
 		return nil, err
 	}
