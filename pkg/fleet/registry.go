@@ -47,7 +47,7 @@ type Registry struct {
 	members     store.Table[*fleetv1.Member]
 	invitations store.Table[*fleetv1.Invitation]
 	beats       store.Table[*fleetv1.Beat]
-	pools store.Table[*modelv1.Pools]
+	pools       store.Table[*modelv1.Pools]
 
 	open    context.Context
 	cancel  context.CancelFunc
@@ -77,7 +77,7 @@ func New(config Config) *Registry {
 		members:     store.TableOf[*fleetv1.Member](config.Store, "agent"),
 		invitations: store.TableOf[*fleetv1.Invitation](config.Store, "invitation"),
 		beats:       store.TableOf[*fleetv1.Beat](config.Store, "beat"),
-		pools: store.TableOf[*modelv1.Pools](config.Store, "pools"),
+		pools:       store.TableOf[*modelv1.Pools](config.Store, "pools"),
 		reading:     make(chan struct{}, 1), changed: make(chan struct{}, 1),
 		roster: map[address.Agent]*fleetv1.Member{}, visits: map[address.Agent]*Visit{}, unrecorded: map[address.Agent]bool{},
 	}

@@ -7,14 +7,11 @@ import (
 	"crypto/tls"
 	"errors"
 	"log/slog"
-	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/resolver"
-	"google.golang.org/grpc/resolver/manual"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
@@ -116,20 +113,11 @@ func (u *Uplink) heed(err error) {
 	}
 }
 
-// dial connects to the first replica that answers, in an order of its own, so that
-// agents spread out. All calls go to that one: it knows the tasks that it handed out.
+// dial connects to any replica that answers. All calls go to that one: it knows the tasks that it handed out.
 func (u *Uplink) dial(own pki.Source) (*grpc.ClientConn, error) {
 	saved := u.current()
-	var endpoints []resolver.Endpoint
-	for _, server := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved.GetServers(), saved.GetAdvertised())))) {
-		endpoints = append(endpoints, resolver.Endpoint{Addresses: []resolver.Address{{Addr: server}}})
-	}
-	rand.Shuffle(len(endpoints), func(i, j int) { endpoints[i], endpoints[j] = endpoints[j], endpoints[i] })
-	replicas := manual.NewBuilderWithScheme("replicas")
-	replicas.InitialState(resolver.State{Endpoints: endpoints})
-	return rpc.Dial(replicas.Scheme()+":///orchestrator", grpc.WithResolvers(replicas),
-		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"pick_first": {}}]}`),
-		grpc.WithTransportCredentials(credentials.NewTLS(pki.ClientTLS(pki.Pin(saved.GetPin()), pki.Orchestrator, own))))
+	servers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved.GetServers(), saved.GetAdvertised()))))
+	return rpc.Dial(strings.Join(servers, ","), rpc.WithTLS(pki.ClientTLS(pki.Pin(saved.GetPin()), pki.Orchestrator, own)))
 }
 
 func (u *Uplink) certificate() (*tls.Certificate, error) {

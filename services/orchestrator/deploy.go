@@ -86,7 +86,7 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if err != nil {
 		return nil, err
 	}
-	prepared, err := s.prepare(ctx, request, snapshot, catalog)
+	prepared, err := s.prepare(ctx, name.Project, request, snapshot, catalog)
 	if err != nil {
 		return nil, err
 	}

@@ -37,18 +37,18 @@ func (s *Service) Plan(ctx context.Context, request *orchestratorv1.PlanRequest)
 	if err != nil {
 		return nil, err
 	}
-	return s.plan(ctx, request, snapshot, catalog, draft)
+	return s.plan(ctx, project, request, snapshot, catalog, draft)
 }
 
 // Plan answers for a project whose inventory and catalog are empty, which needs no store.
 func Plan(ctx context.Context, processor processorv1.ProcessorServiceClient, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
-	return (&Service{processor: processor}).plan(ctx, request, &inventoryv1.Inventory{}, nil, nil)
+	return (&Service{processor: processor}).plan(ctx, request.GetProject(), request, &inventoryv1.Inventory{}, nil, nil)
 }
 
-func (s *Service) plan(ctx context.Context, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog,
-	draft *storev1.SavedPlan,
+func (s *Service) plan(ctx context.Context, project string, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory,
+	catalog *catalogv1.Catalog, draft *storev1.SavedPlan,
 ) (*orchestratorv1.PlanResponse, error) {
-	prepared, err := s.prepare(ctx, request, snapshot, catalog)
+	prepared, err := s.prepare(ctx, project, request, snapshot, catalog)
 	response := &orchestratorv1.PlanResponse{Plan: prepared.plan, Diagnostics: prepared.diagnostics}
 	if request.GetWithModel() && prepared.model != nil {
 		response.Model = export.Redacted(prepared.model)
@@ -75,7 +75,7 @@ type prepared struct {
 	diagnostics []*modelv1.Diagnostic
 }
 
-func (s *Service) prepare(ctx context.Context, request proposal, snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog) (prepared, error) {
+func (s *Service) prepare(ctx context.Context, project string, request proposal, snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog) (prepared, error) {
 	if err := source.Check(request.GetPackage()); err != nil {
 		return prepared{}, err
 	}
@@ -85,7 +85,7 @@ func (s *Service) prepare(ctx context.Context, request proposal, snapshot *inven
 	}
 	options := &modelv1.PlanOptions{Local: machine.Facts()}
 	proto.Merge(options, request.GetOptions())
-	if options, err = s.withPools(ctx, options); err != nil {
+	if options, err = s.withPools(ctx, project, options); err != nil {
 		return prepared{}, err
 	}
 	planned, diagnostics := plan.Deploy(processed.GetModel(), pkg, options)

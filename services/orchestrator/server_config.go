@@ -6,8 +6,10 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/fleet"
 	"github.com/tutti-tosca/tutti/pkg/retention"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/store"
@@ -37,6 +39,7 @@ func (c *ServerConfig) DefineFlags(flags *flag.FlagSet) {
 		c.Advertise = append(c.Advertise, addresses...)
 		return err
 	})
+	flags.DurationVar(&c.AgentCertificateLife, "agent-certificate-life", fleet.DefaultCertificateLife, "give agents certificates that last for `DURATION`")
 	flags.StringVar(&c.NATSURLs, "nats", "", "be a replica on the NATS servers at `URLS`, separated by commas")
 	flags.StringVar(&c.KeyFile, "key-file", "", "read a replica's key from `FILE`, and the first admin token from admin.token beside it")
 	flags.IntVar(&c.Copies, "copies", 0, "keep `N` copies of the data on the NATS servers (default 3)")
@@ -64,6 +67,8 @@ func (c *ServerConfig) Check() error {
 		problem = "--keep-history and --keep-runs must be above zero"
 	case c.Retention.Unused < store.MinGrace:
 		problem = "--keep-unused must be at least 1h, so that a deploy under way keeps its files"
+	case c.AgentCertificateLife != 0 && c.AgentCertificateLife < time.Second:
+		problem = "--agent-certificate-life must be at least a second"
 	default:
 		return nil
 	}

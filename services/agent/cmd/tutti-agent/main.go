@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,6 +28,7 @@ import (
 const (
 	keeperVerb    = "keeper"
 	tokenVariable = "TUTTI_JOIN_TOKEN"
+	userVariable  = "TUTTI_AGENT_USER"
 )
 
 func main() {
@@ -39,7 +39,7 @@ func main() {
 	var link uplink.Config
 	hostname, _ := os.Hostname() // without one, --name is required
 	flag.Func("server", "the orchestrators' `addresses`, as HOST:PORT separated by commas; they are remembered", func(list string) (err error) {
-		link.Servers, err = parseServers(list)
+		link.Servers, err = rpc.SplitAddresses(list)
 		return err
 	})
 	tokenFile := flag.String("join-token-file", "", "enrol with the join token in this `file`, instead of "+tokenVariable)
@@ -50,6 +50,7 @@ func main() {
 	flag.StringVar(&config.HostLock, "host-lock", "", "take turns with the other agents on this machine that lock this `file`")
 	door := flag.String("door", "", "instead of enrolling, dial this `socket` of an embedded orchestrator")
 	flag.StringVar(&config.Host, "door-host", "", "the `host` that the door is for")
+	user := flag.String("user", os.Getenv(userVariable), "give up root, and run scripts as the user of this `name` (also "+userVariable+")")
 	version := flag.Bool("version", false, "print the version")
 	os.Exit(daemon.Main(func(ctx context.Context, log *slog.Logger) (err error) {
 		if *version {
@@ -63,25 +64,17 @@ func main() {
 			return err
 		}
 		config.Log, config.CacheSize, config.KeeperCommand = log, *cacheSize<<20, []string{link.Program, keeperVerb}
+		if link.Token, err = readToken(*tokenFile); err == nil && *user != "" {
+			err = agent.Become(*user, config)
+		}
+		if err != nil {
+			return err
+		}
 		if *door != "" {
 			return runAtDoor(ctx, config, *door)
 		}
-		if link.Token, err = readToken(*tokenFile); err != nil {
-			return err
-		}
 		return runEnrolled(ctx, config, link)
 	}))
-}
-
-func parseServers(list string) (servers []string, err error) {
-	for server := range strings.SplitSeq(list, ",") {
-		server = strings.TrimSpace(server)
-		if host, port, err := net.SplitHostPort(server); err != nil || host == "" || port == "" {
-			return nil, fmt.Errorf("%q is not HOST:PORT", server)
-		}
-		servers = append(servers, server)
-	}
-	return servers, nil
 }
 
 // readToken takes a missing file for no token, as the file is best removed after enrolment.
