@@ -100,6 +100,7 @@ func (o *owner) renew(ctx context.Context) {
 		case <-ticks:
 			// Breaking off a renewal would leave a lease that cannot be released.
 			if err := o.lease.Renew(context.WithoutCancel(ctx)); errors.Is(err, store.ErrConflict) {
+				o.log.Warn("gave up a deployment", "deployment", o.name.String(), "error", "its lease has run out")
 				return
 			}
 		case <-ctx.Done():

@@ -41,6 +41,8 @@ type server struct {
 	service   *Service
 	// ready is whether clients should come here.
 	ready atomic.Bool
+	// cutOff overrides that while the store is out of reach.
+	cutOff atomic.Bool
 	// stops undo the steps of starting, in the order of those steps.
 	stops []func()
 }
@@ -218,5 +220,23 @@ func (s *server) serveAPI(ctx context.Context) error {
 		s.config.Log.Info("handing over")
 	})()
 	s.config.Log.Info("listening", "address", s.listener.Addr().String())
-	return port.Run(ctx, s.listener)
+	return port.Run(ctx, s.gate(ctx))
+}
+
+// gate sends clients and agents to other replicas while this one is cut off from the store.
+func (s *server) gate(ctx context.Context) net.Listener {
+	if s.single() {
+		return s.listener
+	}
+	gate := rpc.NewGate(s.listener)
+	go s.service.store.KeepInTouch(ctx, func(inTouch bool) {
+		if inTouch {
+			s.config.Log.Info("in touch with NATS again")
+		} else {
+			s.config.Log.Warn("out of touch with NATS; turning clients away")
+		}
+		s.cutOff.Store(!inTouch)
+		gate.Admit(inTouch)
+	})
+	return gate
 }

@@ -27,7 +27,7 @@ func (s *server) serveHTTPS(context.Context) error {
 }
 
 func (s *server) answerReadiness(w http.ResponseWriter, _ *http.Request) {
-	if !s.ready.Load() || !s.config.NATS.IsConnected() {
+	if !s.ready.Load() || s.cutOff.Load() || !s.config.NATS.IsConnected() {
 		http.Error(w, "not ready", http.StatusServiceUnavailable)
 		return
 	}
