@@ -32,7 +32,7 @@ func TestDeploymentsShareAMachine(t *testing.T) {
 	m.Tutti("deploy", "app", "--name", "a").Exits(0)
 	other.Wait().Exits(0)
 	m.expect("sort /journal", "a first root\na second root\nb first root\nb second root")
-	if got := m.Outputs("a")["made"]; got != address {
+	if got := m.Outputs("a")["made"]; got != machineAddress {
 		t.Errorf("the address that create gave has become %v", got)
 	}
 

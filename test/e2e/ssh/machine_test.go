@@ -14,8 +14,8 @@ import (
 	"github.com/tutti-tosca/tutti/test/harness"
 )
 
-// address is on loopback, and is not the one that a template means this machine by.
-const address = "127.0.0.2"
+// machineAddress is on loopback, and is not the one that a template means this machine by.
+const machineAddress = "127.0.0.2"
 
 // machine is a container that shares the test's network. Root and "deploy", who
 // has sudo, log in with the key, and so does "guest", who has not.
@@ -42,7 +42,7 @@ func newMachine(t *testing.T) *machine {
 	image := harness.Image(t, "curl", "openssh-server", "sudo")
 	m := &machine{t: t, engine: harness.Docker(t), Sandbox: harness.New(t)}
 	m.key = m.newKey("key")
-	listener, err := net.Listen("tcp", address+":0")
+	listener, err := net.Listen("tcp", machineAddress+":0")
 	harness.Check(t, err)
 	at := listener.Addr().String()
 	_, m.port, _ = net.SplitHostPort(at)
@@ -80,7 +80,7 @@ func (m *machine) expect(script, want string) {
 	}
 }
 
-func (m *machine) login(user string) string { return user + "@" + address + ":" + m.port }
+func (m *machine) login(user string) string { return user + "@" + machineAddress + ":" + m.port }
 
 // logins counts those of a user so far.
 func (m *machine) logins(user string) int {
@@ -103,13 +103,13 @@ func (m *machine) fingerprint() string {
 // know makes a key the only one that known_hosts has for the machine.
 func (m *machine) know(key string) {
 	m.t.Helper()
-	m.Write(".ssh/known_hosts", fmt.Appendf(nil, "[%s]:%s %s\r\n", address, m.port, strings.TrimSpace(key)))
+	m.Write(".ssh/known_hosts", fmt.Appendf(nil, "[%s]:%s %s\r\n", machineAddress, m.port, strings.TrimSpace(key)))
 }
 
 // configure has ~/.ssh/config say how to log in, at the address and under the alias "box".
 func (m *machine) configure(user string) {
 	m.t.Helper()
-	m.Write(".ssh/config", fmt.Appendf(nil, "Host box %s\n HostName %[1]s\n Port %s\n User %s\n IdentityFile ~/key\n", address, m.port, user))
+	m.Write(".ssh/config", fmt.Appendf(nil, "Host box %s\n HostName %[1]s\n Port %s\n User %s\n IdentityFile ~/key\n", machineAddress, m.port, user))
 }
 
 // processes returns the ids of those whose command line matches a pattern of grep's.

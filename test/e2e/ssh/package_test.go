@@ -1,0 +1,46 @@
+//go:build e2e
+
+package ssh_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tutti-tosca/tutti/test/harness"
+)
+
+// pretendSystemd stands in for systemd, which does not run in an unprivileged container.
+func (m *machine) pretendSystemd() {
+	m.t.Helper()
+	m.sh(`mkdir -p /run/systemd/system /etc/systemd/system; printf %s "$1" >/usr/bin/systemctl; chmod +x /usr/bin/systemctl`,
+		harness.Read(m.t, "testdata/systemctl.sh"))
+}
+
+func TestDebianPackage(t *testing.T) {
+	m := serve(t)
+	if _, err := exec.LookPath("dpkg-deb"); err != nil {
+		harness.Missing(t, "dpkg-deb")
+	}
+	file := filepath.Join(m.Dir, "agent.deb")
+	if out, err := exec.Command("bash", harness.Path(t, "scripts/deb.sh"), harness.Binary(t, "tutti-agent"), runtime.GOARCH, "1.0", file).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	m.pretendSystemd()
+	m.engine.Run("cp", file, m.engine.Name+":/agent.deb")
+	m.sh("dpkg --install /agent.deb")
+	m.expect("grep KillMode /usr/lib/systemd/system/tutti-agent.service; stat -c %a /var/lib/tutti-agent", "KillMode=process\n700")
+
+	// As /etc/default/tutti-agent says to.
+	token := strings.TrimSpace(m.server.Tutti("agent", "token", "--host", "box").Exits(0).Stdout)
+	m.sh(`echo "$1" >/var/lib/tutti-agent/join-token
+		sed -i "s/^#TUTTI/TUTTI/; s/tutti.example.com:7440/$2/" /etc/default/tutti-agent
+		systemctl enable --now tutti-agent`, token, m.server.Address)
+	m.deploy("a", "box")
+
+	m.sh("dpkg --purge tutti-agent")
+	m.expect("find /usr/bin /etc/default /var/lib /usr/lib/systemd/system -name 'tutti*'", "")
+	harness.Eventually(t, "the agent to end", func() bool { return len(m.processes("/usr/bin/tutti-agent")) == 0 })
+}
