@@ -7,6 +7,10 @@ umask 077
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 unit_file=/etc/systemd/system/$name.service
 
+# The script of a connection that broke may still be at work.
+exec 9>/run/tutti-install.lock
+flock 9
+
 fail() {
   echo "$*" >&2
   exit 1
@@ -101,7 +105,7 @@ start() {
   elif ! supervised; then
     : >>"$state/log"
     cd /
-    setsid sh "$state/supervise" </dev/null >/dev/null 2>&1 &
+    setsid sh "$state/supervise" </dev/null >/dev/null 2>&1 9>&- &
     echo $! >"$state/pid"
     # Until it has a session of its own, it could end with this one.
     while [ -d "/proc/$!" ] && ! supervised; do sleep 0.1; done

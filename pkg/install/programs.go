@@ -32,7 +32,7 @@ func Beside() Programs {
 }
 
 // Open returns the agent for an architecture, as Go or uname calls it:
-// tutti-agent-linux-ARCH, or else tutti-agent if that fits.
+// tutti-agent if that fits, as it is built with its neighbours, or else tutti-agent-linux-ARCH.
 func (p Programs) Open(name string) (*os.File, error) {
 	all := architectures()
 	i := slices.IndexFunc(all, func(a architecture) bool { return a.name == name || a.uname == name })
@@ -40,17 +40,21 @@ func (p Programs) Open(name string) (*os.File, error) {
 		return nil, fault.Newf(fault.ErrNotFound, "the agent runs on amd64 and arm64, and not on %q", name)
 	}
 	own := "tutti-agent-linux-" + all[i].name
-	for _, candidate := range []string{own, "tutti-agent"} {
+	for _, candidate := range []string{"tutti-agent", own} {
 		file, err := os.Open(filepath.Join(string(p), candidate))
 		if err != nil {
 			continue
 		}
-		if header, err := elf.NewFile(file); err == nil && header.Machine == all[i].machine {
+		if header, err := elf.NewFile(file); err == nil && header.Machine == all[i].machine && isStatic(header) {
 			return file, nil
 		}
 		file.Close()
 	}
 	return nil, fault.Newf(fault.ErrNotFound, "there is no agent for %s: put %s, which `make agents` builds, in %s", all[i].name, own, p)
+}
+
+func isStatic(program *elf.File) bool {
+	return !slices.ContainsFunc(program.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP })
 }
 
 // digestOf returns a file's SHA-256 as sha256sum prints it, and leaves its offset alone.

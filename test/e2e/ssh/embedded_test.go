@@ -105,6 +105,36 @@ func TestTemplateGivesTheLogin(t *testing.T) {
 	m.expectNoGuests()
 }
 
+func TestPassword(t *testing.T) {
+	m := newMachine(t)
+	m.Unpack("testdata/credential.txtar", "app")
+	template := harness.Read(t, filepath.Join(m.Dir, "app/service.yaml"))
+	m.Write("app/service.yaml", []byte(strings.Replace(template, "token_type: private_key, ", "", 1)))
+	const password = "correct-horse"
+	m.sh(`echo "deploy:$1" | chpasswd -c SHA512`, password)
+	m.Tutti("deploy", "app", "--name", "a", "-i", "port="+m.port, "-i", "private_key="+password, "-i", "host_key="+m.fingerprint()).Exits(0)
+	m.expectNowhere(m.Home, password)
+	m.Tutti("undeploy", "a").Exits(0)
+	m.expectNoGuests()
+}
+
+func TestResumeAfterKillDuringInstall(t *testing.T) {
+	m := newMachine(t)
+	m.Unpack("testdata/credential.txtar", "app")
+	// This holds the install up between the upload and the start.
+	m.sh(`touch /hold; printf '#!/bin/sh\ntouch /waiting; while [ -e /hold ]; do sleep 0.1; done; exec /usr/bin/sha256sum' >/usr/local/sbin/sha256sum
+		chmod +x /usr/local/sbin/sha256sum`)
+	first := m.Start("tutti", "deploy", "app", "--name", "a", "--inputs", m.inputs(m.fingerprint()))
+	harness.Eventually(t, "the upload to end", func() bool { return m.sh("ls /waiting 2>/dev/null || true") != "" })
+	first.Kill()
+	m.expectNowhere(m.Home, strings.Split(harness.Read(t, m.key), "\n")[3])
+	m.sh("rm /hold")
+	m.Tutti("resume", "a").Exits(0)
+	m.expect("cat /journal", "server root")
+	m.Tutti("undeploy", "a").Exits(0)
+	m.expectNoGuests()
+}
+
 func TestChangedKeyHoldsUpARun(t *testing.T) {
 	m := addressed(t)
 	m.Tutti("deploy", "app", "--name", "a").Exits(0)

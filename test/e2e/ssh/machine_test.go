@@ -34,7 +34,10 @@ echo "$1" >/etc/ssh/keys
 useradd -m -p '*' deploy && useradd -m -p '*' guest
 echo 'deploy ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/deploy
 echo "127.0.0.1 $(hostname)" >>/etc/hosts
-exec /usr/sbin/sshd -D -e -o "ListenAddress=$2" -o AuthorizedKeysFile=/etc/ssh/keys -o UsePAM=no`
+ssh-keygen -q -t ed25519 -N '' -f /authority
+ssh-keygen -q -s /authority -h -I box -n "${2%:*}" /etc/ssh/ssh_host_ed25519_key.pub
+exec /usr/sbin/sshd -D -e -o HostCertificate=/etc/ssh/ssh_host_ed25519_key-cert.pub \
+  -o "ListenAddress=$2" -o AuthorizedKeysFile=/etc/ssh/keys -o UsePAM=no`
 
 func newMachine(t *testing.T) *machine {
 	t.Helper()

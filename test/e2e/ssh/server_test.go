@@ -89,6 +89,32 @@ func TestHostKeys(t *testing.T) {
 		m.know(m.hostKey(kind))
 		m.install(m.login("guest")).Exits(1).Says("sudo without a password")
 	}
+	m.Write(".ssh/known_hosts", []byte("@cert-authority [*]:"+m.port+" "+m.sh("cat /authority.pub")+"\n"))
+	m.install(m.login("guest")).Exits(1).Says("sudo without a password")
+}
+
+func TestConfirmingAHostKey(t *testing.T) {
+	m := serve(t)
+	m.configure("root")
+	answer := func(text string) (string, error) {
+		terminal := exec.Command("script", "--quiet", "--return", "--command", `"$TUTTI" agent install box`, os.DevNull)
+		terminal.Stdin = strings.NewReader(text)
+		terminal.Env = []string{
+			"TUTTI=" + harness.Binary(t, "tutti"), "HOME=" + m.Dir, "PATH=" + os.Getenv("PATH"),
+			"TUTTI_SERVER=" + m.server.Address, "TUTTI_TOKEN=" + m.server.Token,
+		}
+		out, err := terminal.CombinedOutput()
+		return string(out), err
+	}
+	if out, err := answer("n\n"); err == nil || !strings.Contains(out, m.fingerprint()) || !strings.Contains(out, "not confirmed") {
+		t.Errorf("a no gave %v\n%s", err, out)
+	}
+	if out, err := answer("y\n"); err != nil {
+		t.Errorf("a yes gave %v\n%s", err, out)
+	}
+	if known := harness.Read(t, filepath.Join(m.Dir, ".ssh/known_hosts")); !strings.Contains(known, m.hostKey("ed25519")) {
+		t.Errorf("known_hosts has %q", known)
+	}
 }
 
 func TestSSHAgentJumpHostAndSystemd(t *testing.T) {

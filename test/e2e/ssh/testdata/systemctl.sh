@@ -9,7 +9,7 @@ start* | 'enable --now'*)
   [ ! -e "/run/$name.pid" ] || exit 0
   settings=$(sed -n 's/^EnvironmentFile=-//p' "$unit")
   [ -z "$settings" ] || . "$settings"
-  eval "setsid $(sed -n 's/^ExecStart=//p' "$unit") </dev/null >/journal.log 2>&1 &"
+  eval "setsid $(sed -n 's/^ExecStart=//p' "$unit") </dev/null >/journal.log 2>&1 9>&- &"
   echo $! >"/run/$name.pid"
   ;;
 stop* | 'disable --now'*)
