@@ -57,6 +57,26 @@ func TestFullDiskUnderTheStore(t *testing.T) {
 	}
 }
 
+func TestFullDiskUnderAServer(t *testing.T) {
+	s := harness.New(t)
+	data := filepath.Join(s.Dir, "data")
+	fill, r := smallDisk(t, data), chain(s, "shop")
+	s.Serve("--data", data).Use().Agent("--pool", "orchestrator")
+	release := r.Hold("db/start")
+	deploy := s.Start("tutti", "deploy", "shop", "--name", "shop")
+	r.Await("begin db/start")
+	free := fill()
+	release()
+	complaint := "the disk that holds " + filepath.Join(data, "store") + " is full"
+	deploy.Wait().Exits(1).Says(complaint)
+	s.Tutti("deploy", "shop", "--name", "other").Exits(1).Says(complaint)
+	s.Tutti("status", "shop").Exits(0)
+
+	free()
+	s.Tutti("resume", "shop").Exits(0)
+	r.Ran(up...)
+}
+
 func TestFullDiskUnderTheJournal(t *testing.T) {
 	s := harness.New(t)
 	fill := smallDisk(t, filepath.Join(s.Home, "agent"))
