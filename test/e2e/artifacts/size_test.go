@@ -59,17 +59,9 @@ func measure(t *testing.T, s *harness.Sandbox, arguments ...string) {
 
 // serve runs the services apart, and points the sandbox's commands at them.
 func serve(s *harness.Sandbox) {
-	config := s.Write("nats.conf", fmt.Appendf(nil, "listen: \"127.0.0.1:-1\"\njetstream { store_dir: %q, sync_interval: always }\n", s.Mkdir("nats")))
-	s.Setenv("GOMEMLIMIT", "200MiB")
-	nats := s.Start("tools/nats-server", "--config", config).Await(`(?s)client connections on (\S+).*Server is ready`)[1]
-	s.Setenv("GOMEMLIMIT", "off")
-	listen := func(binary string, flags ...string) string {
-		return s.Start(binary, append(flags, "--listen", "127.0.0.1:0")...).Await(`msg=listening address=(\S+)\s`)[1]
-	}
-	processor := listen("tutti-processor", "--parser", listen("tutti-parser"), "--resolver", listen("tutti-resolver"))
-	server := listen("tutti-orchestrator", "--processor", processor, "--nats", "nats://"+nats, "--key-file", filepath.Join(s.Dir, "store.key"))
-	s.Start("tutti-agent", "--server", server, "--state-dir", s.Mkdir("agent"), "--host", "local")
-	s.Setenv("TUTTI_SERVER", server)
+	server := s.Split().Orchestrator
+	token := s.Write("join.token", []byte(s.Tutti("agent", "token", "--host", "local").Exits(0).Stdout))
+	s.Start("tutti-agent", "--server", server.Address, "--state-dir", s.Mkdir("agent"), "--join-token-file", token)
 }
 
 func TestGigabyteArtifact(t *testing.T) {

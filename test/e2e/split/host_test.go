@@ -31,7 +31,7 @@ topology_template:
 	}
 	scripts.Ran()
 
-	s.Start("tutti-agent", "--server", c.orchestrator.address, "--state-dir", s.Mkdir("alpha"), "--name", "alpha", "--host", "alpha")
+	enrol(s, c.Orchestrator.Address, "alpha", "--host", "alpha")
 	s.AwaitState("app", "succeeded")
 	scripts.Ran("create")
 	if _, err := netip.ParseAddr(fmt.Sprint(s.Outputs("app")["address"])); err != nil {

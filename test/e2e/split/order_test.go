@@ -32,7 +32,7 @@ func newSite(t *testing.T, folder string) *site {
 	t.Helper()
 	s := harness.New(t)
 	c := start(s)
-	s.Start("tutti-agent", "--server", c.orchestrator.address, "--state-dir", s.Mkdir(inPool), "--name", "pooled", "--pool", "orchestrator")
+	enrol(s, c.Orchestrator.Address, inPool, "--pool", "orchestrator")
 	harness.Check(t, os.CopyFS(filepath.Join(s.Dir, "app"), os.DirFS(harness.Path(t, folder))))
 	return &site{s, s.Record("app/scripts"), c, t}
 }

@@ -28,13 +28,12 @@ func TestPoolsOutlastTheirAgents(t *testing.T) {
 	r := s.Record("app")
 	s.Tutti("plan", "app").Exits(1).Says("unknown-pool", "the known pools are: orchestrator")
 
-	far := s.Start("tutti-agent", "--server", c.orchestrator.address, "--state-dir", s.Mkdir("far"), "--name", "far", "--pool", "far")
+	far := enrol(s, c.Orchestrator.Address, "far", "--pool", "far")
 	harness.Eventually(t, "the pool to be known", func() bool { return !strings.Contains(s.Tutti("plan", "app").Output(), "unknown-pool") })
 	s.Tutti("deploy", "app", "--name", "app").Exits(0)
 	r.Ran("job")
 
 	far.Kill()
-	c.orchestrator.Kill()
-	c.startOrchestrator(c.orchestrator.address)
+	c.Orchestrator.Restart()
 	s.Tutti("plan", "app").Exits(0).Says("pool far")
 }

@@ -3,53 +3,60 @@
 package split_test
 
 import (
-	"fmt"
+	"context"
+	"crypto/tls"
 	"path/filepath"
+	"testing"
+	"time"
 
+	"google.golang.org/grpc/metadata"
+
+	"github.com/tutti-tosca/tutti/pkg/pki"
+	sites "github.com/tutti-tosca/tutti/pkg/site"
 	"github.com/tutti-tosca/tutti/test/harness"
 )
 
-// anyPort lets each server choose its port, so that tests never race for one.
-const anyPort = "127.0.0.1:0"
-
 // services are the processes of one installation.
 type services struct {
-	sandbox                                   *harness.Sandbox
-	natsURL                                   string
-	parser, resolver, processor, orchestrator server
-	agent                                     *harness.Process
-}
-
-type server struct {
-	*harness.Process
-	address string
+	*harness.Split
+	sandbox *harness.Sandbox
+	agent   *harness.Process
 }
 
 // start runs all six processes, and points the sandbox's commands at them.
 func start(s *harness.Sandbox) *services {
-	config := s.Write("nats.conf", fmt.Appendf(nil,
-		"listen: \"127.0.0.1:-1\"\njetstream { store_dir: %q, sync_interval: always }\n", s.Mkdir("nats")))
-	nats := s.Start("tools/nats-server", "--config", config)
-	c := &services{sandbox: s, natsURL: "nats://" + nats.Await(`(?s)client connections on (\S+).*Server is ready`)[1]}
-	c.parser = c.serve("tutti-parser", anyPort)
-	c.resolver = c.serve("tutti-resolver", anyPort)
-	c.processor = c.serve("tutti-processor", anyPort, "--parser", c.parser.address, "--resolver", c.resolver.address)
-	c.startOrchestrator(anyPort)
-	c.startAgent()
-	s.Setenv("TUTTI_SERVER", c.orchestrator.address)
+	c := &services{Split: s.Split(), sandbox: s}
+	c.agent = enrol(s, c.Orchestrator.Address, onHost, "--host", "local")
 	return c
 }
 
-func (c *services) serve(binary, address string, flags ...string) server {
-	process := c.sandbox.Start(binary, append([]string{"--listen", address}, flags...)...)
-	return server{process, process.Await(`msg=listening address=(\S+)\s`)[1]}
+// enrol starts an agent whose state is in the folder of its name.
+func enrol(s *harness.Sandbox, servers, name string, binding ...string) *harness.Process {
+	token := s.Write(name+".token", []byte(s.Tutti(append([]string{"agent", "token"}, binding...)...).Exits(0).Stdout))
+	return s.Start("tutti-agent", "--server", servers, "--state-dir", s.Mkdir(name), "--name", name, "--join-token-file", token)
 }
 
-func (c *services) startOrchestrator(address string) {
-	c.orchestrator = c.serve("tutti-orchestrator", address,
-		"--processor", c.processor.address, "--nats", c.natsURL, "--key-file", filepath.Join(c.sandbox.Dir, "store.key"))
+func (c *services) restartAgent() {
+	c.agent.Kill()
+	c.agent = c.sandbox.Start("tutti-agent", "--state-dir", c.sandbox.Mkdir(onHost))
 }
 
-func (c *services) startAgent() {
-	c.agent = c.sandbox.Start("tutti-agent", "--server", c.orchestrator.address, "--state-dir", c.sandbox.Mkdir("agent"), "--host", "local")
+func authorityOf(t *testing.T, dir string) *pki.Authority {
+	t.Helper()
+	authority, err := sites.Authority(filepath.Join(dir, "store.key"))
+	harness.Check(t, err)
+	return authority
+}
+
+// as returns the settings of a client in a role, or with "" of one that has no certificate.
+func as(authority *pki.Authority, client, server pki.Role) *tls.Config {
+	if client == "" {
+		return pki.ClientTLS(authority.Pin(), server, nil)
+	}
+	return pki.ClientTLS(authority.Pin(), server, authority.Renewing(pki.Identity{Role: client}, time.Hour))
+}
+
+func bearing(t *testing.T, token string) context.Context {
+	t.Helper()
+	return metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+token)
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 
+	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/test/harness"
 )
@@ -44,7 +45,7 @@ func TestHello(t *testing.T) {
 		t.Errorf("a command that has a server made %s", s.Home)
 	}
 
-	for _, process := range []*harness.Process{c.agent, c.orchestrator.Process, c.processor.Process, c.resolver.Process, c.parser.Process} {
+	for _, process := range []*harness.Process{c.agent, c.Orchestrator.Process, c.Processor.Process, c.Resolver.Process, c.Parser.Process} {
 		process.Signal(syscall.SIGTERM)
 		process.Wait().Exits(0)
 	}
@@ -59,10 +60,10 @@ func TestKilledOrchestratorGoesOnAndRepeatsNothing(t *testing.T) {
 	r.Await("begin greeter/start")
 
 	// The script ends while there is nobody to report to.
-	c.orchestrator.Kill()
+	c.Orchestrator.Kill()
 	release()
 	r.Await("end greeter/start")
-	c.startOrchestrator(c.orchestrator.address)
+	c.Orchestrator.Restart()
 
 	deploy.Wait().Exits(0)
 	finishHello(s, r)
@@ -77,8 +78,7 @@ func TestRunNeedsNeitherItsCommandNorItsFirstAgent(t *testing.T) {
 	r.Await("begin guestbook/create")
 
 	deploy.Kill()
-	c.agent.Kill()
-	c.startAgent()
+	c.restartAgent()
 	release()
 
 	s.AwaitState("hello", "succeeded")
@@ -86,16 +86,20 @@ func TestRunNeedsNeitherItsCommandNorItsFirstAgent(t *testing.T) {
 }
 
 func TestHealthAndReflection(t *testing.T) {
-	c := start(harness.New(t))
-	for name, server := range map[string]server{
-		"tutti.parser.v1.ParserService":             c.parser,
-		"tutti.resolver.v1.ResolverService":         c.resolver,
-		"tutti.processor.v1.ProcessorService":       c.processor,
-		"tutti.orchestrator.v1.OrchestratorService": c.orchestrator,
-		"tutti.agent.v1.AgentService":               c.orchestrator,
+	c := harness.New(t).Split()
+	authority := authorityOf(t, c.Dir)
+	for name, server := range map[string]struct {
+		address      string
+		role, caller pki.Role
+	}{
+		"tutti.parser.v1.ParserService":             {c.Parser.Address, pki.Parser, pki.Processor},
+		"tutti.resolver.v1.ResolverService":         {c.Resolver.Address, pki.Resolver, pki.Processor},
+		"tutti.processor.v1.ProcessorService":       {c.Processor.Address, pki.Processor, pki.Orchestrator},
+		"tutti.orchestrator.v1.OrchestratorService": {c.Orchestrator.Address, pki.Orchestrator, ""},
+		"tutti.agent.v1.AgentService":               {c.Orchestrator.Address, pki.Orchestrator, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			conn, err := rpc.Dial(server.address)
+			conn, err := rpc.Dial(server.address, rpc.WithTLS(as(authority, server.caller, server.role)))
 			harness.Check(t, err)
 			defer conn.Close()
 
@@ -103,16 +107,16 @@ func TestHealthAndReflection(t *testing.T) {
 			if health.GetStatus() != grpc_health_v1.HealthCheckResponse_SERVING {
 				t.Errorf("its health is %s (%v)", health.GetStatus(), err)
 			}
-			if services := listServices(t, conn); !slices.Contains(services, name) {
+			if services := listServices(t, conn, c.Orchestrator.Token); !slices.Contains(services, name) {
 				t.Errorf("reflection lists only %q", services)
 			}
 		})
 	}
 }
 
-func listServices(t *testing.T, conn *grpc.ClientConn) (names []string) {
+func listServices(t *testing.T, conn *grpc.ClientConn, token string) (names []string) {
 	t.Helper()
-	stream, err := grpc_reflection_v1.NewServerReflectionClient(conn).ServerReflectionInfo(t.Context())
+	stream, err := grpc_reflection_v1.NewServerReflectionClient(conn).ServerReflectionInfo(bearing(t, token))
 	harness.Check(t, err)
 	harness.Check(t, stream.Send(&grpc_reflection_v1.ServerReflectionRequest{
 		MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{},
@@ -131,7 +135,7 @@ func TestAgentOnlyDialsOut(t *testing.T) {
 		return slices.ContainsFunc(harness.NetworkSockets(p.PID()), func(s harness.Socket) bool { return s.Listening })
 	}
 	harness.Eventually(t, "the agent to connect", func() bool { return len(harness.NetworkSockets(c.agent.PID())) > 0 })
-	if listens(c.agent) || !listens(c.orchestrator.Process) {
-		t.Errorf("the agent listens: %t; the orchestrator listens: %t", listens(c.agent), listens(c.orchestrator.Process))
+	if listens(c.agent) || !listens(c.Orchestrator.Process) {
+		t.Errorf("the agent listens: %t; the orchestrator listens: %t", listens(c.agent), listens(c.Orchestrator.Process))
 	}
 }

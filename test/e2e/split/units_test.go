@@ -1,0 +1,36 @@
+//go:build e2e
+
+package split_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tutti-tosca/tutti/test/harness"
+)
+
+func TestSystemdAcceptsTheUnits(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("systemd-analyze"); err != nil {
+		harness.Missing(t, "systemd-analyze")
+	}
+	s := harness.New(t)
+	built := strings.NewReplacer(
+		"/usr/local/bin/nats-server", harness.Binary(t, "tools/nats-server"), "/usr/local/bin/tutti", harness.Binary(t, "tutti"))
+	arguments := []string{"verify"}
+	for unit, names := range map[string][]string{
+		"server": {""}, "replica": {""}, "nats": {""}, "service@": {"parser", "processor", "resolver"},
+	} {
+		text := built.Replace(harness.Read(t, harness.Path(t, "deploy/systemd/tutti-"+unit+".service")))
+		s.Write("tutti-"+unit+".service", []byte(text))
+		for _, name := range names {
+			arguments = append(arguments, filepath.Join(s.Dir, "tutti-"+unit+name+".service"))
+		}
+	}
+	// A setting that it does not know is only a warning.
+	if said, err := exec.Command("systemd-analyze", arguments...).CombinedOutput(); err != nil || strings.Contains(string(said), "tutti-") {
+		t.Errorf("%v\n%s", err, said)
+	}
+}
