@@ -36,6 +36,13 @@ func TestParserFetchesNothing(t *testing.T) {
 	imports.forbid(t, "services/parser", "pkg/fetch")
 }
 
+func TestServersNeitherFetchNorRunWhatATemplateNames(t *testing.T) {
+	imports := load(t)
+	for _, server := range []string{"orchestrator", "processor", "resolver", "parser"} {
+		imports.forbid(t, "services/"+server, "pkg/fetch", "pkg/gather", "pkg/runner", "pkg/keeper", "pkg/docker")
+	}
+}
+
 func TestLogicKnowsNoService(t *testing.T) {
 	load(t).forbid(t, "pkg", "services")
 }

@@ -57,13 +57,6 @@ func measure(t *testing.T, s *harness.Sandbox, arguments ...string) {
 	}
 }
 
-// serve runs the services apart, and points the sandbox's commands at them.
-func serve(s *harness.Sandbox) {
-	server := s.Split().Orchestrator
-	token := s.Write("join.token", []byte(s.Tutti("agent", "token", "--host", "local").Exits(0).Stdout))
-	s.Start("tutti-agent", "--server", server.Address, "--state-dir", s.Mkdir("agent"), "--join-token-file", token)
-}
-
 func TestGigabyteArtifact(t *testing.T) {
 	hash := sha256.New()
 	_, err := io.Copy(hash, noise())
@@ -74,7 +67,7 @@ func TestGigabyteArtifact(t *testing.T) {
 		t.Run(form, func(t *testing.T) {
 			s := harness.New(t)
 			if form == "split" {
-				serve(s)
+				s.Split().Orchestrator.Agent("--host", "local")
 			}
 			// The script lasts long enough for its keeper to be sampled.
 			write(s, "", fmt.Sprintf(`

@@ -31,7 +31,7 @@ topology_template:
 	}
 	scripts.Ran()
 
-	enrol(s, c.Orchestrator.Address, "alpha", "--host", "alpha")
+	c.Orchestrator.Agent("--host", "alpha")
 	s.AwaitState("app", "succeeded")
 	scripts.Ran("create")
 	if _, err := netip.ParseAddr(fmt.Sprint(s.Outputs("app")["address"])); err != nil {

@@ -13,42 +13,36 @@ import (
 	"github.com/tutti-tosca/tutti/test/harness"
 )
 
-// The state folders of the two agents. A script's working directory lies in its agent's.
-const (
-	onHost = "agent"
-	inPool = "pool"
-)
-
-// site has one agent for the host and another for the orchestrator pool.
-type site struct {
+// estate has one agent for the host and another for the orchestrator pool.
+type estate struct {
 	*harness.Sandbox
 	*harness.Recorder
-	services *services
-	t        *testing.T
+	host, pool *harness.Agent
+	t          *testing.T
 }
 
-// newSite instruments a copy of a template's folder, as "app".
-func newSite(t *testing.T, folder string) *site {
+// newEstate instruments a copy of a template's folder, as "app".
+func newEstate(t *testing.T, folder string) *estate {
 	t.Helper()
 	s := harness.New(t)
 	c := start(s)
-	enrol(s, c.Orchestrator.Address, inPool, "--pool", "orchestrator")
+	pool := c.Orchestrator.Agent("--pool", "orchestrator")
 	harness.Check(t, os.CopyFS(filepath.Join(s.Dir, "app"), os.DirFS(harness.Path(t, folder))))
-	return &site{s, s.Record("app/scripts"), c, t}
+	return &estate{s, s.Record("app/scripts"), c.agent, pool, t}
 }
 
-func (s *site) deploy(name string, flags ...string) harness.Result {
+func (s *estate) deploy(name string, flags ...string) harness.Result {
 	return s.Tutti(append([]string{"deploy", "app", "--name", name, "--compute", "local"}, flags...)...)
 }
 
 // ranOn checks that exactly these scripts ran, one after another, under one agent.
-func (s *site) ranOn(agent string, scripts ...string) {
+func (s *estate) ranOn(agent *harness.Agent, scripts ...string) {
 	s.t.Helper()
 	var want []string
 	for _, script := range scripts {
 		want = append(want, "begin "+script, "end "+script)
-		if dir := s.Environment(script)["PWD"]; !strings.HasPrefix(dir, filepath.Join(s.Dir, agent)+"/") {
-			s.t.Errorf("%s ran in %s, not under the agent in %s", script, dir, agent)
+		if dir := s.Environment(script)["PWD"]; !strings.HasPrefix(dir, agent.StateDir+"/") {
+			s.t.Errorf("%s ran in %s, not under the agent in %s", script, dir, agent.StateDir)
 		}
 	}
 	if got := s.Journal(); !slices.Equal(got, want) {
@@ -57,38 +51,38 @@ func (s *site) ranOn(agent string, scripts ...string) {
 }
 
 func TestDatabaseOnDBMSOnCompute(t *testing.T) {
-	s := newSite(t, "examples/database")
+	s := newEstate(t, "examples/database")
 	s.deploy("db").Exits(0)
 	harness.Read(t, fmt.Sprint(s.Outputs("db")["data"], "/orders.db"))
 	s.Tutti("undeploy", "db").Exits(0)
-	s.ranOn(onHost, "dbms/create", "dbms/start", "database/create", "database/delete", "dbms/stop", "dbms/delete")
+	s.ranOn(s.host, "dbms/create", "dbms/start", "database/create", "database/delete", "dbms/stop", "dbms/delete")
 	if host := s.Environment("dbms/create")["HOST"]; host != "server" {
 		t.Errorf("the DBMS saw the host %q", host)
 	}
 }
 
 func TestNodesWithNoHostInAProfileOfTheirOwn(t *testing.T) {
-	s := newSite(t, "examples/no-host")
+	s := newEstate(t, "examples/no-host")
 	s.deploy("dns").Exits(0)
 	if zone := harness.Read(t, fmt.Sprint(s.Outputs("dns")["file"])); zone != "www A 192.0.2.1\n" {
 		t.Errorf("the zone holds %q", zone)
 	}
 	s.Tutti("undeploy", "dns").Exits(0)
-	s.ranOn(inPool, "zone/create", "record/create", "record/delete", "zone/delete")
+	s.ranOn(s.pool, "zone/create", "record/create", "record/delete", "zone/delete")
 }
 
 func TestWARIsPlacedBeforeItsServerStarts(t *testing.T) {
-	s := newSite(t, "examples/war")
+	s := newEstate(t, "examples/war")
 	s.deploy("war").Exits(0)
 	if serving := s.Outputs("war")["serving"]; serving != "shop.war" {
 		t.Errorf("the server found %q as it started", serving)
 	}
 	s.Tutti("undeploy", "war").Exits(0)
-	s.ranOn(onHost, "tomcat/create", "shop/create", "tomcat/start", "tomcat/stop", "shop/delete", "tomcat/delete")
+	s.ranOn(s.host, "tomcat/create", "shop/create", "tomcat/start", "tomcat/stop", "shop/delete", "tomcat/delete")
 }
 
 func TestTwoNodesConnectToEachOther(t *testing.T) {
-	s := newSite(t, "examples/peers")
+	s := newEstate(t, "examples/peers")
 	s.deploy("peers").Exits(0)
 	outputs := s.Outputs("peers")
 	for node, other := range map[string]string{"east": "west", "west": "east"} {
@@ -100,11 +94,11 @@ func TestTwoNodesConnectToEachOther(t *testing.T) {
 	// Nothing orders one peer's start and the other's configure.
 	begun := s.Begun()
 	s.Ran("create", "create", "configure", "configure", "start", "start", "greet", "greet", "delete", "delete")
-	s.ranOn(onHost, slices.Concat([]string{"create", "create", "configure"}, begun[3:5], []string{"start", "greet", "greet", "delete", "delete"})...)
+	s.ranOn(s.host, slices.Concat([]string{"create", "create", "configure"}, begun[3:5], []string{"start", "greet", "greet", "delete", "delete"})...)
 }
 
 func TestDeadlockIsRefusedWithItsCycle(t *testing.T) {
-	s := newSite(t, "examples/peers")
+	s := newEstate(t, "examples/peers")
 	template := harness.Read(t, filepath.Join(s.Dir, "app/service.yaml"))
 	s.Write("app/service.yaml", []byte(strings.Replace(template, "reaches: created, wait_other: created", "reaches: initial, wait_other: started", 1)))
 	s.deploy("peers").Exits(1).Says("deadlock: east_0 -> west_0 -> east_0 [deadlock]",
@@ -118,7 +112,7 @@ func TestDeadlockIsRefusedWithItsCycle(t *testing.T) {
 }
 
 func TestHostRunsOneOperationAtATimeAcrossDeployments(t *testing.T) {
-	s := newSite(t, "examples/database")
+	s := newEstate(t, "examples/database")
 	release := s.Hold("dbms/create")
 	names := []string{"one", "two", "three"}
 	for _, name := range names {
@@ -131,14 +125,14 @@ func TestHostRunsOneOperationAtATimeAcrossDeployments(t *testing.T) {
 		s.AwaitState(name, "succeeded")
 	}
 	s.Ran(slices.Repeat([]string{"dbms/create", "dbms/start", "database/create"}, len(names))...)
-	s.ranOn(onHost, s.Begun()...)
+	s.ranOn(s.host, s.Begun()...)
 	for _, name := range names {
 		s.Tutti("undeploy", name).Exits(0)
 	}
 }
 
 func TestForceEndsARunningRun(t *testing.T) {
-	s := newSite(t, "examples/database")
+	s := newEstate(t, "examples/database")
 	s.Hold("database/create")
 	s.deploy("db", "--detach").Exits(0)
 	s.Await("begin database/create")
@@ -150,13 +144,14 @@ func TestForceEndsARunningRun(t *testing.T) {
 }
 
 func TestForceGoesOnWithoutAnAgentThatIsGone(t *testing.T) {
-	s := newSite(t, "examples/database")
+	t.Parallel()
+	s := newEstate(t, "examples/database")
 	release := s.Hold("dbms/start")
 	s.deploy("db", "--detach").Exits(0)
 	s.Await("begin dbms/start")
 	data := s.Environment("dbms/start")["data"]
 	t.Cleanup(func() { harness.Check(t, os.RemoveAll(data)) })
-	s.services.agent.Kill()
+	s.host.Kill()
 	release()
 
 	s.Tutti("undeploy", "db", "--force").Exits(0).Says("may be left behind", "dbms_0:Standard.stop", "dbms_0:Standard.delete", "no agent serves host local")

@@ -28,7 +28,7 @@ func TestPoolsOutlastTheirAgents(t *testing.T) {
 	r := s.Record("app")
 	s.Tutti("plan", "app").Exits(1).Says("unknown-pool", "the known pools are: orchestrator")
 
-	far := enrol(s, c.Orchestrator.Address, "far", "--pool", "far")
+	far := c.Orchestrator.Agent("--pool", "far")
 	harness.Eventually(t, "the pool to be known", func() bool { return !strings.Contains(s.Tutti("plan", "app").Output(), "unknown-pool") })
 	s.Tutti("deploy", "app", "--name", "app").Exits(0)
 	r.Ran("job")

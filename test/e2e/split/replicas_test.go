@@ -49,7 +49,7 @@ func TestStoppedReplicaHandsOverItsRun(t *testing.T) {
 	first := c.StartReplica("tutti", "serve").Use()
 	both := first.Address + "," + second.Address
 	s.Setenv("TUTTI_SERVER", both)
-	enrol(s, both, onHost, "--host", "local")
+	first.StartAgent(first.JoinToken("--host", "local"), "--server", both)
 	r := s.RecordHello()
 	release := r.Hold("greeter/start")
 	deploy := deployHello(s)

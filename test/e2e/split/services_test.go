@@ -12,38 +12,26 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/tutti-tosca/tutti/pkg/pki"
-	sites "github.com/tutti-tosca/tutti/pkg/site"
+	"github.com/tutti-tosca/tutti/pkg/site"
 	"github.com/tutti-tosca/tutti/test/harness"
 )
 
 // services are the processes of one installation.
 type services struct {
 	*harness.Split
-	sandbox *harness.Sandbox
-	agent   *harness.Process
+	agent *harness.Agent
 }
 
 // start runs all six processes, and points the sandbox's commands at them.
 func start(s *harness.Sandbox) *services {
-	c := &services{Split: s.Split(), sandbox: s}
-	c.agent = enrol(s, c.Orchestrator.Address, onHost, "--host", "local")
+	c := &services{Split: s.Split()}
+	c.agent = c.Orchestrator.Agent("--host", "local")
 	return c
-}
-
-// enrol starts an agent whose state is in the folder of its name.
-func enrol(s *harness.Sandbox, servers, name string, binding ...string) *harness.Process {
-	token := s.Write(name+".token", []byte(s.Tutti(append([]string{"agent", "token"}, binding...)...).Exits(0).Stdout))
-	return s.Start("tutti-agent", "--server", servers, "--state-dir", s.Mkdir(name), "--name", name, "--join-token-file", token)
-}
-
-func (c *services) restartAgent() {
-	c.agent.Kill()
-	c.agent = c.sandbox.Start("tutti-agent", "--state-dir", c.sandbox.Mkdir(onHost))
 }
 
 func authorityOf(t *testing.T, dir string) *pki.Authority {
 	t.Helper()
-	authority, err := sites.Authority(filepath.Join(dir, "store.key"))
+	authority, err := site.Authority(filepath.Join(dir, "store.key"))
 	harness.Check(t, err)
 	return authority
 }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	"github.com/tutti-tosca/tutti/pkg/pki"
@@ -36,7 +37,7 @@ func TestSingleServerKeepsItsSecretsAndItsData(t *testing.T) {
 	// The server runs nothing itself: the run waits for an agent.
 	r := s.RecordHello()
 	s.Tutti("deploy", "hello", "--name", "hello", "--compute", "local", "-i", "directory="+s.Temp, "--detach").Exits(0)
-	s.Tutti("status", "hello").Exits(0).Says("no agent serves host local")
+	s.Tutti("status", "hello").Exits(0).Says("waits for a free agent")
 	r.Ran()
 
 	token := filepath.Join(server.DataDir, "admin.token")
@@ -45,7 +46,7 @@ func TestSingleServerKeepsItsSecretsAndItsData(t *testing.T) {
 	if _, err := os.Stat(token); err == nil {
 		t.Error("a later start made another token")
 	}
-	enrol(s, server.Address, onHost, "--host", "local")
+	server.Agent("--host", "local")
 	s.AwaitState("hello", "succeeded")
 	finishHello(s, r)
 	server.Signal(syscall.SIGTERM)
@@ -68,9 +69,9 @@ func TestServerFetchesNothingThatATemplateNames(t *testing.T) {
 	for _, name := range []string{web.URL + "/types.yaml", local, "file://" + local} {
 		template := version + "imports: [\"" + name + "\"]\ntopology_template: { node_templates: { a: { type: Root } } }\n"
 		response, err := orchestratorv1.NewOrchestratorServiceClient(conn).Plan(bearing(t, server.Token), &orchestratorv1.PlanRequest{
-			Name:    &modelv1.DeploymentName{Name: "app"},
+			Name: &modelv1.DeploymentName{Name: "app"},
 			Package: &modelv1.Package{Entry: "service.yaml", Files: []*modelv1.File{
-				{Path: "service.yaml", Definition: true, Content: []byte(template), Size: uint64(len(template))},
+				{Path: "service.yaml", Definition: true, Content: []byte(template), Size: uint64(len(template)), Digest: digest.Of([]byte(template))},
 			}},
 		})
 		harness.Check(t, err)

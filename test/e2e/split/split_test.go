@@ -45,7 +45,7 @@ func TestHello(t *testing.T) {
 		t.Errorf("a command that has a server made %s", s.Home)
 	}
 
-	for _, process := range []*harness.Process{c.agent, c.Orchestrator.Process, c.Processor.Process, c.Resolver.Process, c.Parser.Process} {
+	for _, process := range []*harness.Process{c.agent.Process, c.Orchestrator.Process, c.Processor.Process, c.Resolver.Process, c.Parser.Process} {
 		process.Signal(syscall.SIGTERM)
 		process.Wait().Exits(0)
 	}
@@ -78,7 +78,7 @@ func TestRunNeedsNeitherItsCommandNorItsFirstAgent(t *testing.T) {
 	r.Await("begin guestbook/create")
 
 	deploy.Kill()
-	c.restartAgent()
+	c.agent.Restart()
 	release()
 
 	s.AwaitState("hello", "succeeded")
@@ -135,7 +135,7 @@ func TestAgentOnlyDialsOut(t *testing.T) {
 		return slices.ContainsFunc(harness.NetworkSockets(p.PID()), func(s harness.Socket) bool { return s.Listening })
 	}
 	harness.Eventually(t, "the agent to connect", func() bool { return len(harness.NetworkSockets(c.agent.PID())) > 0 })
-	if listens(c.agent) || !listens(c.Orchestrator.Process) {
-		t.Errorf("the agent listens: %t; the orchestrator listens: %t", listens(c.agent), listens(c.Orchestrator.Process))
+	if listens(c.agent.Process) || !listens(c.Orchestrator.Process) {
+		t.Errorf("the agent listens: %t; the orchestrator listens: %t", listens(c.agent.Process), listens(c.Orchestrator.Process))
 	}
 }
