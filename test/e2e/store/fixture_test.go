@@ -12,7 +12,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"github.com/tutti-tosca/tutti/pkg/retention"
+	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/test/harness"
 )
 
@@ -77,6 +80,29 @@ func TestFixturesOpen(t *testing.T) {
 			s.Tutti("restore", filepath.Join(fixture, "backup"), "--key-file", key, "--data", "data").Exits(0)
 			useFixture(t, s, fixture)
 		})
+		t.Run(entry.Name()+"/after retention", func(t *testing.T) {
+			s := harness.New(t)
+			s.Tutti("restore", filepath.Join(fixture, "backup"), "--key-file", key, "--data", "data").Exits(0)
+			age(t, filepath.Join(s.Dir, "data"))
+			useFixture(t, s, fixture)
+		})
+	}
+}
+
+// age has retention do to a server's folder what it would in a year.
+func age(t *testing.T, data string) {
+	t.Helper()
+	server, err := store.StartEmbedded(filepath.Join(data, "store"))
+	harness.Check(t, err)
+	defer server.Close()
+	s, err := store.Open(t.Context(), server.Conn(), filepath.Join(data, "store.key"))
+	harness.Check(t, err)
+	for _, months := range []int{6, 12} {
+		harness.Check(t, retention.New(s, retention.Policy{}).Collect(t.Context(), time.Now().AddDate(0, months, 0)))
+	}
+	names, err := s.Deployments(t.Context())
+	if harness.Check(t, err); len(names) != 3 {
+		t.Errorf("the logs that remain are those of %v", names)
 	}
 }
 
