@@ -1,0 +1,70 @@
+//go:build e2e
+
+// Package agents_test enrols, drains, upgrades and revokes real agents.
+package agents_test
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/tutti-tosca/tutti/test/harness"
+)
+
+// listed is what the suite reads of `tutti agent list --format json`.
+type listed struct {
+	Name, State, Version, Program string
+	LastSeen                      string `json:"last_seen"`
+	UpgradeFailure                string `json:"upgrade_failure"`
+	Machine                       struct{ Architecture string }
+}
+
+func list(server *harness.Server) map[string]listed {
+	var document struct{ Agents []listed }
+	server.Tutti("agent", "list", "--format", "json").Exits(0).Decode(&document)
+	agents := map[string]listed{}
+	for _, agent := range document.Agents {
+		agents[agent.Name] = agent
+	}
+	return agents
+}
+
+func awaitState(t *testing.T, server *harness.Server, name, state string) {
+	t.Helper()
+	harness.Eventually(t, fmt.Sprintf("%s to be %s", name, state), func() bool { return list(server)[name].State == state })
+}
+
+// shop returns a sandbox with a template whose one host is the node "server".
+func shop(t *testing.T) (*harness.Sandbox, *harness.Recorder) {
+	t.Helper()
+	t.Parallel()
+	s := harness.New(t)
+	s.Unpack("testdata/shop.txtar", "shop")
+	return s, s.Record("shop")
+}
+
+func deployOn(s *harness.Sandbox, host string) *harness.Process {
+	return s.Start("tutti", "deploy", "shop", "--name", "shop", "--host", "server="+host)
+}
+
+// replicas starts two, and points the sandbox's commands at the second.
+func replicas(s *harness.Sandbox) (first, second *harness.Server) {
+	c := s.InitCluster()
+	c.StartNATS("-1")
+	return c.StartReplica("tutti", "serve"), c.StartReplica("tutti", "serve").Use()
+}
+
+// startOwnCopy starts an agent whose program lies in the sandbox, and returns the program's path too.
+func startOwnCopy(t *testing.T, s *harness.Sandbox, server *harness.Server, flags ...string) (*harness.Process, string) {
+	t.Helper()
+	program := filepath.Join(s.Dir, "tutti-agent")
+	// Written by this process, the file could be busy in a child that another test is forking.
+	harness.Check(t, exec.Command("cp", harness.Binary(t, "tutti-agent"), program).Run())
+	fromBin, err := filepath.Rel(harness.Path(t, "bin"), program)
+	harness.Check(t, err)
+	token := s.Write("token", []byte(server.JoinToken("--host", "web")))
+	agent := s.Start(fromBin, append([]string{"--server", server.Address, "--state-dir", "state", "--join-token-file", token}, flags...)...)
+	agent.Await("msg=connected")
+	return agent, program
+}
