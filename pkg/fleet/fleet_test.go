@@ -204,10 +204,7 @@ func TestARevocationReachesEveryReplicaAndOutlastsTheName(t *testing.T) {
 	visit := arrive(t, b, old)
 
 	check(t, a.Revoke(ctx, address.Agent{Project: project, Name: "one"}))
-	eventually(t, "the visit to end", func() bool {
-		_, _, err := visit.Instructions()
-		return errors.Is(err, fault.ErrUnauthenticated)
-	})
+	eventually(t, "the visit to end", func() bool { return errors.Is(context.Cause(visit.Context()), fault.ErrUnauthenticated) })
 	token := invite(t, a, time.Hour, 1)
 	_, err = enrol(t, a, token, "one", key)
 	refused(t, err, fault.ErrUnauthenticated, "revoked")
@@ -247,7 +244,7 @@ func TestEveryReplicaKnowsWhoIsConnected(t *testing.T) {
 	check(t, a.SetDrained(t.Context(), agent, false))
 	await(connected)
 	eventually(t, "both addresses", func() bool {
-		orders, _, _ := second.Instructions()
+		orders, _ := second.Instructions()
 		return slices.Equal(orders.GetServers(), []string{"a:1", "b:1"})
 	})
 	b.Close()

@@ -26,13 +26,14 @@ type Visit struct {
 	agent    address.Agent
 	key      []byte
 	changed  chan struct{}
+	ctx      context.Context
+	end      context.CancelCauseFunc
 
 	// The registry's lock guards the rest.
 	profile *fleetv1.Profile
 	paused  bool
 	// recorded means that the arrival has been written.
 	recorded bool
-	ended    error
 }
 
 // Arrive starts a visit, and ends any earlier one of the agent. The caller must call Leave.
@@ -50,6 +51,7 @@ func (r *Registry) Arrive(ctx context.Context, member *fleetv1.Member, profile *
 	if err := checkKey(r.roster[v.agent], v.key); err != nil {
 		return nil, err
 	}
+	v.ctx, v.end = context.WithCancelCause(ctx)
 	if earlier := r.visits[v.agent]; earlier != nil {
 		earlier.end(fault.Newf(fault.ErrRefused, "the agent %q has connected again", v.agent.Name))
 	}
@@ -58,16 +60,19 @@ func (r *Registry) Arrive(ctx context.Context, member *fleetv1.Member, profile *
 	return v, nil
 }
 
+// Context ends with the visit, and its cause says why: the agent may have been revoked.
+func (v *Visit) Context() context.Context { return v.ctx }
+
 // Changed signals when Instructions may have another answer, and at first.
 func (v *Visit) Changed() <-chan struct{} { return v.changed }
 
-// Instructions returns the agent's orders and whether it is drained, or why the visit is over.
-func (v *Visit) Instructions() (orders *fleetv1.Orders, drained bool, err error) {
+// Instructions returns the agent's orders and whether it is drained.
+func (v *Visit) Instructions() (orders *fleetv1.Orders, drained bool) {
 	r := v.registry
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	member := r.roster[v.agent]
-	return &fleetv1.Orders{Servers: r.servers, Upgrade: member.GetUpgrade()}, member.GetDrained(), v.ended
+	return &fleetv1.Orders{Servers: r.servers, Upgrade: member.GetUpgrade()}, member.GetDrained()
 }
 
 // SetPaused says whether claims for the agent have stopped.
@@ -94,6 +99,7 @@ func (v *Visit) SetProfile(profile *fleetv1.Profile) error {
 
 // Leave ends the visit.
 func (v *Visit) Leave() {
+	v.end(nil)
 	r := v.registry
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -103,18 +109,13 @@ func (v *Visit) Leave() {
 	}
 }
 
-// update needs the registry's lock, as do end and touch.
+// update needs the registry's lock, as does touch.
 func (v *Visit) update(member *fleetv1.Member) {
 	if err := checkKey(member, v.key); err != nil {
 		v.end(err)
 	}
 	nudge(v.changed)
 	v.registry.touch(v.agent)
-}
-
-func (v *Visit) end(cause error) {
-	v.ended = cause
-	nudge(v.changed)
 }
 
 func (r *Registry) touch(agent address.Agent) {

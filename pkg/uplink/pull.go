@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/tutti-tosca/tutti/pkg/address"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	"github.com/tutti-tosca/tutti/pkg/machine"
@@ -36,6 +37,14 @@ func (c client) Pull(ctx context.Context, options ...grpc.CallOption) (agentv1.A
 	defer u.mu.Unlock()
 	u.stream = &pullStream{AgentService_PullClient: stream, uplink: u}
 	return u.stream, nil
+}
+
+// Report drops what is left of an enrolment in another project. It would be refused, and hold its slot, for ever.
+func (c client) Report(ctx context.Context, request *agentv1.ReportRequest, options ...grpc.CallOption) (*agentv1.ReportResponse, error) {
+	if project, _ := address.ParseProject(request.GetTask().GetDeployment().GetProject()); project != c.uplink.current().GetProject() {
+		return &agentv1.ReportResponse{}, nil
+	}
+	return c.AgentServiceClient.Report(ctx, request, options...)
 }
 
 // pullStream adds the agent's profile to a stream, and takes its orders off it.

@@ -28,7 +28,7 @@ func (t *trusted) Pull(stream agentv1.AgentService_PullServer) error {
 	if err != nil {
 		return err
 	}
-	return t.service.supply(stream, hello, dispatch.EveryProject, nil)
+	return t.service.supply(stream.Context(), stream, hello, dispatch.EveryProject, nil)
 }
 
 func (t *trusted) Heartbeat(ctx context.Context, request *agentv1.HeartbeatRequest) (*agentv1.HeartbeatResponse, error) {
@@ -50,14 +50,14 @@ type download func([]byte) error
 
 func (send download) Write(data []byte) (int, error) { return len(data), send(data) }
 
-// supply sends an agent its tasks until it leaves. Only an enrolled agent has an escort.
-func (s *Service) supply(stream agentv1.AgentService_PullServer, hello *agentv1.PullRequest, project string, e *escort) error {
+// supply sends an agent its tasks until it leaves or ctx ends. Only an enrolled agent has an escort.
+func (s *Service) supply(ctx context.Context, stream agentv1.AgentService_PullServer, hello *agentv1.PullRequest, project string, e *escort) error {
 	// The slots come later, since a drained agent must be paused first.
 	queues := make([]*agentv1.Credit, len(hello.GetCredits()))
 	for i, credit := range hello.GetCredits() {
 		queues[i] = &agentv1.Credit{Queue: credit.GetQueue()}
 	}
-	session, err := s.dispatcher.Connect(stream.Context(), project, hello.GetAgent(), queues)
+	session, err := s.dispatcher.Connect(ctx, project, hello.GetAgent(), queues)
 	var news <-chan struct{}
 	if err == nil && e != nil {
 		news, err = e.Changed(), e.instruct(stream, session)
@@ -72,7 +72,9 @@ func (s *Service) supply(stream agentv1.AgentService_PullServer, hello *agentv1.
 	for err == nil {
 		select {
 		case message := <-session.Outbox():
-			err = stream.Send(message)
+			if err = ctx.Err(); err == nil {
+				err = stream.Send(message)
+			}
 		case <-news:
 			err = e.instruct(stream, session)
 		case err := <-ended:

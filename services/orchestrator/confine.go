@@ -79,7 +79,7 @@ func (c *confined) Pull(stream agentv1.AgentService_PullServer) error {
 		return c.service.receive(stream, hello, caller.member)
 	}
 	c.connected()
-	return c.service.supply(stream, hello, caller.Project, nil)
+	return c.service.supply(stream.Context(), stream, hello, caller.Project, nil)
 }
 
 type confinedPull struct {

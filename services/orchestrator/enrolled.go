@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 
 	"google.golang.org/grpc/credentials"
@@ -77,7 +78,9 @@ func (s *Service) receive(stream agentv1.AgentService_PullServer, hello *agentv1
 	if err := s.listHost(ctx, fleet.AgentOf(member), member.GetBinding(), hello.GetProfile().GetMachine()); err != nil {
 		return err
 	}
-	return s.supply(stream, hello, member.GetProject(), &escort{Visit: visit})
+	// The session ends with the visit, even while the stream is stuck on an agent that does not read.
+	err = s.supply(visit.Context(), stream, hello, member.GetProject(), &escort{Visit: visit})
+	return cmp.Or(context.Cause(visit.Context()), err)
 }
 
 // escort carries out what the registry says of a connected agent.
@@ -87,10 +90,7 @@ type escort struct {
 }
 
 func (e *escort) instruct(stream agentv1.AgentService_PullServer, session *dispatch.Session) error {
-	orders, drained, err := e.Instructions()
-	if err != nil {
-		return err
-	}
+	orders, drained := e.Instructions()
 	session.SetPaused(drained)
 	e.SetPaused(drained)
 	if proto.Equal(orders, e.sent) {

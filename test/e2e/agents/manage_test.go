@@ -51,6 +51,25 @@ func TestRevokingAtAnotherReplica(t *testing.T) {
 	r.Ran("create", "start")
 }
 
+func TestAnAgentThatJoinsAnotherProjectLeavesItsResultsBehind(t *testing.T) {
+	s, r := shop(t)
+	server := s.Serve().Use()
+	agent := server.Agent("--host", "web")
+	release := r.Hold("create")
+	deploy := deployOn(s, "web")
+	r.Await("begin create")
+	s.Tutti("agent", "revoke", "web").Exits(0)
+	deploy.Wait().Exits(1)
+	release()
+
+	s.Setenv("TUTTI_PROJECT", "other")
+	s.Setenv("TUTTI_JOIN_TOKEN", server.JoinToken("--host", "web"))
+	agent.Restart()
+	agent.AwaitConnection()
+	deployOn(s, "web").Wait().Exits(0)
+	r.Ran("create", "create", "start")
+}
+
 func TestDrain(t *testing.T) {
 	s, r := shop(t)
 	first, second := replicas(s)
