@@ -3,6 +3,7 @@ package access
 import (
 	"errors"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -20,28 +21,28 @@ const viewer, operator, admin = accessv1.Role_ROLE_VIEWER, accessv1.Role_ROLE_OP
 
 var root = &accessv1.Token{Role: admin}
 
-func must(t *testing.T, err error) {
-	t.Helper()
+func must(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
-func openStore(t *testing.T) (*store.Store, *store.Embedded) {
-	t.Helper()
-	dir := t.TempDir()
+func openStore(tb testing.TB) (*store.Store, *store.Embedded) {
+	tb.Helper()
+	dir := tb.TempDir()
 	server, err := store.StartEmbedded(filepath.Join(dir, "data"))
-	must(t, err)
-	t.Cleanup(server.Close)
-	s, err := store.Open(t.Context(), server.Conn(), filepath.Join(dir, "key"))
-	must(t, err)
+	must(tb, err)
+	tb.Cleanup(server.Close)
+	s, err := store.Open(tb.Context(), server.Conn(), filepath.Join(dir, "key"))
+	must(tb, err)
 	return s, server
 }
 
-func add(t *testing.T, k *Keyring, role accessv1.Role, project string) pki.Token {
-	t.Helper()
-	secret := pki.NewToken(pki.APIToken, "")
-	must(t, k.Add(t.Context(), &accessv1.Token{Id: secret.ID, Role: role, Project: project}, secret))
+func add(tb testing.TB, k *Keyring, role accessv1.Role, project string) pki.Token {
+	tb.Helper()
+	secret := pki.NewToken(pki.APIToken, pki.Pin(strings.Repeat("0", 64)))
+	must(tb, k.Add(tb.Context(), &accessv1.Token{Id: secret.ID, Role: role, Project: project}, secret))
 	return secret
 }
 
