@@ -80,12 +80,17 @@ func (v *visit) admit(ctx context.Context, request proto.Message) (err error) {
 		return nil
 	}
 	v.details = detailsOf(request)
-	if err == nil {
-		err = v.record(ctx, accessv1.Outcome_OUTCOME_ALLOWED, nil)
-		v.recorded = err == nil
+	if err != nil {
+		v.note(ctx, accessv1.Outcome_OUTCOME_REFUSED, err)
 		return err
 	}
-	v.note(ctx, accessv1.Outcome_OUTCOME_REFUSED, err)
+	err = v.record(ctx, accessv1.Outcome_OUTCOME_ALLOWED, nil)
+	v.recorded = err == nil
+	// A full disk must not stand in the way of a backup.
+	if v.rule.readOnly && errors.As(err, &store.FullError{}) {
+		v.logInstead(accessv1.Outcome_OUTCOME_ALLOWED, err)
+		return nil
+	}
 	return err
 }
 
@@ -102,8 +107,12 @@ func (v *visit) end(ctx context.Context, err error) {
 // note records what is already decided, even if the caller has gone.
 func (v *visit) note(ctx context.Context, outcome accessv1.Outcome, cause error) {
 	if err := v.record(context.WithoutCancel(ctx), outcome, cause); err != nil {
-		v.gate.log.Warn("cannot record a call", "caller", v.caller.GetId(), "action", v.action, "outcome", outcome, "error", err)
+		v.logInstead(outcome, err)
 	}
+}
+
+func (v *visit) logInstead(outcome accessv1.Outcome, err error) {
+	v.gate.log.Warn("cannot record a call", "caller", v.caller.GetId(), "action", v.action, "outcome", outcome, "error", err)
 }
 
 func (v *visit) record(ctx context.Context, outcome accessv1.Outcome, cause error) error {

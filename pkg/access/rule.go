@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
@@ -21,6 +22,8 @@ type Rule struct {
 	Role accessv1.Role
 	// CallersProjects means that the method confines itself to the caller's projects.
 	CallersProjects bool
+	// readOnly means that the method changes nothing.
+	readOnly bool
 	// request is nil if the method is unknown.
 	request protoreflect.MessageType
 }
@@ -43,9 +46,10 @@ func RuleOf(fullMethod string) Rule {
 	if err != nil {
 		return Rule{}
 	}
-	rule := Rule{request: request}
-	rule.Role, _ = proto.GetExtension(method.Options(), accessv1.E_Role).(accessv1.Role)
-	rule.CallersProjects, _ = proto.GetExtension(method.Options(), accessv1.E_CallersProjects).(bool)
+	options, _ := method.Options().(*descriptorpb.MethodOptions)
+	rule := Rule{request: request, readOnly: options.GetIdempotencyLevel() == descriptorpb.MethodOptions_NO_SIDE_EFFECTS}
+	rule.Role, _ = proto.GetExtension(options, accessv1.E_Role).(accessv1.Role)
+	rule.CallersProjects, _ = proto.GetExtension(options, accessv1.E_CallersProjects).(bool)
 	return rule
 }
 

@@ -71,6 +71,7 @@ func TestFullDiskUnderAServer(t *testing.T) {
 	deploy.Wait().Exits(1).Says(complaint)
 	s.Tutti("deploy", "shop", "--name", "other").Exits(1).Says(complaint)
 	s.Tutti("status", "shop").Exits(0)
+	s.Tutti("backup", "rescue.backup").Exits(0)
 
 	free()
 	s.Tutti("resume", "shop").Exits(0)

@@ -816,13 +816,13 @@ const file_tutti_access_v1_access_proto_rawDesc = "" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fOUTCOME_ALLOWED\x10\x01\x12\x13\n" +
 	"\x0fOUTCOME_REFUSED\x10\x02\x12\x12\n" +
-	"\x0eOUTCOME_FAILED\x10\x032\x88\x03\n" +
+	"\x0eOUTCOME_FAILED\x10\x032\x8e\x03\n" +
 	"\rAccessService\x12^\n" +
-	"\vCreateToken\x12#.tutti.access.v1.CreateTokenRequest\x1a$.tutti.access.v1.CreateTokenResponse\"\x04\x80\x86\x1c\x03\x12_\n" +
+	"\vCreateToken\x12#.tutti.access.v1.CreateTokenRequest\x1a$.tutti.access.v1.CreateTokenResponse\"\x04\x80\x86\x1c\x03\x12b\n" +
 	"\n" +
-	"ListTokens\x12\".tutti.access.v1.ListTokensRequest\x1a#.tutti.access.v1.ListTokensResponse\"\b\x80\x86\x1c\x03\x88\x86\x1c\x01\x12b\n" +
-	"\vRevokeToken\x12#.tutti.access.v1.RevokeTokenRequest\x1a$.tutti.access.v1.RevokeTokenResponse\"\b\x80\x86\x1c\x03\x88\x86\x1c\x01\x12R\n" +
-	"\x05Audit\x12\x1d.tutti.access.v1.AuditRequest\x1a\x1e.tutti.access.v1.AuditResponse\"\b\x80\x86\x1c\x03\x88\x86\x1c\x010\x01B\xbf\x01\n" +
+	"ListTokens\x12\".tutti.access.v1.ListTokensRequest\x1a#.tutti.access.v1.ListTokensResponse\"\v\x80\x86\x1c\x03\x88\x86\x1c\x01\x90\x02\x01\x12b\n" +
+	"\vRevokeToken\x12#.tutti.access.v1.RevokeTokenRequest\x1a$.tutti.access.v1.RevokeTokenResponse\"\b\x80\x86\x1c\x03\x88\x86\x1c\x01\x12U\n" +
+	"\x05Audit\x12\x1d.tutti.access.v1.AuditRequest\x1a\x1e.tutti.access.v1.AuditResponse\"\v\x80\x86\x1c\x03\x88\x86\x1c\x01\x90\x02\x010\x01B\xbf\x01\n" +
 	"\x13com.tutti.access.v1B\vAccessProtoP\x01Z=github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1;accessv1\xa2\x02\x03TAX\xaa\x02\x0fTutti.Access.V1\xca\x02\x0fTutti\\Access\\V1\xe2\x02\x1bTutti\\Access\\V1\\GPBMetadata\xea\x02\x11Tutti::Access::V1b\x06proto3"
 
 var (

@@ -104,7 +104,8 @@ var (
 	// its DeploymentName "name", or else in its "project". A request that has neither
 	// field, or whose "every_project" is true, concerns the whole server, and needs a
 	// token for every project. One whose "show_sensitive" is true needs an operator.
-	// Of a stream, the first request counts.
+	// Of a stream, the first request counts. A call that needs more than a viewer is
+	// recorded first, and only one with NO_SIDE_EFFECTS goes ahead if the disk is full.
 	//
 	// optional tutti.access.v1.Role role = 57440;
 	E_Role = &file_tutti_access_v1_role_proto_extTypes[0]

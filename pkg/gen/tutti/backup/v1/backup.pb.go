@@ -290,9 +290,9 @@ const file_tutti_backup_v1_backup_proto_rawDesc = "" +
 	"\x04kind\"7\n" +
 	"\aMessage\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data2b\n" +
-	"\rBackupService\x12Q\n" +
-	"\x06Backup\x12\x1e.tutti.backup.v1.BackupRequest\x1a\x1f.tutti.backup.v1.BackupResponse\"\x04\x80\x86\x1c\x030\x01B\xbf\x01\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data2e\n" +
+	"\rBackupService\x12T\n" +
+	"\x06Backup\x12\x1e.tutti.backup.v1.BackupRequest\x1a\x1f.tutti.backup.v1.BackupResponse\"\a\x80\x86\x1c\x03\x90\x02\x010\x01B\xbf\x01\n" +
 	"\x13com.tutti.backup.v1B\vBackupProtoP\x01Z=github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1;backupv1\xa2\x02\x03TBX\xaa\x02\x0fTutti.Backup.V1\xca\x02\x0fTutti\\Backup\\V1\xe2\x02\x1bTutti\\Backup\\V1\\GPBMetadata\xea\x02\x11Tutti::Backup::V1b\x06proto3"
 
 var (
