@@ -43,7 +43,7 @@ func TestProjectSeesAndUsesNothingOfAnothers(t *testing.T) {
 			t.Errorf("%s tells another project's name from an unknown one:\n%s\n%s", command, theirs, nobodys)
 		}
 	}
-	for _, command := range []string{"deploy hosted --name app --compute inventory", "plan pooled"} {
+	for _, command := range []string{"plan dangling", "plan pooled"} {
 		lacks(t, command, bank.run(command).Exits(1).Output(), "shop")
 	}
 
