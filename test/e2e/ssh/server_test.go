@@ -178,8 +178,7 @@ func TestAddressesOnAServer(t *testing.T) {
 	m.Unpack("testdata/addressed.txtar", "app")
 	m.configure("deploy")
 	m.know(m.hostKey("ed25519"))
-	token := m.Write("token", []byte(m.server.Tutti("agent", "token", "--pool", "orchestrator").Exits(0).Stdout))
-	m.Start("tutti-agent", "--server", m.server.Address, "--state-dir", "pool", "--name", "pool", "--join-token-file", token).Await("listening")
+	m.server.Agent("--pool", "orchestrator")
 	m.install("box").Exits(0)
 	own := m.agent()
 
