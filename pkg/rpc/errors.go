@@ -50,6 +50,11 @@ func FromStatus(err error) error {
 	return errors.New(s.Message())
 }
 
+// WithCodes lets interceptors see the status codes of the errors that come from within them.
+func WithCodes(unary grpc.UnaryServerInterceptor, stream grpc.StreamServerInterceptor) []grpc.ServerOption {
+	return []grpc.ServerOption{grpc.ChainUnaryInterceptor(unary, encodeUnary), grpc.ChainStreamInterceptor(stream, encodeStream)}
+}
+
 func encodeUnary(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 	response, err := handle(ctx, request)
 	return response, ToStatus(err).Err()

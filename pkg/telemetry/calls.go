@@ -7,14 +7,14 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/stats"
+
+	"github.com/tutti-tosca/tutti/pkg/rpc"
 )
 
 // ServerOptions count and trace the calls that a server takes. They go before any
 // that refuse calls, so that refusals are counted.
 func (t *Telemetry) ServerOptions() []grpc.ServerOption {
-	options := []grpc.ServerOption{
-		grpc.ChainUnaryInterceptor(t.calls.UnaryServerInterceptor()), grpc.ChainStreamInterceptor(t.calls.StreamServerInterceptor()),
-	}
+	options := rpc.WithCodes(t.calls.UnaryServerInterceptor(), t.calls.StreamServerInterceptor())
 	if t.tracing != nil {
 		options = append(options, grpc.StatsHandler(otelgrpc.NewServerHandler(t.traceOptions()...)))
 	}
