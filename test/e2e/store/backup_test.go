@@ -98,3 +98,24 @@ func TestBackupNeedsAnAdminOfEveryProject(t *testing.T) {
 		t.Errorf("a refused backup left %q", left)
 	}
 }
+
+func TestRestoreOnSeparateNATS(t *testing.T) {
+	s := harness.New(t)
+	r, c := chain(s, "shop"), s.InitCluster()
+	c.StartNATS("-1")
+	server := c.StartReplica("tutti", "serve").Use()
+	server.Agent("--pool", "orchestrator")
+	s.Tutti("deploy", "shop", "--name", "shop").Exits(0)
+	s.Tutti("backup", "backup").Exits(0)
+	restore := func() harness.Result { return s.Tutti(append([]string{"restore", "backup"}, c.ReplicaFlags()...)...) }
+	restore().Exits(1).Says("there is a store here already")
+
+	server.Kill()
+	c.NATS.Kill()
+	harness.Check(t, os.RemoveAll(filepath.Join(c.Dir, "nats-1", "data")))
+	c.StartNATS("-1")
+	restore().Exits(0)
+	c.StartReplica("tutti", "serve", "--listen", server.Address)
+	s.Tutti("undeploy", "shop").Exits(0)
+	r.Ran(slices.Concat(up, down)...)
+}
