@@ -35,7 +35,7 @@ func (p *planner) backComputes() {
 	switch option := p.options.GetCompute(); {
 	case option == ComputeDocker && !p.options.GetEmbedded():
 		p.diagnostics.Errorf(diag.Unsupported, nil, "--compute docker is not supported with a server").
-			Hintf("leave out --server, or start tutti-agent --host HOST in containers of your own and use --host NODE=HOST")
+			Hintf("leave out --server, or enrol agents in containers of your own and use --host NODE=HOST")
 		return
 	case option != "" && option != ComputeLocal && option != ComputeDocker:
 		p.diagnostics.Errorf(diag.UnknownCompute, nil, "unknown compute option %q", option).

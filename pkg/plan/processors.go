@@ -108,7 +108,7 @@ func (p *planner) checkPools(graph []*vertex) {
 		}
 		known := slices.Compact(slices.Sorted(slices.Values(append([]string{address.OrchestratorPool.Pool}, p.options.GetPools()...))))
 		p.diagnostics.Errorf(diag.UnknownPool, processor.GetRange(), "no agent has served the pool %q; the known pools are: %s", pool, strings.Join(known, ", ")).
-			Hintf("start an agent with --pool, or, with no server, name the pool in TUTTI_POOLS")
+			Hintf("enrol an agent with tutti agent token --pool, or, with no server, name the pool in TUTTI_POOLS")
 	}
 }
 
