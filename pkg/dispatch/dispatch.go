@@ -38,7 +38,7 @@ type scoped[Name comparable] struct {
 type Dispatcher struct {
 	replica *owner.Replica
 	store   *store.Store
-	conn    *nats.Conn
+	inbox   *inbox
 	log     *slog.Logger
 
 	mu       sync.Mutex
@@ -51,7 +51,7 @@ type Dispatcher struct {
 // New returns a dispatcher with no agents.
 func New(replica *owner.Replica, s *store.Store, conn *nats.Conn, log *slog.Logger) *Dispatcher {
 	return &Dispatcher{
-		replica: replica, store: s, conn: conn, log: log,
+		replica: replica, store: s, inbox: newInbox(conn), log: log,
 		sessions: map[scoped[string]]*Session{}, queues: map[scoped[address.Queue]]*queue{},
 	}
 }
@@ -67,12 +67,12 @@ func (d *Dispatcher) Connect(ctx context.Context, project string, agent *agentv1
 		s.end()
 		return nil, err
 	}
-	reminders, err := d.conn.Subscribe(subject.Reminders(project, agent.GetName()), s.remind)
+	unsubscribe, err := d.inbox.subscribe(subject.Reminders(project, agent.GetName()), func(message *nats.Msg) { go s.remind(message) })
 	if err != nil {
 		s.end()
-		return nil, fault.Newf(fault.ErrUnavailable, "subscribe: %w", err)
+		return nil, err
 	}
-	context.AfterFunc(s.ctx, func() { _ = reminders.Unsubscribe() })
+	context.AfterFunc(s.ctx, unsubscribe)
 	if err := s.Credit(credits); err != nil {
 		s.end()
 		return nil, err

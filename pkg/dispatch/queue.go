@@ -18,7 +18,7 @@ import (
 type queue struct {
 	*Dispatcher
 	scoped[address.Queue]
-	subscription *nats.Subscription
+	unsubscribe func()
 
 	offers  []address.Deployment
 	offered map[address.Deployment]bool
@@ -35,7 +35,7 @@ func (d *Dispatcher) queue(project string, name address.Queue) (*queue, error) {
 	}
 	q := &queue{Dispatcher: d, scoped: key, offered: map[address.Deployment]bool{}, slots: map[*Session]uint32{}}
 	var err error
-	q.subscription, err = d.conn.Subscribe(subject.Offers(project, name), func(message *nats.Msg) {
+	q.unsubscribe, err = d.inbox.subscribe(subject.Offers(project, name), func(message *nats.Msg) {
 		deployment, err := address.DeploymentIn(string(message.Data))
 		if err == nil && (project == EveryProject || project == deployment.Project) {
 			d.mu.Lock()
@@ -44,7 +44,7 @@ func (d *Dispatcher) queue(project string, name address.Queue) (*queue, error) {
 		}
 	})
 	if err != nil {
-		return nil, fault.Newf(fault.ErrUnavailable, "subscribe: %w", err)
+		return nil, err
 	}
 	d.queues[key] = q
 	return q, nil
@@ -83,7 +83,7 @@ func (q *queue) remove(s *Session) {
 	delete(q.slots, s)
 	q.withdraw(s)
 	if len(q.slots) == 0 {
-		_ = q.subscription.Unsubscribe()
+		q.unsubscribe()
 		delete(q.queues, q.scoped)
 	}
 }

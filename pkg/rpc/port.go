@@ -39,6 +39,8 @@ func NewPort(log *slog.Logger, config *tls.Config, options ...grpc.ServerOption)
 	p.stopping, p.endStreams = context.WithCancel(context.Background())
 	p.Server = newServer(log, p.health, append([]grpc.ServerOption{
 		grpc.Creds(credentials.NewTLS(config)), grpc.ConnectionTimeout(handshakeTime), grpc.ChainStreamInterceptor(p.untilStopping),
+		// TLS has a buffer already, and gRPC's own would cost each idle agent 32 KiB.
+		grpc.ReadBufferSize(0),
 	}, options...)...)
 	return p
 }

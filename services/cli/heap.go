@@ -12,5 +12,10 @@ const firstCollection = 8
 // collectLate puts the first collection off, and leaves the later ones as they were.
 func collectLate() {
 	usual := debug.SetGCPercent(100 * firstCollection)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	runtime.AddCleanup(new([64]byte), func(percent int) {
+		// A server has chosen for itself by now.
+		if chosen := debug.SetGCPercent(percent); chosen != 100*firstCollection {
+			debug.SetGCPercent(chosen)
+		}
+	}, usual)
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -29,6 +30,9 @@ const (
 	certificateLife = 30 * 24 * time.Hour
 	// retryInterval is how often a replica that is starting tries NATS again.
 	retryInterval = time.Second
+	// gcPercent is half of Go's default. Most of a large server's memory is its
+	// agents' connections, which last, so room for as much garbage again is a waste.
+	gcPercent = 50
 )
 
 // server is a Service on the network.
@@ -51,6 +55,9 @@ type server struct {
 func Serve(ctx context.Context, config ServerConfig) error {
 	if err := config.Check(); err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	s := &server{config: config, mux: http.NewServeMux()}
 	defer s.stop()
