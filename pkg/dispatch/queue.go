@@ -98,6 +98,7 @@ func (q *queue) match() {
 		if q.slots[s] -= slots; q.slots[s] > 0 {
 			q.idle = append(q.idle, s)
 		}
+		s.claiming++
 		go q.claim(deployment, s, slots)
 	}
 }
@@ -115,6 +116,7 @@ func (q *queue) claim(deployment address.Deployment, s *Session, slots uint32) {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	s.claiming--
 	if _, connected := q.slots[s]; connected {
 		q.credit(s, slots-uint32(len(reply.GetTasks())))
 	}

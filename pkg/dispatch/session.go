@@ -28,9 +28,10 @@ type Session struct {
 	ctx        context.Context
 	end        context.CancelFunc
 	outbox     chan *agentv1.PullResponse
-	// The dispatcher's lock guards queues and paused.
-	queues map[address.Queue]*queue
-	paused bool
+	// The dispatcher's lock guards queues, paused and claiming.
+	queues   map[address.Queue]*queue
+	paused   bool
+	claiming int
 
 	mu sync.Mutex
 	// When each task that this session has delivered was last heard of.
@@ -93,6 +94,13 @@ func (s *Session) SetPaused(paused bool) {
 			q.restore(s)
 		}
 	}
+}
+
+// Claiming reports whether a claim is on its way to an owner, and so perhaps not yet in the log.
+func (s *Session) Claiming() bool {
+	s.dispatcher.mu.Lock()
+	defer s.dispatcher.mu.Unlock()
+	return s.claiming > 0
 }
 
 func (s *Session) send(message *agentv1.PullResponse) {

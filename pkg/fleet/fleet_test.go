@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/fleet"
@@ -52,6 +54,13 @@ func eventually(t *testing.T, what string, holds func() bool) {
 // replicas returns two registries on one store.
 func replicas(t *testing.T) (a, b *fleet.Registry) {
 	t.Helper()
+	_, open := newStore(t)
+	return open("a:1"), open("b:1")
+}
+
+// newStore returns a store's connection, and a way to open registries on it.
+func newStore(t *testing.T) (*nats.Conn, func(advertised string) *fleet.Registry) {
+	t.Helper()
 	t.Parallel()
 	dir := t.TempDir()
 	server, err := store.StartEmbedded(filepath.Join(dir, "data"))
@@ -61,7 +70,7 @@ func replicas(t *testing.T) (a, b *fleet.Registry) {
 	check(t, err)
 	authority, err := pki.New(st.Key())
 	check(t, err)
-	open := func(advertised string) *fleet.Registry {
+	return server.Conn(), func(advertised string) *fleet.Registry {
 		r := fleet.New(fleet.Config{
 			Store: st, Authority: authority, Advertise: []string{advertised},
 			Revoked: func(context.Context, address.Agent) {}, Log: slog.New(slog.DiscardHandler),
@@ -70,7 +79,6 @@ func replicas(t *testing.T) (a, b *fleet.Registry) {
 		t.Cleanup(r.Close)
 		return r
 	}
-	return open("a:1"), open("b:1")
 }
 
 // newKey returns the certificate request of a new key.
@@ -252,4 +260,15 @@ func TestEveryReplicaKnowsWhoIsConnected(t *testing.T) {
 
 	_, err = a.List(t.Context(), "other", []string{"one"})
 	refused(t, err, fault.ErrNotFound, "no agent")
+}
+
+func TestAReplicaThatLosesTheStoreDropsItsAgents(t *testing.T) {
+	conn, open := newStore(t)
+	r := open("a:1")
+	certificate, err := enrol(t, r, invite(t, r, time.Hour, 1), "one", newKey(t))
+	check(t, err)
+	visit := arrive(t, r, certificate).Context()
+	conn.Close()
+	eventually(t, "the visit to end", func() bool { return visit.Err() != nil })
+	refused(t, context.Cause(visit), fault.ErrUnavailable, "lost the store")
 }

@@ -66,6 +66,9 @@ func (v *Visit) Context() context.Context { return v.ctx }
 // Changed signals when Instructions may have another answer, and at first.
 func (v *Visit) Changed() <-chan struct{} { return v.changed }
 
+// Remind makes Changed signal.
+func (v *Visit) Remind() { nudge(v.changed) }
+
 // Instructions returns the agent's orders and whether it is drained.
 func (v *Visit) Instructions() (orders *fleetv1.Orders, drained bool) {
 	r := v.registry

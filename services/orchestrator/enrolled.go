@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/peer"
@@ -83,6 +84,9 @@ func (s *Service) receive(stream agentv1.AgentService_PullServer, hello *agentv1
 	return cmp.Or(context.Cause(visit.Context()), err)
 }
 
+// claimCheck is how often a drain looks whether the last claims have been decided.
+const claimCheck = 50 * time.Millisecond
+
 // escort carries out what the registry says of a connected agent.
 type escort struct {
 	*fleet.Visit
@@ -92,7 +96,11 @@ type escort struct {
 func (e *escort) instruct(stream agentv1.AgentService_PullServer, session *dispatch.Session) error {
 	orders, drained := e.Instructions()
 	session.SetPaused(drained)
-	e.SetPaused(drained)
+	if drained && session.Claiming() {
+		time.AfterFunc(claimCheck, e.Remind)
+	} else {
+		e.SetPaused(drained)
+	}
 	if proto.Equal(orders, e.sent) {
 		return nil
 	}
