@@ -51,6 +51,7 @@ func (s *estate) ranOn(agent *harness.Agent, scripts ...string) {
 }
 
 func TestDatabaseOnDBMSOnCompute(t *testing.T) {
+	t.Parallel()
 	s := newEstate(t, "examples/database")
 	s.deploy("db").Exits(0)
 	harness.Read(t, fmt.Sprint(s.Outputs("db")["data"], "/orders.db"))
@@ -62,6 +63,7 @@ func TestDatabaseOnDBMSOnCompute(t *testing.T) {
 }
 
 func TestNodesWithNoHostInAProfileOfTheirOwn(t *testing.T) {
+	t.Parallel()
 	s := newEstate(t, "examples/no-host")
 	s.deploy("dns").Exits(0)
 	if zone := harness.Read(t, fmt.Sprint(s.Outputs("dns")["file"])); zone != "www A 192.0.2.1\n" {
@@ -72,6 +74,7 @@ func TestNodesWithNoHostInAProfileOfTheirOwn(t *testing.T) {
 }
 
 func TestWARIsPlacedBeforeItsServerStarts(t *testing.T) {
+	t.Parallel()
 	s := newEstate(t, "examples/war")
 	s.deploy("war").Exits(0)
 	if serving := s.Outputs("war")["serving"]; serving != "shop.war" {
@@ -82,6 +85,7 @@ func TestWARIsPlacedBeforeItsServerStarts(t *testing.T) {
 }
 
 func TestTwoNodesConnectToEachOther(t *testing.T) {
+	t.Parallel()
 	s := newEstate(t, "examples/peers")
 	s.deploy("peers").Exits(0)
 	outputs := s.Outputs("peers")
@@ -98,6 +102,7 @@ func TestTwoNodesConnectToEachOther(t *testing.T) {
 }
 
 func TestDeadlockIsRefusedWithItsCycle(t *testing.T) {
+	t.Parallel()
 	s := newEstate(t, "examples/peers")
 	template := harness.Read(t, filepath.Join(s.Dir, "app/service.yaml"))
 	s.Write("app/service.yaml", []byte(strings.Replace(template, "reaches: created, wait_other: created", "reaches: initial, wait_other: started", 1)))
@@ -112,6 +117,7 @@ func TestDeadlockIsRefusedWithItsCycle(t *testing.T) {
 }
 
 func TestHostRunsOneOperationAtATimeAcrossDeployments(t *testing.T) {
+	t.Parallel()
 	s := newEstate(t, "examples/database")
 	release := s.Hold("dbms/create")
 	names := []string{"one", "two", "three"}
@@ -132,6 +138,7 @@ func TestHostRunsOneOperationAtATimeAcrossDeployments(t *testing.T) {
 }
 
 func TestForceEndsARunningRun(t *testing.T) {
+	t.Parallel()
 	s := newEstate(t, "examples/database")
 	s.Hold("database/create")
 	s.deploy("db", "--detach").Exits(0)

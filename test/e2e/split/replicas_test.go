@@ -38,15 +38,15 @@ func TestCallsSpreadOverProcessorsAndOutliveThem(t *testing.T) {
 	}
 }
 
-func TestStoppedReplicaHandsOverItsRun(t *testing.T) {
-	t.Parallel()
-	s := harness.New(t)
+// firstOfTwo runs examples/hello, with its command and agent, on the first of two
+// replicas, and holds it in the middle.
+func firstOfTwo(s *harness.Sandbox) (first *harness.Server, finish func()) {
 	c := s.InitCluster()
 	c.StartNATS("-1")
 	// Until the second replica is back, all go to the first.
 	second := c.StartReplica("tutti", "serve")
 	second.Kill()
-	first := c.StartReplica("tutti", "serve").Use()
+	first = c.StartReplica("tutti", "serve").Use()
 	both := first.Address + "," + second.Address
 	s.Setenv("TUTTI_SERVER", both)
 	first.StartAgent(first.JoinToken("--host", "local"), "--server", both)
@@ -55,7 +55,24 @@ func TestStoppedReplicaHandsOverItsRun(t *testing.T) {
 	deploy := deployHello(s)
 	r.Await("begin greeter/start")
 	second.Restart()
+	return first, func() {
+		release()
+		deploy.Wait().Exits(0)
+		finishHello(s, r)
+	}
+}
 
+func TestCommandAndAgentLeaveAPausedReplica(t *testing.T) {
+	t.Parallel()
+	first, finish := firstOfTwo(harness.New(t))
+	first.Signal(syscall.SIGSTOP)
+	finish()
+}
+
+func TestStoppedReplicaHandsOverItsRun(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t)
+	first, finish := firstOfTwo(s)
 	first.Signal(syscall.SIGTERM)
 	var detached []*harness.Process
 	s.Write("empty.yaml", []byte("tosca_definitions_version: tosca_simple_yaml_1_3\ntopology_template: { node_templates: { a: { type: Root } } }\n"))
@@ -63,14 +80,12 @@ func TestStoppedReplicaHandsOverItsRun(t *testing.T) {
 		detached = append(detached, s.Start("tutti", "deploy", "empty.yaml", "--name", fmt.Sprint("during-", i), "--detach"))
 	}
 	first.Wait().Exits(0).Says("handing over")
-	release()
 
-	deploy.Wait().Exits(0)
 	for i, command := range detached {
 		command.Wait().Exits(0)
 		s.AwaitState(fmt.Sprint("during-", i), "succeeded")
 	}
-	finishHello(s, r)
+	finish()
 }
 
 func TestReplicaWaitsForNATS(t *testing.T) {

@@ -66,7 +66,7 @@ func TestServerFetchesNothingThatATemplateNames(t *testing.T) {
 	defer conn.Close()
 
 	// The command line would gather these itself, so the test calls the API.
-	for _, name := range []string{web.URL + "/types.yaml", local, "file://" + local} {
+	for name, code := range map[string]string{web.URL + "/types.yaml": "fetch-failed", local: "unreadable-file", "file://" + local: "unreadable-file"} {
 		template := version + "imports: [\"" + name + "\"]\ntopology_template: { node_templates: { a: { type: Root } } }\n"
 		response, err := orchestratorv1.NewOrchestratorServiceClient(conn).Plan(bearing(t, server.Token), &orchestratorv1.PlanRequest{
 			Name: &modelv1.DeploymentName{Name: "app"},
@@ -75,7 +75,7 @@ func TestServerFetchesNothingThatATemplateNames(t *testing.T) {
 			}},
 		})
 		harness.Check(t, err)
-		if found := response.GetDiagnostics(); len(found) != 1 || !strings.Contains(found[0].GetCode(), "import") {
+		if found := response.GetDiagnostics(); len(found) != 1 || found[0].GetCode() != code {
 			t.Errorf("importing %s gave %v", name, found)
 		}
 	}
