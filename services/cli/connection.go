@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials"
 
 	"github.com/tutti-tosca/tutti/pkg/access"
 	"github.com/tutti-tosca/tutti/pkg/address"
@@ -87,5 +86,5 @@ func (a *app) token() (pki.Token, error) {
 
 // dial shows the token only to a server of the installation that made it.
 func dial(server string, token pki.Token) (*grpc.ClientConn, error) {
-	return rpc.Dial(server, grpc.WithTransportCredentials(credentials.NewTLS(pki.ClientTLS(token.Pin, pki.Orchestrator, nil))), grpc.WithPerRPCCredentials(access.Bearer(token)))
+	return rpc.Dial(server, rpc.WithTLS(pki.ClientTLS(token.Pin, pki.Orchestrator, nil)), grpc.WithPerRPCCredentials(access.Bearer(token)))
 }
