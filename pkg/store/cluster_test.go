@@ -14,6 +14,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -87,8 +88,8 @@ func TestCopiesAreRaisedAndOutliveAServer(t *testing.T) {
 	streams := s.js.ListStreams(t.Context())
 	count := 0
 	for info := range streams.Info() {
-		if count++; info.Config.Replicas != 3 {
-			t.Errorf("%s has %d copies", info.Config.Name, info.Config.Replicas)
+		if count++; info.Config.Replicas != 3 || info.Config.Storage != jetstream.FileStorage {
+			t.Errorf("%s has %d copies in %v storage", info.Config.Name, info.Config.Replicas, info.Config.Storage)
 		}
 	}
 	if streams.Err() != nil || count <= shards {

@@ -69,6 +69,9 @@ func (s *Store) provide(ctx context.Context, config jetstream.StreamConfig) (jet
 		if s.conn.ConnectedClusterName() != "" || s.copies > 1 {
 			// A stream that is not synced cannot have copies, nor ever change its mode.
 			config.PersistMode = jetstream.DefaultPersistMode
+			// In memory, its Raft log would be too. After a restart and an election,
+			// NATS 2.15 was seen to leave a copy of such a stream behind for good.
+			config.Storage = jetstream.FileStorage
 		}
 		return s.js.CreateStream(ctx, s.withCopies(config))
 	}

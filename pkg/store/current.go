@@ -16,14 +16,16 @@ import (
 const checkPrefix = "tutti.check."
 
 func (s *Store) check(ctx context.Context, stream jetstream.Stream, header nats.Header) error {
-	header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	if stream.CachedInfo().Config.MaxMsgsPerSubject != 1 {
+		header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	}
 	_, _, err := s.write(ctx, &nats.Msg{Subject: checkPrefix + nameOf(stream), Header: header})
 	return err
 }
 
 // Sync returns once this replica is known to be with the majority of the NATS
 // servers, so that the reads which follow are not answered from the far side of a
-// partition. It writes to memory only, and with a single copy not at all.
+// partition. With a single copy it does nothing.
 func (s *Store) Sync(ctx context.Context) error {
 	if !replicated(s.leases) {
 		return nil

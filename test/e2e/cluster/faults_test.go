@@ -35,6 +35,7 @@ func (t *trial) inflict(number int, f fault) {
 		t.users.Go(func() error { return t.user().seeThrough(t.t.Context(), probe) })
 	}
 	struck := time.Now()
+	t.t.Logf("fault %d at %s: %s %s, %s", number, struck.UTC().Format(time.TimeOnly), f.harm, victim.name, f.span())
 	mend := t.strike(f.harm, f.role, victim)
 	release()
 
@@ -58,7 +59,9 @@ func (t *trial) inflict(number int, f fault) {
 			t.t.Errorf("work went on only %v after the loss of its owner", outage)
 		}
 	}
-	t.t.Logf("fault %d at %s: %s %s, lasts %v, outage %v", number, struck.UTC().Format(time.TimeOnly), f.harm, victim.name, f.lasts, outage)
+	if outage > 0 {
+		t.t.Logf("work went on after %v", outage)
+	}
 }
 
 // hold begins a deployment whose owner is the given orchestrator, since nobody else

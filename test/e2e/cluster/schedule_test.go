@@ -61,6 +61,13 @@ type fault struct {
 	after, lasts time.Duration
 }
 
+func (f fault) span() string {
+	if f.lasts == 0 {
+		return "until work goes on"
+	}
+	return "for " + f.lasts.String()
+}
+
 // schedule returns rounds of every kind of fault. In the first round servers stay
 // away until the others have taken over. Later most come back sooner, at any moment
 // of an election or a takeover. An agent's host has no stand-in.
