@@ -95,7 +95,7 @@ func (c *completer) node(e *entity) *modelv1.Node {
 	template := e.template
 	node := &modelv1.Node{
 		Id: e.id, Template: e.name(), Inside: c.inside(), Index: uint32(e.index), Range: template.GetRange(),
-		Type: template.GetType(), Directives: template.GetDirectives(), Origin: e.origin, Subtopology: c.subtopology,
+		Type: template.GetType(), Directives: template.GetDirectives(), Origin: e.origin, Subtopology: c.subtopology, MadeFor: e.madeFor,
 		Properties:   c.fields(e, "", false),
 		Attributes:   c.attributes(e, template.GetName()),
 		Capabilities: c.capabilities(e),
@@ -116,7 +116,7 @@ func (c *completer) relationship(l *entity) *modelv1.Relationship {
 		Attributes: c.attributes(l, cmp.Or(template.GetName(), requirement.GetName())),
 		Interfaces: c.interfaces(l),
 		StateWaits: template.GetStateWaits(),
-		Allocation: l.allocation,
+		Allocation: c.past.allocation(l),
 		Reason:     c.past.reason(l),
 		Late:       l.late != nil,
 	}

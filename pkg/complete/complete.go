@@ -33,6 +33,8 @@ type Options struct {
 	// Existing says that the nodes describe what exists, and so have only the
 	// requirements that they assign.
 	Existing bool
+	// NewComputes gives a dangling host requirement that nothing fulfils a Compute of its own.
+	NewComputes bool
 }
 
 // Complete returns the instance model of a template, or nil if any diagnostic is

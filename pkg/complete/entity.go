@@ -39,6 +39,8 @@ type node struct {
 	outside
 	// claims are the links bound to it so far.
 	claims []*resolutionv1.Claim
+	// madeFor is the id of the link for which it was made, if no template has it.
+	madeFor string
 	// standsOn is the host that it was made for, where there is one on each.
 	standsOn *entity
 	// filtered lists the properties that node filters read.

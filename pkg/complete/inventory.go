@@ -72,28 +72,26 @@ func (w want) admits(types *modelv1.Types, nodeType string) bool {
 // Only their types are merged, so the rest of the inventory cannot be at odds with it.
 func (c *completer) takeStock() {
 	snapshot := c.options.Inventory
-	if len(snapshot.GetResources()) == 0 {
+	if len(snapshot.GetResources())+len(snapshot.GetHosts()) == 0 {
 		return
 	}
-	wants, wanted, bySerial := wantsOf(c.template), map[string]bool{}, map[uint64]*resource{}
+	wants, wanted, claims := wantsOf(c.template), map[string]bool{}, inventory.Claims(snapshot)
+	add := func(r *inventoryv1.Resource) {
+		own := &resource{Resource: r, held: claims[r.GetNode().GetOrigin().GetSerial()]}
+		c.become(&entity{id: r.GetNode().GetId(), home: c, node: &node{}}, own, &modelv1.NodeTemplate{Name: r.GetNode().GetTemplate()})
+		c.resources = append(c.resources, own)
+	}
 	for _, r := range snapshot.GetResources() {
 		if _, known := wanted[r.GetTypes()]; !known {
 			wanted[r.GetTypes()] = c.mergeIfWanted(r, snapshot.GetTypes()[r.GetTypes()], wants)
 		}
-		if !wanted[r.GetTypes()] {
-			continue
+		if wanted[r.GetTypes()] {
+			add(r)
 		}
-		own := &resource{Resource: r}
-		own.hold(r.GetNode().GetOrigin().GetDeployment(), r.GetOwn()...)
-		e := &entity{id: r.GetNode().GetId(), home: c, node: &node{}}
-		c.become(e, own, &modelv1.NodeTemplate{Name: r.GetNode().GetTemplate()})
-		c.resources, bySerial[e.origin.GetSerial()] = append(c.resources, own), own
 	}
-	for _, holder := range snapshot.GetHolders() {
-		for _, holding := range holder.GetHoldings() {
-			if r := bySerial[holding.GetSerial()]; r != nil {
-				r.hold(holder.GetName(), holding)
-			}
+	if c.wantsHosts(wants) {
+		for _, host := range snapshot.GetHosts() {
+			add(inventory.ResourceOf(host))
 		}
 	}
 }
@@ -114,18 +112,6 @@ func (c *completer) mergeIfWanted(r *inventoryv1.Resource, types *modelv1.Types,
 		return true
 	}
 	return false
-}
-
-func (r *resource) hold(deployment string, holdings ...*inventoryv1.Holding) {
-	holder := "deployment " + strconv.Quote(deployment)
-	if deployment == "" {
-		holder = "another resource"
-	}
-	for _, h := range holdings {
-		if h.GetCapability() != "" {
-			r.held = append(r.held, &resolutionv1.Claim{Capability: h.GetCapability(), Holder: holder, Allocation: h.GetAllocation()})
-		}
-	}
 }
 
 // become gives a node the type and values of a resource, under the name and place of a template.
@@ -162,13 +148,24 @@ func (e *entity) offer(candidate *resolutionv1.Candidate) {
 		}
 		return
 	}
-	candidate.Withheld, candidate.Claims = r.GetWithheld(), slices.Clip(r.held)
-	for _, alias := range r.standsAs {
-		candidate.Claims = append(candidate.Claims, alias.claims...)
-	}
+	candidate.Withheld, candidate.Claims = r.GetWithheld(), r.claims()
 	if candidate.External = e.isExternal(); candidate.GetExternal() {
 		candidate.Template = ""
 	}
+	if r.GetHost() != nil {
+		candidate.Metered, candidate.Drained = true, e.isExternal() && inventory.Closed(r.GetHost())
+		// How much it is used depends on these, whatever the filter reads.
+		put(&candidate.Capabilities, inventory.HostCapability, &modelv1.Capability{Properties: inventory.Capacity(r.GetNode())})
+	}
+}
+
+// claims returns what other deployments and this model take of a resource.
+func (r *resource) claims() []*resolutionv1.Claim {
+	claims := slices.Clip(r.held)
+	for _, alias := range r.standsAs {
+		claims = append(claims, alias.claims...)
+	}
+	return claims
 }
 
 // placesOf returns where a requirement is sought. Nil is the default order.

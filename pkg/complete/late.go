@@ -8,10 +8,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
-	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
-	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -74,7 +72,7 @@ func (c *completer) postpone(l *entity, request *resolutionv1.Requirement) bool 
 	}
 	l.late = &modelv1.LateRequirement{
 		Id: l.id, Range: r.GetRange(), Source: l.source.id, Requirement: r.GetName(), Optional: l.optional,
-		Hosting: schema.Derives(c.types.GetRelationship(), l.typ.GetName(), normative.HostedOn),
+		Hosting: c.isHosting(l),
 		Decided: c.past.due[l.id], Open: open,
 	}
 	if l.postponed() {

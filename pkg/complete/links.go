@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -136,6 +137,10 @@ func (c *completer) prepare(l *entity) {
 		c.finish(l.binding, value.Null())
 		return
 	}
+	if made := c.past.made[l.id]; made != nil {
+		c.bindNew(l, made.GetId(), &modelv1.NodeTemplate{Name: topology.LocalName(made), Capabilities: made.GetCapabilities()}, c.past.relationships[l.id].GetAllocation())
+		return
+	}
 	c.seek(l)
 }
 
@@ -149,6 +154,9 @@ func (c *completer) seek(l *entity) {
 	case c.past.settled(l) && !c.past.pin(l, request), !c.past.settled(l) && c.postpone(l, request):
 		c.finish(l.binding, value.Null())
 	default:
+		if c.isHosting(l) {
+			request.Reservation = c.reservation(request.GetClauses())
+		}
 		l.request, c.unbound = request, append(c.unbound, l)
 	}
 }
@@ -211,8 +219,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 		l, binding := batch[i], outcome.GetBinding()
 		switch {
 		case outcome.GetFailure() != nil:
-			c.diagnostics.Add(outcome.GetFailure())
-			c.finish(l.binding, nil)
+			c.unfulfilled(l, outcome.GetFailure())
 		case !round.fixes(l):
 			c.unbound = append(c.unbound, l)
 		case binding == nil:

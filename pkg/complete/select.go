@@ -3,7 +3,6 @@ package complete
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -88,11 +87,12 @@ func (c *completer) selectNode(ctx context.Context, resolver Resolver, e *entity
 		Requirements: []*resolutionv1.Requirement{{
 			Source: e.id, Range: e.template.GetRange(), NodeType: e.template.GetType(), NodeOnly: true, Clauses: clauses.GetList().GetItems(),
 			Places: []resolutionv1.Place{resolutionv1.Place_PLACE_EXTERNAL}, Optional: len(e.template.GetDirectives()) > 1,
+			Reservation: c.reservation(clauses.GetList().GetItems()),
 		}},
 	}
 	roomy, full := c.selectable(e, incoming)
 	for _, r := range roomy {
-		problem.Candidates = append(problem.Candidates, r.candidate())
+		problem.Candidates = append(problem.Candidates, inventory.Selectable(r.Resource, r.claims()))
 	}
 	solution, err := resolver.Resolve(ctx, problem)
 	if err != nil {
@@ -111,7 +111,10 @@ func (c *completer) selectNode(ctx context.Context, resolver Resolver, e *entity
 		c.diagnostics.Add(failure)
 		c.leaveOpen(e, nil)
 	} else if i := slices.IndexFunc(roomy, func(r *resource) bool { return r.GetNode().GetId() == outcome.GetBinding().GetTarget() }); i >= 0 {
-		c.adopt(e, roomy[i], outcome.GetBinding().GetReason())
+		c.adopt(e, roomy[i], outcome.GetBinding().GetReason(), outcome.GetBinding().GetAllocation())
+		if roomy[i].GetHost() != nil {
+			e.claims = append(e.claims, &resolutionv1.Claim{Capability: inventory.HostCapability, Holder: e.String(), Allocation: e.origin.GetReservation()})
+		}
 	}
 	return nil
 }
@@ -121,7 +124,7 @@ func (c *completer) selectNode(ctx context.Context, resolver Resolver, e *entity
 func (c *completer) selectAsBefore(e *entity) {
 	origin := c.past.origins[e.id]
 	if i := slices.IndexFunc(c.resources, func(r *resource) bool { return r.GetNode().GetOrigin().GetSerial() == origin.GetSerial() }); i >= 0 {
-		c.adopt(e, c.resources[i], origin.GetReason())
+		c.adopt(e, c.resources[i], origin.GetReason(), origin.GetReservation())
 	}
 }
 
@@ -162,28 +165,35 @@ func (c *completer) selectable(e *entity, incoming []*entity) (roomy, full []*re
 			put(&allocations[i], name, c.beforeLinks(e, about, func() *modelv1.Value { return c.amount(l, name, written, instances) }))
 		}
 	}
-	if c.rules == nil {
-		c.rules = inventory.Restore(c.options.Inventory)
-	}
+	allocates := slices.ContainsFunc(allocations, func(a map[string]*modelv1.Value) bool { return len(a) > 0 })
 	for _, r := range c.resources {
 		nodeType := r.GetNode().GetType()
 		taken := slices.ContainsFunc(r.standsAs[1:], func(other *entity) bool { return other.name() == e.name() })
 		if taken || !schema.Derives(c.types.GetNode(), nodeType, e.template.GetType()) {
 			continue
 		}
-		var wanted []*inventoryv1.Holding
-		for i, l := range incoming {
-			if capability := c.capabilityFor(l, r); capability != "" {
-				wanted = append(wanted, &inventoryv1.Holding{Capability: capability, Allocation: allocations[i]})
-			}
-		}
-		if c.rules.HasRoom(r.Resource, wanted) {
+		// A host takes any number of relationships.
+		if r.GetHost() != nil && !allocates || c.hasRoomFor(r, incoming, allocations) {
 			roomy = append(roomy, r)
 		} else {
 			full = append(full, r)
 		}
 	}
 	return roomy, full
+}
+
+// hasRoomFor reports whether a resource has room for some links, with the allocation of each.
+func (c *completer) hasRoomFor(r *resource, links []*entity, allocations []map[string]*modelv1.Value) bool {
+	if c.rules == nil {
+		c.rules = inventory.Restore(c.options.Inventory)
+	}
+	var wanted []*inventoryv1.Holding
+	for i, l := range links {
+		if capability := c.capabilityFor(l, r); capability != "" {
+			wanted = append(wanted, &inventoryv1.Holding{Capability: capability, Allocation: allocations[i]})
+		}
+	}
+	return c.rules.HasRoom(r.Resource, wanted)
 }
 
 // capabilityFor returns the capability of a resource that a link would bind: one
@@ -201,27 +211,11 @@ func (c *completer) capabilityFor(l *entity, r *resource) (best string) {
 	return best
 }
 
-// candidate describes a resource in full, with its attributes among its properties.
-func (r *resource) candidate() *resolutionv1.Candidate {
-	both := func(h holder[modelv1.Value]) map[string]*modelv1.Value {
-		values := map[string]*modelv1.Value{}
-		maps.Copy(values, h.GetProperties())
-		maps.Copy(values, h.GetAttributes())
-		return values
-	}
-	node := r.GetNode()
-	candidate := &resolutionv1.Candidate{Id: node.GetId(), Name: node.GetTemplate(), Type: node.GetType(), External: true, Properties: both(node)}
-	for name, capability := range node.GetCapabilities() {
-		put(&candidate.Capabilities, name, &modelv1.Capability{Properties: both(capability)})
-	}
-	return candidate
-}
-
 // adopt makes a node stand for a resource.
-func (c *completer) adopt(e *entity, r *resource, reason *modelv1.Reason) {
+func (c *completer) adopt(e *entity, r *resource, reason *modelv1.Reason, reservation map[string]*modelv1.Value) {
 	c.become(e, r, c.strip(e))
 	e.origin = shallow(e.origin)
-	e.origin.Reason = reason
+	e.origin.Reason, e.origin.Reservation = reason, reservation
 }
 
 // leaveOpen keeps a node in the model as a question for whoever has an inventory.

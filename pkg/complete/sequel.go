@@ -16,8 +16,10 @@ type past struct {
 	relationships map[string]*modelv1.Relationship
 	late          map[string]*modelv1.LateRequirement
 	origins       map[string]*modelv1.Origin
-	due           map[string]bool
-	attributes    map[attribute]*modelv1.Value
+	// made has the new Compute nodes, by the relationship that each is for.
+	made       map[string]*modelv1.Node
+	due        map[string]bool
+	attributes map[attribute]*modelv1.Value
 }
 
 // attribute is a Reference without its path, in comparable form.
@@ -34,6 +36,9 @@ func newPast(sequel *modelv1.Sequel) past {
 	}
 	for _, node := range p.model.GetNodes() {
 		put(&p.origins, node.GetId(), node.GetOrigin())
+		if id := node.GetMadeFor(); id != "" {
+			put(&p.made, id, node)
+		}
 	}
 	for _, late := range p.model.GetLate() {
 		put(&p.late, late.GetId(), late)
@@ -62,12 +67,24 @@ func (p *past) pin(l *entity, request *resolutionv1.Requirement) bool {
 		return false
 	}
 	request.Template, request.Optional = "", false
+	if p.origins[earlier.GetTarget()].GetEnrolled() {
+		// The inventory counts it already, and the host may have less room by now.
+		request.Allocation = nil
+	}
 	if through := earlier.GetThrough(); len(through) > 0 {
 		request.Target = through[0]
 	} else {
 		request.Target, request.CapabilityName = earlier.GetTarget(), earlier.GetCapability()
 	}
 	return true
+}
+
+// allocation returns what a link took of its target, at the time when it got it.
+func (p *past) allocation(l *entity) map[string]*modelv1.Value {
+	if earlier := p.relationships[l.id]; earlier != nil {
+		return earlier.GetAllocation()
+	}
+	return l.allocation
 }
 
 // reason returns why a link got its target, at the time when it did.

@@ -45,6 +45,7 @@ func Node(model *modelv1.Model, planned *modelv1.Plan, name string) ([]*modelv1.
 	}
 	for _, step := range planned.GetSteps() {
 		if explanation := byNode[step.GetNode()]; explanation != nil && !plan.IsMilestone(step) {
+			explanation.Origin = append(explanation.Origin, backedBy(step.GetBacking())...)
 			explanation.Operations = append(explanation.Operations, e.operation(step))
 		}
 	}

@@ -12,8 +12,12 @@ func origin(node *modelv1.Node) []string {
 	var sentences []string
 	sayf := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	switch from := node.GetOrigin(); {
+	case node.GetMadeFor() != "":
+		sayf("It is a new Compute node, made because nothing else fulfils %s.", node.GetMadeFor())
 	case from == nil:
 		sayf("It is instance %d of the node template %s.", node.GetIndex(), node.GetTemplate())
+	case from.GetEnrolled():
+		sayf("It is the enrolled host %s.", from.GetResource())
 	case from.GetDeployment() != "":
 		sayf("It is %s in the inventory, offered by the deployment %s.", from.GetResource(), from.GetDeployment())
 	case from.GetResource() != "":
@@ -21,6 +25,7 @@ func origin(node *modelv1.Node) []string {
 	default:
 		sayf("It is yet to be selected from the inventory.")
 	}
+	sentences = append(sentences, why(node.GetOrigin().GetResource(), node.GetOrigin().GetReason())...)
 	if node.GetInside() != "" {
 		sayf("It is part of the substitute for %s.", node.GetInside())
 	}
@@ -35,6 +40,29 @@ func origin(node *modelv1.Node) []string {
 		if len(substitute.GetNodes()) > 0 {
 			sayf("It is made of %s.", strings.Join(substitute.GetNodes(), ", "))
 		}
+	}
+	return sentences
+}
+
+// backedBy tells which enrolled host backs a Compute node, if one does.
+func backedBy(backing *modelv1.Backing) []string {
+	if backing.GetReason() == nil {
+		return nil
+	}
+	return append([]string{fmt.Sprintf("The enrolled host %s backs it.", backing.GetHost())}, why(backing.GetHost(), backing.GetReason())...)
+}
+
+// why gives the reasons for a choice from the inventory.
+func why(chosen string, reason *modelv1.Reason) []string {
+	if reason == nil {
+		return nil
+	}
+	sentences := []string{fmt.Sprintf("Why %s: %s.", chosen, reason.GetSummary())}
+	for _, r := range reason.GetRejected() {
+		sentences = append(sentences, fmt.Sprintf("Not %s: %s.", r.GetCandidate(), strings.TrimSuffix(r.GetClause()+": "+r.GetActual(), ": ")))
+	}
+	if others := reason.GetOthers(); others > 0 {
+		sentences = append(sentences, fmt.Sprintf("Further candidates: %d.", others))
 	}
 	return sentences
 }

@@ -35,13 +35,9 @@ func ResourceOf(host *inventoryv1.Host) *inventoryv1.Resource {
 		maps.DeleteFunc(v, func(_ string, v *modelv1.Value) bool { return v == nil })
 		return v
 	}
-	var labels []*modelv1.Entry
-	for _, key := range slices.Sorted(maps.Keys(host.GetLabels())) {
-		labels = append(labels, value.Entry(key, value.Text(host.GetLabels()[key])))
-	}
 	r := &inventoryv1.Resource{Host: host, Node: &modelv1.Node{
-		Template: name, Type: normative.Compute, Origin: &modelv1.Origin{Resource: name, Host: name},
-		Properties: values{"labels": value.Map(labels...)},
+		Template: name, Type: normative.Compute, Origin: &modelv1.Origin{Resource: name, Host: name, Enrolled: true},
+		Properties: labelled(host.GetLabels()),
 		Attributes: known(values{
 			"tosca_id": text(name), "tosca_name": text(name),
 			"private_address": text(facts.GetPrivateAddress()), "public_address": text(facts.GetPublicAddress()),
@@ -52,13 +48,26 @@ func ResourceOf(host *inventoryv1.Host) *inventoryv1.Resource {
 			})},
 			OSCapability: {Properties: known(values{
 				"type": text(facts.GetOs()), "architecture": text(Architecture(facts.GetArchitecture())),
-				"distribution": text(facts.GetDistribution()), "version": release(facts.GetVersion()),
+				"distribution": text(facts.GetDistribution()), "version": Release(facts.GetVersion()),
 			})},
 			"endpoint": {Attributes: known(values{"ip_address": text(facts.GetPrivateAddress())})},
 		},
 	}}
 	number(r, host.GetSerial())
 	return r
+}
+
+// labelled gives labels as one map, and also as a property each, since the filters
+// of TOSCA 1.x cannot look into a map.
+func labelled(labels map[string]string) map[string]*modelv1.Value {
+	properties := make(map[string]*modelv1.Value, len(labels)+1)
+	var entries []*modelv1.Entry
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		label := value.Text(labels[key])
+		properties["labels."+key], entries = label, append(entries, value.Entry(key, label))
+	}
+	properties["labels"] = value.Map(entries...)
+	return properties
 }
 
 // Architecture returns the name that templates use for what Go calls an architecture.
@@ -96,8 +105,9 @@ func size(bytes uint64) *modelv1.Value {
 	return value.Scalar(&modelv1.Scalar{Text: strconv.FormatUint(whole, 10) + " " + sizeUnit, Type: normative.Size, Magnitude: float64(whole * mebibyte)})
 }
 
-// release keeps a distribution's major and minor version, which is what templates ask for.
-func release(id string) *modelv1.Value {
+// Release keeps the major and minor version of a distribution, which is what templates
+// ask for. It returns nil for text that is no version.
+func Release(id string) *modelv1.Value {
 	parts := strings.Split(id+".0", ".")
 	version, err := value.ParseVersion(parts[0] + "." + parts[1])
 	if err != nil {

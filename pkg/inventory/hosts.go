@@ -61,14 +61,24 @@ func (s *State) revokedOnlyHeldBy(uid string) []uint64 {
 	return slices.Compact(serials)
 }
 
-// Tenancies returns what Compute nodes take of the enrolled hosts that back them.
-func Tenancies(options *modelv1.PlanOptions) []*inventoryv1.Holding {
-	var holdings []*inventoryv1.Holding
-	for _, node := range slices.Sorted(maps.Keys(options.GetTenancies())) {
-		t := options.GetTenancies()[node]
+// Taken returns all that a model takes of the inventory, with what its Compute nodes
+// take of the enrolled hosts that back them.
+func Taken(model *modelv1.Model, tenancies map[string]*modelv1.Tenancy) []*inventoryv1.Holding {
+	holdings := Holdings(model.GetNodes(), model.GetRelationships())
+	for _, node := range slices.Sorted(maps.Keys(tenancies)) {
+		t := tenancies[node]
 		holdings = append(holdings, &inventoryv1.Holding{
 			Serial: t.GetSerial(), User: node, Capability: HostCapability, Allocation: t.GetAllocation(), Forced: t.GetNamed(),
 		})
 	}
 	return holdings
+}
+
+// OnHosts returns those of some holdings that are on a snapshot's hosts.
+func OnHosts(snapshot *inventoryv1.Inventory, holdings []*inventoryv1.Holding) []*inventoryv1.Holding {
+	hosts := make(map[uint64]bool, len(snapshot.GetHosts()))
+	for _, host := range snapshot.GetHosts() {
+		hosts[host.GetSerial()] = true
+	}
+	return slices.DeleteFunc(slices.Clone(holdings), func(h *inventoryv1.Holding) bool { return !hosts[h.GetSerial()] })
 }

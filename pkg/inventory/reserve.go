@@ -27,7 +27,8 @@ func Holdings(nodes []*modelv1.Node, relationships []*modelv1.Relationship) []*i
 		if serial := node.GetOrigin().GetSerial(); serial != 0 {
 			serials[node.GetId()] = serial
 			holding := &inventoryv1.Holding{Serial: serial, User: node.GetId(), Allocation: node.GetOrigin().GetReservation()}
-			if len(holding.GetAllocation()) > 0 {
+			// Only a selection has a reason. A host that is bound is used by its relationships.
+			if node.GetOrigin().GetEnrolled() && node.GetOrigin().GetReason() != nil {
 				holding.Capability = HostCapability
 			}
 			holdings = append(holdings, holding)
@@ -66,7 +67,7 @@ func (s *State) Reserve(now time.Time, uid, name string, holdings []*inventoryv1
 		wanted[h.GetSerial()] = append(wanted[h.GetSerial()], h)
 	}
 	for serial, more := range wanted {
-		if r := s.resources[serial]; r == nil || Closed(r.GetHost()) || !s.HasRoom(r, more) {
+		if r := s.resources[serial]; r == nil || Closed(r.GetHost()) && s.held[serial][uid] == nil || !s.HasRoom(r, more) {
 			return nil, ErrTaken
 		}
 	}

@@ -63,10 +63,10 @@ func (l *Ledger) Reserve(ctx context.Context, name address.Deployment, uid strin
 	})
 }
 
-// ReserveModel reserves all that a model takes. A model that neither takes nor
-// offers anything stays unknown to the inventory.
-func (l *Ledger) ReserveModel(ctx context.Context, name address.Deployment, uid string, model *modelv1.Model) error {
-	holdings := inventory.Holdings(model.GetNodes(), model.GetRelationships())
+// ReserveModel reserves all that a model takes, and the hosts that back its Compute
+// nodes. A model that neither takes nor offers anything stays unknown to the inventory.
+func (l *Ledger) ReserveModel(ctx context.Context, name address.Deployment, uid string, model *modelv1.Model, options *modelv1.PlanOptions) error {
+	holdings := inventory.Taken(model, options.GetTenancies())
 	if len(holdings) == 0 && !inventory.Offers(model) {
 		return nil
 	}

@@ -18,21 +18,21 @@ import (
 
 const project = address.DefaultProject
 
-func check(t *testing.T, err error) {
-	t.Helper()
+func check(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
-func open(t *testing.T) *store.Store {
-	t.Helper()
-	dir := t.TempDir()
+func open(tb testing.TB) *store.Store {
+	tb.Helper()
+	dir := tb.TempDir()
 	server, err := store.StartEmbedded(filepath.Join(dir, "data"))
-	check(t, err)
-	t.Cleanup(server.Close)
-	s, err := store.Open(t.Context(), server.Conn(), filepath.Join(dir, "key"))
-	check(t, err)
+	check(tb, err)
+	tb.Cleanup(server.Close)
+	s, err := store.Open(tb.Context(), server.Conn(), filepath.Join(dir, "key"))
+	check(tb, err)
 	return s
 }
 

@@ -35,15 +35,16 @@ func Facts() *modelv1.Machine {
 			m.Version = strings.Trim(text, `"'`)
 		}
 	}
-	if all, err := net.InterfaceAddrs(); err == nil {
-		m.PrivateAddress, m.PublicAddress = ChooseAddresses(all)
+	if private, public, err := Addresses(); err == nil {
+		m.PrivateAddress, m.PublicAddress = private, public
 	}
 	return m
 }
 
-// ChooseAddresses takes the first IPv4 address of each kind. Where there is only one
+// Addresses takes the first IPv4 address of each kind. Where there is only one
 // kind it serves as both, and loopback does where there is neither.
-func ChooseAddresses(all []net.Addr) (private, public string) {
+func Addresses() (private, public string, err error) {
+	all, err := net.InterfaceAddrs()
 	for _, address := range all {
 		switch network, ok := address.(*net.IPNet); {
 		case !ok || network.IP.To4() == nil || !network.IP.IsGlobalUnicast():
@@ -54,5 +55,5 @@ func ChooseAddresses(all []net.Addr) (private, public string) {
 		}
 	}
 	private = cmp.Or(private, public, "127.0.0.1")
-	return private, cmp.Or(public, private)
+	return private, cmp.Or(public, private), err
 }

@@ -21,7 +21,7 @@ func (o *owner) admit(ctx context.Context, d *engine.Deployment) error {
 			return s.Withdraw(summary.GetUid())
 		})
 	case summary.GetRun() == 1:
-		return o.ledger.ReserveModel(ctx, o.name, summary.GetUid(), d.Model())
+		return o.ledger.ReserveModel(ctx, o.name, summary.GetUid(), d.Model(), d.Revision().GetOptions())
 	}
 	return nil
 }

@@ -20,12 +20,14 @@ const (
 	ComputeLocal = "local"
 	// ComputeDocker makes a container for each node.
 	ComputeDocker = "docker"
-	// computeHost is a machine that the user names, whose agent is theirs to start.
+	// ComputeInventory gives each node an enrolled host that fits it.
+	ComputeInventory = "inventory"
+	// computeHost is an enrolled host, whose agent is the user's to start.
 	computeHost = "host"
 )
 
 const (
-	waysToBack = "use --compute local to run its operations on this machine, --compute docker for a container, or --host NODE=HOST"
+	waysToBack = "use --compute local to run its operations on this machine, --compute docker for a container, --compute inventory for an enrolled host, or --host NODE=HOST"
 	vmImage    = "tosca.artifacts.Deployment.Image.VM"
 )
 
@@ -35,11 +37,11 @@ func (p *planner) backComputes() {
 	switch option := p.options.GetCompute(); {
 	case option == ComputeDocker && !p.options.GetEmbedded():
 		p.diagnostics.Errorf(diag.Unsupported, nil, "--compute docker is not supported with a server").
-			Hintf("leave out --server, or enrol agents in containers of your own and use --host NODE=HOST")
+			Hintf("leave out --server, or enrol containers of your own as hosts and use --compute inventory")
 		return
-	case option != "" && option != ComputeLocal && option != ComputeDocker:
+	case option != "" && option != ComputeLocal && option != ComputeDocker && option != ComputeInventory:
 		p.diagnostics.Errorf(diag.UnknownCompute, nil, "unknown compute option %q", option).
-			Hintf("the options are %q, which is this machine, and %q", ComputeLocal, ComputeDocker)
+			Hintf("the options are %q, which is this machine, %q and %q", ComputeLocal, ComputeDocker, ComputeInventory)
 		return
 	}
 	names := map[string]bool{}
@@ -62,7 +64,7 @@ func (p *planner) backComputes() {
 // back decides for one node. The first way that applies is taken.
 func (p *planner) back(node *modelv1.Node) *modelv1.Backing {
 	local := &modelv1.Backing{Provider: ComputeLocal, Host: address.LocalHost.Host}
-	host := cmp.Or(p.options.GetHosts()[node.GetId()], p.options.GetHosts()[node.GetTemplate()])
+	host := cmp.Or(p.namedHost(node), p.options.GetTenancies()[node.GetId()].GetHost())
 	create := p.nodeAction(node, "create")
 	here, elsewhere := assignedAddresses(node)
 	switch {
@@ -72,7 +74,7 @@ func (p *planner) back(node *modelv1.Node) *modelv1.Backing {
 		p.diagnostics.Errorf(diag.UnbackedCompute, node.GetRange(), "Compute node %q is given the host %q, whose agent has no server to dial", node.GetTemplate(), host).
 			Hintf("use --server; without one, the only host is %q", local.GetHost())
 	case host != "":
-		return &modelv1.Backing{Provider: computeHost, Host: host}
+		return &modelv1.Backing{Provider: computeHost, Host: host, Reason: p.options.GetTenancies()[node.GetId()].GetReason()}
 	case makesMachine(create, node):
 		return p.backByAddress(node)
 	case p.options.GetCompute() == ComputeLocal:

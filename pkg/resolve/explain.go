@@ -36,6 +36,8 @@ func (p *problem) explain(n *need, r rejection) explanation {
 		return explanation{clause: "a node cannot fulfil its own requirement"}
 	case filteredOut:
 		return p.explainClause(r.slot, r.clause)
+	case drained:
+		return explanation{clause: "it is drained"}
 	case inGroup:
 		return explanation{clause: "the requirement has it already, and its targets must differ"}
 	case tooSmall, noRoom:

@@ -93,6 +93,19 @@ func interval(clause *modelv1.Value) (reference *modelv1.Value, least, greatest 
 	return reference, least, greatest
 }
 
+// Least returns the least value that a clause allows what it reads of the candidate
+// to have, or nil. A bound that is itself ruled out gives the next integer, if it is one.
+func Least(clause *modelv1.Value) (*modelv1.Reference, *modelv1.Value) {
+	reference, least, _ := interval(clause)
+	switch {
+	case value.IsNull(least.value):
+		return nil, nil
+	case least.strict && value.IsInt(least.value):
+		return reference.GetReference(), value.InPlaceOf(value.Int(least.value.GetInteger()+1), least.value)
+	}
+	return reference.GetReference(), least.value
+}
+
 // alike reports whether any two of the values can be compared.
 func alike(values []*modelv1.Value) bool {
 	return !slices.ContainsFunc(values, func(v *modelv1.Value) bool {

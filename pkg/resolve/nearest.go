@@ -67,6 +67,9 @@ func (p *problem) nearest(n *need) []rejection {
 	for _, pool := range n.ask.pools {
 		look(candidatesOf(p.ranked(n.ask.shape, pool.scope).rows))
 	}
+	if n.slot == nil && len(p.drained) > 0 && n.priority != named && n.ask.reaches(p.drained[0]) {
+		look(slices.Values(p.drained))
+	}
 	// Nodes of the wrong type are worth a mention only when there is no other.
 	if len(rejections) == 0 && n.slot == nil {
 		for _, pool := range n.ask.pools {
@@ -123,6 +126,8 @@ func (p *problem) reject(n *need, c *candidate) rejection {
 			r.nearness = filteredOut
 		case s.shortOf(n.ask.demand, func(st *stock) amount { return st.total }) != nil:
 			r.nearness = tooSmall
+		case c.GetDrained() && n.priority != named:
+			r.nearness = drained
 		case n.bars(c):
 			r.nearness = inGroup
 		case !s.fits(n.ask.demand):

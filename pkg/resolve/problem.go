@@ -17,6 +17,8 @@ type problem struct {
 	filter     *filter
 
 	// within lists the candidates of each place and template.
+	// The drained ones are apart, as only a requirement's target is sought among them.
+	drained []*candidate
 	within  map[scope][]*candidate
 	shapes  map[Shape]*shapeIndex
 	asks    map[askKey]*ask
@@ -139,7 +141,10 @@ func (p *problem) addCandidates(candidates []*resolutionv1.Candidate) (map[strin
 		return cmp.Or(cmp.Compare(len(a.GetId()), len(b.GetId())), cmp.Compare(a.GetId(), b.GetId()))
 	})
 	for rank, c := range p.candidates {
-		c.rank = rank
+		if c.rank = rank; c.GetDrained() {
+			p.drained = append(p.drained, c)
+			continue
+		}
 		place := scope{external: c.GetExternal()}
 		p.within[place] = append(p.within[place], c)
 	}

@@ -48,6 +48,7 @@ const (
 	isSource
 	filteredOut
 	tooSmall
+	drained
 	inGroup
 	noRoom
 	outranked

@@ -10,6 +10,7 @@ import (
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	"github.com/tutti-tosca/tutti/pkg/inventory"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 )
 
@@ -32,6 +33,9 @@ func (b binder) Bind(ctx context.Context, revision *enginev1.Revision, sequel *m
 	}
 	var revise *enginev1.Revise
 	err = b.untilReserved(ctx, name.Project, revision.GetUid(), func(snapshot *inventoryv1.Inventory) (err error) {
+		// Completion does not count again what the deployment has of hosts.
+		own := inventory.OnHosts(snapshot, inventory.Taken(sequel.GetEarlier(), revision.GetOptions().GetTenancies()))
+		snapshot.Holders = append(snapshot.Holders, &inventoryv1.Holder{Uid: revision.GetUid(), Name: name.Name, Holdings: own})
 		request.Inventory = snapshot
 		revise, err = b.bind(ctx, name, revision, request)
 		return err
@@ -64,7 +68,7 @@ func (b binder) bind(ctx context.Context, name address.Deployment, revision *eng
 	if revise.Plan, err = b.putPlan(ctx, planned); err != nil {
 		return nil, err
 	}
-	return revise, b.replica.Ledger().ReserveModel(ctx, name, revision.GetUid(), model)
+	return revise, b.replica.Ledger().ReserveModel(ctx, name, revision.GetUid(), model, options)
 }
 
 // explain words the errors among diagnostics as the cause of a step's failure.

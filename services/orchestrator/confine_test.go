@@ -50,6 +50,11 @@ echo a
 echo b
 `)).Files)
 	options := &modelv1.PlanOptions{Hosts: map[string]string{"a": "alpha", "b": "beta"}}
+	for _, host := range options.GetHosts() {
+		if err := service.ListHost(ctx, address.DefaultProject, host); err != nil {
+			t.Fatal(err)
+		}
+	}
 	must(service.Deploy(ctx, &orchestratorv1.DeployRequest{Name: shop, Package: pkg, Options: options}))(t)
 
 	pull := func(host, name string, queue address.Queue) (*modelv1.Task, error) {

@@ -111,13 +111,14 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if revision.Model, err = s.store.PutMessage(ctx, prepared.model); err != nil {
 		return nil, err
 	}
+	revision.Options.Tenancies = prepared.tenancies
 	begin := &enginev1.Begin{Revision: revision}
 	if begin.Plan, err = s.putPlan(ctx, prepared.plan); err != nil {
 		return nil, err
 	}
 	// A client that goes away from here on must not leave its reservation behind.
 	ctx = context.WithoutCancel(ctx)
-	if err := s.replica.Ledger().ReserveModel(ctx, name, revision.GetUid(), prepared.model); err != nil {
+	if err := s.replica.Ledger().ReserveModel(ctx, name, revision.GetUid(), prepared.model, revision.GetOptions()); err != nil {
 		return nil, err
 	}
 	// After any other error the run may yet have begun, so reclaiming decides.

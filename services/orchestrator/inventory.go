@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
@@ -66,18 +64,13 @@ func (s *Service) RemoveResource(ctx context.Context, request *orchestratorv1.Re
 // untilReserved makes an attempt against a snapshot of the inventory, and again
 // for as long as others take what it chose. Each failure is another's progress.
 func (s *Service) untilReserved(ctx context.Context, project, uid string, attempt func(*inventoryv1.Inventory) error) error {
-	// A rival that reserves and then releases leaves the same snapshot as before.
-	// One that stays the same this often means that the choice can never fit.
-	const mostRepeats = 25
-	var previous *inventoryv1.Inventory
-	for repeats := 0; ; {
+	for previous := (*inventoryv1.Inventory)(nil); ; {
 		snapshot, err := s.inventoryOf(ctx, project, uid)
 		if err != nil {
 			return err
 		}
-		if !proto.Equal(snapshot, previous) {
-			repeats = 0
-		} else if repeats++; repeats == mostRepeats {
+		// Nobody came between the choice and its refusal, so it can never fit.
+		if previous != nil && snapshot.GetVersion() == previous.GetVersion() {
 			return inventory.ErrTaken
 		}
 		if err := attempt(snapshot); !errors.Is(err, inventory.ErrTaken) {

@@ -72,6 +72,7 @@ type prepared struct {
 	pkg         *modelv1.Package
 	model       *modelv1.Model
 	plan        *modelv1.Plan
+	tenancies   map[string]*modelv1.Tenancy
 	diagnostics []*modelv1.Diagnostic
 }
 
@@ -79,7 +80,10 @@ func (s *Service) prepare(ctx context.Context, project string, request proposal,
 	if err := source.Check(request.GetPackage()); err != nil {
 		return prepared{}, err
 	}
-	processed, pkg, err := s.process(ctx, request.GetPackage(), &processorv1.ProcessRequest{Inputs: request.GetInputs(), Inventory: snapshot, Catalog: catalog})
+	compute := request.GetOptions().GetCompute()
+	processed, pkg, err := s.process(ctx, request.GetPackage(), &processorv1.ProcessRequest{
+		Inputs: request.GetInputs(), Inventory: snapshot, Catalog: catalog, NewComputes: compute != "" && compute != plan.ComputeInventory,
+	})
 	if processed.GetModel() == nil {
 		return prepared{diagnostics: processed.GetDiagnostics()}, err
 	}
@@ -88,8 +92,15 @@ func (s *Service) prepare(ctx context.Context, project string, request proposal,
 	if options, err = s.withPools(ctx, project, options); err != nil {
 		return prepared{}, err
 	}
-	planned, diagnostics := plan.Deploy(processed.GetModel(), pkg, options)
+	var planned *modelv1.Plan
+	var diagnostics []*modelv1.Diagnostic
+	if options.Tenancies, diagnostics, err = plan.Lodge(ctx, processed.GetModel(), options, snapshot); err != nil {
+		return prepared{}, err
+	}
+	if len(diagnostics) == 0 {
+		planned, diagnostics = plan.Deploy(processed.GetModel(), pkg, options)
+	}
 	diag.Withhold(diagnostics, processed.GetModel().GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))
-	return prepared{pkg, processed.GetModel(), planned, append(processed.GetDiagnostics(), diagnostics...)}, nil
+	return prepared{pkg, processed.GetModel(), planned, options.GetTenancies(), append(processed.GetDiagnostics(), diagnostics...)}, nil
 }

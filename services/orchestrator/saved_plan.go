@@ -63,7 +63,7 @@ func (s *Service) savePlan(draft *storev1.SavedPlan, sent *modelv1.Package, p pr
 
 func digestsOf(sent *modelv1.Package, p prepared) (*storev1.SavedPlan, error) {
 	saved := &storev1.SavedPlan{}
-	for field, message := range map[*string]proto.Message{&saved.Package: sent, &saved.Drawn: p.pkg, &saved.Model: withoutReasons(p.model), &saved.Plan: p.plan} {
+	for field, message := range map[*string]proto.Message{&saved.Package: sent, &saved.Drawn: p.pkg, &saved.Model: withoutReasons(p.model), &saved.Plan: withoutReasons(p.plan)} {
 		var err error
 		if _, *field, err = digest.Marshal(message); err != nil {
 			return nil, err
@@ -72,12 +72,12 @@ func digestsOf(sent *modelv1.Package, p prepared) (*storev1.SavedPlan, error) {
 	return saved, nil
 }
 
-// withoutReasons leaves out why each target was chosen. That names the other
+// withoutReasons leaves out why each target or host was chosen. That names the other
 // candidates, which may come and go without changing what is deployed.
-func withoutReasons(model *modelv1.Model) *modelv1.Model {
-	model = proto.CloneOf(model)
+func withoutReasons[M proto.Message](m M) M {
+	m = proto.CloneOf(m)
 	// The walk fails only if its callback does.
-	_ = protorange.Range(model.ProtoReflect(), func(path protopath.Values) error {
+	_ = protorange.Range(m.ProtoReflect(), func(path protopath.Values) error {
 		if message, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
 			if reason, ok := message.Interface().(*modelv1.Reason); ok {
 				reason.Reset()
@@ -85,7 +85,7 @@ func withoutReasons(model *modelv1.Model) *modelv1.Model {
 		}
 		return nil
 	})
-	return model
+	return m
 }
 
 // withSavedPlan returns the request that a saved plan stands for, and that plan.

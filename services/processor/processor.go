@@ -43,7 +43,7 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 		return &processorv1.ProcessResponse{Wanted: wanted}, nil
 	}
 	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver, complete.Options{
-		Sequel: request.GetSequel(), Inventory: request.GetInventory(), Existing: request.GetExisting(),
+		Sequel: request.GetSequel(), Inventory: request.GetInventory(), Existing: request.GetExisting(), NewComputes: request.GetNewComputes(),
 	})
 	if err != nil {
 		return nil, err

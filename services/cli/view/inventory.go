@@ -16,9 +16,21 @@ func (s *Screen) Inventory(resources []*inventoryv1.Entry) {
 		for _, u := range r.GetUsage() {
 			used = append(used, usage(u))
 		}
-		rows = append(rows, []cell{{plain, r.GetName()}, {plain, r.GetType()}, {plain, orDash(used)}, {plain, orDash(r.GetHolders())}})
+		rows = append(rows, []cell{{plain, r.GetName()}, {plain, kind(r)}, {plain, orDash(used)}, {plain, orDash(r.GetHolders())}})
 	}
 	s.table(rows)
+}
+
+func kind(r *inventoryv1.Entry) string {
+	switch host := r.GetHost(); {
+	case host == nil:
+		return r.GetType()
+	case host.GetRevoked():
+		return "host (revoked)"
+	case host.GetDrained():
+		return "host (drained)"
+	}
+	return "host"
 }
 
 func usage(u *inventoryv1.Usage) string {

@@ -24,6 +24,8 @@ topology_template:
     address: { value: { get_attribute: [web, private_address] } }
 `))
 	scripts := s.Record("app")
+	agent := c.Orchestrator.Agent("--host", "alpha")
+	agent.Kill()
 	s.Tutti("deploy", "app", "--name", "app", "--host", "web=alpha", "--detach").Exits(0)
 	steps := s.Status("app").Steps
 	if len(steps) != 2 || steps[0].State != "ready" || !slices.Equal(steps[1].WaitsFor, []string{"web_0:Tutti.await_agent"}) {
@@ -31,7 +33,7 @@ topology_template:
 	}
 	scripts.Ran()
 
-	c.Orchestrator.Agent("--host", "alpha")
+	agent.Restart()
 	s.AwaitState("app", "succeeded")
 	scripts.Ran("create")
 	if _, err := netip.ParseAddr(fmt.Sprint(s.Outputs("app")["address"])); err != nil {

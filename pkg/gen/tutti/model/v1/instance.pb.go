@@ -360,7 +360,9 @@ type Node struct {
 	Origin *Origin `protobuf:"bytes,20,opt,name=origin,proto3" json:"origin,omitempty"`
 	// The path of the processor's template that it belongs to, if any. Such a node
 	// exists only while a run needs it. The path scopes its template, as inside does.
-	Subtopology   string `protobuf:"bytes,90,opt,name=subtopology,proto3" json:"subtopology,omitempty"`
+	Subtopology string `protobuf:"bytes,90,opt,name=subtopology,proto3" json:"subtopology,omitempty"`
+	// For a Compute that no template has: the id of the relationship that it was made for.
+	MadeFor       string `protobuf:"bytes,60,opt,name=made_for,json=madeFor,proto3" json:"made_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -500,6 +502,13 @@ func (x *Node) GetSubtopology() string {
 	return ""
 }
 
+func (x *Node) GetMadeFor() string {
+	if x != nil {
+		return x.MadeFor
+	}
+	return ""
+}
+
 // Origin says where a node from outside the template comes from.
 type Origin struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -517,7 +526,9 @@ type Origin struct {
 	// candidate as TARGET.
 	Clauses []*Value `protobuf:"bytes,6,rep,name=clauses,proto3" json:"clauses,omitempty"`
 	// For a "select" node: what it reserves of an enrolled host's CPUs and memory.
-	Reservation   map[string]*Value `protobuf:"bytes,7,rep,name=reservation,proto3" json:"reservation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Reservation map[string]*Value `protobuf:"bytes,7,rep,name=reservation,proto3" json:"reservation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// It is an enrolled host.
+	Enrolled      bool `protobuf:"varint,8,opt,name=enrolled,proto3" json:"enrolled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -599,6 +610,13 @@ func (x *Origin) GetReservation() map[string]*Value {
 		return x.Reservation
 	}
 	return nil
+}
+
+func (x *Origin) GetEnrolled() bool {
+	if x != nil {
+		return x.Enrolled
+	}
+	return false
 }
 
 // Relationship is one fulfilled requirement.
@@ -1246,7 +1264,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
 	"definition\x18\x03 \x01(\v2\x1a.tutti.model.v1.DefinitionR\n" +
 	"definition\x12/\n" +
-	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\xeb\b\n" +
+	"\aclauses\x18\x04 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\"\x86\t\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x14\n" +
@@ -1273,7 +1291,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"interfaces\x12A\n" +
 	"\tartifacts\x18\v \x03(\v2#.tutti.model.v1.Node.ArtifactsEntryR\tartifacts\x12.\n" +
 	"\x06origin\x18\x14 \x01(\v2\x16.tutti.model.v1.OriginR\x06origin\x12 \n" +
-	"\vsubtopology\x18Z \x01(\tR\vsubtopology\x1aT\n" +
+	"\vsubtopology\x18Z \x01(\tR\vsubtopology\x12\x19\n" +
+	"\bmade_for\x18< \x01(\tR\amadeFor\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
@@ -1288,7 +1307,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xf3\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\x8f\x03\n" +
 	"\x06Origin\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x16\n" +
 	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12\x1e\n" +
@@ -1298,7 +1317,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x04host\x18\x04 \x01(\tR\x04host\x12.\n" +
 	"\x06reason\x18\x05 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12/\n" +
 	"\aclauses\x18\x06 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\x12I\n" +
-	"\vreservation\x18\a \x03(\v2'.tutti.model.v1.Origin.ReservationEntryR\vreservation\x1aU\n" +
+	"\vreservation\x18\a \x03(\v2'.tutti.model.v1.Origin.ReservationEntryR\vreservation\x12\x1a\n" +
+	"\benrolled\x18\b \x01(\bR\benrolled\x1aU\n" +
 	"\x10ReservationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xa1\b\n" +

@@ -802,7 +802,9 @@ type Backing struct {
 	// The host whose queue the machine's agent serves.
 	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
 	// The image to start it from. Empty leaves that to the node's os capability.
-	Image         string `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
+	Image string `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
+	// Why it is this enrolled host.
+	Reason        *Reason `protobuf:"bytes,20,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -856,6 +858,13 @@ func (x *Backing) GetImage() string {
 		return x.Image
 	}
 	return ""
+}
+
+func (x *Backing) GetReason() *Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return nil
 }
 
 // Queue is an address that agents pull tasks from.
@@ -1497,11 +1506,12 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x04rule\x18\x03 \x01(\x0e2\x1d.tutti.model.v1.PlacementRuleR\x04rule\x12\x1c\n" +
 	"\tprocessor\x18Z \x01(\tR\tprocessor\x12/\n" +
 	"\x05about\x18[ \x01(\v2\x19.tutti.model.v1.PlacementR\x05about\x12\x1c\n" +
-	"\tcontainer\x18F \x01(\tR\tcontainer\"O\n" +
+	"\tcontainer\x18F \x01(\tR\tcontainer\"\x7f\n" +
 	"\aBacking\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x14\n" +
-	"\x05image\x18\x03 \x01(\tR\x05image\"W\n" +
+	"\x05image\x18\x03 \x01(\tR\x05image\x12.\n" +
+	"\x06reason\x18\x14 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\"W\n" +
 	"\x05Queue\x12\x14\n" +
 	"\x04host\x18\x01 \x01(\tH\x00R\x04host\x12\x14\n" +
 	"\x04pool\x18\x02 \x01(\tH\x00R\x04pool\x12\x1a\n" +
@@ -1637,8 +1647,8 @@ var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(*Assignment)(nil),  // 20: tutti.model.v1.Assignment
 	(NodeState)(0),      // 21: tutti.model.v1.NodeState
 	(*Range)(nil),       // 22: tutti.model.v1.Range
-	(*Manifest)(nil),    // 23: tutti.model.v1.Manifest
-	(*Reason)(nil),      // 24: tutti.model.v1.Reason
+	(*Reason)(nil),      // 23: tutti.model.v1.Reason
+	(*Manifest)(nil),    // 24: tutti.model.v1.Manifest
 	(*Value)(nil),       // 25: tutti.model.v1.Value
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
@@ -1659,21 +1669,22 @@ var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	10, // 14: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
 	3,  // 15: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
 	8,  // 16: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
-	10, // 17: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	23, // 18: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
-	14, // 19: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
-	17, // 20: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
-	18, // 21: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
-	19, // 22: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
-	24, // 23: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
-	16, // 24: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
-	15, // 25: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
-	25, // 26: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	23, // 17: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
+	10, // 18: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
+	24, // 19: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	14, // 20: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
+	17, // 21: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
+	18, // 22: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
+	19, // 23: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
+	23, // 24: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
+	16, // 25: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
+	15, // 26: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
+	25, // 27: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }
