@@ -98,3 +98,19 @@ func TestAHostRunsOneOperationAtATimeAcrossDeployments(t *testing.T) {
 		s.AwaitState(name, "succeeded")
 	}
 }
+
+func TestANewComputeLastsThroughALateBinding(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t)
+	write(s, "app", `db: { type: Root }
+    app:
+      type: SoftwareComponent
+      interfaces: { Standard: { create: create.sh } }
+      requirements:
+        - host: { node_filter: { capabilities: [host: { properties: [num_cpus: 1] }] } }
+        - dependency: { node: db, runtime: true }`)
+	s.Tutti("plan", "app").Exits(1).Says("nothing fulfils")
+	s.Tutti("deploy", "app", "--name", "app", "--compute", "local").Exits(0).Says("on app_host_0")
+	s.Tutti("explain", "app", "app_host").Exits(0).Says("It is a new Compute node")
+	s.Tutti("undeploy", "app", "--yes").Exits(0)
+}
