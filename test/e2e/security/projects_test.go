@@ -36,14 +36,15 @@ func TestProjectSeesAndUsesNothingOfAnothers(t *testing.T) {
 	}
 	for command, name := range map[string]string{
 		"status ": "shop-web", "logs ": "shop-app", "undeploy --yes ": "shop-web", "catalog remove ": "shop-queue",
-		"inventory remove ": "shop-database", "agent revoke ": "shop-host",
+		"inventory remove ": "shop-database", "agent revoke ": "shop-host", "deploy hosted --detach --name app --host server=": "shop-host",
 	} {
 		theirs, nobodys := bank.run(command+name).Exits(1).Output(), bank.run(command+"no-such-name").Exits(1).Output()
 		if strings.ReplaceAll(theirs, name, "no-such-name") != nobodys {
 			t.Errorf("%s tells another project's name from an unknown one:\n%s\n%s", command, theirs, nobodys)
 		}
 	}
-	for _, command := range []string{"plan dangling", "plan pooled"} {
+	for _, command := range []string{"plan dangling", "plan hosted --compute inventory", "plan pooled"} {
+		shop.run(command).Says("shop-")
 		lacks(t, command, bank.run(command).Exits(1).Output(), "shop")
 	}
 
@@ -54,19 +55,16 @@ func TestProjectSeesAndUsesNothingOfAnothers(t *testing.T) {
 	}
 }
 
-func TestAgentsRunNothingForAnotherProjectThatNamesThem(t *testing.T) {
+func TestAgentRunsNothingForAnotherProjectsPoolOfTheSameName(t *testing.T) {
 	s := newSite(t)
 	s.sandbox.Write("pooled/service.yaml", []byte(strings.ReplaceAll(harness.Read(t, s.sandbox.Dir+"/pooled/service.yaml"), "nowhere", "orchestrator")))
 	s.server.Agent("--pool", "orchestrator", "--project", "shop")
-	s.server.Agent("--host", "shop-host", "--project", "shop")
-	for folder, flags := range map[string]string{"pooled": "", "hosted": " --host server=shop-host"} {
-		r, deploy := s.sandbox.Record(folder), "deploy "+folder+" --name "+folder+flags
-		// The bank's task is offered first, so it would have run by the time that the shop's has.
-		s.root.in("bank").run(deploy + " --detach").Exits(0)
-		s.root.in("shop").run(deploy).Exits(0)
-		r.Ran("create")
-		s.root.in("bank").run("status " + folder).Exits(0).Says("running")
-	}
+	r := s.sandbox.Record("pooled")
+	// The bank's task is offered first, so it would have run by the time that the shop's has.
+	s.root.in("bank").run("deploy pooled --name job --detach").Exits(0)
+	s.root.in("shop").run("deploy pooled --name job").Exits(0)
+	r.Ran("create")
+	s.root.in("bank").run("status job").Exits(0).Says("running")
 }
 
 func TestSavedPlanStaysInItsProject(t *testing.T) {
