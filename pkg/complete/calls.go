@@ -20,7 +20,7 @@ type calling struct {
 	callsByID map[string]*definedCall
 	newCalls  []*definedCall
 	// referenced has the schema of each attribute that may be an argument.
-	referenced map[attribute]*modelv1.Schema
+	referenced map[topology.Attribute]*modelv1.Schema
 }
 
 type definedCall struct {

@@ -15,13 +15,13 @@ import (
 // recallCalls keeps the calls of the model that is being run, which may have
 // begun. Those that wait for a late requirement have not, and are made anew.
 func (c *completion) recallCalls() {
-	dropped := map[attribute]bool{}
+	dropped := map[topology.Attribute]bool{}
 	for id, late := range c.past.late {
-		dropped[attributeOf(topology.LateTarget(id))] = !late.GetDecided()
+		dropped[topology.AttributeOf(topology.LateTarget(id))] = !late.GetDecided()
 	}
-	isDropped := func(v *modelv1.Value) bool { return dropped[attributeOf(v.GetReference())] }
+	isDropped := func(v *modelv1.Value) bool { return dropped[topology.AttributeOf(v.GetReference())] }
 	for _, call := range c.past.model.GetCalls() {
-		result := attributeOf(topology.CallResult(call.GetId()))
+		result := topology.AttributeOf(topology.CallResult(call.GetId()))
 		for _, input := range call.GetOperation().GetInputs() {
 			dropped[result] = dropped[result] || value.Contains(input.GetValue(), isDropped)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -83,7 +84,7 @@ func (c *completion) stubType(v *modelv1.Value) string {
 		return schema.String
 	}
 	r := v.GetReference()
-	of := c.referenced[attributeOf(r)]
+	of := c.referenced[topology.AttributeOf(r)]
 	if d := c.callsByID[r.GetOwner()]; d != nil {
 		of = d.result().GetSchema()
 	}

@@ -91,9 +91,9 @@ func (c *completer) listChoices(l *entity, request *resolutionv1.Requirement) {
 	if c.lateEntries > maxLateEntries {
 		return
 	}
-	seen := map[attribute]bool{}
+	seen := map[topology.Attribute]bool{}
 	read := func(r *modelv1.Reference) {
-		if key := attributeOf(r); !seen[key] {
+		if key := topology.AttributeOf(r); !seen[key] {
 			seen[key] = true
 			whole := shallow(r)
 			whole.Path = nil

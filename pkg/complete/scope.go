@@ -13,6 +13,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -228,7 +229,7 @@ func (s *scope) attribute(call *modelv1.Value, m match) *modelv1.Value {
 	}
 	reference := referenceTo(call, m)
 	if len(s.types.GetFunction()) > 0 {
-		put(&s.referenced, attributeOf(reference.GetReference()), d.GetSchema())
+		put(&s.referenced, topology.AttributeOf(reference.GetReference()), d.GetSchema())
 	}
 	if nested, err := value.Descend(initial, m.Rest); err == nil {
 		initial = nested

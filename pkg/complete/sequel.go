@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -19,14 +20,7 @@ type past struct {
 	// made has the new Compute nodes, by the relationship that each is for.
 	made       map[string]*modelv1.Node
 	due        map[string]bool
-	attributes map[attribute]*modelv1.Value
-}
-
-// attribute is a Reference without its path, in comparable form.
-type attribute struct{ owner, capability, operation, name string }
-
-func attributeOf(r *modelv1.Reference) attribute {
-	return attribute{r.GetOwner(), r.GetCapability(), r.GetOperation(), r.GetName()}
+	attributes map[topology.Attribute]*modelv1.Value
 }
 
 func newPast(sequel *modelv1.Sequel) past {
@@ -47,7 +41,7 @@ func newPast(sequel *modelv1.Sequel) past {
 		put(&p.due, id, true)
 	}
 	for _, assignment := range sequel.GetAttributes() {
-		put(&p.attributes, attributeOf(assignment.GetTarget()), assignment.GetValue())
+		put(&p.attributes, topology.AttributeOf(assignment.GetTarget()), assignment.GetValue())
 	}
 	return p
 }
@@ -94,7 +88,7 @@ func (p *past) reason(l *entity) *modelv1.Reason {
 
 // current returns what a filter sees of a candidate by now, given the template's value.
 func (c *completer) current(e *entity, f field, v *modelv1.Value) *modelv1.Value {
-	switch set := c.past.attributes[attribute{owner: e.id, capability: f.capability, name: f.name}]; {
+	switch set := c.past.attributes[topology.Attribute{Owner: e.id, Capability: f.capability, Name: f.name}]; {
 	case set != nil:
 		return set
 	case c.past.model == nil:
@@ -117,7 +111,7 @@ func (p *past) Read(reference *modelv1.Value) *modelv1.Value {
 	if readsCandidate(r) {
 		return reference
 	}
-	part, err := value.Descend(value.OrNull(p.attributes[attributeOf(r)]), r.GetPath())
+	part, err := value.Descend(value.OrNull(p.attributes[topology.AttributeOf(r)]), r.GetPath())
 	if err != nil {
 		return value.Null()
 	}

@@ -11,6 +11,7 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
@@ -115,7 +116,7 @@ func (h *harvest) targets(name string) []*modelv1.Reference {
 }
 
 func (h *harvest) assign(target *modelv1.Reference, name string, given output) error {
-	key, subject := attributeOf(target), fmt.Sprintf("output %q", name)
+	key, subject := topology.AttributeOf(target), fmt.Sprintf("output %q", name)
 	// The outputs of a workflow's implementation have no owner in the graph.
 	definition := cmp.Or(h.graph.Definition(target), plan.Operation(h.graph, h.step).GetOutputs()[name])
 	// What holds a secret is a secret, whatever its definition says.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -23,11 +24,11 @@ func (d *Deployment) recheck(assigned attributes) error {
 }
 
 // checksReading returns the positions of the model's checks that depend on an attribute.
-func (d *Deployment) checksReading(key attribute) []int {
+func (d *Deployment) checksReading(key topology.Attribute) []int {
 	if d.checks == nil {
-		d.checks = map[attribute][]int{}
+		d.checks = map[topology.Attribute][]int{}
 		for i, check := range d.Model().GetChecks() {
-			read := map[attribute]bool{}
+			read := map[topology.Attribute]bool{}
 			d.gatherReads(check.GetValue(), read)
 			d.gatherReads(value.List(check.GetClauses()...), read)
 			for key := range read {
@@ -39,10 +40,10 @@ func (d *Deployment) checksReading(key attribute) []int {
 }
 
 // gatherReads adds the attributes that v reads, directly or through the initial value of another.
-func (d *Deployment) gatherReads(v *modelv1.Value, read map[attribute]bool) {
+func (d *Deployment) gatherReads(v *modelv1.Value, read map[topology.Attribute]bool) {
 	value.Contains(v, func(part *modelv1.Value) bool {
-		if r := part.GetReference(); r != nil && !read[attributeOf(r)] {
-			read[attributeOf(r)] = true
+		if r := part.GetReference(); r != nil && !read[topology.AttributeOf(r)] {
+			read[topology.AttributeOf(r)] = true
 			d.gatherReads(d.graph.Initial(r), read)
 		}
 		return false

@@ -48,7 +48,7 @@ type Deployment struct {
 	// The digest of each queue's manifest, worked out when first needed.
 	manifests map[address.Queue]string
 	// The checks that read each attribute, worked out when first needed.
-	checks map[attribute][]int
+	checks map[topology.Attribute][]int
 }
 
 // Begin starts a run. previous is the deployment that has the name, or nil.

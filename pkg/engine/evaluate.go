@@ -20,7 +20,7 @@ type reading struct {
 	*Deployment
 	diagnostics diag.List
 	// Attributes whose initial value has been worked out.
-	worked map[attribute]resolved
+	worked map[topology.Attribute]resolved
 	// Values that count as set, though they are not yet.
 	proposed attributes
 	// Set while a step's inputs are read.
@@ -33,11 +33,11 @@ type reading struct {
 type resolved struct {
 	value *modelv1.Value
 	// An attribute that it needs, and that nothing has set.
-	unset *attribute
+	unset *topology.Attribute
 }
 
 func (d *Deployment) read() *reading {
-	return &reading{Deployment: d, worked: map[attribute]resolved{}}
+	return &reading{Deployment: d, worked: map[topology.Attribute]resolved{}}
 }
 
 func (r *reading) checker() *schema.Checker {
@@ -64,24 +64,24 @@ func (r *reading) resolve(v *modelv1.Value, definition *modelv1.Definition, subj
 }
 
 // current returns an attribute's value.
-func (r *reading) current(key attribute) resolved {
+func (r *reading) current(key topology.Attribute) resolved {
 	if v := cmp.Or(r.proposed[key], r.attributes[key]); v != nil {
 		return resolved{value: v}
 	}
-	if key.owner == topology.Workflow {
-		return r.workflowInput(key.name)
+	if key.Owner == topology.Workflow {
+		return r.workflowInput(key.Name)
 	}
-	if key == (attribute{owner: key.owner, name: "state"}) && r.customState(key.owner) != "" {
-		return resolved{value: value.Text(r.customState(key.owner))}
+	if key == (topology.Attribute{Owner: key.Owner, Name: "state"}) && r.customState(key.Owner) != "" {
+		return resolved{value: value.Text(r.customState(key.Owner))}
 	}
-	if key == (attribute{owner: key.owner, name: "state"}) && r.graph.Node(key.owner) != nil {
-		return resolved{value: value.Text(plan.StateName(r.State(key.owner)))}
+	if key == (topology.Attribute{Owner: key.Owner, Name: "state"}) && r.graph.Node(key.Owner) != nil {
+		return resolved{value: value.Text(plan.StateName(r.State(key.Owner)))}
 	}
 	result, ok := r.worked[key]
 	if !ok {
 		result = resolved{unset: &key}
-		if initial := r.graph.Initial(key.reference()); !value.IsNull(initial) {
-			result = r.resolve(initial, r.graph.Definition(key.reference()), key.String())
+		if initial := r.graph.Initial(key.Reference()); !value.IsNull(initial) {
+			result = r.resolve(initial, r.graph.Definition(key.Reference()), key.String())
 		}
 		r.worked[key] = result
 	}
@@ -102,12 +102,12 @@ func (r *reading) err() error {
 // scope answers the references of one stub.
 type scope struct {
 	*reading
-	unset *attribute
+	unset *topology.Attribute
 }
 
 // Read leaves the reference a stub if its attribute is not set.
 func (s *scope) Read(reference *modelv1.Value) *modelv1.Value {
-	key := attributeOf(reference.GetReference())
+	key := topology.AttributeOf(reference.GetReference())
 	whole := s.current(key)
 	if whole.unset != nil {
 		s.unset = whole.unset

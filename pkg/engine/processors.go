@@ -23,7 +23,7 @@ func (d *Deployment) target(about *modelv1.Placement) *modelv1.Target {
 	}
 	target := &modelv1.Target{Instance: host.GetId(), Name: cmp.Or(host.GetOrigin().GetHost(), topology.LocalName(host))}
 	for _, name := range [...]string{"private_address", "public_address"} {
-		address := d.read().current(attribute{owner: host.GetId(), name: name}).value.GetText()
+		address := d.read().current(topology.Attribute{Owner: host.GetId(), Name: name}).value.GetText()
 		if address != "" && !slices.Contains(target.GetAddresses(), address) {
 			target.Addresses = append(target.Addresses, address)
 		}
@@ -47,9 +47,9 @@ func relay(step *modelv1.Step) (runner, takes, gives string) {
 }
 
 // relayed is where such a text is kept between two steps: among the operation's outputs.
-func relayed(step *modelv1.Step, name string) attribute {
-	return attribute{
-		owner: cmp.Or(step.GetRelationship(), step.GetNode()), operation: step.GetInterface() + "." + step.GetOperation(), name: name,
+func relayed(step *modelv1.Step, name string) topology.Attribute {
+	return topology.Attribute{
+		Owner: cmp.Or(step.GetRelationship(), step.GetNode()), Operation: step.GetInterface() + "." + step.GetOperation(), Name: name,
 	}
 }
 
@@ -89,17 +89,17 @@ func (d *Deployment) harvestShare(index uint32, result *modelv1.Result) (assignm
 		assignments, err = handOn(relayed(step, gives), result)
 	}
 	if err == nil && takes != "" {
-		assignments = append(assignments, &modelv1.Assignment{Target: relayed(step, takes).reference(), Value: value.Null()})
+		assignments = append(assignments, &modelv1.Assignment{Target: relayed(step, takes).Reference(), Value: value.Null()})
 	}
 	return assignments, note, err
 }
 
-func handOn(to attribute, result *modelv1.Result) ([]*modelv1.Assignment, error) {
+func handOn(to topology.Attribute, result *modelv1.Result) ([]*modelv1.Assignment, error) {
 	var given map[string]string
-	if json.Unmarshal(result.GetOutputsFile(), &given) != nil || given[to.name] == "" {
-		return nil, fmt.Errorf("it gave no %s", to.name)
+	if json.Unmarshal(result.GetOutputsFile(), &given) != nil || given[to.Name] == "" {
+		return nil, fmt.Errorf("it gave no %s", to.Name)
 	}
-	return []*modelv1.Assignment{{Target: to.reference(), Value: value.MarkSensitive(value.Text(given[to.name]))}}, nil
+	return []*modelv1.Assignment{{Target: to.Reference(), Value: value.MarkSensitive(value.Text(given[to.Name]))}}, nil
 }
 
 // transientState is [Deployment.State] for a node of a subtopology, which may come

@@ -13,6 +13,7 @@ import (
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 )
 
 // Sequel returns what to complete the model with, for the binding steps that are
@@ -34,7 +35,7 @@ func (d *Deployment) Sequel() *modelv1.Sequel {
 			mandatory = append(mandatory, late.GetId())
 		}
 		for _, read := range late.GetReads() {
-			key := attributeOf(read.GetReference())
+			key := topology.AttributeOf(read.GetReference())
 			if v := r.current(key).value; v != nil {
 				values[key] = v
 			}

@@ -12,6 +12,7 @@ import (
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -147,7 +148,7 @@ func (d *Deployment) RunOutputs() (map[string]*modelv1.Value, []*modelv1.Diagnos
 		for _, step := range d.plan.GetSteps() {
 			owner := cmp.Or(step.GetRelationship(), step.GetNode())
 			for _, name := range slices.Sorted(maps.Keys(plan.Operation(d.graph, step).GetOutputs())) {
-				outputs[owner+"."+name] = value.OrNull(d.attributes[attribute{owner: owner, operation: plan.OperationName(step), name: name}])
+				outputs[owner+"."+name] = value.OrNull(d.attributes[topology.Attribute{Owner: owner, Operation: plan.OperationName(step), Name: name}])
 			}
 		}
 	}

@@ -29,7 +29,7 @@ func (p *planner) waitForData(graph []*vertex) (added bool) {
 			for _, s := range flow.settersBehind(given) {
 				if s.vertex != v && !comesLater(s.vertex, v) {
 					at := cmp.Or(given.GetRange(), inputs[name].GetRange())
-					v.waitFor(s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: s.attribute.String(), at: at})
+					v.waitFor(s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: dotted(s.attribute), at: at})
 					added = true
 				}
 			}
@@ -52,49 +52,43 @@ func belongsTo(v *vertex, node *modelv1.Node) bool {
 	return v.node == node
 }
 
-// attribute identifies an attribute or an operation's output.
-type attribute struct{ owner, capability, operation, name string }
-
-func attributeOf(r *modelv1.Reference) attribute {
-	return attribute{r.GetOwner(), r.GetCapability(), r.GetOperation(), r.GetName()}
-}
-
-func (a attribute) String() string {
-	parts := []string{a.owner, a.capability, a.operation, a.name}
+// dotted names an attribute as the subject of a wait.
+func dotted(a topology.Attribute) string {
+	parts := []string{a.Owner, a.Capability, a.Operation, a.Name}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
 }
 
 // part identifies what a reference names: an attribute, or a path into it.
 type part struct {
-	attribute
-	path string
+	attribute topology.Attribute
+	path      string
 }
 
 func partOf(r *modelv1.Reference) part {
 	if len(r.GetPath()) == 0 {
-		return part{attribute: attributeOf(r)}
+		return part{attribute: topology.AttributeOf(r)}
 	}
-	return part{attributeOf(r), value.Key(value.List(r.GetPath()...))}
+	return part{topology.AttributeOf(r), value.Key(value.List(r.GetPath()...))}
 }
 
 // setter is the first operation that sets a part of an attribute.
 type setter struct {
 	vertex    *vertex
-	attribute attribute
+	attribute topology.Attribute
 	path      []*modelv1.Value
 }
 
 // dataflow traces values back to the operations that set them.
 type dataflow struct {
 	topology *topology.Graph
-	setters  map[attribute][]*setter
+	setters  map[topology.Attribute][]*setter
 	traced   map[part][]*setter
 	// observers has the step that reads each observed node.
 	observers map[string]*vertex
 }
 
 func newDataflow(g *topology.Graph, graph []*vertex) *dataflow {
-	flow := &dataflow{topology: g, setters: map[attribute][]*setter{}, traced: map[part][]*setter{}, observers: map[string]*vertex{}}
+	flow := &dataflow{topology: g, setters: map[topology.Attribute][]*setter{}, traced: map[part][]*setter{}, observers: map[string]*vertex{}}
 	taken := map[part]bool{}
 	sets := func(v *vertex, r *modelv1.Reference) {
 		if p := partOf(r); !taken[p] {
@@ -153,7 +147,7 @@ func (f *dataflow) trace(references []*modelv1.Reference) {
 // settersOf returns the setters whose paths overlap that of a reference.
 func (f *dataflow) settersOf(r *modelv1.Reference) []*setter {
 	var found []*setter
-	for _, s := range f.setters[attributeOf(r)] {
+	for _, s := range f.setters[topology.AttributeOf(r)] {
 		shared := min(len(s.path), len(r.GetPath()))
 		if slices.EqualFunc(s.path[:shared], r.GetPath()[:shared], mayEqual) {
 			found = append(found, s)

@@ -60,7 +60,7 @@ func (f *dataflow) waitForReads(v *vertex) (added bool) {
 	for _, read := range v.binds.GetReads() {
 		for _, s := range f.settersBehind(read) {
 			if s.vertex != v && !comesLater(s.vertex, v) {
-				v.waitFor(s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: s.attribute.String(), at: v.binds.GetRange()})
+				v.waitFor(s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: dotted(s.attribute), at: v.binds.GetRange()})
 				added = true
 			}
 		}

@@ -61,5 +61,5 @@ func (f *dataflow) withObserver(r *modelv1.Reference, setters []*setter) []*sett
 		f.topology.Model().GetTypes().GetNode()[v.node.GetType()].GetAttributes()[r.GetName()] == nil {
 		return setters
 	}
-	return append(slices.Clip(setters), &setter{vertex: v, attribute: attributeOf(r)})
+	return append(slices.Clip(setters), &setter{vertex: v, attribute: topology.AttributeOf(r)})
 }
