@@ -17,7 +17,7 @@ const (
 	beatPatience = 3 * beatInterval
 	// beatMemory is how long a silent replica's addresses are still passed on.
 	beatMemory = 10 * time.Minute
-	// tidyInterval is how often old invitations are removed.
+	// tidyInterval is how often old invitations and revoked agents are removed.
 	tidyInterval = time.Hour
 )
 
@@ -32,7 +32,7 @@ func (r *Registry) beatRegularly(ctx context.Context) {
 		case <-beats:
 			err = r.beat(ctx)
 		case <-tidyings:
-			err = r.forgetInvitations(ctx)
+			err = r.tidy(ctx, time.Now())
 		case <-ctx.Done():
 			if r.beaten {
 				last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)

@@ -91,10 +91,10 @@ func (r *Registry) refund(ctx context.Context, token pki.Token, key []byte) erro
 	})
 }
 
-func (r *Registry) forgetInvitations(ctx context.Context) error {
+func (r *Registry) forgetInvitations(ctx context.Context, now time.Time) error {
 	invitations, err := r.invitations.List(ctx, noProject)
 	for _, invitation := range invitations {
-		if time.Since(invitation.GetExpires().AsTime()) > invitationMemory {
+		if now.Sub(invitation.GetExpires().AsTime()) > invitationMemory {
 			err = errors.Join(err, r.invitations.Change(ctx, noProject, invitation.GetId(), remove))
 		}
 	}

@@ -61,6 +61,7 @@ func (r *Registry) catchUp(ctx context.Context) (err error) {
 		return nil
 	}
 	began := time.Now()
+	r.dropStaleRoster(began)
 	if r.position, err = r.members.Since(ctx, r.position, r.learn); err == nil {
 		r.readAt = began
 	}
