@@ -37,6 +37,7 @@ func (a *app) eventsCommand() *cobra.Command {
 }
 
 func (a *app) events(ctx context.Context, s *session, request *eventsv1.EventsRequest) error {
+	s.follower = true
 	greeting := "Following events. Press Ctrl-C to stop."
 	return s.do(ctx, func(ctx context.Context, c client) error {
 		stream, err := c.Events(ctx, request)

@@ -38,6 +38,8 @@ type session struct {
 	token   func() (pki.Token, error)
 	home    embedded.Home
 	noticef func(format string, args ...any)
+	// follower means that the command never finishes, so no embedded host should wait for it.
+	follower bool
 
 	conn *grpc.ClientConn
 	// host is set while this process runs the embedded services.
@@ -152,7 +154,7 @@ func (s *session) try(ctx context.Context, attempt func(context.Context, client)
 	switch {
 	case s.conn != nil:
 	case s.embedded():
-		s.conn, s.host, err = embedded.Connect(ctx, s.home)
+		s.conn, s.host, err = embedded.Connect(ctx, s.home, s.follower)
 	default:
 		var token pki.Token
 		if token, err = s.token(); err == nil {

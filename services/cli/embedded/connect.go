@@ -19,7 +19,9 @@ import (
 //
 // A guest's connection is to one host only, and never redials: the caller has
 // to learn that the host has changed, since that interrupts every run.
-func Connect(ctx context.Context, home Home) (*grpc.ClientConn, *Host, error) {
+//
+// A follower is a guest that never finishes, so its host leaves without it.
+func Connect(ctx context.Context, home Home, follower bool) (*grpc.ClientConn, *Host, error) {
 	if err := home.create(); err != nil {
 		return nil, nil, fmt.Errorf("create the home: %w", err)
 	}
@@ -34,7 +36,11 @@ func Connect(ctx context.Context, home Home) (*grpc.ClientConn, *Host, error) {
 		}
 		return host.conn, host, nil
 	}
-	socket, err := unixsocket.Dial(home.socket())
+	path := home.socket()
+	if follower {
+		path = home.followerSocket()
+	}
+	socket, err := unixsocket.Dial(path)
 	if err != nil {
 		return nil, nil, fault.Newf(fault.ErrUnavailable, "another command holds %s and does not answer: %w", home, err)
 	}

@@ -41,6 +41,9 @@ func (h Home) hostsDir() string { return filepath.Join(string(h), "hosts") }
 func (h Home) logFile() string  { return filepath.Join(string(h), "tutti.log") }
 func (h Home) socket() string   { return filepath.Join(h.runDir(), "socket") }
 
+// followerSocket is for the guests that a host does not wait for.
+func (h Home) followerSocket() string { return filepath.Join(h.runDir(), "follow") }
+
 // KeyFile is where the key is that seals the home's store.
 func (h Home) KeyFile() string { return filepath.Join(string(h), "store.key") }
 

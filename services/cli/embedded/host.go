@@ -58,7 +58,7 @@ func startHost(ctx context.Context, home Home, lock *os.File) (*Host, error) {
 	h.onStop(func() { lock.Close() })
 	// The services outlast an interrupted command, which needs them to wind up.
 	ctx = context.WithoutCancel(ctx)
-	for _, start := range []func(context.Context) error{h.startOrchestrator, h.startTunnels, h.startAgent, h.admitGuests} {
+	for _, start := range []func(context.Context) error{h.startOrchestrator, h.startTunnels, h.startAgent, h.admitGuests, h.admitFollowers} {
 		if err := start(ctx); err != nil {
 			h.Close()
 			return nil, err
@@ -158,6 +158,16 @@ func (h *Host) admitGuests(context.Context) error {
 	h.guests = newGuests(listener)
 	go h.serve(h.guests)
 	h.onStop(func() { os.Remove(h.home.socket()) })
+	return nil
+}
+
+func (h *Host) admitFollowers(context.Context) error {
+	listener, err := unixsocket.Listen(h.home.followerSocket())
+	if err != nil {
+		return err
+	}
+	go h.serve(listener)
+	h.onStop(func() { os.Remove(h.home.followerSocket()) })
 	return nil
 }
 
