@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"context"
 	"strings"
 
 	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
@@ -19,6 +20,19 @@ func (t *Telemetry) ServerOptions() []grpc.ServerOption {
 		options = append(options, grpc.StatsHandler(otelgrpc.NewServerHandler(t.traceOptions()...)))
 	}
 	return options
+}
+
+// Counting counts the calls that a screen refuses, which reach no interceptor. Each counts as unary.
+func (t *Telemetry) Counting(screen rpc.Screen) rpc.Screen {
+	count := t.calls.UnaryServerInterceptor()
+	return func(ctx context.Context, fullMethod string) (bool, error) {
+		known, err := screen(ctx, fullMethod)
+		if err != nil {
+			refuse := func(context.Context, any) (any, error) { return nil, rpc.ToStatus(err).Err() }
+			_, _ = count(ctx, nil, &grpc.UnaryServerInfo{FullMethod: fullMethod}, refuse)
+		}
+		return known, err
+	}
 }
 
 // DialOptions carry traces on to another service.

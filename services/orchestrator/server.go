@@ -219,7 +219,7 @@ func (s *server) bootstrap(ctx context.Context) error {
 func (s *server) serveAPI(ctx context.Context) error {
 	s.serveTelemetry()
 	options := append(s.config.Telemetry.ServerOptions(), s.service.Guard()...)
-	port := rpc.NewPort(s.config.Log, pki.PublicTLS(s.authority.Pin(), s.own), options...)
+	port := rpc.NewPublicPort(s.config.Log, pki.PublicTLS(s.authority.Pin(), s.own), s.config.Telemetry.Counting(s.service.screen), options...)
 	s.service.Register(port.Server)
 	s.ready.Store(true)
 	defer context.AfterFunc(ctx, func() {

@@ -85,12 +85,15 @@ func TestServerMetrics(t *testing.T) {
 		return strings.TrimSpace(s.Tutti(append([]string{"token", "create", "--role", "viewer"}, flags...)...).Exits(0).Stdout)
 	}
 	ofAll, ofOne := viewer("all", "--all-projects"), viewer("one")
+	s.Write("unknown.token", []byte(server.Token[:len(server.Token)-16]+strings.Repeat("0", 16)))
+	s.Tutti("status", "hello", "--token-file", "unknown.token").Exits(1).Says("does not know this token")
 
 	c, at := newScraper(t, server.DataDir, ""), server.HTTPAddress
 	c.expect(at+"/metrics", ofAll, http.StatusOK,
 		`tutti_runs_total{state="failed",workflow="deploy"} 1`+"\n", `tutti_runs_total{state="succeeded",workflow="deploy"} 1`+"\n",
 		`tutti_steps_total{state="failed"} 1`+"\n", `tutti_steps_total{state="succeeded"} 3`+"\n",
 		"tutti_step_duration_seconds_count 4\n", "tutti_connected_agents 1\n", "tutti_nats_connected 1\n",
+		`grpc_server_handled_total{grpc_code="Unauthenticated",grpc_method="Status"`,
 		`grpc_server_handled_total{grpc_code="NotFound",grpc_method="Status"`, "process_resident_memory_bytes ")
 	c.expect(at+"/metrics", "", http.StatusUnauthorized)
 	c.expect(at+"/metrics", ofOne, http.StatusForbidden)
