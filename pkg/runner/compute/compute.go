@@ -59,7 +59,7 @@ func (r repeatable) Recover(record string) (runner.Handle, error) {
 		defer func() { result.NeverStarted = false }() // the first time may have come further
 		return r.do(ctx, task, result)
 	})
-	return again.handle(task, record), nil
+	return again.handle(task, record), nil //nolint:nilerr // a lost record is the handle's result
 }
 
 func (o operation) handle(task *modelv1.Task, record string) *handle {

@@ -22,7 +22,7 @@ func TestEnrolAndDeploy(t *testing.T) {
 	if name := agent.AwaitConnection(); name != "web" {
 		t.Errorf("the agent is named %q, and not after its host", name)
 	}
-	awaitState(t, server, "web", "connected")
+	awaitWeb(t, server, "connected")
 	if web := list(server)["web"]; web.Version == "" || web.LastSeen == "" || web.Machine.Architecture != runtime.GOARCH {
 		t.Errorf("the list has %+v", web)
 	}
@@ -37,9 +37,9 @@ func TestEnrolAndDeploy(t *testing.T) {
 	}
 
 	agent.Kill()
-	awaitState(t, server, "web", "disconnected")
+	awaitWeb(t, server, "disconnected")
 	agent.Restart()
-	deployOn(s, "web").Wait().Exits(0)
+	deployOnWeb(s).Wait().Exits(0)
 	r.Ran("create", "start")
 }
 
@@ -79,7 +79,7 @@ func TestCertificatesRenewEvenAfterTheyHaveExpired(t *testing.T) {
 	off := time.Now()
 	harness.Eventually(t, "the certificate to expire", func() bool { return time.Since(off) > life })
 	agent.Restart()
-	deployOn(s, "web").Wait().Exits(0)
+	deployOnWeb(s).Wait().Exits(0)
 	r.Ran("create", "start")
 }
 
@@ -87,12 +87,12 @@ func TestAnAgentMovesToAReplicaThatItWasNeverGiven(t *testing.T) {
 	s, r := shop(t)
 	first, second := replicas(s)
 	agent := first.Agent("--host", "web")
-	awaitState(t, second, "web", "connected")
+	awaitWeb(t, second, "connected")
 	harness.Eventually(t, "the agent to learn the other address", func() bool {
 		return strings.Contains(harness.Read(t, filepath.Join(agent.StateDir, "credentials")), second.Address)
 	})
 	release := r.Hold("create")
-	deploy := deployOn(s, "web")
+	deploy := deployOnWeb(s)
 	r.Await("begin create")
 	first.Kill()
 	release()
@@ -113,7 +113,7 @@ func TestScriptsRunAsTheUserThatIsAskedFor(t *testing.T) {
 	server := s.Serve().Use()
 	s.Setenv("TUTTI_AGENT_USER", "nobody")
 	_, program := startOwnCopy(t, s, server, "--host-lock", "host.lock")
-	deployOn(s, "web").Wait().Exits(0)
+	deployOnWeb(s).Wait().Exits(0)
 	s.Tutti("logs", "shop").Exits(0).Says("running as nobody")
 
 	newer := s.Write("newer", []byte(harness.Read(t, program)+"newer"))

@@ -4,7 +4,6 @@
 package agents_test
 
 import (
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -30,9 +29,9 @@ func list(server *harness.Server) map[string]listed {
 	return agents
 }
 
-func awaitState(t *testing.T, server *harness.Server, name, state string) {
+func awaitWeb(t *testing.T, server *harness.Server, state string) {
 	t.Helper()
-	harness.Eventually(t, fmt.Sprintf("%s to be %s", name, state), func() bool { return list(server)[name].State == state })
+	harness.Eventually(t, "web to be "+state, func() bool { return list(server)["web"].State == state })
 }
 
 // shop returns a sandbox with a template whose one host is the node "server".
@@ -44,8 +43,8 @@ func shop(t *testing.T) (*harness.Sandbox, *harness.Recorder) {
 	return s, s.Record("shop")
 }
 
-func deployOn(s *harness.Sandbox, host string) *harness.Process {
-	return s.Start("tutti", "deploy", "shop", "--name", "shop", "--host", "server="+host)
+func deployOnWeb(s *harness.Sandbox) *harness.Process {
+	return s.Start("tutti", "deploy", "shop", "--name", "shop", "--host", "server=web")
 }
 
 // replicas starts two, and points the sandbox's commands at the second.

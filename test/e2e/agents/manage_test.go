@@ -30,7 +30,7 @@ func TestRevokingAtAnotherReplica(t *testing.T) {
 
 	agent := first.Agent("--host", "web")
 	release := r.Hold("create")
-	deploy := deployOn(s, "web")
+	deploy := deployOnWeb(s)
 	r.Await("begin create")
 	s.Tutti("agent", "revoke", "web").Exits(0)
 	agent.Wait().Exits(1).Says("has been revoked")
@@ -38,7 +38,7 @@ func TestRevokingAtAnotherReplica(t *testing.T) {
 	if !hasStep(s, "create", "unknown") {
 		t.Errorf("want the create to be unknown in %+v", s.Status("shop"))
 	}
-	awaitState(t, first, "web", "revoked")
+	awaitWeb(t, first, "revoked")
 	release()
 	r.Await("end create")
 
@@ -56,7 +56,7 @@ func TestAnAgentThatJoinsAnotherProjectLeavesItsResultsBehind(t *testing.T) {
 	server := s.Serve().Use()
 	agent := server.Agent("--host", "web")
 	release := r.Hold("create")
-	deploy := deployOn(s, "web")
+	deploy := deployOnWeb(s)
 	r.Await("begin create")
 	s.Tutti("agent", "revoke", "web").Exits(0)
 	deploy.Wait().Exits(1)
@@ -66,7 +66,7 @@ func TestAnAgentThatJoinsAnotherProjectLeavesItsResultsBehind(t *testing.T) {
 	s.Setenv("TUTTI_JOIN_TOKEN", server.JoinToken("--host", "web"))
 	agent.Restart()
 	agent.AwaitConnection()
-	deployOn(s, "web").Wait().Exits(0)
+	deployOnWeb(s).Wait().Exits(0)
 	r.Ran("create", "create", "start")
 }
 
@@ -75,11 +75,11 @@ func TestDrain(t *testing.T) {
 	first, second := replicas(s)
 	agent := first.Agent("--host", "web")
 	release := r.Hold("create")
-	deploy := deployOn(s, "web")
+	deploy := deployOnWeb(s)
 	r.Await("begin create")
 	drain := s.Start("tutti", "agent", "drain", "web")
 	drain.Await("Waiting for 1 operation")
-	awaitState(t, second, "web", "draining")
+	awaitWeb(t, second, "draining")
 	release()
 	drain.Wait().Exits(0).Says("is drained")
 	if !slices.Contains(r.Journal(), "end create") {
@@ -91,7 +91,7 @@ func TestDrain(t *testing.T) {
 	// An agent that came later has been served, so the drained one has been passed over.
 	first.Agent("--pool", "orchestrator")
 	s.Tutti("deploy", harness.Path(t, "examples/no-host"), "--name", "other").Exits(0)
-	awaitState(t, first, "web", "drained")
+	awaitWeb(t, first, "drained")
 	r.Ran("create")
 
 	s.Tutti("agent", "undrain", "web").Exits(0)
@@ -106,7 +106,7 @@ func TestUpgradeWhileAScriptRuns(t *testing.T) {
 	old := harness.Read(t, program)
 	running := func() string { return harness.Read(t, fmt.Sprintf("/proc/%d/exe", agent.PID())) }
 	release := r.Hold("create")
-	deploy := deployOn(s, "web")
+	deploy := deployOnWeb(s)
 	r.Await("begin create")
 
 	upgrade := func(binary string) harness.Result { return s.Tutti("agent", "upgrade", "--all", "--binary", binary) }

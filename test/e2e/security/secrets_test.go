@@ -53,7 +53,7 @@ func search(t *testing.T, s *harness.Sandbox, texts ...string) {
 // searches at each stage, for it and for others.
 func followSecret(t *testing.T, s *harness.Sandbox, start func(command string) *harness.Process, others ...string) {
 	t.Helper()
-	texts := append(others, part)
+	texts := append([]string{part}, others...)
 	s.Unpack("testdata/secret.txtar", "vault")
 	r := s.Record("vault")
 	s.Write("given/inputs.yaml", []byte("password: "+secret))

@@ -190,7 +190,9 @@ func TestAddressesOnAServer(t *testing.T) {
 	m.server.Tutti("undeploy", "app").Exits(0)
 	m.expectNoGuests()
 
-	var list struct{ Agents []struct{ Name, State string } }
+	var list struct {
+		Agents []struct{ Name, State string }
+	}
 	m.server.Tutti("agent", "list", "--format", "json").Exits(0).Decode(&list)
 	if slices.ContainsFunc(list.Agents, func(a struct{ Name, State string }) bool {
 		return strings.HasPrefix(a.Name, "ssh-") != (a.State == "revoked")

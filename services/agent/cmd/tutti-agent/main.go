@@ -107,7 +107,7 @@ func runEnrolled(ctx context.Context, config agent.Config, link uplink.Config) e
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil
+		return nil //nolint:nilerr // being told to stop is no failure
 	case errors.Is(err, uplink.ErrUpgraded):
 		config.Log.Info("starting the upgraded program")
 		return syscall.Exec(link.Program, os.Args, os.Environ())
