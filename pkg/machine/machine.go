@@ -18,7 +18,7 @@ func Facts() *modelv1.Machine {
 	m := &modelv1.Machine{Os: runtime.GOOS, Architecture: runtime.GOARCH, Cpus: uint32(runtime.NumCPU())}
 	var info unix.Sysinfo_t
 	if unix.Sysinfo(&info) == nil {
-		m.Memory = info.Totalram * uint64(info.Unit)
+		m.Memory = installedMemory(os.DirFS("/sys/devices/system/memory"), info.Totalram*uint64(info.Unit))
 	}
 	var root unix.Statfs_t
 	if unix.Statfs("/", &root) == nil {
