@@ -154,6 +154,7 @@ func (e *entity) offer(candidate *resolutionv1.Candidate) {
 	}
 	if r.GetHost() != nil {
 		candidate.Metered, candidate.Drained = true, e.isExternal() && inventory.Closed(r.GetHost())
+		candidate.Disconnected = r.GetHost().GetDisconnected()
 		// How much it is used depends on these, whatever the filter reads.
 		put(&candidate.Capabilities, inventory.HostCapability, &modelv1.Capability{Properties: inventory.Capacity(r.GetNode())})
 	}

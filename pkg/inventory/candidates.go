@@ -59,6 +59,7 @@ func Selectable(r *inventoryv1.Resource, claims []*resolutionv1.Claim) *resoluti
 		return candidate
 	}
 	candidate.Metered, candidate.Drained = true, Closed(r.GetHost())
+	candidate.Disconnected = r.GetHost().GetDisconnected()
 	candidate.Properties = merged(candidate.GetProperties(), Capacity(node))
 	for _, claim := range claims {
 		if claim.GetCapability() == HostCapability {

@@ -44,34 +44,14 @@ func (p *planner) computeAddresses() []*modelv1.Assignment {
 
 // warnOfMismatchedComputes says where a Compute node describes another machine than this one.
 func (p *planner) warnOfMismatchedComputes() {
-	local := p.options.GetLocal()
 	for _, node := range p.model.GetNodes() {
 		if p.backings[node.GetId()].GetProvider() != ComputeLocal {
 			continue
 		}
-		warn := func(what string, asked *modelv1.Value, actual string) {
-			p.diagnostics.Warnf(diag.ComputeMismatch, cmp.Or(asked.GetRange(), node.GetRange()),
-				"Compute node %q has the %s %s, but this machine backs it, with %s", node.GetTemplate(), what, value.Describe(asked), actual).
-				Sensitive(asked.GetSensitive())
-		}
-		expect := func(what string, asked *modelv1.Value, actual string) {
-			if asked.GetText() != "" && actual != "" && goName(asked.GetText()) != actual {
-				warn(what, asked, strconv.Quote(actual))
-			}
-		}
-		system := node.GetCapabilities()["os"].GetProperties()
-		expect("operating system", system["type"], local.GetOs())
-		expect("architecture", system["architecture"], local.GetArchitecture())
-		expect("distribution", system["distribution"], local.GetDistribution())
-		size := node.GetCapabilities()["host"].GetProperties()
-		if cpus := int64(local.GetCpus()); cpus > 0 && size["num_cpus"].GetInteger() > cpus {
-			warn("num_cpus", size["num_cpus"], strconv.FormatInt(cpus, 10))
-		}
-		if memory := float64(local.GetMemory()); memory > 0 && size["mem_size"].GetScalar().GetMagnitude() > memory {
-			warn("mem_size", size["mem_size"], fmt.Sprintf("%.1f GB", memory/1e9))
-		}
+		m := mismatch{p, node, "this machine"}
+		m.compare(p.options.GetLocal())
 		for _, name := range addressAttributes() {
-			expect(name, node.GetAttributes()[name], localAddress)
+			m.expect(name, node.GetAttributes()[name], localAddress)
 		}
 		for _, artifact := range node.GetArtifacts() {
 			if p.isImage(artifact) {
@@ -79,6 +59,45 @@ func (p *planner) warnOfMismatchedComputes() {
 					"the image %q is not used, because this machine backs Compute node %q", artifact.GetName(), node.GetTemplate())
 			}
 		}
+	}
+}
+
+// mismatch warns where a Compute node differs from the machine that backs it.
+type mismatch struct {
+	*planner
+	node *modelv1.Node
+	// backer is what messages call the machine.
+	backer string
+}
+
+func (m mismatch) warn(what string, asked *modelv1.Value, actual string) {
+	m.diagnostics.Warnf(diag.ComputeMismatch, cmp.Or(asked.GetRange(), m.node.GetRange()),
+		"Compute node %q has the %s %s, but %s backs it, with %s", m.node.GetTemplate(), what, value.Describe(asked), m.backer, actual).
+		Sensitive(asked.GetSensitive())
+}
+
+func (m mismatch) expect(what string, asked *modelv1.Value, actual string) {
+	if asked.GetText() != "" && actual != "" && goName(asked.GetText()) != actual {
+		m.warn(what, asked, strconv.Quote(actual))
+	}
+}
+
+// compare looks at the operating system, the CPUs and the memory.
+func (m mismatch) compare(machine *modelv1.Machine) {
+	system := m.node.GetCapabilities()["os"].GetProperties()
+	m.expect("operating system", system["type"], machine.GetOs())
+	m.expect("architecture", system["architecture"], machine.GetArchitecture())
+	m.expect("distribution", system["distribution"], machine.GetDistribution())
+	size := m.node.GetCapabilities()["host"].GetProperties()
+	if cpus := int64(machine.GetCpus()); cpus > 0 && size["num_cpus"].GetInteger() > cpus {
+		m.warn("num_cpus", size["num_cpus"], strconv.FormatInt(cpus, 10))
+	}
+	m.expectBytes("mem_size", size["mem_size"], machine.GetMemory())
+}
+
+func (m mismatch) expectBytes(what string, asked *modelv1.Value, actual uint64) {
+	if actual > 0 && asked.GetScalar().GetMagnitude() > float64(actual) {
+		m.warn(what, asked, fmt.Sprintf("%.1f GB", float64(actual)/1e9))
 	}
 }
 

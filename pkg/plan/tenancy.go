@@ -29,8 +29,7 @@ type lodger struct {
 }
 
 // Lodge chooses the enrolled hosts that --host and --compute inventory ask for. The
-// result goes into the options, where every plan of the deployment finds it. Any
-// diagnostic is an error.
+// result goes into the options, where every plan of the deployment finds it.
 func Lodge(ctx context.Context, model *modelv1.Model, options *modelv1.PlanOptions, snapshot *inventoryv1.Inventory) (map[string]*modelv1.Tenancy, []*modelv1.Diagnostic, error) {
 	if len(options.GetHosts()) == 0 && options.GetCompute() != ComputeInventory {
 		return nil, nil, nil
@@ -55,7 +54,7 @@ func (p *planner) namedHost(node *modelv1.Node) string {
 	return cmp.Or(p.options.GetHosts()[node.GetId()], p.options.GetHosts()[node.GetTemplate()])
 }
 
-// lodgeAt gives a node the host that the user named, whatever that is like.
+// lodgeAt gives a node the host that the user named, and warns if it does not fit.
 func (l *lodger) lodgeAt(node *modelv1.Node, name string) {
 	hosts := l.snapshot.GetHosts()
 	i, found := slices.BinarySearchFunc(hosts, name, func(host *inventoryv1.Host, name string) int { return strings.Compare(host.GetName(), name) })
@@ -77,9 +76,21 @@ func (l *lodger) lodgeAt(node *modelv1.Node, name string) {
 		l.diagnostics.Errorf(diag.UnbackedCompute, node.GetRange(), "Compute node %q is given the host %q, which is drained", node.GetTemplate(), name).
 			Hintf(`choose another, or use "tutti agent undrain"`)
 	default:
+		l.warnOfMisfit(node, hosts[i])
 		l.tenancies[node.GetId()] = &modelv1.Tenancy{
 			Host: name, Serial: hosts[i].GetSerial(), Allocation: inventory.Capacity(node), Named: true, Reason: &modelv1.Reason{Summary: "--host names it"},
 		}
+	}
+}
+
+func (l *lodger) warnOfMisfit(node *modelv1.Node, host *inventoryv1.Host) {
+	m, facts := mismatch{l.planner, node, fmt.Sprintf("the host %q", host.GetName())}, host.GetFacts()
+	m.compare(facts)
+	m.expectBytes("disk_size", node.GetCapabilities()[inventory.HostCapability].GetProperties()["disk_size"], facts.GetDisk())
+	asked := node.GetCapabilities()[inventory.OSCapability].GetProperties()["version"]
+	wanted, actual := asked.GetVersion(), inventory.Release(facts.GetVersion()).GetVersion()
+	if wanted != nil && actual != nil && (wanted.GetMajor() != actual.GetMajor() || wanted.GetMinor() > 0 && wanted.GetMinor() != actual.GetMinor()) {
+		m.warn("version", asked, facts.GetVersion())
 	}
 }
 

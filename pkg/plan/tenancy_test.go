@@ -12,6 +12,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/complete"
 	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/explain"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/golden"
@@ -22,10 +23,14 @@ import (
 
 // Each archive's service.yaml is deployed to the same few hosts, once for each line
 // "deploy: [COMPUTE] [NODE=HOST]..." of its comment. The deployments hold what they get.
+// A line "disconnected: HOST" has that host's agent away.
 func TestEnrolledHosts(t *testing.T) {
 	golden.Run(t, "testdata/hosts/*.txtar", func(t *testing.T, input *txtar.Archive) string {
 		t.Helper()
 		state, out := enrolledHosts(), &printer{}
+		for _, host := range state.Snapshot().GetHosts() {
+			host.Disconnected = slices.Contains(settings(string(input.Comment), "disconnected"), host.GetName())
+		}
 		for i, flags := range settings(strings.ReplaceAll(string(input.Comment), "deploy:\n", "deploy: \n"), "deploy") {
 			name := fmt.Sprint("d", i+1)
 			fmt.Fprintln(out, strings.TrimSpace("# "+name+" "+flags))
@@ -76,7 +81,7 @@ func (p *printer) deployTo(t *testing.T, state *inventory.State, name string, fi
 	if options.Tenancies, diagnostics, err = plan.Lodge(t.Context(), model, options, state.Snapshot()); err != nil {
 		t.Fatal(err)
 	}
-	if p.diagnostics(diagnostics); len(diagnostics) > 0 {
+	if p.diagnostics(diagnostics); diag.HasErrors(diagnostics) {
 		return
 	}
 	planned, diagnostics := plan.Deploy(model, pkg, options)

@@ -42,14 +42,21 @@ type cell struct {
 
 type skip struct{ search, to int }
 
-// standing orders slots, the best first: the least used if they are external,
-// and then by rank. It only worsens as a slot fills.
+// standing orders slots, the best first: if they are external, the connected and
+// then the least used; and then by rank. It only worsens as a slot fills.
 type standing struct {
+	disconnected bool
 	share        float64
 	taken, order int
 }
 
 func (a standing) compare(b standing) int {
+	if a.disconnected != b.disconnected {
+		if a.disconnected {
+			return 1
+		}
+		return -1
+	}
 	return cmp.Or(cmp.Compare(a.share, b.share), cmp.Compare(a.taken, b.taken), cmp.Compare(a.order, b.order))
 }
 
@@ -58,9 +65,9 @@ func (a standing) full() bool { return math.IsInf(a.share, 1) }
 func (r row) standing() standing {
 	switch {
 	case r.slot.full():
-		return standing{share: math.Inf(1)}
+		return standing{disconnected: true, share: math.Inf(1)}
 	case r.slot.candidate.GetExternal():
-		return standing{r.slot.share(), r.slot.taken, r.order}
+		return standing{r.slot.candidate.GetDisconnected(), r.slot.share(), r.slot.taken, r.order}
 	}
 	return standing{order: r.order}
 }

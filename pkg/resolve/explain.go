@@ -58,6 +58,8 @@ func (n *need) advantage(other *slot) string {
 		return "the earlier target is kept"
 	case other.candidate.GetExternal() != n.slot.candidate.GetExternal():
 		return placeName(n.slot.candidate.GetExternal()) + " comes first"
+	case other.candidate.GetDisconnected() && !n.slot.candidate.GetDisconnected():
+		return "its agent is disconnected"
 	case other.candidate.GetExternal():
 		return "was not used less"
 	case other.candidate.rank < n.slot.candidate.rank:

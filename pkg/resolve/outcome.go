@@ -106,6 +106,8 @@ func (n *need) summary() string {
 		choice = "it was the target before"
 	case n.route == rearranged:
 		choice = "this choice leaves room for the other requirements"
+	case n.slot.candidate.GetDisconnected():
+		choice = "its agent is disconnected, but no connected match has room"
 	case n.slot.candidate.GetExternal():
 		choice = "it is the least used match in the inventory"
 	default:

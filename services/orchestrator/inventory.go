@@ -86,7 +86,11 @@ func (s *Service) inventoryOf(ctx context.Context, project, uid string) (*invent
 	if err != nil {
 		return nil, err
 	}
-	return s.replica.Ledger().Snapshot(ctx, project, uid)
+	snapshot, err := s.replica.Ledger().Snapshot(ctx, project, uid)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot, s.markDisconnected(ctx, project, snapshot.GetHosts())
 }
 
 // reclaimed checks a project's name, and frees what crashes have left reserved in it.

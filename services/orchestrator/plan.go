@@ -97,8 +97,10 @@ func (s *Service) prepare(ctx context.Context, project string, request proposal,
 	if options.Tenancies, diagnostics, err = plan.Lodge(ctx, processed.GetModel(), options, snapshot); err != nil {
 		return prepared{}, err
 	}
-	if len(diagnostics) == 0 {
-		planned, diagnostics = plan.Deploy(processed.GetModel(), pkg, options)
+	if !diag.HasErrors(diagnostics) {
+		var more []*modelv1.Diagnostic
+		planned, more = plan.Deploy(processed.GetModel(), pkg, options)
+		diagnostics = append(diagnostics, more...)
 	}
 	diag.Withhold(diagnostics, processed.GetModel().GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))

@@ -125,7 +125,9 @@ type Host struct {
 	// It takes no new holders.
 	Drained bool `protobuf:"varint,5,opt,name=drained,proto3" json:"drained,omitempty"`
 	// It takes no new holders, and goes with its last one.
-	Revoked       bool `protobuf:"varint,6,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	Revoked bool `protobuf:"varint,6,opt,name=revoked,proto3" json:"revoked,omitempty"`
+	// Its agent is away. This is never stored: it is set in a snapshot that hosts are chosen from.
+	Disconnected  bool `protobuf:"varint,7,opt,name=disconnected,proto3" json:"disconnected,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -198,6 +200,13 @@ func (x *Host) GetDrained() bool {
 func (x *Host) GetRevoked() bool {
 	if x != nil {
 		return x.Revoked
+	}
+	return false
+}
+
+func (x *Host) GetDisconnected() bool {
+	if x != nil {
+		return x.Disconnected
 	}
 	return false
 }
@@ -720,14 +729,15 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"\n" +
 	"TypesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05value:\x028\x01\"\x8e\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05value:\x028\x01\"\xb2\x02\n" +
 	"\x04Host\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12-\n" +
 	"\x05facts\x18\x03 \x01(\v2\x17.tutti.model.v1.MachineR\x05facts\x12<\n" +
 	"\x06labels\x18\x04 \x03(\v2$.tutti.inventory.v1.Host.LabelsEntryR\x06labels\x12\x18\n" +
 	"\adrained\x18\x05 \x01(\bR\adrained\x12\x18\n" +
-	"\arevoked\x18\x06 \x01(\bR\arevoked\x1a9\n" +
+	"\arevoked\x18\x06 \x01(\bR\arevoked\x12\"\n" +
+	"\fdisconnected\x18\a \x01(\bR\fdisconnected\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdf\x01\n" +

@@ -206,7 +206,9 @@ type Candidate struct {
 	// Binding it takes a requirement's reservation, as binding an enrolled host does.
 	Metered bool `protobuf:"varint,11,opt,name=metered,proto3" json:"metered,omitempty"`
 	// It fulfils only the requirements that have it as their target.
-	Drained       bool `protobuf:"varint,12,opt,name=drained,proto3" json:"drained,omitempty"`
+	Drained bool `protobuf:"varint,12,opt,name=drained,proto3" json:"drained,omitempty"`
+	// It is a host whose agent is away, so other matches come first.
+	Disconnected  bool `protobuf:"varint,13,opt,name=disconnected,proto3" json:"disconnected,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -321,6 +323,13 @@ func (x *Candidate) GetMetered() bool {
 func (x *Candidate) GetDrained() bool {
 	if x != nil {
 		return x.Drained
+	}
+	return false
+}
+
+func (x *Candidate) GetDisconnected() bool {
+	if x != nil {
+		return x.Disconnected
 	}
 	return false
 }
@@ -767,7 +776,7 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"candidates\x12D\n" +
 	"\frequirements\x18\x03 \x03(\v2 .tutti.resolution.v1.RequirementR\frequirements\"D\n" +
 	"\bSolution\x128\n" +
-	"\boutcomes\x18\x01 \x03(\v2\x1c.tutti.resolution.v1.OutcomeR\boutcomes\"\x85\x05\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x1c.tutti.resolution.v1.OutcomeR\boutcomes\"\xa9\x05\n" +
 	"\tCandidate\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12+\n" +
@@ -783,7 +792,8 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"\bwithheld\x18\n" +
 	" \x03(\tR\bwithheld\x12\x18\n" +
 	"\ametered\x18\v \x01(\bR\ametered\x12\x18\n" +
-	"\adrained\x18\f \x01(\bR\adrained\x1aT\n" +
+	"\adrained\x18\f \x01(\bR\adrained\x12\"\n" +
+	"\fdisconnected\x18\r \x01(\bR\fdisconnected\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a[\n" +
