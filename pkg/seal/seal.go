@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/crypto/chacha20poly1305"
 )
@@ -36,6 +37,10 @@ func Load(path string) (*Key, error) {
 	secret, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
+	}
+	// Tools that keep secrets often add a line ending.
+	if size := chacha20poly1305.KeySize; len(secret) > size && strings.Trim(string(secret[size:]), "\r\n") == "" {
+		secret = secret[:size]
 	}
 	// XChaCha's nonces are long enough to be random for any number of records.
 	aead, err := chacha20poly1305.NewX(secret)
