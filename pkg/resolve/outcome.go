@@ -7,6 +7,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -122,6 +123,8 @@ func (p *problem) reportUnfulfilled(n *need, list *diag.List) {
 	case nearest == noRoom:
 		finding.Hintf("the matches have no room: add capacity, or ask for less")
 	case nearest > isSource || n.GetTemplate() != "":
+	case n.GetNodeType() == normative.Compute && len(n.ask.pools) > 1:
+		finding.Hintf("add such a node to the template, enrol a host in this project, or use --compute local or docker")
 	case slices.ContainsFunc(n.ask.pools, func(pool *pool) bool { return !pool.scope.external }):
 		finding.Hintf("add such a node to the template")
 	default:

@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -19,6 +20,9 @@ const anyOne = `{"loadBalancingConfig": [{"pick_first": {"shuffleAddressList": t
 // addresses separated by commas. It connects on first use, and its errors have the
 // kinds of package fault.
 func Dial(target string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
+	if strings.Contains(target, "http://") || strings.Contains(target, "https://") {
+		return nil, fmt.Errorf("%q is a URL: give the address as HOST:PORT", target)
+	}
 	if strings.Contains(target, ",") && !strings.HasPrefix(target, "unix:") {
 		addresses, err := SplitAddresses(target)
 		if err != nil {

@@ -47,6 +47,7 @@ func TestScriptsRunOnTheHostThatWasChosen(t *testing.T) {
 	guest(s, "dangling", "west", "", true)
 	s.Tutti("deploy", "dangling", "--name", "dangling").Exits(0)
 	ranOn(t, s, "dangling", west)
+	s.Tutti("plan", "dangling", "--project", "other").Exits(1).Says("enrol a host in this project")
 
 	write(s, "own", "web: { type: Compute, capabilities: { host: { properties: { num_cpus: 1 } } }, interfaces: { Standard: { create: create.sh } } }")
 	s.Tutti("deploy", "own", "--name", "fitted", "--compute", "inventory").Exits(0)
@@ -63,6 +64,30 @@ func TestScriptsRunOnTheHostThatWasChosen(t *testing.T) {
 	ranOn(t, s, "late", east)
 	s.Tutti("agent", "drain", "alpha").Exits(0)
 	s.Tutti("plan", "own", "--compute", "inventory").Exits(1).Says(`not "alpha": it is drained`)
+}
+
+func TestAConnectedHostComesFirst(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t)
+	server := s.Serve().Use()
+	away, present := server.Agent("--host", "alpha", "--label", "zone=east"), server.Agent("--host", "beta", "--label", "zone=east")
+	away.Kill()
+	harness.Eventually(t, "alpha to be disconnected", func() bool {
+		return strings.Contains(s.Tutti("agent", "list").Exits(0).Stdout, "disconnected")
+	})
+	guest(s, "app", "east", "", false)
+	s.Tutti("deploy", "app", "--name", "app").Exits(0)
+	ranOn(t, s, "app", present)
+	s.Tutti("explain", "app", "app").Exits(0).Says("its agent is disconnected")
+}
+
+func TestANamedHostThatDoesNotFitIsUsedWithAWarning(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t)
+	agent := s.Serve().Use().Agent("--host", "alpha")
+	write(s, "big", "web: { type: Compute, capabilities: { host: { properties: { num_cpus: 9999 } } }, interfaces: { Standard: { create: create.sh } } }")
+	s.Tutti("deploy", "big", "--name", "big", "--host", "web=alpha").Exits(0).Says(`num_cpus 9999, but the host "alpha" backs it`)
+	ranOn(t, s, "big", agent)
 }
 
 func TestOneOfTwoDeploymentsGetsTheLastCapacity(t *testing.T) {
