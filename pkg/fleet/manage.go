@@ -42,8 +42,8 @@ func (r *Registry) Revoke(ctx context.Context, agent address.Agent) error {
 		if member.Revoked = timestamppb.Now(); member.GetReplica() != "" {
 			member.Seen = member.GetRevoked()
 		}
-		older := member.GetRevokedKeys()
-		member.RevokedKeys = append(older[max(0, len(older)+1-maxRevokedKeys):], member.GetKey())
+		keys := append(member.GetRevokedKeys(), member.GetKey())
+		member.RevokedKeys = keys[max(0, len(keys)-maxRevokedKeys):]
 		member.Key, member.Upgrade, member.Replica = nil, nil, ""
 	})
 	if err != nil && !errors.Is(err, fault.ErrRefused) {

@@ -18,7 +18,7 @@ func (f Folder) Adopt(keyFile string) error {
 		return err
 	}
 	switch own, err := os.ReadFile(f.KeyFile()); {
-	case err == nil && !bytes.Equal(own, key):
+	case err == nil && !bytes.Equal(bytes.TrimRight(own, "\r\n"), bytes.TrimRight(key, "\r\n")):
 		return fmt.Errorf("%s is another key, and is never replaced: use an empty folder", f.KeyFile())
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err

@@ -62,7 +62,7 @@ func Serve(ctx context.Context, config ServerConfig) error {
 	s := &server{config: config, mux: http.NewServeMux()}
 	defer s.stop()
 	for _, step := range []func(context.Context) error{
-		s.startTelemetry, s.prepareData, s.listen, s.serveHTTPS, s.dialProcessors, s.connect, s.open, s.bootstrap, s.serveAPI,
+		s.startTelemetry, s.listen, s.prepareData, s.certify, s.serveHTTPS, s.dialProcessors, s.connect, s.open, s.bootstrap, s.serveAPI,
 	} {
 		if err := step(ctx); ctx.Err() != nil {
 			break
@@ -102,14 +102,19 @@ func (s *server) prepareData(context.Context) error {
 	return err
 }
 
+// listen comes first, so that a second server started by mistake makes no key.
 func (s *server) listen(context.Context) (err error) {
-	if s.authority, err = site.Authority(s.config.KeyFile); err != nil {
-		return err
-	}
 	if s.listener, err = net.Listen("tcp", s.config.Listen); err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	s.onStop(func() { s.listener.Close() })
+	return nil
+}
+
+func (s *server) certify(context.Context) (err error) {
+	if s.authority, err = site.Authority(s.config.KeyFile); err != nil {
+		return err
+	}
 	here := reachedAt(s.listener)
 	if len(s.config.Advertise) == 0 {
 		s.config.Advertise = []string{here}

@@ -90,3 +90,11 @@ func TestServeRefusesFlagsThatDoNotGoTogether(t *testing.T) {
 	s.Tutti("cluster", "init", "cluster", "--nats", `a", "b`).Exits(2)
 	s.Tutti("cluster", "init", "cluster", "--nats", "a:4222").Exits(2).Says("no scheme or port")
 }
+
+func TestServerOnABusyPortMakesNoKey(t *testing.T) {
+	s := harness.New(t)
+	s.Tutti("serve", "--data", "second", "--listen", s.Serve().Address).Exits(1).Says("--listen")
+	if _, err := os.Stat(filepath.Join(s.Dir, "second", "store.key")); !os.IsNotExist(err) {
+		t.Errorf("a key was made: %v", err)
+	}
+}
