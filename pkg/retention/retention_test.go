@@ -196,8 +196,9 @@ func TestBlobsThatAreReferredToStay(t *testing.T) {
 func TestDeploysRaceWithTheDeletionOfTheirBlobs(t *testing.T) {
 	w := newWorld(t)
 	contents := map[string][]byte{}
+	// They have no parts, since to a pass that is two days ahead any upload looks abandoned.
 	for i := range 60 {
-		content := strings.Repeat(fmt.Sprint(i, " "), 1+i%20/19*300_000)
+		content := fmt.Sprint(i)
 		contents[w.put(content)] = []byte(content)
 	}
 	w.collect(0)
