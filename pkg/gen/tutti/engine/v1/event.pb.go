@@ -579,9 +579,10 @@ type Revision struct {
 	Package string          `protobuf:"bytes,3,opt,name=package,proto3" json:"package,omitempty"`
 	Model   string          `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
 	Options *v1.PlanOptions `protobuf:"bytes,5,opt,name=options,proto3" json:"options,omitempty"`
-	// The digest of what the processor was asked, but for the package. Only a
-	// model with late requirements has one.
-	Request       string `protobuf:"bytes,20,opt,name=request,proto3" json:"request,omitempty"`
+	// The digest of what the processor was asked: the inputs and the counts.
+	Request string `protobuf:"bytes,20,opt,name=request,proto3" json:"request,omitempty"`
+	// Counts from 1.
+	Number        uint32 `protobuf:"varint,110,opt,name=number,proto3" json:"number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -656,6 +657,13 @@ func (x *Revision) GetRequest() string {
 		return x.Request
 	}
 	return ""
+}
+
+func (x *Revision) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
 }
 
 // Snapshot is a deployment's whole state, given its model and plan.
@@ -1003,14 +1011,15 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x06Forced\"8\n" +
 	"\bClaimant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\ajournal\x18\x02 \x01(\tR\ajournal\"\xd1\x01\n" +
+	"\ajournal\x18\x02 \x01(\tR\ajournal\"\xe9\x01\n" +
 	"\bRevision\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x18\n" +
 	"\apackage\x18\x03 \x01(\tR\apackage\x12\x14\n" +
 	"\x05model\x18\x04 \x01(\tR\x05model\x125\n" +
 	"\aoptions\x18\x05 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
-	"\arequest\x18\x14 \x01(\tR\arequest\"\xb5\b\n" +
+	"\arequest\x18\x14 \x01(\tR\arequest\x12\x16\n" +
+	"\x06number\x18n \x01(\rR\x06number\"\xb5\b\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +

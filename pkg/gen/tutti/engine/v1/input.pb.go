@@ -247,7 +247,9 @@ type Begin struct {
 	// For a workflow or an operation that is run on request.
 	Inputs map[string]*v1.Value `protobuf:"bytes,40,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The span of the request, as a W3C traceparent, if it was traced.
-	Trace         string `protobuf:"bytes,60,opt,name=trace,proto3" json:"trace,omitempty"`
+	Trace string `protobuf:"bytes,60,opt,name=trace,proto3" json:"trace,omitempty"`
+	// For a change: the digest of its Difference.
+	Difference    string `protobuf:"bytes,110,opt,name=difference,proto3" json:"difference,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -320,6 +322,13 @@ func (x *Begin) GetInputs() map[string]*v1.Value {
 func (x *Begin) GetTrace() string {
 	if x != nil {
 		return x.Trace
+	}
+	return ""
+}
+
+func (x *Begin) GetDifference() string {
+	if x != nil {
+		return x.Difference
 	}
 	return ""
 }
@@ -803,14 +812,17 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\ffail_binding\x18\b \x01(\v2\x1c.tutti.engine.v1.FailBindingH\x00R\vfailBinding\x12.\n" +
 	"\x05force\x18\x1e \x01(\v2\x16.tutti.engine.v1.ForceH\x00R\x05force\x124\n" +
 	"\aabandon\x18\x1f \x01(\v2\x18.tutti.engine.v1.AbandonH\x00R\aabandonB\x06\n" +
-	"\x04kind\"\xa6\x02\n" +
+	"\x04kind\"\xc6\x02\n" +
 	"\x05Begin\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12\x12\n" +
 	"\x04plan\x18\x02 \x01(\tR\x04plan\x12\x16\n" +
 	"\x06events\x18\x03 \x01(\x04R\x06events\x12\x16\n" +
 	"\x06forced\x18\x1e \x01(\bR\x06forced\x12:\n" +
 	"\x06inputs\x18( \x03(\v2\".tutti.engine.v1.Begin.InputsEntryR\x06inputs\x12\x14\n" +
-	"\x05trace\x18< \x01(\tR\x05trace\x1aP\n" +
+	"\x05trace\x18< \x01(\tR\x05trace\x12\x1e\n" +
+	"\n" +
+	"difference\x18n \x01(\tR\n" +
+	"difference\x1aP\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"{\n" +

@@ -27,6 +27,8 @@ const (
 	Workflow_WORKFLOW_UNSPECIFIED Workflow = 0
 	Workflow_WORKFLOW_DEPLOY      Workflow = 1
 	Workflow_WORKFLOW_UNDEPLOY    Workflow = 2
+	// From what stands to a new revision: an update, a rollback, a scale or a heal.
+	Workflow_WORKFLOW_CHANGE Workflow = 3
 	// A workflow of the template, run on request.
 	Workflow_WORKFLOW_NAMED Workflow = 40
 	// A single operation, run on request.
@@ -39,6 +41,7 @@ var (
 		0:  "WORKFLOW_UNSPECIFIED",
 		1:  "WORKFLOW_DEPLOY",
 		2:  "WORKFLOW_UNDEPLOY",
+		3:  "WORKFLOW_CHANGE",
 		40: "WORKFLOW_NAMED",
 		41: "WORKFLOW_OPERATION",
 	}
@@ -46,6 +49,7 @@ var (
 		"WORKFLOW_UNSPECIFIED": 0,
 		"WORKFLOW_DEPLOY":      1,
 		"WORKFLOW_UNDEPLOY":    2,
+		"WORKFLOW_CHANGE":      3,
 		"WORKFLOW_NAMED":       40,
 		"WORKFLOW_OPERATION":   41,
 	}
@@ -155,20 +159,26 @@ const (
 	WaitRule_WAIT_RULE_PROCESSOR WaitRule = 90
 	// The order that an imperative workflow gives.
 	WaitRule_WAIT_RULE_WORKFLOW WaitRule = 40
+	// What is replaced goes before its successor comes, and a change comes before those who hear of it.
+	WaitRule_WAIT_RULE_CHANGE WaitRule = 110
+	// The instances of one template change in batches.
+	WaitRule_WAIT_RULE_ROLLING WaitRule = 111
 )
 
 // Enum value maps for WaitRule.
 var (
 	WaitRule_name = map[int32]string{
-		0:  "WAIT_RULE_UNSPECIFIED",
-		1:  "WAIT_RULE_LIFECYCLE",
-		2:  "WAIT_RULE_RELATIONSHIP",
-		3:  "WAIT_RULE_DATA",
-		4:  "WAIT_RULE_STORAGE",
-		5:  "WAIT_RULE_LATE_HOST",
-		6:  "WAIT_RULE_SUBSTITUTION",
-		90: "WAIT_RULE_PROCESSOR",
-		40: "WAIT_RULE_WORKFLOW",
+		0:   "WAIT_RULE_UNSPECIFIED",
+		1:   "WAIT_RULE_LIFECYCLE",
+		2:   "WAIT_RULE_RELATIONSHIP",
+		3:   "WAIT_RULE_DATA",
+		4:   "WAIT_RULE_STORAGE",
+		5:   "WAIT_RULE_LATE_HOST",
+		6:   "WAIT_RULE_SUBSTITUTION",
+		90:  "WAIT_RULE_PROCESSOR",
+		40:  "WAIT_RULE_WORKFLOW",
+		110: "WAIT_RULE_CHANGE",
+		111: "WAIT_RULE_ROLLING",
 	}
 	WaitRule_value = map[string]int32{
 		"WAIT_RULE_UNSPECIFIED":  0,
@@ -180,6 +190,8 @@ var (
 		"WAIT_RULE_SUBSTITUTION": 6,
 		"WAIT_RULE_PROCESSOR":    90,
 		"WAIT_RULE_WORKFLOW":     40,
+		"WAIT_RULE_CHANGE":       110,
+		"WAIT_RULE_ROLLING":      111,
 	}
 )
 
@@ -486,7 +498,16 @@ type Step struct {
 	// For a milestone, the state that a set_state gives the node or relationship.
 	SetState string `protobuf:"bytes,41,opt,name=set_state,json=setState,proto3" json:"set_state,omitempty"`
 	// A failure goes on to an on_failure, and does not stop the run.
-	Handled       bool `protobuf:"varint,42,opt,name=handled,proto3" json:"handled,omitempty"`
+	Handled bool `protobuf:"varint,42,opt,name=handled,proto3" json:"handled,omitempty"`
+	// The step takes down what stood when the run began. Its operation is in the
+	// Standing's model, and reads the attributes as they stood.
+	Former bool `protobuf:"varint,110,opt,name=former,proto3" json:"former,omitempty"`
+	// The revision whose files it runs with. Zero is the run's own.
+	Revision uint32 `protobuf:"varint,111,opt,name=revision,proto3" json:"revision,omitempty"`
+	// If there are any, it is bypassed unless this run has given one of these another value.
+	IfChanged []*Reference `protobuf:"bytes,112,rep,name=if_changed,json=ifChanged,proto3" json:"if_changed,omitempty"`
+	// If it fails, or its agent is gone, it is skipped.
+	BestEffort    bool `protobuf:"varint,113,opt,name=best_effort,json=bestEffort,proto3" json:"best_effort,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -622,6 +643,34 @@ func (x *Step) GetSetState() string {
 func (x *Step) GetHandled() bool {
 	if x != nil {
 		return x.Handled
+	}
+	return false
+}
+
+func (x *Step) GetFormer() bool {
+	if x != nil {
+		return x.Former
+	}
+	return false
+}
+
+func (x *Step) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Step) GetIfChanged() []*Reference {
+	if x != nil {
+		return x.IfChanged
+	}
+	return nil
+}
+
+func (x *Step) GetBestEffort() bool {
+	if x != nil {
+		return x.BestEffort
 	}
 	return false
 }
@@ -975,7 +1024,9 @@ type Workspace struct {
 	Queue    *Queue                 `protobuf:"bytes,1,opt,name=queue,proto3" json:"queue,omitempty"`
 	Manifest *Manifest              `protobuf:"bytes,2,opt,name=manifest,proto3" json:"manifest,omitempty"`
 	// The nodes, in order, whose artifacts are at their deploy_path on this queue's host.
-	Placed        []string `protobuf:"bytes,50,rep,name=placed,proto3" json:"placed,omitempty"`
+	Placed []string `protobuf:"bytes,50,rep,name=placed,proto3" json:"placed,omitempty"`
+	// As in a Step.
+	Revision      uint32 `protobuf:"varint,110,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1029,6 +1080,13 @@ func (x *Workspace) GetPlaced() []string {
 		return x.Placed
 	}
 	return nil
+}
+
+func (x *Workspace) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
 }
 
 // PlanOptions are what a plan depends on that is not part of the template.
@@ -1477,7 +1535,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\arequest\x18) \x01(\tR\arequest\x12\x1e\n" +
 	"\n" +
 	"imperative\x18* \x01(\bR\n" +
-	"imperative\"\xa4\x04\n" +
+	"imperative\"\xb3\x05\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\"\n" +
@@ -1493,7 +1551,13 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x05share\x18Z \x01(\x0e2\x15.tutti.model.v1.ShareR\x05share\x12(\n" +
 	"\x04site\x18( \x01(\v2\x14.tutti.model.v1.SiteR\x04site\x12\x1b\n" +
 	"\tset_state\x18) \x01(\tR\bsetState\x12\x18\n" +
-	"\ahandled\x18* \x01(\bR\ahandled\"\xbf\x01\n" +
+	"\ahandled\x18* \x01(\bR\ahandled\x12\x16\n" +
+	"\x06former\x18n \x01(\bR\x06former\x12\x1a\n" +
+	"\brevision\x18o \x01(\rR\brevision\x128\n" +
+	"\n" +
+	"if_changed\x18p \x03(\v2\x19.tutti.model.v1.ReferenceR\tifChanged\x12\x1f\n" +
+	"\vbest_effort\x18q \x01(\bR\n" +
+	"bestEffort\"\xbf\x01\n" +
 	"\x04Wait\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12,\n" +
 	"\x04rule\x18\x02 \x01(\x0e2\x18.tutti.model.v1.WaitRuleR\x04rule\x12\x18\n" +
@@ -1516,11 +1580,12 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x04host\x18\x01 \x01(\tH\x00R\x04host\x12\x14\n" +
 	"\x04pool\x18\x02 \x01(\tH\x00R\x04pool\x12\x1a\n" +
 	"\aruntime\x18F \x01(\tH\x00R\aruntimeB\x06\n" +
-	"\x04kind\"\x86\x01\n" +
+	"\x04kind\"\xa2\x01\n" +
 	"\tWorkspace\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x124\n" +
 	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\x12\x16\n" +
-	"\x06placed\x182 \x03(\tR\x06placed\"\xdc\x03\n" +
+	"\x06placed\x182 \x03(\tR\x06placed\x12\x1a\n" +
+	"\brevision\x18n \x01(\rR\brevision\"\xdc\x03\n" +
 	"\vPlanOptions\x12\x18\n" +
 	"\acompute\x18\x01 \x01(\tR\acompute\x12-\n" +
 	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\x12<\n" +
@@ -1565,18 +1630,19 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x04step\x18\x02 \x01(\rR\x04step\x12\x18\n" +
 	"\asubject\x18\x03 \x01(\rR\asubject\x12\x1a\n" +
 	"\bactivity\x18\x04 \x01(\rR\bactivity\x12,\n" +
-	"\x06caller\x18\x05 \x01(\v2\x14.tutti.model.v1.SiteR\x06caller*|\n" +
+	"\x06caller\x18\x05 \x01(\v2\x14.tutti.model.v1.SiteR\x06caller*\x91\x01\n" +
 	"\bWorkflow\x12\x18\n" +
 	"\x14WORKFLOW_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fWORKFLOW_DEPLOY\x10\x01\x12\x15\n" +
-	"\x11WORKFLOW_UNDEPLOY\x10\x02\x12\x12\n" +
+	"\x11WORKFLOW_UNDEPLOY\x10\x02\x12\x13\n" +
+	"\x0fWORKFLOW_CHANGE\x10\x03\x12\x12\n" +
 	"\x0eWORKFLOW_NAMED\x10(\x12\x16\n" +
 	"\x12WORKFLOW_OPERATION\x10)*S\n" +
 	"\x05Share\x12\x15\n" +
 	"\x11SHARE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSHARE_FACTS\x10\x01\x12\x11\n" +
 	"\rSHARE_COMPILE\x10\x02\x12\x0f\n" +
-	"\vSHARE_APPLY\x10\x03*\xeb\x01\n" +
+	"\vSHARE_APPLY\x10\x03*\x98\x02\n" +
 	"\bWaitRule\x12\x19\n" +
 	"\x15WAIT_RULE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13WAIT_RULE_LIFECYCLE\x10\x01\x12\x1a\n" +
@@ -1586,7 +1652,9 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x13WAIT_RULE_LATE_HOST\x10\x05\x12\x1a\n" +
 	"\x16WAIT_RULE_SUBSTITUTION\x10\x06\x12\x17\n" +
 	"\x13WAIT_RULE_PROCESSOR\x10Z\x12\x16\n" +
-	"\x12WAIT_RULE_WORKFLOW\x10(*\xdb\x02\n" +
+	"\x12WAIT_RULE_WORKFLOW\x10(\x12\x14\n" +
+	"\x10WAIT_RULE_CHANGE\x10n\x12\x15\n" +
+	"\x11WAIT_RULE_ROLLING\x10o*\xdb\x02\n" +
 	"\rPlacementRule\x12\x1e\n" +
 	"\x1aPLACEMENT_RULE_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dPLACEMENT_RULE_OPERATION_HOST\x10\x01\x12 \n" +
@@ -1647,9 +1715,10 @@ var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(*Assignment)(nil),  // 20: tutti.model.v1.Assignment
 	(NodeState)(0),      // 21: tutti.model.v1.NodeState
 	(*Range)(nil),       // 22: tutti.model.v1.Range
-	(*Reason)(nil),      // 23: tutti.model.v1.Reason
-	(*Manifest)(nil),    // 24: tutti.model.v1.Manifest
-	(*Value)(nil),       // 25: tutti.model.v1.Value
+	(*Reference)(nil),   // 23: tutti.model.v1.Reference
+	(*Reason)(nil),      // 24: tutti.model.v1.Reason
+	(*Manifest)(nil),    // 25: tutti.model.v1.Manifest
+	(*Value)(nil),       // 26: tutti.model.v1.Value
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
@@ -1663,28 +1732,29 @@ var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	9,  // 8: tutti.model.v1.Step.backing:type_name -> tutti.model.v1.Backing
 	1,  // 9: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
 	16, // 10: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
-	2,  // 11: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	22, // 12: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
-	4,  // 13: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
-	10, // 14: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
-	3,  // 15: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
-	8,  // 16: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
-	23, // 17: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
-	10, // 18: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	24, // 19: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
-	14, // 20: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
-	17, // 21: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
-	18, // 22: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
-	19, // 23: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
-	23, // 24: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
-	16, // 25: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
-	15, // 26: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
-	25, // 27: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	23, // 11: tutti.model.v1.Step.if_changed:type_name -> tutti.model.v1.Reference
+	2,  // 12: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
+	22, // 13: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	4,  // 14: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
+	10, // 15: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
+	3,  // 16: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
+	8,  // 17: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
+	24, // 18: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
+	10, // 19: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
+	25, // 20: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	14, // 21: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
+	17, // 22: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
+	18, // 23: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
+	19, // 24: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
+	24, // 25: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
+	16, // 26: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
+	15, // 27: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
+	26, // 28: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }

@@ -38,7 +38,11 @@ type ProcessRequest struct {
 	// A provider can make a Compute node for a dangling host that nothing fulfils.
 	NewComputes bool `protobuf:"varint,12,opt,name=new_computes,json=newComputes,proto3" json:"new_computes,omitempty"`
 	// Set to fulfil requirements during a run.
-	Sequel        *v1.Sequel `protobuf:"bytes,20,opt,name=sequel,proto3" json:"sequel,omitempty"`
+	Sequel *v1.Sequel `protobuf:"bytes,20,opt,name=sequel,proto3" json:"sequel,omitempty"`
+	// How many instances node templates have, in place of the template's own counts.
+	Counts map[string]uint32 `protobuf:"bytes,110,rep,name=counts,proto3" json:"counts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// Set for a change: what stands, whose bindings are kept where they are still valid.
+	Standing      *v1.Model `protobuf:"bytes,111,opt,name=standing,proto3" json:"standing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -118,6 +122,20 @@ func (x *ProcessRequest) GetNewComputes() bool {
 func (x *ProcessRequest) GetSequel() *v1.Sequel {
 	if x != nil {
 		return x.Sequel
+	}
+	return nil
+}
+
+func (x *ProcessRequest) GetCounts() map[string]uint32 {
+	if x != nil {
+		return x.Counts
+	}
+	return nil
+}
+
+func (x *ProcessRequest) GetStanding() *v1.Model {
+	if x != nil {
+		return x.Standing
 	}
 	return nil
 }
@@ -295,7 +313,7 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xd4\x02\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\x8a\x04\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x123\n" +
@@ -304,7 +322,12 @@ const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	" \x01(\v2\x1d.tutti.inventory.v1.InventoryR\tinventory\x12\x1a\n" +
 	"\bexisting\x18\v \x01(\bR\bexisting\x12!\n" +
 	"\fnew_computes\x18\f \x01(\bR\vnewComputes\x12.\n" +
-	"\x06sequel\x18\x14 \x01(\v2\x16.tutti.model.v1.SequelR\x06sequel\"\xad\x01\n" +
+	"\x06sequel\x18\x14 \x01(\v2\x16.tutti.model.v1.SequelR\x06sequel\x12F\n" +
+	"\x06counts\x18n \x03(\v2..tutti.processor.v1.ProcessRequest.CountsEntryR\x06counts\x121\n" +
+	"\bstanding\x18o \x01(\v2\x15.tutti.model.v1.ModelR\bstanding\x1a9\n" +
+	"\vCountsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xad\x01\n" +
 	"\x0fProcessResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12/\n" +
@@ -334,41 +357,44 @@ func file_tutti_processor_v1_processor_proto_rawDescGZIP() []byte {
 	return file_tutti_processor_v1_processor_proto_rawDescData
 }
 
-var file_tutti_processor_v1_processor_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_tutti_processor_v1_processor_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_tutti_processor_v1_processor_proto_goTypes = []any{
 	(*ProcessRequest)(nil),     // 0: tutti.processor.v1.ProcessRequest
 	(*ProcessResponse)(nil),    // 1: tutti.processor.v1.ProcessResponse
 	(*CheckEntryRequest)(nil),  // 2: tutti.processor.v1.CheckEntryRequest
 	(*CheckEntryResponse)(nil), // 3: tutti.processor.v1.CheckEntryResponse
-	(*v1.Package)(nil),         // 4: tutti.model.v1.Package
-	(*v1.Inputs)(nil),          // 5: tutti.model.v1.Inputs
-	(*v11.Catalog)(nil),        // 6: tutti.catalog.v1.Catalog
-	(*v12.Inventory)(nil),      // 7: tutti.inventory.v1.Inventory
-	(*v1.Sequel)(nil),          // 8: tutti.model.v1.Sequel
-	(*v1.Model)(nil),           // 9: tutti.model.v1.Model
-	(*v1.Diagnostic)(nil),      // 10: tutti.model.v1.Diagnostic
-	(*v11.Entry)(nil),          // 11: tutti.catalog.v1.Entry
+	nil,                        // 4: tutti.processor.v1.ProcessRequest.CountsEntry
+	(*v1.Package)(nil),         // 5: tutti.model.v1.Package
+	(*v1.Inputs)(nil),          // 6: tutti.model.v1.Inputs
+	(*v11.Catalog)(nil),        // 7: tutti.catalog.v1.Catalog
+	(*v12.Inventory)(nil),      // 8: tutti.inventory.v1.Inventory
+	(*v1.Sequel)(nil),          // 9: tutti.model.v1.Sequel
+	(*v1.Model)(nil),           // 10: tutti.model.v1.Model
+	(*v1.Diagnostic)(nil),      // 11: tutti.model.v1.Diagnostic
+	(*v11.Entry)(nil),          // 12: tutti.catalog.v1.Entry
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
-	4,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
-	5,  // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
-	6,  // 2: tutti.processor.v1.ProcessRequest.catalog:type_name -> tutti.catalog.v1.Catalog
-	7,  // 3: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
-	8,  // 4: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
-	9,  // 5: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
-	10, // 6: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	11, // 7: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
-	4,  // 8: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
-	10, // 9: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0,  // 10: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	2,  // 11: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
-	1,  // 12: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	3,  // 13: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
-	12, // [12:14] is the sub-list for method output_type
-	10, // [10:12] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	5,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
+	6,  // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
+	7,  // 2: tutti.processor.v1.ProcessRequest.catalog:type_name -> tutti.catalog.v1.Catalog
+	8,  // 3: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
+	9,  // 4: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
+	4,  // 5: tutti.processor.v1.ProcessRequest.counts:type_name -> tutti.processor.v1.ProcessRequest.CountsEntry
+	10, // 6: tutti.processor.v1.ProcessRequest.standing:type_name -> tutti.model.v1.Model
+	10, // 7: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
+	11, // 8: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	12, // 9: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
+	5,  // 10: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
+	11, // 11: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0,  // 12: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	2,  // 13: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
+	1,  // 14: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	3,  // 15: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
+	14, // [14:16] is the sub-list for method output_type
+	12, // [12:14] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }
@@ -382,7 +408,7 @@ func file_tutti_processor_v1_processor_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_processor_v1_processor_proto_rawDesc), len(file_tutti_processor_v1_processor_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
