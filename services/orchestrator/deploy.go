@@ -12,7 +12,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/tutti-tosca/tutti/pkg/access"
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -35,7 +37,10 @@ func (s *Service) Deploy(ctx context.Context, request *orchestratorv1.DeployRequ
 	if err != nil {
 		return nil, err
 	}
-	revision := &enginev1.Revision{Name: name.Proto(), Uid: uidOf(name, cmp.Or(request.GetUid(), rand.Text()))}
+	revision := &enginev1.Revision{
+		Name: name.Proto(), Uid: uidOf(name, cmp.Or(request.GetUid(), rand.Text())),
+		Number: 1, Time: timestamppb.Now(), Reason: "deploy", Author: access.Caller(ctx).GetName(),
+	}
 	existing, err := s.store.Summary(ctx, name)
 	if err != nil {
 		return nil, err
@@ -103,10 +108,8 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if revision.Package, err = s.putPackage(ctx, prepared.pkg); err != nil {
 		return nil, err
 	}
-	if len(prepared.model.GetLate()) > 0 {
-		if revision.Request, err = s.store.PutMessage(ctx, &processorv1.ProcessRequest{Inputs: request.GetInputs()}); err != nil {
-			return nil, err
-		}
+	if revision.Request, err = s.store.PutMessage(ctx, &processorv1.ProcessRequest{Inputs: request.GetInputs()}); err != nil {
+		return nil, err
 	}
 	if revision.Model, err = s.store.PutMessage(ctx, prepared.model); err != nil {
 		return nil, err

@@ -44,7 +44,14 @@ type ChangeRequest struct {
 	// Makes the request safe to repeat: if a revision has this id, it is the answer.
 	Id string `protobuf:"bytes,9,opt,name=id,proto3" json:"id,omitempty"`
 	// From an earlier response. The request is refused if it would no longer do just that.
-	Expect        string `protobuf:"bytes,10,opt,name=expect,proto3" json:"expect,omitempty"`
+	Expect string `protobuf:"bytes,10,opt,name=expect,proto3" json:"expect,omitempty"`
+	// If a run is under way, answer at once with "behind".
+	NoWait bool `protobuf:"varint,160,opt,name=no_wait,json=noWait,proto3" json:"no_wait,omitempty"`
+	// With a dry run: asks for the saved form too.
+	Save bool `protobuf:"varint,161,opt,name=save,proto3" json:"save,omitempty"`
+	// From an earlier response. It supplies the update, but for its package, and the
+	// batch and what to expect. Values among the request's own inputs must be those that were planned with.
+	Saved         []byte `protobuf:"bytes,162,opt,name=saved,proto3" json:"saved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -164,6 +171,27 @@ func (x *ChangeRequest) GetExpect() string {
 	return ""
 }
 
+func (x *ChangeRequest) GetNoWait() bool {
+	if x != nil {
+		return x.NoWait
+	}
+	return false
+}
+
+func (x *ChangeRequest) GetSave() bool {
+	if x != nil {
+		return x.Save
+	}
+	return false
+}
+
+func (x *ChangeRequest) GetSaved() []byte {
+	if x != nil {
+		return x.Saved
+	}
+	return nil
+}
+
 type isChangeRequest_Kind interface {
 	isChangeRequest_Kind()
 }
@@ -202,7 +230,10 @@ type Update struct {
 	// The inputs that go back to their defaults.
 	Unset []string `protobuf:"bytes,3,rep,name=unset,proto3" json:"unset,omitempty"`
 	// Those that are set replace the deployment's.
-	Options       *v1.PlanOptions `protobuf:"bytes,4,opt,name=options,proto3" json:"options,omitempty"`
+	Options *v1.PlanOptions `protobuf:"bytes,4,opt,name=options,proto3" json:"options,omitempty"`
+	// What exists takes its stop, delete and remove_* from this revision, and not from
+	// the one that built it. An undeploy that has failed goes on with them.
+	Mend          bool `protobuf:"varint,160,opt,name=mend,proto3" json:"mend,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -263,6 +294,13 @@ func (x *Update) GetOptions() *v1.PlanOptions {
 		return x.Options
 	}
 	return nil
+}
+
+func (x *Update) GetMend() bool {
+	if x != nil {
+		return x.Mend
+	}
+	return false
 }
 
 // Rollback is an update to the template, inputs and counts of an earlier revision.
@@ -416,7 +454,16 @@ type ChangeResponse struct {
 	// The nodes that it would replace or remove, and may not. Then nothing has begun.
 	Refused []string `protobuf:"bytes,6,rep,name=refused,proto3" json:"refused,omitempty"`
 	// Names this change of this state, for a later request's expect.
-	Fingerprint   string `protobuf:"bytes,7,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
+	// Absent once a run has begun.
+	Fingerprint string `protobuf:"bytes,7,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
+	// The run that a request with no_wait would have waited for. Then nothing else is set.
+	Behind *v1.Summary `protobuf:"bytes,160,opt,name=behind,proto3" json:"behind,omitempty"`
+	// If it was asked for: the request and what it would do, sealed with the store's key.
+	Saved []byte `protobuf:"bytes,161,opt,name=saved,proto3" json:"saved,omitempty"`
+	// The revision that it has made, or would make. Zero if there is nothing to change.
+	Revision uint32 `protobuf:"varint,162,opt,name=revision,proto3" json:"revision,omitempty"`
+	// For a dry run: the plan's operations, with the reasons for their places and waits.
+	Operations    []*v1.ExplainedOperation `protobuf:"bytes,163,rep,name=operations,proto3" json:"operations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -498,6 +545,34 @@ func (x *ChangeResponse) GetFingerprint() string {
 		return x.Fingerprint
 	}
 	return ""
+}
+
+func (x *ChangeResponse) GetBehind() *v1.Summary {
+	if x != nil {
+		return x.Behind
+	}
+	return nil
+}
+
+func (x *ChangeResponse) GetSaved() []byte {
+	if x != nil {
+		return x.Saved
+	}
+	return nil
+}
+
+func (x *ChangeResponse) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *ChangeResponse) GetOperations() []*v1.ExplainedOperation {
+	if x != nil {
+		return x.Operations
+	}
+	return nil
 }
 
 type HistoryRequest struct {
@@ -673,7 +748,7 @@ var File_tutti_change_v1_change_proto protoreflect.FileDescriptor
 
 const file_tutti_change_v1_change_proto_rawDesc = "" +
 	"\n" +
-	"\x1ctutti/change/v1/change.proto\x12\x0ftutti.change.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1atutti/access/v1/role.proto\x1a\x1btutti/model/v1/change.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\"\x90\x03\n" +
+	"\x1ctutti/change/v1/change.proto\x12\x0ftutti.change.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1atutti/access/v1/role.proto\x1a\x1btutti/model/v1/change.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a tutti/model/v1/explanation.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\"\xd6\x03\n" +
 	"\rChangeRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x121\n" +
 	"\x06update\x18\x02 \x01(\v2\x17.tutti.change.v1.UpdateH\x00R\x06update\x127\n" +
@@ -685,13 +760,17 @@ const file_tutti_change_v1_change_proto_rawDesc = "" +
 	"\adry_run\x18\b \x01(\bR\x06dryRun\x12\x0e\n" +
 	"\x02id\x18\t \x01(\tR\x02id\x12\x16\n" +
 	"\x06expect\x18\n" +
-	" \x01(\tR\x06expectB\x06\n" +
-	"\x04kind\"\xb8\x01\n" +
+	" \x01(\tR\x06expect\x12\x18\n" +
+	"\ano_wait\x18\xa0\x01 \x01(\bR\x06noWait\x12\x13\n" +
+	"\x04save\x18\xa1\x01 \x01(\bR\x04save\x12\x15\n" +
+	"\x05saved\x18\xa2\x01 \x01(\fR\x05savedB\x06\n" +
+	"\x04kind\"\xcd\x01\n" +
 	"\x06Update\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x12\x14\n" +
 	"\x05unset\x18\x03 \x03(\tR\x05unset\x125\n" +
-	"\aoptions\x18\x04 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\"&\n" +
+	"\aoptions\x18\x04 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x13\n" +
+	"\x04mend\x18\xa0\x01 \x01(\bR\x04mend\"&\n" +
 	"\bRollback\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\rR\brevision\"~\n" +
 	"\x05Scale\x12:\n" +
@@ -700,7 +779,7 @@ const file_tutti_change_v1_change_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x1c\n" +
 	"\x04Heal\x12\x14\n" +
-	"\x05nodes\x18\x01 \x03(\tR\x05nodes\"\xbd\x02\n" +
+	"\x05nodes\x18\x01 \x03(\tR\x05nodes\"\xe8\x03\n" +
 	"\x0eChangeResponse\x12:\n" +
 	"\n" +
 	"difference\x18\x01 \x01(\v2\x1a.tutti.model.v1.DifferenceR\n" +
@@ -710,7 +789,13 @@ const file_tutti_change_v1_change_proto_rawDesc = "" +
 	"\vdiagnostics\x18\x04 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12\x18\n" +
 	"\amissing\x18\x05 \x03(\tR\amissing\x12\x18\n" +
 	"\arefused\x18\x06 \x03(\tR\arefused\x12 \n" +
-	"\vfingerprint\x18\a \x01(\tR\vfingerprint\"D\n" +
+	"\vfingerprint\x18\a \x01(\tR\vfingerprint\x120\n" +
+	"\x06behind\x18\xa0\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\x06behind\x12\x15\n" +
+	"\x05saved\x18\xa1\x01 \x01(\fR\x05saved\x12\x1b\n" +
+	"\brevision\x18\xa2\x01 \x01(\rR\brevision\x12C\n" +
+	"\n" +
+	"operations\x18\xa3\x01 \x03(\v2\".tutti.model.v1.ExplainedOperationR\n" +
+	"operations\"D\n" +
 	"\x0eHistoryRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"N\n" +
 	"\x0fHistoryResponse\x12;\n" +
@@ -758,8 +843,9 @@ var file_tutti_change_v1_change_proto_goTypes = []any{
 	(*v1.Plan)(nil),               // 15: tutti.model.v1.Plan
 	(*v1.Summary)(nil),            // 16: tutti.model.v1.Summary
 	(*v1.Diagnostic)(nil),         // 17: tutti.model.v1.Diagnostic
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(v1.RunState)(0),              // 19: tutti.model.v1.RunState
+	(*v1.ExplainedOperation)(nil), // 18: tutti.model.v1.ExplainedOperation
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(v1.RunState)(0),              // 20: tutti.model.v1.RunState
 }
 var file_tutti_change_v1_change_proto_depIdxs = []int32{
 	10, // 0: tutti.change.v1.ChangeRequest.name:type_name -> tutti.model.v1.DeploymentName
@@ -775,19 +861,21 @@ var file_tutti_change_v1_change_proto_depIdxs = []int32{
 	15, // 10: tutti.change.v1.ChangeResponse.plan:type_name -> tutti.model.v1.Plan
 	16, // 11: tutti.change.v1.ChangeResponse.summary:type_name -> tutti.model.v1.Summary
 	17, // 12: tutti.change.v1.ChangeResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	10, // 13: tutti.change.v1.HistoryRequest.name:type_name -> tutti.model.v1.DeploymentName
-	8,  // 14: tutti.change.v1.HistoryResponse.revisions:type_name -> tutti.change.v1.HistoryEntry
-	18, // 15: tutti.change.v1.HistoryEntry.time:type_name -> google.protobuf.Timestamp
-	19, // 16: tutti.change.v1.HistoryEntry.state:type_name -> tutti.model.v1.RunState
-	0,  // 17: tutti.change.v1.ChangeService.Change:input_type -> tutti.change.v1.ChangeRequest
-	6,  // 18: tutti.change.v1.ChangeService.History:input_type -> tutti.change.v1.HistoryRequest
-	5,  // 19: tutti.change.v1.ChangeService.Change:output_type -> tutti.change.v1.ChangeResponse
-	7,  // 20: tutti.change.v1.ChangeService.History:output_type -> tutti.change.v1.HistoryResponse
-	19, // [19:21] is the sub-list for method output_type
-	17, // [17:19] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	16, // 13: tutti.change.v1.ChangeResponse.behind:type_name -> tutti.model.v1.Summary
+	18, // 14: tutti.change.v1.ChangeResponse.operations:type_name -> tutti.model.v1.ExplainedOperation
+	10, // 15: tutti.change.v1.HistoryRequest.name:type_name -> tutti.model.v1.DeploymentName
+	8,  // 16: tutti.change.v1.HistoryResponse.revisions:type_name -> tutti.change.v1.HistoryEntry
+	19, // 17: tutti.change.v1.HistoryEntry.time:type_name -> google.protobuf.Timestamp
+	20, // 18: tutti.change.v1.HistoryEntry.state:type_name -> tutti.model.v1.RunState
+	0,  // 19: tutti.change.v1.ChangeService.Change:input_type -> tutti.change.v1.ChangeRequest
+	6,  // 20: tutti.change.v1.ChangeService.History:input_type -> tutti.change.v1.HistoryRequest
+	5,  // 21: tutti.change.v1.ChangeService.Change:output_type -> tutti.change.v1.ChangeResponse
+	7,  // 22: tutti.change.v1.ChangeService.History:output_type -> tutti.change.v1.HistoryResponse
+	21, // [21:23] is the sub-list for method output_type
+	19, // [19:21] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_tutti_change_v1_change_proto_init() }

@@ -582,7 +582,15 @@ type Revision struct {
 	// The digest of what the processor was asked: the inputs and the counts.
 	Request string `protobuf:"bytes,20,opt,name=request,proto3" json:"request,omitempty"`
 	// Counts from 1.
-	Number        uint32 `protobuf:"varint,110,opt,name=number,proto3" json:"number,omitempty"`
+	Number uint32 `protobuf:"varint,110,opt,name=number,proto3" json:"number,omitempty"`
+	// When, why and for whom it was made, as a history shows them.
+	Time   *timestamppb.Timestamp `protobuf:"bytes,160,opt,name=time,proto3" json:"time,omitempty"`
+	Reason string                 `protobuf:"bytes,161,opt,name=reason,proto3" json:"reason,omitempty"`
+	Author string                 `protobuf:"bytes,162,opt,name=author,proto3" json:"author,omitempty"`
+	// The id of the request that made it.
+	RequestId string `protobuf:"bytes,163,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The digest of its History. The first has none.
+	History       string `protobuf:"bytes,164,opt,name=history,proto3" json:"history,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -666,6 +674,141 @@ func (x *Revision) GetNumber() uint32 {
 	return 0
 }
 
+func (x *Revision) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Revision) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Revision) GetAuthor() string {
+	if x != nil {
+		return x.Author
+	}
+	return ""
+}
+
+func (x *Revision) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *Revision) GetHistory() string {
+	if x != nil {
+		return x.History
+	}
+	return ""
+}
+
+// History is the revisions before one, as far as they are kept, the oldest first.
+type History struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Revisions     []*PastRevision        `protobuf:"bytes,1,rep,name=revisions,proto3" json:"revisions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *History) Reset() {
+	*x = History{}
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *History) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*History) ProtoMessage() {}
+
+func (x *History) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use History.ProtoReflect.Descriptor instead.
+func (*History) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *History) GetRevisions() []*PastRevision {
+	if x != nil {
+		return x.Revisions
+	}
+	return nil
+}
+
+// PastRevision is a revision that another has followed.
+type PastRevision struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without its model and its history, which a rollback does not need.
+	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// How its run stood by then.
+	State         v1.RunState `protobuf:"varint,2,opt,name=state,proto3,enum=tutti.model.v1.RunState" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PastRevision) Reset() {
+	*x = PastRevision{}
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PastRevision) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PastRevision) ProtoMessage() {}
+
+func (x *PastRevision) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PastRevision.ProtoReflect.Descriptor instead.
+func (*PastRevision) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *PastRevision) GetRevision() *Revision {
+	if x != nil {
+		return x.Revision
+	}
+	return nil
+}
+
+func (x *PastRevision) GetState() v1.RunState {
+	if x != nil {
+		return x.State
+	}
+	return v1.RunState(0)
+}
+
 // Snapshot is a deployment's whole state, given its model and plan.
 type Snapshot struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -703,7 +846,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[7]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +858,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[7]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +871,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Snapshot) GetRevision() *Revision {
@@ -874,7 +1017,7 @@ type Attempt struct {
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[8]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -886,7 +1029,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_event_proto_msgTypes[8]
+	mi := &file_tutti_engine_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -899,7 +1042,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_tutti_engine_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Attempt) GetNumber() uint32 {
@@ -1011,7 +1154,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x06Forced\"8\n" +
 	"\bClaimant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\ajournal\x18\x02 \x01(\tR\ajournal\"\xe9\x01\n" +
+	"\ajournal\x18\x02 \x01(\tR\ajournal\"\x87\x03\n" +
 	"\bRevision\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x18\n" +
@@ -1019,7 +1162,18 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x05model\x18\x04 \x01(\tR\x05model\x125\n" +
 	"\aoptions\x18\x05 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x18\n" +
 	"\arequest\x18\x14 \x01(\tR\arequest\x12\x16\n" +
-	"\x06number\x18n \x01(\rR\x06number\"\xb5\b\n" +
+	"\x06number\x18n \x01(\rR\x06number\x12/\n" +
+	"\x04time\x18\xa0\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x17\n" +
+	"\x06reason\x18\xa1\x01 \x01(\tR\x06reason\x12\x17\n" +
+	"\x06author\x18\xa2\x01 \x01(\tR\x06author\x12\x1e\n" +
+	"\n" +
+	"request_id\x18\xa3\x01 \x01(\tR\trequestId\x12\x19\n" +
+	"\ahistory\x18\xa4\x01 \x01(\tR\ahistory\"F\n" +
+	"\aHistory\x12;\n" +
+	"\trevisions\x18\x01 \x03(\v2\x1d.tutti.engine.v1.PastRevisionR\trevisions\"u\n" +
+	"\fPastRevision\x125\n" +
+	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12.\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state\"\xb5\b\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -1091,7 +1245,7 @@ func file_tutti_engine_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_engine_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tutti_engine_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_tutti_engine_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_tutti_engine_v1_event_proto_goTypes = []any{
 	(Halt)(0),                     // 0: tutti.engine.v1.Halt
 	(Remedy)(0),                   // 1: tutti.engine.v1.Remedy
@@ -1102,20 +1256,23 @@ var file_tutti_engine_v1_event_proto_goTypes = []any{
 	(*Forced)(nil),                // 6: tutti.engine.v1.Forced
 	(*Claimant)(nil),              // 7: tutti.engine.v1.Claimant
 	(*Revision)(nil),              // 8: tutti.engine.v1.Revision
-	(*Snapshot)(nil),              // 9: tutti.engine.v1.Snapshot
-	(*Attempt)(nil),               // 10: tutti.engine.v1.Attempt
-	nil,                           // 11: tutti.engine.v1.Snapshot.NodesEntry
-	nil,                           // 12: tutti.engine.v1.Snapshot.AttemptsEntry
-	nil,                           // 13: tutti.engine.v1.Snapshot.InputsEntry
-	nil,                           // 14: tutti.engine.v1.Snapshot.CustomStatesEntry
-	(v1.StepState)(0),             // 15: tutti.model.v1.StepState
-	(*v1.Assignment)(nil),         // 16: tutti.model.v1.Assignment
-	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
-	(*v1.DeploymentName)(nil),     // 18: tutti.model.v1.DeploymentName
-	(*v1.PlanOptions)(nil),        // 19: tutti.model.v1.PlanOptions
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
-	(v1.NodeState)(0),             // 21: tutti.model.v1.NodeState
-	(*v1.Value)(nil),              // 22: tutti.model.v1.Value
+	(*History)(nil),               // 9: tutti.engine.v1.History
+	(*PastRevision)(nil),          // 10: tutti.engine.v1.PastRevision
+	(*Snapshot)(nil),              // 11: tutti.engine.v1.Snapshot
+	(*Attempt)(nil),               // 12: tutti.engine.v1.Attempt
+	nil,                           // 13: tutti.engine.v1.Snapshot.NodesEntry
+	nil,                           // 14: tutti.engine.v1.Snapshot.AttemptsEntry
+	nil,                           // 15: tutti.engine.v1.Snapshot.InputsEntry
+	nil,                           // 16: tutti.engine.v1.Snapshot.CustomStatesEntry
+	(v1.StepState)(0),             // 17: tutti.model.v1.StepState
+	(*v1.Assignment)(nil),         // 18: tutti.model.v1.Assignment
+	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
+	(*v1.DeploymentName)(nil),     // 20: tutti.model.v1.DeploymentName
+	(*v1.PlanOptions)(nil),        // 21: tutti.model.v1.PlanOptions
+	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
+	(v1.RunState)(0),              // 23: tutti.model.v1.RunState
+	(v1.NodeState)(0),             // 24: tutti.model.v1.NodeState
+	(*v1.Value)(nil),              // 25: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	3,  // 0: tutti.engine.v1.Event.claimed:type_name -> tutti.engine.v1.Claimed
@@ -1124,34 +1281,38 @@ var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	0,  // 3: tutti.engine.v1.Event.halted:type_name -> tutti.engine.v1.Halt
 	6,  // 4: tutti.engine.v1.Event.forced:type_name -> tutti.engine.v1.Forced
 	7,  // 5: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
-	15, // 6: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
-	16, // 7: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
-	17, // 8: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
-	18, // 9: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
-	19, // 10: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
-	8,  // 11: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
-	20, // 12: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
-	20, // 13: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
-	16, // 14: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
-	20, // 15: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
-	0,  // 16: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
-	11, // 17: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
-	12, // 18: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
-	13, // 19: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
-	14, // 20: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
-	15, // 21: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
-	7,  // 22: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
-	20, // 23: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
-	20, // 24: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
-	17, // 25: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
-	21, // 26: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
-	10, // 27: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
-	22, // 28: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	17, // 6: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
+	18, // 7: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
+	19, // 8: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
+	20, // 9: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
+	21, // 10: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
+	22, // 11: tutti.engine.v1.Revision.time:type_name -> google.protobuf.Timestamp
+	10, // 12: tutti.engine.v1.History.revisions:type_name -> tutti.engine.v1.PastRevision
+	8,  // 13: tutti.engine.v1.PastRevision.revision:type_name -> tutti.engine.v1.Revision
+	23, // 14: tutti.engine.v1.PastRevision.state:type_name -> tutti.model.v1.RunState
+	8,  // 15: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
+	22, // 16: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
+	22, // 17: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
+	18, // 18: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
+	22, // 19: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
+	0,  // 20: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
+	13, // 21: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
+	14, // 22: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
+	15, // 23: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
+	16, // 24: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
+	17, // 25: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
+	7,  // 26: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
+	22, // 27: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
+	22, // 28: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
+	19, // 29: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
+	24, // 30: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
+	12, // 31: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
+	25, // 32: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_event_proto_init() }
@@ -1172,7 +1333,7 @@ func file_tutti_engine_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_event_proto_rawDesc), len(file_tutti_engine_v1_event_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   13,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -45,7 +45,9 @@ type Model struct {
 	// The requirements that are fulfilled during the run, ordered by source.
 	Late []*LateRequirement `protobuf:"bytes,20,rep,name=late,proto3" json:"late,omitempty"`
 	// The distinct calls of defined functions, each after those among its arguments.
-	Calls         []*FunctionCall `protobuf:"bytes,100,rep,name=calls,proto3" json:"calls,omitempty"`
+	Calls []*FunctionCall `protobuf:"bytes,100,rep,name=calls,proto3" json:"calls,omitempty"`
+	// For each node template that has been scaled: the count that it would otherwise have.
+	OwnCounts     map[string]uint32 `protobuf:"bytes,160,rep,name=own_counts,json=ownCounts,proto3" json:"own_counts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -174,6 +176,13 @@ func (x *Model) GetLate() []*LateRequirement {
 func (x *Model) GetCalls() []*FunctionCall {
 	if x != nil {
 		return x.Calls
+	}
+	return nil
+}
+
+func (x *Model) GetOwnCounts() map[string]uint32 {
+	if x != nil {
+		return x.OwnCounts
 	}
 	return nil
 }
@@ -929,7 +938,9 @@ type Inputs struct {
 	Values map[string]*Value `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Text from the command line, to be read by each input's declared type. It
 	// takes precedence over values.
-	Texts         map[string]string `protobuf:"bytes,2,rep,name=texts,proto3" json:"texts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Texts map[string]string `protobuf:"bytes,2,rep,name=texts,proto3" json:"texts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The names of those that are sensitive, whatever the template declares.
+	Sensitive     []string `protobuf:"bytes,160,rep,name=sensitive,proto3" json:"sensitive,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -974,6 +985,13 @@ func (x *Inputs) GetValues() map[string]*Value {
 func (x *Inputs) GetTexts() map[string]string {
 	if x != nil {
 		return x.Texts
+	}
+	return nil
+}
+
+func (x *Inputs) GetSensitive() []string {
+	if x != nil {
+		return x.Sensitive
 	}
 	return nil
 }
@@ -1223,7 +1241,7 @@ var File_tutti_model_v1_instance_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\n" +
-	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xe5\b\n" +
+	"\x1dtutti/model/v1/instance.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1btutti/model/v1/policy.proto\x1a!tutti/model/v1/substitution.proto\x1a\x1dtutti/model/v1/template.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\x1a\x1dtutti/model/v1/workflow.proto\"\xe9\t\n" +
 	"\x05Model\x12 \n" +
 	"\vdescription\x18\x01 \x01(\tR\vdescription\x12+\n" +
 	"\x05types\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05types\x12K\n" +
@@ -1239,7 +1257,9 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\tworkflows\x18\v \x03(\v2$.tutti.model.v1.Model.WorkflowsEntryR\tworkflows\x12-\n" +
 	"\x06checks\x18\f \x03(\v2\x15.tutti.model.v1.CheckR\x06checks\x123\n" +
 	"\x04late\x18\x14 \x03(\v2\x1f.tutti.model.v1.LateRequirementR\x04late\x122\n" +
-	"\x05calls\x18d \x03(\v2\x1c.tutti.model.v1.FunctionCallR\x05calls\x1a[\n" +
+	"\x05calls\x18d \x03(\v2\x1c.tutti.model.v1.FunctionCallR\x05calls\x12D\n" +
+	"\n" +
+	"own_counts\x18\xa0\x01 \x03(\v2$.tutti.model.v1.Model.OwnCountsEntryR\townCounts\x1a[\n" +
 	"\x11RepositoriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.RepositoryR\x05value:\x028\x01\x1aP\n" +
@@ -1251,7 +1271,10 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\x1a`\n" +
 	"\x0eWorkflowsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x128\n" +
-	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xbe\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\x1a<\n" +
+	"\x0eOwnCountsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xbe\x01\n" +
 	"\fFunctionCall\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bfunction\x18\x02 \x01(\tR\bfunction\x12\x1c\n" +
@@ -1371,10 +1394,11 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\tRejection\x12\x1c\n" +
 	"\tcandidate\x18\x01 \x01(\tR\tcandidate\x12\x16\n" +
 	"\x06clause\x18\x02 \x01(\tR\x06clause\x12\x16\n" +
-	"\x06actual\x18\x03 \x01(\tR\x06actual\"\x89\x02\n" +
+	"\x06actual\x18\x03 \x01(\tR\x06actual\"\xa8\x02\n" +
 	"\x06Inputs\x12:\n" +
 	"\x06values\x18\x01 \x03(\v2\".tutti.model.v1.Inputs.ValuesEntryR\x06values\x127\n" +
-	"\x05texts\x18\x02 \x03(\v2!.tutti.model.v1.Inputs.TextsEntryR\x05texts\x1aP\n" +
+	"\x05texts\x18\x02 \x03(\v2!.tutti.model.v1.Inputs.TextsEntryR\x05texts\x12\x1d\n" +
+	"\tsensitive\x18\xa0\x01 \x03(\tR\tsensitive\x1aP\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a8\n" +
@@ -1419,7 +1443,7 @@ func file_tutti_model_v1_instance_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_instance_proto_rawDescData
 }
 
-var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_tutti_model_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_tutti_model_v1_instance_proto_goTypes = []any{
 	(*Model)(nil),              // 0: tutti.model.v1.Model
 	(*FunctionCall)(nil),       // 1: tutti.model.v1.FunctionCall
@@ -1437,100 +1461,102 @@ var file_tutti_model_v1_instance_proto_goTypes = []any{
 	nil,                        // 13: tutti.model.v1.Model.InputsEntry
 	nil,                        // 14: tutti.model.v1.Model.OutputsEntry
 	nil,                        // 15: tutti.model.v1.Model.WorkflowsEntry
-	nil,                        // 16: tutti.model.v1.Node.PropertiesEntry
-	nil,                        // 17: tutti.model.v1.Node.AttributesEntry
-	nil,                        // 18: tutti.model.v1.Node.CapabilitiesEntry
-	nil,                        // 19: tutti.model.v1.Node.InterfacesEntry
-	nil,                        // 20: tutti.model.v1.Node.ArtifactsEntry
-	nil,                        // 21: tutti.model.v1.Origin.ReservationEntry
-	nil,                        // 22: tutti.model.v1.Relationship.PropertiesEntry
-	nil,                        // 23: tutti.model.v1.Relationship.AttributesEntry
-	nil,                        // 24: tutti.model.v1.Relationship.InterfacesEntry
-	nil,                        // 25: tutti.model.v1.Relationship.AllocationEntry
-	nil,                        // 26: tutti.model.v1.Inputs.ValuesEntry
-	nil,                        // 27: tutti.model.v1.Inputs.TextsEntry
-	(*Types)(nil),              // 28: tutti.model.v1.Types
-	(*Range)(nil),              // 29: tutti.model.v1.Range
-	(*Group)(nil),              // 30: tutti.model.v1.Group
-	(*Policy)(nil),             // 31: tutti.model.v1.Policy
-	(*Operation)(nil),          // 32: tutti.model.v1.Operation
-	(*Value)(nil),              // 33: tutti.model.v1.Value
-	(*Definition)(nil),         // 34: tutti.model.v1.Definition
-	(*Substitute)(nil),         // 35: tutti.model.v1.Substitute
-	(*StateWaits)(nil),         // 36: tutti.model.v1.StateWaits
-	(*Reference)(nil),          // 37: tutti.model.v1.Reference
-	(*Repository)(nil),         // 38: tutti.model.v1.Repository
-	(*ImperativeWorkflow)(nil), // 39: tutti.model.v1.ImperativeWorkflow
-	(*Capability)(nil),         // 40: tutti.model.v1.Capability
-	(*Interface)(nil),          // 41: tutti.model.v1.Interface
-	(*Artifact)(nil),           // 42: tutti.model.v1.Artifact
+	nil,                        // 16: tutti.model.v1.Model.OwnCountsEntry
+	nil,                        // 17: tutti.model.v1.Node.PropertiesEntry
+	nil,                        // 18: tutti.model.v1.Node.AttributesEntry
+	nil,                        // 19: tutti.model.v1.Node.CapabilitiesEntry
+	nil,                        // 20: tutti.model.v1.Node.InterfacesEntry
+	nil,                        // 21: tutti.model.v1.Node.ArtifactsEntry
+	nil,                        // 22: tutti.model.v1.Origin.ReservationEntry
+	nil,                        // 23: tutti.model.v1.Relationship.PropertiesEntry
+	nil,                        // 24: tutti.model.v1.Relationship.AttributesEntry
+	nil,                        // 25: tutti.model.v1.Relationship.InterfacesEntry
+	nil,                        // 26: tutti.model.v1.Relationship.AllocationEntry
+	nil,                        // 27: tutti.model.v1.Inputs.ValuesEntry
+	nil,                        // 28: tutti.model.v1.Inputs.TextsEntry
+	(*Types)(nil),              // 29: tutti.model.v1.Types
+	(*Range)(nil),              // 30: tutti.model.v1.Range
+	(*Group)(nil),              // 31: tutti.model.v1.Group
+	(*Policy)(nil),             // 32: tutti.model.v1.Policy
+	(*Operation)(nil),          // 33: tutti.model.v1.Operation
+	(*Value)(nil),              // 34: tutti.model.v1.Value
+	(*Definition)(nil),         // 35: tutti.model.v1.Definition
+	(*Substitute)(nil),         // 36: tutti.model.v1.Substitute
+	(*StateWaits)(nil),         // 37: tutti.model.v1.StateWaits
+	(*Reference)(nil),          // 38: tutti.model.v1.Reference
+	(*Repository)(nil),         // 39: tutti.model.v1.Repository
+	(*ImperativeWorkflow)(nil), // 40: tutti.model.v1.ImperativeWorkflow
+	(*Capability)(nil),         // 41: tutti.model.v1.Capability
+	(*Interface)(nil),          // 42: tutti.model.v1.Interface
+	(*Artifact)(nil),           // 43: tutti.model.v1.Artifact
 }
 var file_tutti_model_v1_instance_proto_depIdxs = []int32{
-	28, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
+	29, // 0: tutti.model.v1.Model.types:type_name -> tutti.model.v1.Types
 	12, // 1: tutti.model.v1.Model.repositories:type_name -> tutti.model.v1.Model.RepositoriesEntry
 	13, // 2: tutti.model.v1.Model.inputs:type_name -> tutti.model.v1.Model.InputsEntry
 	3,  // 3: tutti.model.v1.Model.nodes:type_name -> tutti.model.v1.Node
 	5,  // 4: tutti.model.v1.Model.relationships:type_name -> tutti.model.v1.Relationship
 	14, // 5: tutti.model.v1.Model.outputs:type_name -> tutti.model.v1.Model.OutputsEntry
-	29, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
-	30, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
-	31, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
+	30, // 6: tutti.model.v1.Model.secrets:type_name -> tutti.model.v1.Range
+	31, // 7: tutti.model.v1.Model.groups:type_name -> tutti.model.v1.Group
+	32, // 8: tutti.model.v1.Model.policies:type_name -> tutti.model.v1.Policy
 	15, // 9: tutti.model.v1.Model.workflows:type_name -> tutti.model.v1.Model.WorkflowsEntry
 	2,  // 10: tutti.model.v1.Model.checks:type_name -> tutti.model.v1.Check
 	10, // 11: tutti.model.v1.Model.late:type_name -> tutti.model.v1.LateRequirement
 	1,  // 12: tutti.model.v1.Model.calls:type_name -> tutti.model.v1.FunctionCall
-	29, // 13: tutti.model.v1.FunctionCall.range:type_name -> tutti.model.v1.Range
-	32, // 14: tutti.model.v1.FunctionCall.operation:type_name -> tutti.model.v1.Operation
-	33, // 15: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
-	34, // 16: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
-	33, // 17: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
-	35, // 18: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
-	29, // 19: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
-	16, // 20: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
-	17, // 21: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
-	18, // 22: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
-	19, // 23: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
-	20, // 24: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
-	4,  // 25: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
-	6,  // 26: tutti.model.v1.Origin.reason:type_name -> tutti.model.v1.Reason
-	33, // 27: tutti.model.v1.Origin.clauses:type_name -> tutti.model.v1.Value
-	21, // 28: tutti.model.v1.Origin.reservation:type_name -> tutti.model.v1.Origin.ReservationEntry
-	29, // 29: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
-	22, // 30: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
-	23, // 31: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
-	24, // 32: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
-	36, // 33: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
-	6,  // 34: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
-	25, // 35: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
-	7,  // 36: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
-	26, // 37: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
-	27, // 38: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
-	37, // 39: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
-	33, // 40: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
-	29, // 41: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
-	33, // 42: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
-	0,  // 43: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
-	9,  // 44: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
-	38, // 45: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	33, // 46: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
-	34, // 47: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	39, // 48: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	33, // 49: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	33, // 50: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	40, // 51: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	41, // 52: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	42, // 53: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	33, // 54: tutti.model.v1.Origin.ReservationEntry.value:type_name -> tutti.model.v1.Value
-	33, // 55: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	33, // 56: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	41, // 57: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	33, // 58: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	33, // 59: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	60, // [60:60] is the sub-list for method output_type
-	60, // [60:60] is the sub-list for method input_type
-	60, // [60:60] is the sub-list for extension type_name
-	60, // [60:60] is the sub-list for extension extendee
-	0,  // [0:60] is the sub-list for field type_name
+	16, // 13: tutti.model.v1.Model.own_counts:type_name -> tutti.model.v1.Model.OwnCountsEntry
+	30, // 14: tutti.model.v1.FunctionCall.range:type_name -> tutti.model.v1.Range
+	33, // 15: tutti.model.v1.FunctionCall.operation:type_name -> tutti.model.v1.Operation
+	34, // 16: tutti.model.v1.Check.value:type_name -> tutti.model.v1.Value
+	35, // 17: tutti.model.v1.Check.definition:type_name -> tutti.model.v1.Definition
+	34, // 18: tutti.model.v1.Check.clauses:type_name -> tutti.model.v1.Value
+	36, // 19: tutti.model.v1.Node.substitute:type_name -> tutti.model.v1.Substitute
+	30, // 20: tutti.model.v1.Node.range:type_name -> tutti.model.v1.Range
+	17, // 21: tutti.model.v1.Node.properties:type_name -> tutti.model.v1.Node.PropertiesEntry
+	18, // 22: tutti.model.v1.Node.attributes:type_name -> tutti.model.v1.Node.AttributesEntry
+	19, // 23: tutti.model.v1.Node.capabilities:type_name -> tutti.model.v1.Node.CapabilitiesEntry
+	20, // 24: tutti.model.v1.Node.interfaces:type_name -> tutti.model.v1.Node.InterfacesEntry
+	21, // 25: tutti.model.v1.Node.artifacts:type_name -> tutti.model.v1.Node.ArtifactsEntry
+	4,  // 26: tutti.model.v1.Node.origin:type_name -> tutti.model.v1.Origin
+	6,  // 27: tutti.model.v1.Origin.reason:type_name -> tutti.model.v1.Reason
+	34, // 28: tutti.model.v1.Origin.clauses:type_name -> tutti.model.v1.Value
+	22, // 29: tutti.model.v1.Origin.reservation:type_name -> tutti.model.v1.Origin.ReservationEntry
+	30, // 30: tutti.model.v1.Relationship.range:type_name -> tutti.model.v1.Range
+	23, // 31: tutti.model.v1.Relationship.properties:type_name -> tutti.model.v1.Relationship.PropertiesEntry
+	24, // 32: tutti.model.v1.Relationship.attributes:type_name -> tutti.model.v1.Relationship.AttributesEntry
+	25, // 33: tutti.model.v1.Relationship.interfaces:type_name -> tutti.model.v1.Relationship.InterfacesEntry
+	37, // 34: tutti.model.v1.Relationship.state_waits:type_name -> tutti.model.v1.StateWaits
+	6,  // 35: tutti.model.v1.Relationship.reason:type_name -> tutti.model.v1.Reason
+	26, // 36: tutti.model.v1.Relationship.allocation:type_name -> tutti.model.v1.Relationship.AllocationEntry
+	7,  // 37: tutti.model.v1.Reason.rejected:type_name -> tutti.model.v1.Rejection
+	27, // 38: tutti.model.v1.Inputs.values:type_name -> tutti.model.v1.Inputs.ValuesEntry
+	28, // 39: tutti.model.v1.Inputs.texts:type_name -> tutti.model.v1.Inputs.TextsEntry
+	38, // 40: tutti.model.v1.Assignment.target:type_name -> tutti.model.v1.Reference
+	34, // 41: tutti.model.v1.Assignment.value:type_name -> tutti.model.v1.Value
+	30, // 42: tutti.model.v1.LateRequirement.range:type_name -> tutti.model.v1.Range
+	34, // 43: tutti.model.v1.LateRequirement.reads:type_name -> tutti.model.v1.Value
+	0,  // 44: tutti.model.v1.Sequel.earlier:type_name -> tutti.model.v1.Model
+	9,  // 45: tutti.model.v1.Sequel.attributes:type_name -> tutti.model.v1.Assignment
+	39, // 46: tutti.model.v1.Model.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	34, // 47: tutti.model.v1.Model.InputsEntry.value:type_name -> tutti.model.v1.Value
+	35, // 48: tutti.model.v1.Model.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	40, // 49: tutti.model.v1.Model.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	34, // 50: tutti.model.v1.Node.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	34, // 51: tutti.model.v1.Node.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	41, // 52: tutti.model.v1.Node.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	42, // 53: tutti.model.v1.Node.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	43, // 54: tutti.model.v1.Node.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	34, // 55: tutti.model.v1.Origin.ReservationEntry.value:type_name -> tutti.model.v1.Value
+	34, // 56: tutti.model.v1.Relationship.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	34, // 57: tutti.model.v1.Relationship.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	42, // 58: tutti.model.v1.Relationship.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	34, // 59: tutti.model.v1.Relationship.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	34, // 60: tutti.model.v1.Inputs.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	61, // [61:61] is the sub-list for method output_type
+	61, // [61:61] is the sub-list for method input_type
+	61, // [61:61] is the sub-list for extension type_name
+	61, // [61:61] is the sub-list for extension extendee
+	0,  // [0:61] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_instance_proto_init() }
@@ -1551,7 +1577,7 @@ func file_tutti_model_v1_instance_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_instance_proto_rawDesc), len(file_tutti_model_v1_instance_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

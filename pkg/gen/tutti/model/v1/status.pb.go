@@ -177,7 +177,9 @@ type Summary struct {
 	Created *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created,proto3" json:"created,omitempty"`
 	Updated *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=updated,proto3" json:"updated,omitempty"`
 	// The workflow or operation, for a run that was requested by name.
-	WorkflowName  string `protobuf:"bytes,40,opt,name=workflow_name,json=workflowName,proto3" json:"workflow_name,omitempty"`
+	WorkflowName string `protobuf:"bytes,40,opt,name=workflow_name,json=workflowName,proto3" json:"workflow_name,omitempty"`
+	// The number of the revision that the run leads to, or works on.
+	Revision      uint32 `protobuf:"varint,160,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -294,6 +296,13 @@ func (x *Summary) GetWorkflowName() string {
 		return x.WorkflowName
 	}
 	return ""
+}
+
+func (x *Summary) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
 }
 
 // StepStatus describes one operation of a run.
@@ -619,7 +628,7 @@ var File_tutti_model_v1_status_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\xb4\x03\n" +
+	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\xd1\x03\n" +
 	"\aSummary\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
@@ -633,7 +642,8 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\acreated\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
 	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\x12#\n" +
-	"\rworkflow_name\x18( \x01(\tR\fworkflowName\"\xe1\x04\n" +
+	"\rworkflow_name\x18( \x01(\tR\fworkflowName\x12\x1b\n" +
+	"\brevision\x18\xa0\x01 \x01(\rR\brevision\"\xe1\x04\n" +
 	"\n" +
 	"StepStatus\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +

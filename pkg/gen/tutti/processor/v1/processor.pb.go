@@ -42,7 +42,11 @@ type ProcessRequest struct {
 	// How many instances node templates have, in place of the template's own counts.
 	Counts map[string]uint32 `protobuf:"bytes,110,rep,name=counts,proto3" json:"counts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// Set for a change: what stands, whose bindings are kept where they are still valid.
-	Standing      *v1.Model `protobuf:"bytes,111,opt,name=standing,proto3" json:"standing,omitempty"`
+	Standing *v1.Model `protobuf:"bytes,111,opt,name=standing,proto3" json:"standing,omitempty"`
+	// An earlier revision's inputs. Those that are not given now apply, if the template still takes them.
+	Kept *v1.Inputs `protobuf:"bytes,160,opt,name=kept,proto3" json:"kept,omitempty"`
+	// The template's own counts when those in counts were set. One lapses if its own is now another.
+	OwnCounts     map[string]uint32 `protobuf:"bytes,161,rep,name=own_counts,json=ownCounts,proto3" json:"own_counts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -140,13 +144,29 @@ func (x *ProcessRequest) GetStanding() *v1.Model {
 	return nil
 }
 
+func (x *ProcessRequest) GetKept() *v1.Inputs {
+	if x != nil {
+		return x.Kept
+	}
+	return nil
+}
+
+func (x *ProcessRequest) GetOwnCounts() map[string]uint32 {
+	if x != nil {
+		return x.OwnCounts
+	}
+	return nil
+}
+
 type ProcessResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent if any diagnostic is an error.
 	Model       *v1.Model        `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	Diagnostics []*v1.Diagnostic `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
 	// In place of both: entries to make parts of the package, before asking again.
-	Wanted        []*v11.Entry `protobuf:"bytes,5,rep,name=wanted,proto3" json:"wanted,omitempty"`
+	Wanted []*v11.Entry `protobuf:"bytes,5,rep,name=wanted,proto3" json:"wanted,omitempty"`
+	// If the request has kept inputs: those that applied, with the given ones.
+	Inputs        *v1.Inputs `protobuf:"bytes,160,opt,name=inputs,proto3" json:"inputs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -198,6 +218,13 @@ func (x *ProcessResponse) GetDiagnostics() []*v1.Diagnostic {
 func (x *ProcessResponse) GetWanted() []*v11.Entry {
 	if x != nil {
 		return x.Wanted
+	}
+	return nil
+}
+
+func (x *ProcessResponse) GetInputs() *v1.Inputs {
+	if x != nil {
+		return x.Inputs
 	}
 	return nil
 }
@@ -313,7 +340,7 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\x8a\x04\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xc8\x05\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x123\n" +
@@ -324,14 +351,21 @@ const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\fnew_computes\x18\f \x01(\bR\vnewComputes\x12.\n" +
 	"\x06sequel\x18\x14 \x01(\v2\x16.tutti.model.v1.SequelR\x06sequel\x12F\n" +
 	"\x06counts\x18n \x03(\v2..tutti.processor.v1.ProcessRequest.CountsEntryR\x06counts\x121\n" +
-	"\bstanding\x18o \x01(\v2\x15.tutti.model.v1.ModelR\bstanding\x1a9\n" +
+	"\bstanding\x18o \x01(\v2\x15.tutti.model.v1.ModelR\bstanding\x12+\n" +
+	"\x04kept\x18\xa0\x01 \x01(\v2\x16.tutti.model.v1.InputsR\x04kept\x12Q\n" +
+	"\n" +
+	"own_counts\x18\xa1\x01 \x03(\v21.tutti.processor.v1.ProcessRequest.OwnCountsEntryR\townCounts\x1a9\n" +
 	"\vCountsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xad\x01\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a<\n" +
+	"\x0eOwnCountsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xde\x01\n" +
 	"\x0fProcessResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12/\n" +
-	"\x06wanted\x18\x05 \x03(\v2\x17.tutti.catalog.v1.EntryR\x06wanted\"F\n" +
+	"\x06wanted\x18\x05 \x03(\v2\x17.tutti.catalog.v1.EntryR\x06wanted\x12/\n" +
+	"\x06inputs\x18\xa0\x01 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\"F\n" +
 	"\x11CheckEntryRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\"\x87\x01\n" +
 	"\x12CheckEntryResponse\x12\x1d\n" +
@@ -357,44 +391,48 @@ func file_tutti_processor_v1_processor_proto_rawDescGZIP() []byte {
 	return file_tutti_processor_v1_processor_proto_rawDescData
 }
 
-var file_tutti_processor_v1_processor_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_tutti_processor_v1_processor_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_tutti_processor_v1_processor_proto_goTypes = []any{
 	(*ProcessRequest)(nil),     // 0: tutti.processor.v1.ProcessRequest
 	(*ProcessResponse)(nil),    // 1: tutti.processor.v1.ProcessResponse
 	(*CheckEntryRequest)(nil),  // 2: tutti.processor.v1.CheckEntryRequest
 	(*CheckEntryResponse)(nil), // 3: tutti.processor.v1.CheckEntryResponse
 	nil,                        // 4: tutti.processor.v1.ProcessRequest.CountsEntry
-	(*v1.Package)(nil),         // 5: tutti.model.v1.Package
-	(*v1.Inputs)(nil),          // 6: tutti.model.v1.Inputs
-	(*v11.Catalog)(nil),        // 7: tutti.catalog.v1.Catalog
-	(*v12.Inventory)(nil),      // 8: tutti.inventory.v1.Inventory
-	(*v1.Sequel)(nil),          // 9: tutti.model.v1.Sequel
-	(*v1.Model)(nil),           // 10: tutti.model.v1.Model
-	(*v1.Diagnostic)(nil),      // 11: tutti.model.v1.Diagnostic
-	(*v11.Entry)(nil),          // 12: tutti.catalog.v1.Entry
+	nil,                        // 5: tutti.processor.v1.ProcessRequest.OwnCountsEntry
+	(*v1.Package)(nil),         // 6: tutti.model.v1.Package
+	(*v1.Inputs)(nil),          // 7: tutti.model.v1.Inputs
+	(*v11.Catalog)(nil),        // 8: tutti.catalog.v1.Catalog
+	(*v12.Inventory)(nil),      // 9: tutti.inventory.v1.Inventory
+	(*v1.Sequel)(nil),          // 10: tutti.model.v1.Sequel
+	(*v1.Model)(nil),           // 11: tutti.model.v1.Model
+	(*v1.Diagnostic)(nil),      // 12: tutti.model.v1.Diagnostic
+	(*v11.Entry)(nil),          // 13: tutti.catalog.v1.Entry
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
-	5,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
-	6,  // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
-	7,  // 2: tutti.processor.v1.ProcessRequest.catalog:type_name -> tutti.catalog.v1.Catalog
-	8,  // 3: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
-	9,  // 4: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
+	6,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
+	7,  // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
+	8,  // 2: tutti.processor.v1.ProcessRequest.catalog:type_name -> tutti.catalog.v1.Catalog
+	9,  // 3: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
+	10, // 4: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
 	4,  // 5: tutti.processor.v1.ProcessRequest.counts:type_name -> tutti.processor.v1.ProcessRequest.CountsEntry
-	10, // 6: tutti.processor.v1.ProcessRequest.standing:type_name -> tutti.model.v1.Model
-	10, // 7: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
-	11, // 8: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	12, // 9: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
-	5,  // 10: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
-	11, // 11: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0,  // 12: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	2,  // 13: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
-	1,  // 14: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	3,  // 15: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
-	14, // [14:16] is the sub-list for method output_type
-	12, // [12:14] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	11, // 6: tutti.processor.v1.ProcessRequest.standing:type_name -> tutti.model.v1.Model
+	7,  // 7: tutti.processor.v1.ProcessRequest.kept:type_name -> tutti.model.v1.Inputs
+	5,  // 8: tutti.processor.v1.ProcessRequest.own_counts:type_name -> tutti.processor.v1.ProcessRequest.OwnCountsEntry
+	11, // 9: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
+	12, // 10: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	13, // 11: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
+	7,  // 12: tutti.processor.v1.ProcessResponse.inputs:type_name -> tutti.model.v1.Inputs
+	6,  // 13: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
+	12, // 14: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0,  // 15: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	2,  // 16: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
+	1,  // 17: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	3,  // 18: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
+	17, // [17:19] is the sub-list for method output_type
+	15, // [15:17] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }
@@ -408,7 +446,7 @@ func file_tutti_processor_v1_processor_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_processor_v1_processor_proto_rawDesc), len(file_tutti_processor_v1_processor_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
