@@ -35,6 +35,13 @@ type Options struct {
 	Existing bool
 	// NewComputes gives a dangling host requirement that nothing fulfils a Compute of its own.
 	NewComputes bool
+	// Counts says how many instances node templates have, in place of their own
+	// counts. Those within substitutes go by their names in the model.
+	Counts map[string]uint32
+	// Standing is what exists. Its choices are kept wherever they are still valid.
+	Standing *modelv1.Model
+	// Attributes are its run-time values, by which late requirements are judged.
+	Attributes []*modelv1.Assignment
 }
 
 // Complete returns the instance model of a template, or nil if any diagnostic is
@@ -43,7 +50,8 @@ type Options struct {
 func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.Inputs, resolver Resolver, options Options) (*modelv1.Model, []*modelv1.Diagnostic, error) {
 	c := newCompletion(template.GetTypes()).newCompleter(template)
 	c.options = options
-	c.past = newPast(options.Sequel)
+	c.past = newPast(options.Sequel, options.Attributes)
+	c.standing = newStanding(options.Standing)
 	c.recallCalls()
 	c.substitutes = template.GetSubstitutes()
 	c.takeStock()
@@ -58,6 +66,7 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	if err := c.addSubtopologies(ctx, resolver); err != nil {
 		return nil, nil, err
 	}
+	c.checkCountNames()
 	model, err := c.assemble(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -98,7 +107,10 @@ type completion struct {
 	converter schema.Checker
 	schedule
 	stock
-	past past
+	past     past
+	standing standing
+	// countable has the names of all node templates, if any count is given.
+	countable map[string]bool
 	// lateEntries counts the candidates and reads of late requirements.
 	lateEntries int
 	substituting

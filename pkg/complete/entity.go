@@ -109,6 +109,7 @@ func (c *completer) instantiate() {
 		c.checkDirectives(e)
 		c.withoutLifecycle(e)
 	}
+	c.noteNames()
 	c.counting = true
 	c.multiply()
 	c.visible = append(slices.Clip(c.nodes), c.visible...)

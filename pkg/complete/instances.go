@@ -77,7 +77,7 @@ func (c *completer) multiply() {
 
 // isSingle reports whether a template plainly asks for one instance.
 func (c *completer) isSingle(e *entity) bool {
-	if e.template.GetCount() != nil {
+	if _, scaled := c.options.Counts[e.name()]; scaled || e.template.GetCount() != nil {
 		return false
 	}
 	properties := e.template.GetCapabilities()[c.scalableOf(e.typ)].GetProperties()
@@ -164,6 +164,9 @@ func (c *completer) nodeCount(t *task, e *entity) (count int, ok bool) {
 	}
 	if asked == nil || least == nil || most == nil || c.waiting() {
 		return 0, false
+	}
+	if scaled, ok := c.options.Counts[e.name()]; ok {
+		return c.scaledCount(e, scaled, least, most)
 	}
 	at := cmp.Or(written.GetRange(), asked.GetRange(), t.at)
 	if count, ok = c.natural(asked, at, t.subject); !ok {

@@ -75,6 +75,13 @@ func (c *completer) postpone(l *entity, request *resolutionv1.Requirement) bool 
 		Hosting: c.isHosting(l),
 		Decided: c.past.due[l.id], Open: open,
 	}
+	if c.staysUnbound(l) {
+		l.late.Decided = true
+		return true
+	}
+	if l.postponed() && !open && l.before != nil && c.past.model == nil {
+		l.onTrial, l.late.Decided = true, true
+	}
 	if l.postponed() {
 		c.listChoices(l, request)
 		c.postponed = append(c.postponed, l)

@@ -21,6 +21,7 @@ type link struct {
 	share
 	lateness
 	crossing
+	memory
 	// binding is done when the link is decided, and has no value if it failed.
 	binding *task
 	// request is what the resolver is asked, once the link is ready for it.
@@ -95,6 +96,7 @@ func (c *completer) fulfil(ctx context.Context, resolver Resolver) error {
 	if err := c.selectNodes(ctx, resolver); err != nil {
 		return err
 	}
+	c.recall()
 	for _, l := range slices.Backward(c.links) {
 		c.start(l.binding)
 	}
@@ -151,6 +153,7 @@ func (c *completer) seek(l *entity) {
 	case c.waiting():
 	case request == nil:
 		c.finish(l.binding, nil)
+	case c.past.model == nil && c.keepsCompute(l, request):
 	case c.past.settled(l) && !c.past.pin(l, request), !c.past.settled(l) && c.postpone(l, request):
 		c.finish(l.binding, value.Null())
 	default:
@@ -167,7 +170,7 @@ func (c *completer) request(l *entity) *resolutionv1.Requirement {
 	request := &resolutionv1.Requirement{
 		Source: l.source.id, Name: r.GetName(), Range: r.GetRange(), Optional: l.optional,
 		NodeType: r.GetNodeType(), CapabilityType: r.GetCapabilityType(), CapabilityName: r.GetCapabilityName(),
-		RelationshipType: r.GetRelationship().GetType(), Places: placesOf(r),
+		RelationshipType: r.GetRelationship().GetType(), Places: placesOf(r), Preferred: boundTo(l.before),
 	}
 	candidates := c.visible
 	if name := r.GetTarget(); name != "" {
@@ -218,6 +221,8 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 	for i, outcome := range response.GetOutcomes() {
 		l, binding := batch[i], outcome.GetBinding()
 		switch {
+		case l.onTrial && binding.GetTarget() != boundTo(l.before):
+			c.lapse(l)
 		case outcome.GetFailure() != nil:
 			c.unfulfilled(l, outcome.GetFailure())
 		case !round.fixes(l):
@@ -230,7 +235,7 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 		case byID[binding.GetTarget()] == nil:
 			return fmt.Errorf("the resolver chose %q, which is not a candidate", binding.GetTarget())
 		default:
-			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), binding.GetReason()
+			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), l.reasonFor(binding)
 			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.name()) + round.remark(l), Allocation: binding.GetAllocation()})
 			l.allocation = binding.GetAllocation()
 			l.noteTaken()

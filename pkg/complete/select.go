@@ -68,6 +68,9 @@ func (c *completer) selectNode(ctx context.Context, resolver Resolver, e *entity
 		c.selectAsBefore(e)
 		return nil
 	}
+	if c.fellBack(e) {
+		return nil
+	}
 	clauses := c.beforeLinks(e, subject{kind: "the node filter", owner: e}, func() *modelv1.Value {
 		// The filter becomes that of a requirement whose target is the candidate.
 		asking := &entity{home: c, assigned: (*modelv1.RelationshipTemplate)(nil), link: &link{source: e, requirement: &modelv1.Requirement{}}}
@@ -91,6 +94,7 @@ func (c *completer) selectNode(ctx context.Context, resolver Resolver, e *entity
 		}},
 	}
 	roomy, full := c.selectable(e, incoming)
+	c.preferSelected(e, problem.GetRequirements()[0], roomy)
 	for _, r := range roomy {
 		problem.Candidates = append(problem.Candidates, inventory.Selectable(r.Resource, r.claims()))
 	}
@@ -111,7 +115,11 @@ func (c *completer) selectNode(ctx context.Context, resolver Resolver, e *entity
 		c.diagnostics.Add(failure)
 		c.leaveOpen(e, nil)
 	} else if i := slices.IndexFunc(roomy, func(r *resource) bool { return r.GetNode().GetId() == outcome.GetBinding().GetTarget() }); i >= 0 {
-		c.adopt(e, roomy[i], outcome.GetBinding().GetReason(), outcome.GetBinding().GetAllocation())
+		reason := outcome.GetBinding().GetReason()
+		if before := c.standing.node(e.id).GetOrigin(); before.GetSerial() == roomy[i].GetNode().GetOrigin().GetSerial() {
+			reason = before.GetReason()
+		}
+		c.adopt(e, roomy[i], reason, outcome.GetBinding().GetAllocation())
 		if roomy[i].GetHost() != nil {
 			e.claims = append(e.claims, &resolutionv1.Claim{Capability: inventory.HostCapability, Holder: e.String(), Allocation: e.origin.GetReservation()})
 		}

@@ -2,6 +2,7 @@ package complete
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -23,7 +24,7 @@ type past struct {
 	attributes map[topology.Attribute]*modelv1.Value
 }
 
-func newPast(sequel *modelv1.Sequel) past {
+func newPast(sequel *modelv1.Sequel, stood []*modelv1.Assignment) past {
 	p := past{model: sequel.GetEarlier()}
 	for _, r := range p.model.GetRelationships() {
 		put(&p.relationships, r.GetId(), r)
@@ -40,7 +41,7 @@ func newPast(sequel *modelv1.Sequel) past {
 	for _, id := range sequel.GetDue() {
 		put(&p.due, id, true)
 	}
-	for _, assignment := range sequel.GetAttributes() {
+	for _, assignment := range slices.Concat(stood, sequel.GetAttributes()) {
 		put(&p.attributes, topology.AttributeOf(assignment.GetTarget()), assignment.GetValue())
 	}
 	return p
@@ -89,10 +90,10 @@ func (p *past) reason(l *entity) *modelv1.Reason {
 // current returns what a filter sees of a candidate by now, given the template's value.
 func (c *completer) current(e *entity, f field, v *modelv1.Value) *modelv1.Value {
 	switch set := c.past.attributes[topology.Attribute{Owner: e.id, Capability: f.capability, Name: f.name}]; {
+	case c.past.model == nil && (c.standing.graph == nil || isStatic(v)):
+		return v
 	case set != nil:
 		return set
-	case c.past.model == nil:
-		return v
 	case c.derived[f.name] != nil && !value.Known(v):
 		return c.past.evaluate(v, c.completion)
 	}

@@ -49,6 +49,9 @@ func (c *completion) offersFor(t *modelv1.Type) []offer {
 // chooseSubstitute returns the template that is to stand in for a node. It is nil
 // after an error, or if there is none and a later directive takes over.
 func (c *completer) chooseSubstitute(e *entity) (*modelv1.Template, *modelv1.Substitute) {
+	if c.createdInstead(e) {
+		return nil, nil
+	}
 	var passed []offer
 	var refused []refusal
 	for _, o := range c.offersFor(e.typ) {
@@ -67,7 +70,11 @@ func (c *completer) chooseSubstitute(e *entity) (*modelv1.Template, *modelv1.Sub
 		}
 	}
 	slices.SortStableFunc(refused, func(a, b refusal) int { return cmp.Compare(a.failed, b.failed) })
-	switch {
+	switch kept, ok := c.standingSubstitute(e); {
+	case ok && (len(passed) != 1 || passed[0] != kept):
+		choice := explainChoice(kept, nil)
+		choice.Reason += "; it was the substitute before"
+		return kept.Template, choice
 	case len(passed) == 1:
 		return passed[0].Template, explainChoice(passed[0], refused)
 	case len(passed) > 1:

@@ -279,7 +279,7 @@ func (l *link) end() (at place, through []string) {
 		turn := in.turns[at.Capability]
 		put(&in.turns, at.Capability, turn+1)
 		through = append(through, at.Entity.id)
-		at = place{Entity: instances[turn%len(instances)], Capability: mapping.GetCapability()}
+		at = place{Entity: cmp.Or(l.innerTarget(instances), instances[turn%len(instances)]), Capability: mapping.GetCapability()}
 	}
 	if through != nil {
 		l.ending = &ending{at, through}

@@ -29,7 +29,8 @@ type lodger struct {
 }
 
 // Lodge chooses the enrolled hosts that --host and --compute inventory ask for. The
-// result goes into the options, where every plan of the deployment finds it.
+// result goes into the options, where every plan of the deployment finds it. The
+// tenancies that the options have already are kept wherever they are still valid.
 func Lodge(ctx context.Context, model *modelv1.Model, options *modelv1.PlanOptions, snapshot *inventoryv1.Inventory) (map[string]*modelv1.Tenancy, []*modelv1.Diagnostic, error) {
 	if len(options.GetHosts()) == 0 && options.GetCompute() != ComputeInventory {
 		return nil, nil, nil
@@ -58,7 +59,10 @@ func (p *planner) namedHost(node *modelv1.Node) string {
 func (l *lodger) lodgeAt(node *modelv1.Node, name string) {
 	hosts := l.snapshot.GetHosts()
 	i, found := slices.BinarySearchFunc(hosts, name, func(host *inventoryv1.Host, name string) int { return strings.Compare(host.GetName(), name) })
+	before := l.options.GetTenancies()[node.GetId()]
 	switch {
+	case found && before.GetSerial() == hosts[i].GetSerial():
+		l.tenancies[node.GetId()] = namedTenancy(node, hosts[i])
 	case !found || hosts[i].GetRevoked():
 		finding := l.diagnostics.Errorf(diag.UnbackedCompute, node.GetRange(), "Compute node %q is given the host %q, which is not enrolled in this project", node.GetTemplate(), name)
 		var names []string
@@ -77,9 +81,13 @@ func (l *lodger) lodgeAt(node *modelv1.Node, name string) {
 			Hintf(`choose another, or use "tutti agent undrain"`)
 	default:
 		l.warnOfMisfit(node, hosts[i])
-		l.tenancies[node.GetId()] = &modelv1.Tenancy{
-			Host: name, Serial: hosts[i].GetSerial(), Allocation: inventory.Capacity(node), Named: true, Reason: &modelv1.Reason{Summary: "--host names it"},
-		}
+		l.tenancies[node.GetId()] = namedTenancy(node, hosts[i])
+	}
+}
+
+func namedTenancy(node *modelv1.Node, host *inventoryv1.Host) *modelv1.Tenancy {
+	return &modelv1.Tenancy{
+		Host: host.GetName(), Serial: host.GetSerial(), Allocation: inventory.Capacity(node), Named: true, Reason: &modelv1.Reason{Summary: "--host names it"},
 	}
 }
 
@@ -102,9 +110,11 @@ func (l *lodger) seek(ctx context.Context, nodes []*modelv1.Node) error {
 	claims := inventory.Claims(l.snapshot)
 	claims.Add("this deployment", inventory.Taken(l.model, l.tenancies))
 	problem, hosts := &resolutionv1.Problem{Types: l.model.GetTypes()}, map[string]*inventoryv1.Host{}
+	ids := map[uint64]string{}
 	for _, host := range l.snapshot.GetHosts() {
 		candidate := inventory.Selectable(inventory.ResourceOf(host), claims[host.GetSerial()])
 		problem.Candidates, hosts[candidate.GetId()] = append(problem.Candidates, candidate), host
+		ids[host.GetSerial()] = candidate.GetId()
 	}
 	for _, node := range nodes {
 		name := node.GetTemplate()
@@ -115,6 +125,7 @@ func (l *lodger) seek(ctx context.Context, nodes []*modelv1.Node) error {
 		problem.Requirements = append(problem.Requirements, &resolutionv1.Requirement{
 			Source: node.GetId(), Range: node.GetRange(), NodeType: normative.Compute, NodeOnly: true,
 			Places: []resolutionv1.Place{resolutionv1.Place_PLACE_EXTERNAL}, Clauses: machineFilter(node), Reservation: inventory.Capacity(node),
+			Preferred: ids[l.options.GetTenancies()[node.GetId()].GetSerial()],
 		})
 	}
 	solution, err := resolve.Local{}.Resolve(ctx, problem)
@@ -125,7 +136,11 @@ func (l *lodger) seek(ctx context.Context, nodes []*modelv1.Node) error {
 		}
 		binding := outcome.GetBinding()
 		host := hosts[binding.GetTarget()]
-		l.tenancies[nodes[i].GetId()] = &modelv1.Tenancy{Host: host.GetName(), Serial: host.GetSerial(), Allocation: binding.GetAllocation(), Reason: binding.GetReason()}
+		reason := binding.GetReason()
+		if before := l.options.GetTenancies()[nodes[i].GetId()]; before.GetSerial() == host.GetSerial() && !before.GetNamed() {
+			reason = before.GetReason()
+		}
+		l.tenancies[nodes[i].GetId()] = &modelv1.Tenancy{Host: host.GetName(), Serial: host.GetSerial(), Allocation: binding.GetAllocation(), Reason: reason}
 	}
 	return err
 }

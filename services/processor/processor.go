@@ -44,6 +44,7 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	}
 	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver, complete.Options{
 		Sequel: request.GetSequel(), Inventory: request.GetInventory(), Existing: request.GetExisting(), NewComputes: request.GetNewComputes(),
+		Counts: request.GetCounts(), Standing: request.GetStanding(), Attributes: request.GetAttributes(),
 	})
 	if err != nil {
 		return nil, err

@@ -226,7 +226,9 @@ type Resource struct {
 	// What the provider's own relationships take of it. They have no serial.
 	Own []*Holding `protobuf:"bytes,5,rep,name=own,proto3" json:"own,omitempty"`
 	// The host that it was made from. Such a resource is never stored, and has no types.
-	Host          *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
+	Host *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
+	// The id of the node in its provider's model. If it is absent, the name tells which it is.
+	Instance      string `protobuf:"bytes,150,opt,name=instance,proto3" json:"instance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -303,6 +305,13 @@ func (x *Resource) GetHost() *Host {
 	return nil
 }
 
+func (x *Resource) GetInstance() string {
+	if x != nil {
+		return x.Instance
+	}
+	return ""
+}
+
 // Holder is a deployment that the inventory knows.
 type Holder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -313,7 +322,9 @@ type Holder struct {
 	// When it last reserved. Absent once the deployment is known to have begun.
 	PendingSince *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=pending_since,json=pendingSince,proto3" json:"pending_since,omitempty"`
 	// Its teardown has begun, so it offers nothing any more.
-	Withdrawn     bool `protobuf:"varint,5,opt,name=withdrawn,proto3" json:"withdrawn,omitempty"`
+	Withdrawn bool `protobuf:"varint,5,opt,name=withdrawn,proto3" json:"withdrawn,omitempty"`
+	// Set while it has yet to be told that resources which it holds have other values.
+	News          []*News `protobuf:"bytes,150,rep,name=news,proto3" json:"news,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -383,6 +394,77 @@ func (x *Holder) GetWithdrawn() bool {
 	return false
 }
 
+func (x *Holder) GetNews() []*News {
+	if x != nil {
+		return x.News
+	}
+	return nil
+}
+
+// News says that a deployment's offers have changed.
+type News struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of that deployment.
+	Provider string `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
+	// The inventory's version with the change.
+	Version uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// How many changes in a row, each caused by the one before, have led to it.
+	Depth         uint32 `protobuf:"varint,3,opt,name=depth,proto3" json:"depth,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *News) Reset() {
+	*x = News{}
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *News) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*News) ProtoMessage() {}
+
+func (x *News) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use News.ProtoReflect.Descriptor instead.
+func (*News) Descriptor() ([]byte, []int) {
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *News) GetProvider() string {
+	if x != nil {
+		return x.Provider
+	}
+	return ""
+}
+
+func (x *News) GetVersion() uint64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *News) GetDepth() uint32 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
+}
+
 // Holding is one use of a resource.
 type Holding struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -401,7 +483,7 @@ type Holding struct {
 
 func (x *Holding) Reset() {
 	*x = Holding{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[4]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -413,7 +495,7 @@ func (x *Holding) String() string {
 func (*Holding) ProtoMessage() {}
 
 func (x *Holding) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[4]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -426,7 +508,7 @@ func (x *Holding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holding.ProtoReflect.Descriptor instead.
 func (*Holding) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{4}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Holding) GetSerial() uint64 {
@@ -477,14 +559,18 @@ type Change struct {
 	// The uid of a holder that goes.
 	Released string `protobuf:"bytes,5,opt,name=released,proto3" json:"released,omitempty"`
 	// It replaces the host with its serial number, which keeps its holders.
-	Host          *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
+	Host *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
+	// Each replaces the resource with its serial number, which keeps its holders.
+	Revised []*Resource `protobuf:"bytes,150,rep,name=revised,proto3" json:"revised,omitempty"`
+	// As holder.
+	Holders       []*Holder `protobuf:"bytes,151,rep,name=holders,proto3" json:"holders,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[5]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -496,7 +582,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[5]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -509,7 +595,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{5}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Change) GetRemoved() []uint64 {
@@ -554,6 +640,20 @@ func (x *Change) GetHost() *Host {
 	return nil
 }
 
+func (x *Change) GetRevised() []*Resource {
+	if x != nil {
+		return x.Revised
+	}
+	return nil
+}
+
+func (x *Change) GetHolders() []*Holder {
+	if x != nil {
+		return x.Holders
+	}
+	return nil
+}
+
 // Entry describes a resource to users. It holds nothing sensitive.
 type Entry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -573,7 +673,7 @@ type Entry struct {
 
 func (x *Entry) Reset() {
 	*x = Entry{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[6]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +685,7 @@ func (x *Entry) String() string {
 func (*Entry) ProtoMessage() {}
 
 func (x *Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[6]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -598,7 +698,7 @@ func (x *Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entry.ProtoReflect.Descriptor instead.
 func (*Entry) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{6}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Entry) GetName() string {
@@ -658,7 +758,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[7]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -670,7 +770,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[7]
+	mi := &file_tutti_inventory_v1_inventory_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -683,7 +783,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{7}
+	return file_tutti_inventory_v1_inventory_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Usage) GetCapability() string {
@@ -740,20 +840,26 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"\fdisconnected\x18\a \x01(\bR\fdisconnected\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdf\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfc\x01\n" +
 	"\bResource\x12(\n" +
 	"\x04node\x18\x01 \x01(\v2\x14.tutti.model.v1.NodeR\x04node\x12\x14\n" +
 	"\x05types\x18\x02 \x01(\tR\x05types\x12\x1a\n" +
 	"\bwithheld\x18\x03 \x03(\tR\bwithheld\x12\x1a\n" +
 	"\bprovider\x18\x04 \x01(\tR\bprovider\x12-\n" +
 	"\x03own\x18\x05 \x03(\v2\x1b.tutti.inventory.v1.HoldingR\x03own\x12,\n" +
-	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\"\xc6\x01\n" +
+	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\x12\x1b\n" +
+	"\binstance\x18\x96\x01 \x01(\tR\binstance\"\xf5\x01\n" +
 	"\x06Holder\x12\x10\n" +
 	"\x03uid\x18\x01 \x01(\tR\x03uid\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x127\n" +
 	"\bholdings\x18\x03 \x03(\v2\x1b.tutti.inventory.v1.HoldingR\bholdings\x12?\n" +
 	"\rpending_since\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\fpendingSince\x12\x1c\n" +
-	"\twithdrawn\x18\x05 \x01(\bR\twithdrawn\"\x90\x02\n" +
+	"\twithdrawn\x18\x05 \x01(\bR\twithdrawn\x12-\n" +
+	"\x04news\x18\x96\x01 \x03(\v2\x18.tutti.inventory.v1.NewsR\x04news\"R\n" +
+	"\x04News\x12\x1a\n" +
+	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x14\n" +
+	"\x05depth\x18\x03 \x01(\rR\x05depth\"\x90\x02\n" +
 	"\aHolding\x12\x16\n" +
 	"\x06serial\x18\x01 \x01(\x04R\x06serial\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x1e\n" +
@@ -766,14 +872,16 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"\x06forced\x18\x05 \x01(\bR\x06forced\x1aT\n" +
 	"\x0fAllocationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xe2\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xd2\x03\n" +
 	"\x06Change\x12\x18\n" +
 	"\aremoved\x18\x01 \x03(\x04R\aremoved\x122\n" +
 	"\x05added\x18\x02 \x03(\v2\x1c.tutti.inventory.v1.ResourceR\x05added\x12;\n" +
 	"\x05types\x18\x03 \x03(\v2%.tutti.inventory.v1.Change.TypesEntryR\x05types\x122\n" +
 	"\x06holder\x18\x04 \x01(\v2\x1a.tutti.inventory.v1.HolderR\x06holder\x12\x1a\n" +
 	"\breleased\x18\x05 \x01(\tR\breleased\x12,\n" +
-	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\x1aO\n" +
+	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\x127\n" +
+	"\arevised\x18\x96\x01 \x03(\v2\x1c.tutti.inventory.v1.ResourceR\arevised\x125\n" +
+	"\aholders\x18\x97\x01 \x03(\v2\x1a.tutti.inventory.v1.HolderR\aholders\x1aO\n" +
 	"\n" +
 	"TypesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
@@ -808,55 +916,59 @@ func file_tutti_inventory_v1_inventory_proto_rawDescGZIP() []byte {
 	return file_tutti_inventory_v1_inventory_proto_rawDescData
 }
 
-var file_tutti_inventory_v1_inventory_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_tutti_inventory_v1_inventory_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tutti_inventory_v1_inventory_proto_goTypes = []any{
 	(*Inventory)(nil),             // 0: tutti.inventory.v1.Inventory
 	(*Host)(nil),                  // 1: tutti.inventory.v1.Host
 	(*Resource)(nil),              // 2: tutti.inventory.v1.Resource
 	(*Holder)(nil),                // 3: tutti.inventory.v1.Holder
-	(*Holding)(nil),               // 4: tutti.inventory.v1.Holding
-	(*Change)(nil),                // 5: tutti.inventory.v1.Change
-	(*Entry)(nil),                 // 6: tutti.inventory.v1.Entry
-	(*Usage)(nil),                 // 7: tutti.inventory.v1.Usage
-	nil,                           // 8: tutti.inventory.v1.Inventory.TypesEntry
-	nil,                           // 9: tutti.inventory.v1.Host.LabelsEntry
-	nil,                           // 10: tutti.inventory.v1.Holding.AllocationEntry
-	nil,                           // 11: tutti.inventory.v1.Change.TypesEntry
-	(*v1.Machine)(nil),            // 12: tutti.model.v1.Machine
-	(*v1.Node)(nil),               // 13: tutti.model.v1.Node
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*v1.Value)(nil),              // 15: tutti.model.v1.Value
-	(*v1.Types)(nil),              // 16: tutti.model.v1.Types
+	(*News)(nil),                  // 4: tutti.inventory.v1.News
+	(*Holding)(nil),               // 5: tutti.inventory.v1.Holding
+	(*Change)(nil),                // 6: tutti.inventory.v1.Change
+	(*Entry)(nil),                 // 7: tutti.inventory.v1.Entry
+	(*Usage)(nil),                 // 8: tutti.inventory.v1.Usage
+	nil,                           // 9: tutti.inventory.v1.Inventory.TypesEntry
+	nil,                           // 10: tutti.inventory.v1.Host.LabelsEntry
+	nil,                           // 11: tutti.inventory.v1.Holding.AllocationEntry
+	nil,                           // 12: tutti.inventory.v1.Change.TypesEntry
+	(*v1.Machine)(nil),            // 13: tutti.model.v1.Machine
+	(*v1.Node)(nil),               // 14: tutti.model.v1.Node
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*v1.Value)(nil),              // 16: tutti.model.v1.Value
+	(*v1.Types)(nil),              // 17: tutti.model.v1.Types
 }
 var file_tutti_inventory_v1_inventory_proto_depIdxs = []int32{
 	2,  // 0: tutti.inventory.v1.Inventory.resources:type_name -> tutti.inventory.v1.Resource
-	8,  // 1: tutti.inventory.v1.Inventory.types:type_name -> tutti.inventory.v1.Inventory.TypesEntry
+	9,  // 1: tutti.inventory.v1.Inventory.types:type_name -> tutti.inventory.v1.Inventory.TypesEntry
 	3,  // 2: tutti.inventory.v1.Inventory.holders:type_name -> tutti.inventory.v1.Holder
 	1,  // 3: tutti.inventory.v1.Inventory.hosts:type_name -> tutti.inventory.v1.Host
-	12, // 4: tutti.inventory.v1.Host.facts:type_name -> tutti.model.v1.Machine
-	9,  // 5: tutti.inventory.v1.Host.labels:type_name -> tutti.inventory.v1.Host.LabelsEntry
-	13, // 6: tutti.inventory.v1.Resource.node:type_name -> tutti.model.v1.Node
-	4,  // 7: tutti.inventory.v1.Resource.own:type_name -> tutti.inventory.v1.Holding
+	13, // 4: tutti.inventory.v1.Host.facts:type_name -> tutti.model.v1.Machine
+	10, // 5: tutti.inventory.v1.Host.labels:type_name -> tutti.inventory.v1.Host.LabelsEntry
+	14, // 6: tutti.inventory.v1.Resource.node:type_name -> tutti.model.v1.Node
+	5,  // 7: tutti.inventory.v1.Resource.own:type_name -> tutti.inventory.v1.Holding
 	1,  // 8: tutti.inventory.v1.Resource.host:type_name -> tutti.inventory.v1.Host
-	4,  // 9: tutti.inventory.v1.Holder.holdings:type_name -> tutti.inventory.v1.Holding
-	14, // 10: tutti.inventory.v1.Holder.pending_since:type_name -> google.protobuf.Timestamp
-	10, // 11: tutti.inventory.v1.Holding.allocation:type_name -> tutti.inventory.v1.Holding.AllocationEntry
-	2,  // 12: tutti.inventory.v1.Change.added:type_name -> tutti.inventory.v1.Resource
-	11, // 13: tutti.inventory.v1.Change.types:type_name -> tutti.inventory.v1.Change.TypesEntry
-	3,  // 14: tutti.inventory.v1.Change.holder:type_name -> tutti.inventory.v1.Holder
-	1,  // 15: tutti.inventory.v1.Change.host:type_name -> tutti.inventory.v1.Host
-	7,  // 16: tutti.inventory.v1.Entry.usage:type_name -> tutti.inventory.v1.Usage
-	1,  // 17: tutti.inventory.v1.Entry.host:type_name -> tutti.inventory.v1.Host
-	15, // 18: tutti.inventory.v1.Usage.used:type_name -> tutti.model.v1.Value
-	15, // 19: tutti.inventory.v1.Usage.capacity:type_name -> tutti.model.v1.Value
-	16, // 20: tutti.inventory.v1.Inventory.TypesEntry.value:type_name -> tutti.model.v1.Types
-	15, // 21: tutti.inventory.v1.Holding.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	16, // 22: tutti.inventory.v1.Change.TypesEntry.value:type_name -> tutti.model.v1.Types
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	5,  // 9: tutti.inventory.v1.Holder.holdings:type_name -> tutti.inventory.v1.Holding
+	15, // 10: tutti.inventory.v1.Holder.pending_since:type_name -> google.protobuf.Timestamp
+	4,  // 11: tutti.inventory.v1.Holder.news:type_name -> tutti.inventory.v1.News
+	11, // 12: tutti.inventory.v1.Holding.allocation:type_name -> tutti.inventory.v1.Holding.AllocationEntry
+	2,  // 13: tutti.inventory.v1.Change.added:type_name -> tutti.inventory.v1.Resource
+	12, // 14: tutti.inventory.v1.Change.types:type_name -> tutti.inventory.v1.Change.TypesEntry
+	3,  // 15: tutti.inventory.v1.Change.holder:type_name -> tutti.inventory.v1.Holder
+	1,  // 16: tutti.inventory.v1.Change.host:type_name -> tutti.inventory.v1.Host
+	2,  // 17: tutti.inventory.v1.Change.revised:type_name -> tutti.inventory.v1.Resource
+	3,  // 18: tutti.inventory.v1.Change.holders:type_name -> tutti.inventory.v1.Holder
+	8,  // 19: tutti.inventory.v1.Entry.usage:type_name -> tutti.inventory.v1.Usage
+	1,  // 20: tutti.inventory.v1.Entry.host:type_name -> tutti.inventory.v1.Host
+	16, // 21: tutti.inventory.v1.Usage.used:type_name -> tutti.model.v1.Value
+	16, // 22: tutti.inventory.v1.Usage.capacity:type_name -> tutti.model.v1.Value
+	17, // 23: tutti.inventory.v1.Inventory.TypesEntry.value:type_name -> tutti.model.v1.Types
+	16, // 24: tutti.inventory.v1.Holding.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	17, // 25: tutti.inventory.v1.Change.TypesEntry.value:type_name -> tutti.model.v1.Types
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_tutti_inventory_v1_inventory_proto_init() }
@@ -870,7 +982,7 @@ func file_tutti_inventory_v1_inventory_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_inventory_v1_inventory_proto_rawDesc), len(file_tutti_inventory_v1_inventory_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -43,6 +43,8 @@ type ProcessRequest struct {
 	Counts map[string]uint32 `protobuf:"bytes,110,rep,name=counts,proto3" json:"counts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// Set for a change: what stands, whose bindings are kept where they are still valid.
 	Standing *v1.Model `protobuf:"bytes,111,opt,name=standing,proto3" json:"standing,omitempty"`
+	// Its run-time attributes, by which the requirements that were fulfilled during a run are judged.
+	Attributes []*v1.Assignment `protobuf:"bytes,150,rep,name=attributes,proto3" json:"attributes,omitempty"`
 	// An earlier revision's inputs. Those that are not given now apply, if the template still takes them.
 	Kept *v1.Inputs `protobuf:"bytes,160,opt,name=kept,proto3" json:"kept,omitempty"`
 	// The template's own counts when those in counts were set. One lapses if its own is now another.
@@ -140,6 +142,13 @@ func (x *ProcessRequest) GetCounts() map[string]uint32 {
 func (x *ProcessRequest) GetStanding() *v1.Model {
 	if x != nil {
 		return x.Standing
+	}
+	return nil
+}
+
+func (x *ProcessRequest) GetAttributes() []*v1.Assignment {
+	if x != nil {
+		return x.Attributes
 	}
 	return nil
 }
@@ -340,7 +349,7 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xc8\x05\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\x85\x06\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x123\n" +
@@ -351,7 +360,10 @@ const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\fnew_computes\x18\f \x01(\bR\vnewComputes\x12.\n" +
 	"\x06sequel\x18\x14 \x01(\v2\x16.tutti.model.v1.SequelR\x06sequel\x12F\n" +
 	"\x06counts\x18n \x03(\v2..tutti.processor.v1.ProcessRequest.CountsEntryR\x06counts\x121\n" +
-	"\bstanding\x18o \x01(\v2\x15.tutti.model.v1.ModelR\bstanding\x12+\n" +
+	"\bstanding\x18o \x01(\v2\x15.tutti.model.v1.ModelR\bstanding\x12;\n" +
+	"\n" +
+	"attributes\x18\x96\x01 \x03(\v2\x1a.tutti.model.v1.AssignmentR\n" +
+	"attributes\x12+\n" +
 	"\x04kept\x18\xa0\x01 \x01(\v2\x16.tutti.model.v1.InputsR\x04kept\x12Q\n" +
 	"\n" +
 	"own_counts\x18\xa1\x01 \x03(\v21.tutti.processor.v1.ProcessRequest.OwnCountsEntryR\townCounts\x1a9\n" +
@@ -405,8 +417,9 @@ var file_tutti_processor_v1_processor_proto_goTypes = []any{
 	(*v12.Inventory)(nil),      // 9: tutti.inventory.v1.Inventory
 	(*v1.Sequel)(nil),          // 10: tutti.model.v1.Sequel
 	(*v1.Model)(nil),           // 11: tutti.model.v1.Model
-	(*v1.Diagnostic)(nil),      // 12: tutti.model.v1.Diagnostic
-	(*v11.Entry)(nil),          // 13: tutti.catalog.v1.Entry
+	(*v1.Assignment)(nil),      // 12: tutti.model.v1.Assignment
+	(*v1.Diagnostic)(nil),      // 13: tutti.model.v1.Diagnostic
+	(*v11.Entry)(nil),          // 14: tutti.catalog.v1.Entry
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
 	6,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
@@ -416,23 +429,24 @@ var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
 	10, // 4: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
 	4,  // 5: tutti.processor.v1.ProcessRequest.counts:type_name -> tutti.processor.v1.ProcessRequest.CountsEntry
 	11, // 6: tutti.processor.v1.ProcessRequest.standing:type_name -> tutti.model.v1.Model
-	7,  // 7: tutti.processor.v1.ProcessRequest.kept:type_name -> tutti.model.v1.Inputs
-	5,  // 8: tutti.processor.v1.ProcessRequest.own_counts:type_name -> tutti.processor.v1.ProcessRequest.OwnCountsEntry
-	11, // 9: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
-	12, // 10: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	13, // 11: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
-	7,  // 12: tutti.processor.v1.ProcessResponse.inputs:type_name -> tutti.model.v1.Inputs
-	6,  // 13: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
-	12, // 14: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0,  // 15: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	2,  // 16: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
-	1,  // 17: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	3,  // 18: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
-	17, // [17:19] is the sub-list for method output_type
-	15, // [15:17] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	12, // 7: tutti.processor.v1.ProcessRequest.attributes:type_name -> tutti.model.v1.Assignment
+	7,  // 8: tutti.processor.v1.ProcessRequest.kept:type_name -> tutti.model.v1.Inputs
+	5,  // 9: tutti.processor.v1.ProcessRequest.own_counts:type_name -> tutti.processor.v1.ProcessRequest.OwnCountsEntry
+	11, // 10: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
+	13, // 11: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	14, // 12: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
+	7,  // 13: tutti.processor.v1.ProcessResponse.inputs:type_name -> tutti.model.v1.Inputs
+	6,  // 14: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
+	13, // 15: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0,  // 16: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	2,  // 17: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
+	1,  // 18: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	3,  // 19: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
+	18, // [18:20] is the sub-list for method output_type
+	16, // [16:18] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }
