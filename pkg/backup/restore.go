@@ -84,7 +84,7 @@ func interruptRuns(ctx context.Context, s *store.Store, conn *nats.Conn) ([]*mod
 	if err != nil {
 		return nil, err
 	}
-	// A run that is halted binds nothing.
+	// A run that is halted binds nothing, and begins no errand.
 	replica := owner.NewReplica(s, conn, nil, slog.New(slog.DiscardHandler))
 	defer replica.Close()
 	var deployments []*modelv1.Summary
@@ -94,7 +94,7 @@ func interruptRuns(ctx context.Context, s *store.Store, conn *nats.Conn) ([]*mod
 			return nil, err
 		}
 		// One that was halted already needs its place in the active set, while it has scripts running.
-		if summary.GetState() == modelv1.RunState_RUN_STATE_RUNNING || summary.GetRunning() > 0 {
+		if summary.GetState() == modelv1.RunState_RUN_STATE_RUNNING || summary.GetRunning() > 0 || summary.GetErrands() > 0 {
 			reply, err := replica.Submit(ctx, name, &enginev1.Input{Kind: &enginev1.Input_Halt{Halt: enginev1.Halt_HALT_INTERRUPT}})
 			if err != nil {
 				return nil, err

@@ -37,6 +37,10 @@ func (d *Deployment) Changed() []uint32 {
 }
 
 func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
+	if event.GetAgenda() != nil {
+		d.agenda.apply(event.GetAgenda())
+		return
+	}
 	d.events++
 	d.updated = at
 	switch event := event.GetKind().(type) {

@@ -40,10 +40,15 @@ func (d *Deployment) Decide(now time.Time, input *enginev1.Input) (Decision, err
 		turn.abandon(input.Abandon)
 	case *enginev1.Input_FailBinding:
 		err = turn.failBinding(input.FailBinding)
+	case *enginev1.Input_Errand:
+		_, err = turn.addErrand(input.Errand)
+	case *enginev1.Input_Dismiss:
+		turn.dismiss(input.Dismiss)
 	default:
 		err = fault.Newf(fault.ErrInvalid, "the engine has no rule for the input %T", input)
 	}
 	if err == nil {
+		turn.holdOrRelease(input)
 		turn.decideConditions()
 	}
 	return turn.decision, err
@@ -182,6 +187,10 @@ func (t *turn) resume(resume *enginev1.Resume) error {
 }
 
 func (t *turn) stop(halt enginev1.Halt) error {
+	if halt == enginev1.Halt_HALT_CANCEL && !t.Busy() && len(t.agenda.pending) > 0 {
+		t.cancelErrands()
+		return nil
+	}
 	state := t.runState()
 	ended := state == modelv1.RunState_RUN_STATE_SUCCEEDED || state == modelv1.RunState_RUN_STATE_FAILED
 	if ended && halt == enginev1.Halt_HALT_CANCEL {

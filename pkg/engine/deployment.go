@@ -44,7 +44,8 @@ type Deployment struct {
 	begunEarlier  []string
 	customEarlier map[string]string
 	// The inputs of a run on request.
-	given map[string]*modelv1.Value
+	given  map[string]*modelv1.Value
+	agenda agenda
 	// The digest of each queue's manifest, worked out when first needed.
 	manifests map[address.Queue]string
 	// The checks that read each attribute, worked out when first needed.
@@ -79,6 +80,11 @@ func Begin(previous *Deployment, now time.Time, begin *enginev1.Begin, model *mo
 	// What operations have set comes last, and so prevails.
 	snapshot.Attributes = append(append([]*modelv1.Assignment{}, plan.GetAttributes()...), snapshot.GetAttributes()...)
 	d := Restore(snapshot, model, plan)
+	if same {
+		if err := d.inheritAgenda(previous, now); err != nil {
+			return nil, err
+		}
+	}
 	if err := d.open(now); err != nil {
 		return nil, err
 	}
@@ -139,6 +145,7 @@ func Restore(snapshot *enginev1.Snapshot, model *modelv1.Model, plan *modelv1.Pl
 		manifests:  map[address.Queue]string{},
 	}
 	d.given, d.begunEarlier, d.customEarlier = snapshot.GetInputs(), snapshot.GetBegun(), snapshot.GetCustomStates()
+	d.agenda = agendaOf(snapshot.GetAgenda())
 	d.attributes.set(snapshot.GetAttributes())
 	d.schedule = newSchedule(plan, d.started, snapshot.GetAttempts())
 	return d
@@ -163,6 +170,7 @@ func (d *Deployment) Snapshot() *enginev1.Snapshot {
 		Inputs:       d.given,
 		Begun:        d.begunEarlier,
 		CustomStates: d.customEarlier,
+		Agenda:       d.agenda.proto(),
 		Attempts:     maps.Clone(d.schedule.attempts),
 	}
 }

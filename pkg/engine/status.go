@@ -42,6 +42,8 @@ func (d *Deployment) Summary() *modelv1.Summary {
 		Done:         d.schedule.count(succeeded, skipped, bypassed, handled),
 		Running:      d.schedule.count(running),
 		Failed:       d.schedule.count(failed, unknown),
+		Errands:      uint32(len(d.agenda.pending)),
+		ErrandDue:    d.NextErrand() != nil,
 		Created:      timestamppb.New(d.created),
 		Updated:      timestamppb.New(d.updated),
 	}
@@ -49,7 +51,7 @@ func (d *Deployment) Summary() *modelv1.Summary {
 
 // Status describes every node, and every operation of the run.
 func (d *Deployment) Status() *modelv1.Status {
-	status := &modelv1.Status{Summary: d.Summary()}
+	status := &modelv1.Status{Summary: d.Summary(), Errands: d.Errands()}
 	for _, node := range d.Model().GetNodes() {
 		status.Nodes = append(status.Nodes, &modelv1.NodeStatus{
 			Id: node.GetId(), Template: node.GetTemplate(), Type: node.GetType(), State: d.State(node.GetId()),

@@ -53,7 +53,7 @@ func (o *owner) startBinding(ctx context.Context) <-chan *enginev1.Input {
 // the rest for the next round. It returns nil once ctx has ended.
 func (o *owner) bind(ctx context.Context, revision *enginev1.Revision, sequel *modelv1.Sequel) *enginev1.Input {
 	for {
-		revise, err := o.binder.Bind(ctx, revision, sequel)
+		revise, err := o.planner.Bind(ctx, revision, sequel)
 		switch due := sequel.GetDue(); {
 		case ctx.Err() != nil:
 			return nil

@@ -123,7 +123,7 @@ func (o *owner) append(ctx context.Context, now time.Time, body *storev1.Body, c
 		return err
 	}
 	o.observe(body.GetEvents(), summary, time.Since(began))
-	if first && d.Busy() {
+	if first && o.busy() {
 		// Had this owner been paused since it joined, an adopter would have found
 		// no work, and taken the deployment out of the set.
 		o.membership = nil

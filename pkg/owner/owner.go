@@ -30,6 +30,8 @@ type owner struct {
 	membership *store.Membership
 	// binding is nil unless late requirements are being fulfilled.
 	binding *binding
+	// errand is nil unless the next errand is being planned.
+	errand *errand
 	// absent has, for a forced run, since when nobody has listened on an agent's subject.
 	absent map[string]time.Time
 }
@@ -124,25 +126,25 @@ func (o *owner) serve(ctx context.Context, first []*request) error {
 	}
 	o.announce(ctx, 0)
 	defer o.stopBinding()
-	for ticks := time.Tick(tick); o.busy(); {
+	defer o.stopErrand()
+	for ticks := time.Tick(tick); o.busy() || o.errand != nil; {
 		select {
 		case input := <-o.startBinding(ctx):
-			if err := o.finishBinding(ctx, input); err != nil {
-				return err
-			}
+			err = o.finishBinding(ctx, input)
+		case dismiss := <-o.startErrand(ctx):
+			err = o.finishErrand(ctx, dismiss)
 		case r := <-o.requests:
-			if err := o.handle(ctx, o.gather(r)); err != nil {
-				return err
-			}
+			err = o.handle(ctx, o.gather(r))
 		case <-ticks:
 			o.announce(ctx, tick)
-			if err := o.abandonAbsent(ctx); err != nil {
-				return err
-			}
+			err = o.abandonAbsent(ctx)
 		case <-o.prompted:
 			o.announce(ctx, 0)
 		case <-ctx.Done():
 			return nil
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if o.membership == nil {
@@ -174,7 +176,10 @@ func (o *owner) join(ctx context.Context) (err error) {
 	return err
 }
 
-func (o *owner) busy() bool { return o.view.Deployment != nil && o.view.Deployment.Busy() }
+func (o *owner) busy() bool {
+	d := o.view.Deployment
+	return d != nil && (d.Busy() || d.NextErrand() != nil)
+}
 
 // gather adds the requests that are already waiting.
 func (o *owner) gather(first *request) []*request {

@@ -29,13 +29,19 @@ const (
 
 var errOwnerGone = fault.Newf(fault.ErrUnavailable, "the deployment's owner has stopped")
 
+// Planner does the slow work of owners, beside their loops.
+type Planner interface {
+	Binder
+	ErrandRunner
+}
+
 // Replica is one orchestrator's share of the work.
 type Replica struct {
-	store  *store.Store
-	ledger *ledger.Ledger
-	conn   *nats.Conn
-	binder Binder
-	log    *slog.Logger
+	store   *store.Store
+	ledger  *ledger.Ledger
+	conn    *nats.Conn
+	planner Planner
+	log     *slog.Logger
 	// observer may be nil.
 	observer Observer
 
@@ -48,9 +54,9 @@ type Replica struct {
 }
 
 // NewReplica returns a replica that owns nothing yet.
-func NewReplica(s *store.Store, conn *nats.Conn, binder Binder, log *slog.Logger) *Replica {
+func NewReplica(s *store.Store, conn *nats.Conn, planner Planner, log *slog.Logger) *Replica {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Replica{store: s, ledger: ledger.New(s), conn: conn, binder: binder, log: log, ctx: ctx, cancel: cancel, owners: map[address.Deployment]*owner{}}
+	return &Replica{store: s, ledger: ledger.New(s), conn: conn, planner: planner, log: log, ctx: ctx, cancel: cancel, owners: map[address.Deployment]*owner{}}
 }
 
 // Ledger returns this replica's view of the inventories.

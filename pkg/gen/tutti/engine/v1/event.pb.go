@@ -135,6 +135,7 @@ type Event struct {
 	//	*Event_Resumed
 	//	*Event_Halted
 	//	*Event_Forced
+	//	*Event_Agenda
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -222,6 +223,15 @@ func (x *Event) GetForced() *Forced {
 	return nil
 }
 
+func (x *Event) GetAgenda() *AgendaEvent {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Agenda); ok {
+			return x.Agenda
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -246,6 +256,10 @@ type Event_Forced struct {
 	Forced *Forced `protobuf:"bytes,30,opt,name=forced,proto3,oneof"`
 }
 
+type Event_Agenda struct {
+	Agenda *AgendaEvent `protobuf:"bytes,170,opt,name=agenda,proto3,oneof"`
+}
+
 func (*Event_Claimed) isEvent_Kind() {}
 
 func (*Event_Finished) isEvent_Kind() {}
@@ -255,6 +269,8 @@ func (*Event_Resumed) isEvent_Kind() {}
 func (*Event_Halted) isEvent_Kind() {}
 
 func (*Event_Forced) isEvent_Kind() {}
+
+func (*Event_Agenda) isEvent_Kind() {}
 
 type Claimed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -839,7 +855,8 @@ type Snapshot struct {
 	// The operations that earlier runs have begun and not undone, as "owner:Interface.operation".
 	Begun []string `protobuf:"bytes,42,rep,name=begun,proto3" json:"begun,omitempty"`
 	// From the Begin of this run.
-	Trace         string `protobuf:"bytes,60,opt,name=trace,proto3" json:"trace,omitempty"`
+	Trace         string  `protobuf:"bytes,60,opt,name=trace,proto3" json:"trace,omitempty"`
+	Agenda        *Agenda `protobuf:"bytes,170,opt,name=agenda,proto3" json:"agenda,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -993,6 +1010,13 @@ func (x *Snapshot) GetTrace() string {
 	return ""
 }
 
+func (x *Snapshot) GetAgenda() *Agenda {
+	if x != nil {
+		return x.Agenda
+	}
+	return nil
+}
+
 // Attempt is the latest attempt at a step.
 type Attempt struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1126,13 +1150,14 @@ var File_tutti_engine_v1_event_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\x98\x02\n" +
+	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctutti/engine/v1/agenda.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xd1\x02\n" +
 	"\x05Event\x124\n" +
 	"\aclaimed\x18\x01 \x01(\v2\x18.tutti.engine.v1.ClaimedH\x00R\aclaimed\x127\n" +
 	"\bfinished\x18\x02 \x01(\v2\x19.tutti.engine.v1.FinishedH\x00R\bfinished\x124\n" +
 	"\aresumed\x18\x03 \x01(\v2\x18.tutti.engine.v1.ResumedH\x00R\aresumed\x12/\n" +
 	"\x06halted\x18\x04 \x01(\x0e2\x15.tutti.engine.v1.HaltH\x00R\x06halted\x121\n" +
-	"\x06forced\x18\x1e \x01(\v2\x17.tutti.engine.v1.ForcedH\x00R\x06forcedB\x06\n" +
+	"\x06forced\x18\x1e \x01(\v2\x17.tutti.engine.v1.ForcedH\x00R\x06forced\x127\n" +
+	"\x06agenda\x18\xaa\x01 \x01(\v2\x1c.tutti.engine.v1.AgendaEventH\x00R\x06agendaB\x06\n" +
 	"\x04kind\"N\n" +
 	"\aClaimed\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12/\n" +
@@ -1173,7 +1198,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\trevisions\x18\x01 \x03(\v2\x1d.tutti.engine.v1.PastRevisionR\trevisions\"u\n" +
 	"\fPastRevision\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12.\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state\"\xb5\b\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state\"\xe7\b\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -1194,7 +1219,8 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x06inputs\x18( \x03(\v2%.tutti.engine.v1.Snapshot.InputsEntryR\x06inputs\x12P\n" +
 	"\rcustom_states\x18) \x03(\v2+.tutti.engine.v1.Snapshot.CustomStatesEntryR\fcustomStates\x12\x14\n" +
 	"\x05begun\x18* \x03(\tR\x05begun\x12\x14\n" +
-	"\x05trace\x18< \x01(\tR\x05trace\x1aS\n" +
+	"\x05trace\x18< \x01(\tR\x05trace\x120\n" +
+	"\x06agenda\x18\xaa\x01 \x01(\v2\x17.tutti.engine.v1.AgendaR\x06agenda\x1aS\n" +
 	"\n" +
 	"NodesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
@@ -1264,15 +1290,17 @@ var file_tutti_engine_v1_event_proto_goTypes = []any{
 	nil,                           // 14: tutti.engine.v1.Snapshot.AttemptsEntry
 	nil,                           // 15: tutti.engine.v1.Snapshot.InputsEntry
 	nil,                           // 16: tutti.engine.v1.Snapshot.CustomStatesEntry
-	(v1.StepState)(0),             // 17: tutti.model.v1.StepState
-	(*v1.Assignment)(nil),         // 18: tutti.model.v1.Assignment
-	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
-	(*v1.DeploymentName)(nil),     // 20: tutti.model.v1.DeploymentName
-	(*v1.PlanOptions)(nil),        // 21: tutti.model.v1.PlanOptions
-	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
-	(v1.RunState)(0),              // 23: tutti.model.v1.RunState
-	(v1.NodeState)(0),             // 24: tutti.model.v1.NodeState
-	(*v1.Value)(nil),              // 25: tutti.model.v1.Value
+	(*AgendaEvent)(nil),           // 17: tutti.engine.v1.AgendaEvent
+	(v1.StepState)(0),             // 18: tutti.model.v1.StepState
+	(*v1.Assignment)(nil),         // 19: tutti.model.v1.Assignment
+	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
+	(*v1.DeploymentName)(nil),     // 21: tutti.model.v1.DeploymentName
+	(*v1.PlanOptions)(nil),        // 22: tutti.model.v1.PlanOptions
+	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
+	(v1.RunState)(0),              // 24: tutti.model.v1.RunState
+	(*Agenda)(nil),                // 25: tutti.engine.v1.Agenda
+	(v1.NodeState)(0),             // 26: tutti.model.v1.NodeState
+	(*v1.Value)(nil),              // 27: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	3,  // 0: tutti.engine.v1.Event.claimed:type_name -> tutti.engine.v1.Claimed
@@ -1280,39 +1308,41 @@ var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	5,  // 2: tutti.engine.v1.Event.resumed:type_name -> tutti.engine.v1.Resumed
 	0,  // 3: tutti.engine.v1.Event.halted:type_name -> tutti.engine.v1.Halt
 	6,  // 4: tutti.engine.v1.Event.forced:type_name -> tutti.engine.v1.Forced
-	7,  // 5: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
-	17, // 6: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
-	18, // 7: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
-	19, // 8: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
-	20, // 9: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
-	21, // 10: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
-	22, // 11: tutti.engine.v1.Revision.time:type_name -> google.protobuf.Timestamp
-	10, // 12: tutti.engine.v1.History.revisions:type_name -> tutti.engine.v1.PastRevision
-	8,  // 13: tutti.engine.v1.PastRevision.revision:type_name -> tutti.engine.v1.Revision
-	23, // 14: tutti.engine.v1.PastRevision.state:type_name -> tutti.model.v1.RunState
-	8,  // 15: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
-	22, // 16: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
-	22, // 17: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
-	18, // 18: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
-	22, // 19: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
-	0,  // 20: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
-	13, // 21: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
-	14, // 22: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
-	15, // 23: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
-	16, // 24: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
-	17, // 25: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
-	7,  // 26: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
-	22, // 27: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
-	22, // 28: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
-	19, // 29: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
-	24, // 30: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
-	12, // 31: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
-	25, // 32: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	17, // 5: tutti.engine.v1.Event.agenda:type_name -> tutti.engine.v1.AgendaEvent
+	7,  // 6: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
+	18, // 7: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
+	19, // 8: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
+	20, // 9: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
+	21, // 10: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
+	22, // 11: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
+	23, // 12: tutti.engine.v1.Revision.time:type_name -> google.protobuf.Timestamp
+	10, // 13: tutti.engine.v1.History.revisions:type_name -> tutti.engine.v1.PastRevision
+	8,  // 14: tutti.engine.v1.PastRevision.revision:type_name -> tutti.engine.v1.Revision
+	24, // 15: tutti.engine.v1.PastRevision.state:type_name -> tutti.model.v1.RunState
+	8,  // 16: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
+	23, // 17: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
+	23, // 18: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
+	19, // 19: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
+	23, // 20: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
+	0,  // 21: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
+	13, // 22: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
+	14, // 23: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
+	15, // 24: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
+	16, // 25: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
+	25, // 26: tutti.engine.v1.Snapshot.agenda:type_name -> tutti.engine.v1.Agenda
+	18, // 27: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
+	7,  // 28: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
+	23, // 29: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
+	23, // 30: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
+	20, // 31: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
+	26, // 32: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
+	12, // 33: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
+	27, // 34: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_event_proto_init() }
@@ -1320,12 +1350,14 @@ func file_tutti_engine_v1_event_proto_init() {
 	if File_tutti_engine_v1_event_proto != nil {
 		return
 	}
+	file_tutti_engine_v1_agenda_proto_init()
 	file_tutti_engine_v1_event_proto_msgTypes[0].OneofWrappers = []any{
 		(*Event_Claimed)(nil),
 		(*Event_Finished)(nil),
 		(*Event_Resumed)(nil),
 		(*Event_Halted)(nil),
 		(*Event_Forced)(nil),
+		(*Event_Agenda)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

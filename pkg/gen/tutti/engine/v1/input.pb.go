@@ -37,6 +37,8 @@ type Input struct {
 	//	*Input_FailBinding
 	//	*Input_Force
 	//	*Input_Abandon
+	//	*Input_Errand
+	//	*Input_Dismiss
 	Kind          isInput_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -169,6 +171,24 @@ func (x *Input) GetAbandon() *Abandon {
 	return nil
 }
 
+func (x *Input) GetErrand() *Errand {
+	if x != nil {
+		if x, ok := x.Kind.(*Input_Errand); ok {
+			return x.Errand
+		}
+	}
+	return nil
+}
+
+func (x *Input) GetDismiss() *Dismiss {
+	if x != nil {
+		if x, ok := x.Kind.(*Input_Dismiss); ok {
+			return x.Dismiss
+		}
+	}
+	return nil
+}
+
 type isInput_Kind interface {
 	isInput_Kind()
 }
@@ -214,6 +234,15 @@ type Input_Abandon struct {
 	Abandon *Abandon `protobuf:"bytes,31,opt,name=abandon,proto3,oneof"`
 }
 
+type Input_Errand struct {
+	// Put it on the agenda, unless its id is known or an equal one is waiting.
+	Errand *Errand `protobuf:"bytes,170,opt,name=errand,proto3,oneof"`
+}
+
+type Input_Dismiss struct {
+	Dismiss *Dismiss `protobuf:"bytes,171,opt,name=dismiss,proto3,oneof"`
+}
+
 func (*Input_Begin) isInput_Kind() {}
 
 func (*Input_Claim) isInput_Kind() {}
@@ -233,6 +262,10 @@ func (*Input_FailBinding) isInput_Kind() {}
 func (*Input_Force) isInput_Kind() {}
 
 func (*Input_Abandon) isInput_Kind() {}
+
+func (*Input_Errand) isInput_Kind() {}
+
+func (*Input_Dismiss) isInput_Kind() {}
 
 // Begin starts a run: the first of a new deployment, or the next of this one.
 type Begin struct {
@@ -800,7 +833,7 @@ var File_tutti_engine_v1_input_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\x91\x04\n" +
+	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1ctutti/engine/v1/agenda.proto\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xfc\x04\n" +
 	"\x05Input\x12.\n" +
 	"\x05begin\x18\x01 \x01(\v2\x16.tutti.engine.v1.BeginH\x00R\x05begin\x12.\n" +
 	"\x05claim\x18\x02 \x01(\v2\x16.tutti.engine.v1.ClaimH\x00R\x05claim\x121\n" +
@@ -811,7 +844,9 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x06revise\x18\a \x01(\v2\x17.tutti.engine.v1.ReviseH\x00R\x06revise\x12A\n" +
 	"\ffail_binding\x18\b \x01(\v2\x1c.tutti.engine.v1.FailBindingH\x00R\vfailBinding\x12.\n" +
 	"\x05force\x18\x1e \x01(\v2\x16.tutti.engine.v1.ForceH\x00R\x05force\x124\n" +
-	"\aabandon\x18\x1f \x01(\v2\x18.tutti.engine.v1.AbandonH\x00R\aabandonB\x06\n" +
+	"\aabandon\x18\x1f \x01(\v2\x18.tutti.engine.v1.AbandonH\x00R\aabandon\x122\n" +
+	"\x06errand\x18\xaa\x01 \x01(\v2\x17.tutti.engine.v1.ErrandH\x00R\x06errand\x125\n" +
+	"\adismiss\x18\xab\x01 \x01(\v2\x18.tutti.engine.v1.DismissH\x00R\adismissB\x06\n" +
 	"\x04kind\"\xc6\x02\n" +
 	"\x05Begin\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12\x12\n" +
@@ -883,13 +918,15 @@ var file_tutti_engine_v1_input_proto_goTypes = []any{
 	(*FailBinding)(nil), // 9: tutti.engine.v1.FailBinding
 	nil,                 // 10: tutti.engine.v1.Begin.InputsEntry
 	(Halt)(0),           // 11: tutti.engine.v1.Halt
-	(*Revision)(nil),    // 12: tutti.engine.v1.Revision
-	(*Claimant)(nil),    // 13: tutti.engine.v1.Claimant
-	(*v1.Queue)(nil),    // 14: tutti.model.v1.Queue
-	(*v1.TaskId)(nil),   // 15: tutti.model.v1.TaskId
-	(*v1.Result)(nil),   // 16: tutti.model.v1.Result
-	(Remedy)(0),         // 17: tutti.engine.v1.Remedy
-	(*v1.Value)(nil),    // 18: tutti.model.v1.Value
+	(*Errand)(nil),      // 12: tutti.engine.v1.Errand
+	(*Dismiss)(nil),     // 13: tutti.engine.v1.Dismiss
+	(*Revision)(nil),    // 14: tutti.engine.v1.Revision
+	(*Claimant)(nil),    // 15: tutti.engine.v1.Claimant
+	(*v1.Queue)(nil),    // 16: tutti.model.v1.Queue
+	(*v1.TaskId)(nil),   // 17: tutti.model.v1.TaskId
+	(*v1.Result)(nil),   // 18: tutti.model.v1.Result
+	(Remedy)(0),         // 19: tutti.engine.v1.Remedy
+	(*v1.Value)(nil),    // 20: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	1,  // 0: tutti.engine.v1.Input.begin:type_name -> tutti.engine.v1.Begin
@@ -902,23 +939,25 @@ var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	9,  // 7: tutti.engine.v1.Input.fail_binding:type_name -> tutti.engine.v1.FailBinding
 	6,  // 8: tutti.engine.v1.Input.force:type_name -> tutti.engine.v1.Force
 	7,  // 9: tutti.engine.v1.Input.abandon:type_name -> tutti.engine.v1.Abandon
-	12, // 10: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
-	10, // 11: tutti.engine.v1.Begin.inputs:type_name -> tutti.engine.v1.Begin.InputsEntry
-	13, // 12: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
-	14, // 13: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
-	15, // 14: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
-	15, // 15: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
-	16, // 16: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
-	2,  // 17: tutti.engine.v1.Finish.next:type_name -> tutti.engine.v1.Claim
-	17, // 18: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
-	17, // 19: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
-	14, // 20: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
-	18, // 21: tutti.engine.v1.Begin.InputsEntry.value:type_name -> tutti.model.v1.Value
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	12, // 10: tutti.engine.v1.Input.errand:type_name -> tutti.engine.v1.Errand
+	13, // 11: tutti.engine.v1.Input.dismiss:type_name -> tutti.engine.v1.Dismiss
+	14, // 12: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
+	10, // 13: tutti.engine.v1.Begin.inputs:type_name -> tutti.engine.v1.Begin.InputsEntry
+	15, // 14: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
+	16, // 15: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
+	17, // 16: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
+	17, // 17: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
+	18, // 18: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
+	2,  // 19: tutti.engine.v1.Finish.next:type_name -> tutti.engine.v1.Claim
+	19, // 20: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
+	19, // 21: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
+	16, // 22: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
+	20, // 23: tutti.engine.v1.Begin.InputsEntry.value:type_name -> tutti.model.v1.Value
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_input_proto_init() }
@@ -926,6 +965,7 @@ func file_tutti_engine_v1_input_proto_init() {
 	if File_tutti_engine_v1_input_proto != nil {
 		return
 	}
+	file_tutti_engine_v1_agenda_proto_init()
 	file_tutti_engine_v1_event_proto_init()
 	file_tutti_engine_v1_input_proto_msgTypes[0].OneofWrappers = []any{
 		(*Input_Begin)(nil),
@@ -938,6 +978,8 @@ func file_tutti_engine_v1_input_proto_init() {
 		(*Input_FailBinding)(nil),
 		(*Input_Force)(nil),
 		(*Input_Abandon)(nil),
+		(*Input_Errand)(nil),
+		(*Input_Dismiss)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -161,6 +161,70 @@ func (StepState) EnumDescriptor() ([]byte, []int) {
 	return file_tutti_model_v1_status_proto_rawDescGZIP(), []int{1}
 }
 
+type ErrandState int32
+
+const (
+	ErrandState_ERRAND_STATE_UNSPECIFIED ErrandState = 0
+	ErrandState_ERRAND_STATE_WAITING     ErrandState = 1
+	ErrandState_ERRAND_STATE_BEGUN       ErrandState = 2
+	// There was nothing for it to do.
+	ErrandState_ERRAND_STATE_NEEDLESS ErrandState = 3
+	ErrandState_ERRAND_STATE_REFUSED  ErrandState = 4
+	// An equal errand was waiting already.
+	ErrandState_ERRAND_STATE_MERGED ErrandState = 5
+	// By a cancel or an undeploy.
+	ErrandState_ERRAND_STATE_DROPPED ErrandState = 6
+)
+
+// Enum value maps for ErrandState.
+var (
+	ErrandState_name = map[int32]string{
+		0: "ERRAND_STATE_UNSPECIFIED",
+		1: "ERRAND_STATE_WAITING",
+		2: "ERRAND_STATE_BEGUN",
+		3: "ERRAND_STATE_NEEDLESS",
+		4: "ERRAND_STATE_REFUSED",
+		5: "ERRAND_STATE_MERGED",
+		6: "ERRAND_STATE_DROPPED",
+	}
+	ErrandState_value = map[string]int32{
+		"ERRAND_STATE_UNSPECIFIED": 0,
+		"ERRAND_STATE_WAITING":     1,
+		"ERRAND_STATE_BEGUN":       2,
+		"ERRAND_STATE_NEEDLESS":    3,
+		"ERRAND_STATE_REFUSED":     4,
+		"ERRAND_STATE_MERGED":      5,
+		"ERRAND_STATE_DROPPED":     6,
+	}
+)
+
+func (x ErrandState) Enum() *ErrandState {
+	p := new(ErrandState)
+	*p = x
+	return p
+}
+
+func (x ErrandState) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ErrandState) Descriptor() protoreflect.EnumDescriptor {
+	return file_tutti_model_v1_status_proto_enumTypes[2].Descriptor()
+}
+
+func (ErrandState) Type() protoreflect.EnumType {
+	return &file_tutti_model_v1_status_proto_enumTypes[2]
+}
+
+func (x ErrandState) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ErrandState.Descriptor instead.
+func (ErrandState) EnumDescriptor() ([]byte, []int) {
+	return file_tutti_model_v1_status_proto_rawDescGZIP(), []int{2}
+}
+
 // Summary describes a deployment by its latest run. It holds no secrets.
 type Summary struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -178,6 +242,9 @@ type Summary struct {
 	Updated *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=updated,proto3" json:"updated,omitempty"`
 	// The workflow or operation, for a run that was requested by name.
 	WorkflowName string `protobuf:"bytes,40,opt,name=workflow_name,json=workflowName,proto3" json:"workflow_name,omitempty"`
+	// How many errands are on its agenda, and whether the first is about to begin.
+	Errands   uint32 `protobuf:"varint,170,opt,name=errands,proto3" json:"errands,omitempty"`
+	ErrandDue bool   `protobuf:"varint,171,opt,name=errand_due,json=errandDue,proto3" json:"errand_due,omitempty"`
 	// The number of the revision that the run leads to, or works on.
 	Revision      uint32 `protobuf:"varint,160,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -296,6 +363,20 @@ func (x *Summary) GetWorkflowName() string {
 		return x.WorkflowName
 	}
 	return ""
+}
+
+func (x *Summary) GetErrands() uint32 {
+	if x != nil {
+		return x.Errands
+	}
+	return 0
+}
+
+func (x *Summary) GetErrandDue() bool {
+	if x != nil {
+		return x.ErrandDue
+	}
+	return false
 }
 
 func (x *Summary) GetRevision() uint32 {
@@ -565,10 +646,12 @@ func (x *NodeStatus) GetCustomState() string {
 
 // Status describes a deployment in full.
 type Status struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Summary       *Summary               `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
-	Nodes         []*NodeStatus          `protobuf:"bytes,2,rep,name=nodes,proto3" json:"nodes,omitempty"`
-	Steps         []*StepStatus          `protobuf:"bytes,3,rep,name=steps,proto3" json:"steps,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Summary *Summary               `protobuf:"bytes,1,opt,name=summary,proto3" json:"summary,omitempty"`
+	Nodes   []*NodeStatus          `protobuf:"bytes,2,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Steps   []*StepStatus          `protobuf:"bytes,3,rep,name=steps,proto3" json:"steps,omitempty"`
+	// The latest that have left the agenda, and then those that are on it.
+	Errands       []*ErrandStatus `protobuf:"bytes,170,rep,name=errands,proto3" json:"errands,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -624,11 +707,132 @@ func (x *Status) GetSteps() []*StepStatus {
 	return nil
 }
 
+func (x *Status) GetErrands() []*ErrandStatus {
+	if x != nil {
+		return x.Errands
+	}
+	return nil
+}
+
+// ErrandStatus describes work that Tutti starts by itself. It holds no secrets.
+type ErrandStatus struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Id     string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Author string                 `protobuf:"bytes,2,opt,name=author,proto3" json:"author,omitempty"`
+	// Such as "scale web out by 1".
+	Description string      `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
+	State       ErrandState `protobuf:"varint,4,opt,name=state,proto3,enum=tutti.model.v1.ErrandState" json:"state,omitempty"`
+	// When it entered that state.
+	Since *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=since,proto3" json:"since,omitempty"`
+	// What it waits for, or why it had no run.
+	Cause string `protobuf:"bytes,6,opt,name=cause,proto3" json:"cause,omitempty"`
+	// For one that has begun: its run, and how that stands or ended.
+	Run      uint32   `protobuf:"varint,7,opt,name=run,proto3" json:"run,omitempty"`
+	RunState RunState `protobuf:"varint,8,opt,name=run_state,json=runState,proto3,enum=tutti.model.v1.RunState" json:"run_state,omitempty"`
+	// The id of the errand that it was merged into.
+	MergedInto    string `protobuf:"bytes,9,opt,name=merged_into,json=mergedInto,proto3" json:"merged_into,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ErrandStatus) Reset() {
+	*x = ErrandStatus{}
+	mi := &file_tutti_model_v1_status_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErrandStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErrandStatus) ProtoMessage() {}
+
+func (x *ErrandStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_status_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErrandStatus.ProtoReflect.Descriptor instead.
+func (*ErrandStatus) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_status_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ErrandStatus) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ErrandStatus) GetAuthor() string {
+	if x != nil {
+		return x.Author
+	}
+	return ""
+}
+
+func (x *ErrandStatus) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *ErrandStatus) GetState() ErrandState {
+	if x != nil {
+		return x.State
+	}
+	return ErrandState_ERRAND_STATE_UNSPECIFIED
+}
+
+func (x *ErrandStatus) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *ErrandStatus) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+func (x *ErrandStatus) GetRun() uint32 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *ErrandStatus) GetRunState() RunState {
+	if x != nil {
+		return x.RunState
+	}
+	return RunState_RUN_STATE_UNSPECIFIED
+}
+
+func (x *ErrandStatus) GetMergedInto() string {
+	if x != nil {
+		return x.MergedInto
+	}
+	return ""
+}
+
 var File_tutti_model_v1_status_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\xd1\x03\n" +
+	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\x8c\x04\n" +
 	"\aSummary\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
@@ -642,7 +846,10 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\acreated\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
 	"\aupdated\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aupdated\x12#\n" +
-	"\rworkflow_name\x18( \x01(\tR\fworkflowName\x12\x1b\n" +
+	"\rworkflow_name\x18( \x01(\tR\fworkflowName\x12\x19\n" +
+	"\aerrands\x18\xaa\x01 \x01(\rR\aerrands\x12\x1e\n" +
+	"\n" +
+	"errand_due\x18\xab\x01 \x01(\bR\terrandDue\x12\x1b\n" +
 	"\brevision\x18\xa0\x01 \x01(\rR\brevision\"\xe1\x04\n" +
 	"\n" +
 	"StepStatus\x12\x0e\n" +
@@ -671,11 +878,23 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\btemplate\x18\x02 \x01(\tR\btemplate\x12\x12\n" +
 	"\x04type\x18\x03 \x01(\tR\x04type\x12/\n" +
 	"\x05state\x18\x04 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05state\x12!\n" +
-	"\fcustom_state\x18( \x01(\tR\vcustomState\"\x9f\x01\n" +
+	"\fcustom_state\x18( \x01(\tR\vcustomState\"\xd8\x01\n" +
 	"\x06Status\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x120\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x1a.tutti.model.v1.NodeStatusR\x05nodes\x120\n" +
-	"\x05steps\x18\x03 \x03(\v2\x1a.tutti.model.v1.StepStatusR\x05steps*\x9f\x01\n" +
+	"\x05steps\x18\x03 \x03(\v2\x1a.tutti.model.v1.StepStatusR\x05steps\x127\n" +
+	"\aerrands\x18\xaa\x01 \x03(\v2\x1c.tutti.model.v1.ErrandStatusR\aerrands\"\xbd\x02\n" +
+	"\fErrandStatus\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06author\x18\x02 \x01(\tR\x06author\x12 \n" +
+	"\vdescription\x18\x03 \x01(\tR\vdescription\x121\n" +
+	"\x05state\x18\x04 \x01(\x0e2\x1b.tutti.model.v1.ErrandStateR\x05state\x120\n" +
+	"\x05since\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
+	"\x05cause\x18\x06 \x01(\tR\x05cause\x12\x10\n" +
+	"\x03run\x18\a \x01(\rR\x03run\x125\n" +
+	"\trun_state\x18\b \x01(\x0e2\x18.tutti.model.v1.RunStateR\brunState\x12\x1f\n" +
+	"\vmerged_into\x18\t \x01(\tR\n" +
+	"mergedInto*\x9f\x01\n" +
 	"\bRunState\x12\x19\n" +
 	"\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RUN_STATE_RUNNING\x10\x01\x12\x17\n" +
@@ -694,7 +913,15 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x12STEP_STATE_UNKNOWN\x10\a\x12\x16\n" +
 	"\x12STEP_STATE_SKIPPED\x10\b\x12\x17\n" +
 	"\x13STEP_STATE_BYPASSED\x10(\x12\x16\n" +
-	"\x12STEP_STATE_HANDLED\x10)B\xb8\x01\n" +
+	"\x12STEP_STATE_HANDLED\x10)*\xc5\x01\n" +
+	"\vErrandState\x12\x1c\n" +
+	"\x18ERRAND_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14ERRAND_STATE_WAITING\x10\x01\x12\x16\n" +
+	"\x12ERRAND_STATE_BEGUN\x10\x02\x12\x19\n" +
+	"\x15ERRAND_STATE_NEEDLESS\x10\x03\x12\x18\n" +
+	"\x14ERRAND_STATE_REFUSED\x10\x04\x12\x17\n" +
+	"\x13ERRAND_STATE_MERGED\x10\x05\x12\x18\n" +
+	"\x14ERRAND_STATE_DROPPED\x10\x06B\xb8\x01\n" +
 	"\x12com.tutti.model.v1B\vStatusProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
@@ -709,44 +936,50 @@ func file_tutti_model_v1_status_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_status_proto_rawDescData
 }
 
-var file_tutti_model_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tutti_model_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_tutti_model_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_tutti_model_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_tutti_model_v1_status_proto_goTypes = []any{
 	(RunState)(0),                 // 0: tutti.model.v1.RunState
 	(StepState)(0),                // 1: tutti.model.v1.StepState
-	(*Summary)(nil),               // 2: tutti.model.v1.Summary
-	(*StepStatus)(nil),            // 3: tutti.model.v1.StepStatus
-	(*NodeStatus)(nil),            // 4: tutti.model.v1.NodeStatus
-	(*Status)(nil),                // 5: tutti.model.v1.Status
-	(*DeploymentName)(nil),        // 6: tutti.model.v1.DeploymentName
-	(Workflow)(0),                 // 7: tutti.model.v1.Workflow
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*Placement)(nil),             // 9: tutti.model.v1.Placement
-	(*Range)(nil),                 // 10: tutti.model.v1.Range
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
-	(NodeState)(0),                // 12: tutti.model.v1.NodeState
+	(ErrandState)(0),              // 2: tutti.model.v1.ErrandState
+	(*Summary)(nil),               // 3: tutti.model.v1.Summary
+	(*StepStatus)(nil),            // 4: tutti.model.v1.StepStatus
+	(*NodeStatus)(nil),            // 5: tutti.model.v1.NodeStatus
+	(*Status)(nil),                // 6: tutti.model.v1.Status
+	(*ErrandStatus)(nil),          // 7: tutti.model.v1.ErrandStatus
+	(*DeploymentName)(nil),        // 8: tutti.model.v1.DeploymentName
+	(Workflow)(0),                 // 9: tutti.model.v1.Workflow
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*Placement)(nil),             // 11: tutti.model.v1.Placement
+	(*Range)(nil),                 // 12: tutti.model.v1.Range
+	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
+	(NodeState)(0),                // 14: tutti.model.v1.NodeState
 }
 var file_tutti_model_v1_status_proto_depIdxs = []int32{
-	6,  // 0: tutti.model.v1.Summary.name:type_name -> tutti.model.v1.DeploymentName
-	7,  // 1: tutti.model.v1.Summary.workflow:type_name -> tutti.model.v1.Workflow
+	8,  // 0: tutti.model.v1.Summary.name:type_name -> tutti.model.v1.DeploymentName
+	9,  // 1: tutti.model.v1.Summary.workflow:type_name -> tutti.model.v1.Workflow
 	0,  // 2: tutti.model.v1.Summary.state:type_name -> tutti.model.v1.RunState
-	8,  // 3: tutti.model.v1.Summary.created:type_name -> google.protobuf.Timestamp
-	8,  // 4: tutti.model.v1.Summary.updated:type_name -> google.protobuf.Timestamp
-	9,  // 5: tutti.model.v1.StepStatus.placement:type_name -> tutti.model.v1.Placement
-	10, // 6: tutti.model.v1.StepStatus.range:type_name -> tutti.model.v1.Range
+	10, // 3: tutti.model.v1.Summary.created:type_name -> google.protobuf.Timestamp
+	10, // 4: tutti.model.v1.Summary.updated:type_name -> google.protobuf.Timestamp
+	11, // 5: tutti.model.v1.StepStatus.placement:type_name -> tutti.model.v1.Placement
+	12, // 6: tutti.model.v1.StepStatus.range:type_name -> tutti.model.v1.Range
 	1,  // 7: tutti.model.v1.StepStatus.state:type_name -> tutti.model.v1.StepState
-	8,  // 8: tutti.model.v1.StepStatus.since:type_name -> google.protobuf.Timestamp
-	8,  // 9: tutti.model.v1.StepStatus.started:type_name -> google.protobuf.Timestamp
-	11, // 10: tutti.model.v1.StepStatus.elapsed:type_name -> google.protobuf.Duration
-	12, // 11: tutti.model.v1.NodeStatus.state:type_name -> tutti.model.v1.NodeState
-	2,  // 12: tutti.model.v1.Status.summary:type_name -> tutti.model.v1.Summary
-	4,  // 13: tutti.model.v1.Status.nodes:type_name -> tutti.model.v1.NodeStatus
-	3,  // 14: tutti.model.v1.Status.steps:type_name -> tutti.model.v1.StepStatus
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	10, // 8: tutti.model.v1.StepStatus.since:type_name -> google.protobuf.Timestamp
+	10, // 9: tutti.model.v1.StepStatus.started:type_name -> google.protobuf.Timestamp
+	13, // 10: tutti.model.v1.StepStatus.elapsed:type_name -> google.protobuf.Duration
+	14, // 11: tutti.model.v1.NodeStatus.state:type_name -> tutti.model.v1.NodeState
+	3,  // 12: tutti.model.v1.Status.summary:type_name -> tutti.model.v1.Summary
+	5,  // 13: tutti.model.v1.Status.nodes:type_name -> tutti.model.v1.NodeStatus
+	4,  // 14: tutti.model.v1.Status.steps:type_name -> tutti.model.v1.StepStatus
+	7,  // 15: tutti.model.v1.Status.errands:type_name -> tutti.model.v1.ErrandStatus
+	2,  // 16: tutti.model.v1.ErrandStatus.state:type_name -> tutti.model.v1.ErrandState
+	10, // 17: tutti.model.v1.ErrandStatus.since:type_name -> google.protobuf.Timestamp
+	0,  // 18: tutti.model.v1.ErrandStatus.run_state:type_name -> tutti.model.v1.RunState
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_status_proto_init() }
@@ -763,8 +996,8 @@ func file_tutti_model_v1_status_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_status_proto_rawDesc), len(file_tutti_model_v1_status_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   4,
+			NumEnums:      3,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
