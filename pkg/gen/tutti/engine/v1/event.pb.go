@@ -855,8 +855,20 @@ type Snapshot struct {
 	// The operations that earlier runs have begun and not undone, as "owner:Interface.operation".
 	Begun []string `protobuf:"bytes,42,rep,name=begun,proto3" json:"begun,omitempty"`
 	// From the Begin of this run.
-	Trace         string  `protobuf:"bytes,60,opt,name=trace,proto3" json:"trace,omitempty"`
-	Agenda        *Agenda `protobuf:"bytes,170,opt,name=agenda,proto3" json:"agenda,omitempty"`
+	Trace string `protobuf:"bytes,60,opt,name=trace,proto3" json:"trace,omitempty"`
+	// The digests of the Standing that the run began from, if its model does not tell it, and of a change's Difference.
+	Standing   string `protobuf:"bytes,120,opt,name=standing,proto3" json:"standing,omitempty"`
+	Difference string `protobuf:"bytes,121,opt,name=difference,proto3" json:"difference,omitempty"`
+	// The earlier revisions that something stood on when the run began.
+	Revisions []*Revision `protobuf:"bytes,122,rep,name=revisions,proto3" json:"revisions,omitempty"`
+	// As in a Standing, when the run began.
+	Unfinished []string    `protobuf:"bytes,123,rep,name=unfinished,proto3" json:"unfinished,omitempty"`
+	Owed       []*v1.Rerun `protobuf:"bytes,124,rep,name=owed,proto3" json:"owed,omitempty"`
+	// In a change, attributes has only what it has set. These are the attributes as
+	// they stood, and those that its former steps have set, by the ids that stood.
+	Stood         []*v1.Assignment `protobuf:"bytes,125,rep,name=stood,proto3" json:"stood,omitempty"`
+	Undone        []*v1.Assignment `protobuf:"bytes,126,rep,name=undone,proto3" json:"undone,omitempty"`
+	Agenda        *Agenda          `protobuf:"bytes,170,opt,name=agenda,proto3" json:"agenda,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1010,6 +1022,55 @@ func (x *Snapshot) GetTrace() string {
 	return ""
 }
 
+func (x *Snapshot) GetStanding() string {
+	if x != nil {
+		return x.Standing
+	}
+	return ""
+}
+
+func (x *Snapshot) GetDifference() string {
+	if x != nil {
+		return x.Difference
+	}
+	return ""
+}
+
+func (x *Snapshot) GetRevisions() []*Revision {
+	if x != nil {
+		return x.Revisions
+	}
+	return nil
+}
+
+func (x *Snapshot) GetUnfinished() []string {
+	if x != nil {
+		return x.Unfinished
+	}
+	return nil
+}
+
+func (x *Snapshot) GetOwed() []*v1.Rerun {
+	if x != nil {
+		return x.Owed
+	}
+	return nil
+}
+
+func (x *Snapshot) GetStood() []*v1.Assignment {
+	if x != nil {
+		return x.Stood
+	}
+	return nil
+}
+
+func (x *Snapshot) GetUndone() []*v1.Assignment {
+	if x != nil {
+		return x.Undone
+	}
+	return nil
+}
+
 func (x *Snapshot) GetAgenda() *Agenda {
 	if x != nil {
 		return x.Agenda
@@ -1150,7 +1211,7 @@ var File_tutti_engine_v1_event_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctutti/engine/v1/agenda.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xd1\x02\n" +
+	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctutti/engine/v1/agenda.proto\x1a\x1btutti/model/v1/change.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xd1\x02\n" +
 	"\x05Event\x124\n" +
 	"\aclaimed\x18\x01 \x01(\v2\x18.tutti.engine.v1.ClaimedH\x00R\aclaimed\x127\n" +
 	"\bfinished\x18\x02 \x01(\v2\x19.tutti.engine.v1.FinishedH\x00R\bfinished\x124\n" +
@@ -1198,7 +1259,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\trevisions\x18\x01 \x03(\v2\x1d.tutti.engine.v1.PastRevisionR\trevisions\"u\n" +
 	"\fPastRevision\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12.\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state\"\xe7\b\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state\"\x8d\v\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -1219,7 +1280,18 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x06inputs\x18( \x03(\v2%.tutti.engine.v1.Snapshot.InputsEntryR\x06inputs\x12P\n" +
 	"\rcustom_states\x18) \x03(\v2+.tutti.engine.v1.Snapshot.CustomStatesEntryR\fcustomStates\x12\x14\n" +
 	"\x05begun\x18* \x03(\tR\x05begun\x12\x14\n" +
-	"\x05trace\x18< \x01(\tR\x05trace\x120\n" +
+	"\x05trace\x18< \x01(\tR\x05trace\x12\x1a\n" +
+	"\bstanding\x18x \x01(\tR\bstanding\x12\x1e\n" +
+	"\n" +
+	"difference\x18y \x01(\tR\n" +
+	"difference\x127\n" +
+	"\trevisions\x18z \x03(\v2\x19.tutti.engine.v1.RevisionR\trevisions\x12\x1e\n" +
+	"\n" +
+	"unfinished\x18{ \x03(\tR\n" +
+	"unfinished\x12)\n" +
+	"\x04owed\x18| \x03(\v2\x15.tutti.model.v1.RerunR\x04owed\x120\n" +
+	"\x05stood\x18} \x03(\v2\x1a.tutti.model.v1.AssignmentR\x05stood\x122\n" +
+	"\x06undone\x18~ \x03(\v2\x1a.tutti.model.v1.AssignmentR\x06undone\x120\n" +
 	"\x06agenda\x18\xaa\x01 \x01(\v2\x17.tutti.engine.v1.AgendaR\x06agenda\x1aS\n" +
 	"\n" +
 	"NodesEntry\x12\x10\n" +
@@ -1298,9 +1370,10 @@ var file_tutti_engine_v1_event_proto_goTypes = []any{
 	(*v1.PlanOptions)(nil),        // 22: tutti.model.v1.PlanOptions
 	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
 	(v1.RunState)(0),              // 24: tutti.model.v1.RunState
-	(*Agenda)(nil),                // 25: tutti.engine.v1.Agenda
-	(v1.NodeState)(0),             // 26: tutti.model.v1.NodeState
-	(*v1.Value)(nil),              // 27: tutti.model.v1.Value
+	(*v1.Rerun)(nil),              // 25: tutti.model.v1.Rerun
+	(*Agenda)(nil),                // 26: tutti.engine.v1.Agenda
+	(v1.NodeState)(0),             // 27: tutti.model.v1.NodeState
+	(*v1.Value)(nil),              // 28: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	3,  // 0: tutti.engine.v1.Event.claimed:type_name -> tutti.engine.v1.Claimed
@@ -1329,20 +1402,24 @@ var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	14, // 23: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
 	15, // 24: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
 	16, // 25: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
-	25, // 26: tutti.engine.v1.Snapshot.agenda:type_name -> tutti.engine.v1.Agenda
-	18, // 27: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
-	7,  // 28: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
-	23, // 29: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
-	23, // 30: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
-	20, // 31: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
-	26, // 32: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
-	12, // 33: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
-	27, // 34: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	8,  // 26: tutti.engine.v1.Snapshot.revisions:type_name -> tutti.engine.v1.Revision
+	25, // 27: tutti.engine.v1.Snapshot.owed:type_name -> tutti.model.v1.Rerun
+	19, // 28: tutti.engine.v1.Snapshot.stood:type_name -> tutti.model.v1.Assignment
+	19, // 29: tutti.engine.v1.Snapshot.undone:type_name -> tutti.model.v1.Assignment
+	26, // 30: tutti.engine.v1.Snapshot.agenda:type_name -> tutti.engine.v1.Agenda
+	18, // 31: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
+	7,  // 32: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
+	23, // 33: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
+	23, // 34: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
+	20, // 35: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
+	27, // 36: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
+	12, // 37: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
+	28, // 38: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_event_proto_init() }

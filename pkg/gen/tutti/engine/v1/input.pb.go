@@ -282,7 +282,9 @@ type Begin struct {
 	// The span of the request, as a W3C traceparent, if it was traced.
 	Trace string `protobuf:"bytes,60,opt,name=trace,proto3" json:"trace,omitempty"`
 	// For a change: the digest of its Difference.
-	Difference    string `protobuf:"bytes,110,opt,name=difference,proto3" json:"difference,omitempty"`
+	Difference string `protobuf:"bytes,110,opt,name=difference,proto3" json:"difference,omitempty"`
+	// The digest of the Standing that it was planned from, unless the model tells all of that.
+	Standing      string `protobuf:"bytes,120,opt,name=standing,proto3" json:"standing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -362,6 +364,13 @@ func (x *Begin) GetTrace() string {
 func (x *Begin) GetDifference() string {
 	if x != nil {
 		return x.Difference
+	}
+	return ""
+}
+
+func (x *Begin) GetStanding() string {
+	if x != nil {
+		return x.Standing
 	}
 	return ""
 }
@@ -710,8 +719,11 @@ type Revise struct {
 	// The digest of the model that it follows. It is refused once that has moved.
 	Base string `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
 	// Digests.
-	Model         string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
-	Plan          string `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
+	Model string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	Plan  string `protobuf:"bytes,3,opt,name=plan,proto3" json:"plan,omitempty"`
+	// For a change.
+	Standing      string `protobuf:"bytes,120,opt,name=standing,proto3" json:"standing,omitempty"`
+	Difference    string `protobuf:"bytes,121,opt,name=difference,proto3" json:"difference,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -763,6 +775,20 @@ func (x *Revise) GetModel() string {
 func (x *Revise) GetPlan() string {
 	if x != nil {
 		return x.Plan
+	}
+	return ""
+}
+
+func (x *Revise) GetStanding() string {
+	if x != nil {
+		return x.Standing
+	}
+	return ""
+}
+
+func (x *Revise) GetDifference() string {
+	if x != nil {
+		return x.Difference
 	}
 	return ""
 }
@@ -847,7 +873,7 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\aabandon\x18\x1f \x01(\v2\x18.tutti.engine.v1.AbandonH\x00R\aabandon\x122\n" +
 	"\x06errand\x18\xaa\x01 \x01(\v2\x17.tutti.engine.v1.ErrandH\x00R\x06errand\x125\n" +
 	"\adismiss\x18\xab\x01 \x01(\v2\x18.tutti.engine.v1.DismissH\x00R\adismissB\x06\n" +
-	"\x04kind\"\xc6\x02\n" +
+	"\x04kind\"\xe2\x02\n" +
 	"\x05Begin\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12\x12\n" +
 	"\x04plan\x18\x02 \x01(\tR\x04plan\x12\x16\n" +
@@ -857,7 +883,8 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x05trace\x18< \x01(\tR\x05trace\x12\x1e\n" +
 	"\n" +
 	"difference\x18n \x01(\tR\n" +
-	"difference\x1aP\n" +
+	"difference\x12\x1a\n" +
+	"\bstanding\x18x \x01(\tR\bstanding\x1aP\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"{\n" +
@@ -880,11 +907,15 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x05Force\"P\n" +
 	"\aAbandon\x12\x16\n" +
 	"\x06agents\x18\x01 \x03(\tR\x06agents\x12-\n" +
-	"\x06queues\x18\x02 \x03(\v2\x15.tutti.model.v1.QueueR\x06queues\"F\n" +
+	"\x06queues\x18\x02 \x03(\v2\x15.tutti.model.v1.QueueR\x06queues\"\x82\x01\n" +
 	"\x06Revise\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12\x12\n" +
-	"\x04plan\x18\x03 \x01(\tR\x04plan\"Y\n" +
+	"\x04plan\x18\x03 \x01(\tR\x04plan\x12\x1a\n" +
+	"\bstanding\x18x \x01(\tR\bstanding\x12\x1e\n" +
+	"\n" +
+	"difference\x18y \x01(\tR\n" +
+	"difference\"Y\n" +
 	"\vFailBinding\x12\x12\n" +
 	"\x04base\x18\x01 \x01(\tR\x04base\x12 \n" +
 	"\vrequirement\x18\x02 \x01(\tR\vrequirement\x12\x14\n" +

@@ -106,7 +106,11 @@ type Standing struct {
 	// By revision, for all those named above.
 	Editions map[uint32]*Edition `protobuf:"bytes,8,rep,name=editions,proto3" json:"editions,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// What an update that was superseded had still to do, and a comparison of models would not show.
-	Owed          []*Rerun `protobuf:"bytes,9,rep,name=owed,proto3" json:"owed,omitempty"`
+	Owed []*Rerun `protobuf:"bytes,9,rep,name=owed,proto3" json:"owed,omitempty"`
+	// Set in the form that is stored for a run, whose model has only what that run's own model does not tell.
+	Condensed bool `protobuf:"varint,120,opt,name=condensed,proto3" json:"condensed,omitempty"`
+	// In that form: the ids of the nodes, relationships and calls that only the run's model has.
+	Absent        []string `protobuf:"bytes,121,rep,name=absent,proto3" json:"absent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,6 +204,20 @@ func (x *Standing) GetEditions() map[uint32]*Edition {
 func (x *Standing) GetOwed() []*Rerun {
 	if x != nil {
 		return x.Owed
+	}
+	return nil
+}
+
+func (x *Standing) GetCondensed() bool {
+	if x != nil {
+		return x.Condensed
+	}
+	return false
+}
+
+func (x *Standing) GetAbsent() []string {
+	if x != nil {
+		return x.Absent
 	}
 	return nil
 }
@@ -557,7 +575,7 @@ var File_tutti_model_v1_change_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_change_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/model/v1/change.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xa3\x05\n" +
+	"\x1btutti/model/v1/change.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xd9\x05\n" +
 	"\bStanding\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +
 	"\x06states\x18\x02 \x03(\v2$.tutti.model.v1.Standing.StatesEntryR\x06states\x12\x14\n" +
@@ -571,7 +589,9 @@ const file_tutti_model_v1_change_proto_rawDesc = "" +
 	"\trevisions\x18\x06 \x03(\v2'.tutti.model.v1.Standing.RevisionsEntryR\trevisions\x12\x1a\n" +
 	"\brevision\x18\a \x01(\rR\brevision\x12B\n" +
 	"\beditions\x18\b \x03(\v2&.tutti.model.v1.Standing.EditionsEntryR\beditions\x12)\n" +
-	"\x04owed\x18\t \x03(\v2\x15.tutti.model.v1.RerunR\x04owed\x1aT\n" +
+	"\x04owed\x18\t \x03(\v2\x15.tutti.model.v1.RerunR\x04owed\x12\x1c\n" +
+	"\tcondensed\x18x \x01(\bR\tcondensed\x12\x16\n" +
+	"\x06absent\x18y \x03(\tR\x06absent\x1aT\n" +
 	"\vStatesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x19.tutti.model.v1.NodeStateR\x05value:\x028\x01\x1a<\n" +

@@ -381,7 +381,9 @@ type Plan struct {
 	Name    string `protobuf:"bytes,40,opt,name=name,proto3" json:"name,omitempty"`
 	Request string `protobuf:"bytes,41,opt,name=request,proto3" json:"request,omitempty"`
 	// Some steps come from imperative workflows, so a node's state may go back.
-	Imperative    bool `protobuf:"varint,42,opt,name=imperative,proto3" json:"imperative,omitempty"`
+	Imperative bool `protobuf:"varint,42,opt,name=imperative,proto3" json:"imperative,omitempty"`
+	// The batch size that a change was planned with, for planning it again.
+	Batch         int64 `protobuf:"varint,120,opt,name=batch,proto3" json:"batch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -463,6 +465,13 @@ func (x *Plan) GetImperative() bool {
 		return x.Imperative
 	}
 	return false
+}
+
+func (x *Plan) GetBatch() int64 {
+	if x != nil {
+		return x.Batch
+	}
+	return 0
 }
 
 // Step is an operation to run or, where it has none, a milestone: the moment at
@@ -1521,7 +1530,7 @@ var File_tutti_model_v1_plan_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xad\x02\n" +
+	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xc3\x02\n" +
 	"\x04Plan\x124\n" +
 	"\bworkflow\x18\x01 \x01(\x0e2\x18.tutti.model.v1.WorkflowR\bworkflow\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.tutti.model.v1.StepR\x05steps\x12:\n" +
@@ -1535,7 +1544,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\arequest\x18) \x01(\tR\arequest\x12\x1e\n" +
 	"\n" +
 	"imperative\x18* \x01(\bR\n" +
-	"imperative\"\xb3\x05\n" +
+	"imperative\x12\x14\n" +
+	"\x05batch\x18x \x01(\x03R\x05batch\"\xb3\x05\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\"\n" +
