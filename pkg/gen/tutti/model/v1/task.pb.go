@@ -243,7 +243,9 @@ type Task struct {
 	// The host that the task is about, if it runs elsewhere.
 	Target *Target `protobuf:"bytes,60,opt,name=target,proto3" json:"target,omitempty"`
 	// The paths of the implementation's dependencies within the working directory.
-	Dependencies  []string `protobuf:"bytes,61,rep,name=dependencies,proto3" json:"dependencies,omitempty"`
+	Dependencies []string `protobuf:"bytes,61,rep,name=dependencies,proto3" json:"dependencies,omitempty"`
+	// The number of the revision that the manifest is from.
+	Revision      uint32 `protobuf:"varint,190,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -381,6 +383,13 @@ func (x *Task) GetDependencies() []string {
 		return x.Dependencies
 	}
 	return nil
+}
+
+func (x *Task) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
 }
 
 // Target is the identity of a host, for a processor that acts on its behalf.
@@ -795,7 +804,7 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\rR\x03run\x12\x16\n" +
 	"\x06ticket\x18\x04 \x01(\rR\x06ticket\x12\x18\n" +
-	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xd5\x05\n" +
+	"\aattempt\x18\x05 \x01(\rR\aattempt\"\xf2\x05\n" +
 	"\x04Task\x12&\n" +
 	"\x02id\x18\x01 \x01(\v2\x16.tutti.model.v1.TaskIdR\x02id\x12+\n" +
 	"\x05queue\x18\x02 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x17\n" +
@@ -812,7 +821,8 @@ const file_tutti_model_v1_task_proto_rawDesc = "" +
 	"\tcontainer\x18F \x01(\tR\tcontainer\x121\n" +
 	"\astaging\x182 \x01(\v2\x17.tutti.model.v1.StagingR\astaging\x12.\n" +
 	"\x06target\x18< \x01(\v2\x16.tutti.model.v1.TargetR\x06target\x12\"\n" +
-	"\fdependencies\x18= \x03(\tR\fdependencies\x1aP\n" +
+	"\fdependencies\x18= \x03(\tR\fdependencies\x12\x1b\n" +
+	"\brevision\x18\xbe\x01 \x01(\rR\brevision\x1aP\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a<\n" +
