@@ -36,6 +36,17 @@ func Compile(t T, files []txtar.File) (*modelv1.Model, *modelv1.Package) {
 // Complete is Compile with options. The model is nil if any diagnostic is an error.
 func Complete(t T, files []txtar.File, options complete.Options) (*modelv1.Model, *modelv1.Package, []*modelv1.Diagnostic) {
 	t.Helper()
+	template, pkg := Parse(t, files)
+	model, diagnostics, err := complete.Complete(context.Background(), template, &modelv1.Inputs{}, resolve.Local{}, options)
+	if err != nil {
+		t.Fatalf("completing: %v", err)
+	}
+	return model, pkg, diagnostics
+}
+
+// Parse returns the template and the package of files that include a service.yaml.
+func Parse(t T, files []txtar.File) (*modelv1.Template, *modelv1.Package) {
+	t.Helper()
 	pkg := &modelv1.Package{Entry: "service.yaml"}
 	for _, file := range files {
 		pkg.Files = append(pkg.Files, &modelv1.File{
@@ -50,9 +61,5 @@ func Complete(t T, files []txtar.File, options complete.Options) (*modelv1.Model
 	for _, file := range pkg.GetFiles() {
 		file.Definition = slices.Contains(parsed.Definitions, file.GetPath())
 	}
-	model, diagnostics, err := complete.Complete(context.Background(), parsed.Template, &modelv1.Inputs{}, resolve.Local{}, options)
-	if err != nil {
-		t.Fatalf("completing: %v", err)
-	}
-	return model, pkg, diagnostics
+	return parsed.Template, pkg
 }
