@@ -50,10 +50,15 @@ func (s *State) RemoveHost(name string) *inventoryv1.Change {
 // Closed reports whether a host takes no new holders.
 func Closed(host *inventoryv1.Host) bool { return host.GetDrained() || host.GetRevoked() }
 
-func (s *State) revokedOnlyHeldBy(uid string) []uint64 {
+// revokedOnlyHeldBy returns the hosts that go when a deployment keeps only some holdings.
+func (s *State) revokedOnlyHeldBy(uid string, kept []*inventoryv1.Holding) []uint64 {
+	stays := map[uint64]bool{}
+	for _, holding := range kept {
+		stays[holding.GetSerial()] = true
+	}
 	var serials []uint64
 	for _, holding := range s.holders[uid].GetHoldings() {
-		if serial := holding.GetSerial(); s.resources[serial].GetHost().GetRevoked() && len(s.held[serial]) == 1 {
+		if serial := holding.GetSerial(); !stays[serial] && s.resources[serial].GetHost().GetRevoked() && len(s.held[serial]) == 1 {
 			serials = append(serials, serial)
 		}
 	}

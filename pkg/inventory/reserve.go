@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -47,36 +48,20 @@ func holdingOf(r *modelv1.Relationship, serial uint64) *inventoryv1.Holding {
 	return &inventoryv1.Holding{Serial: serial, User: r.GetId(), Capability: r.GetCapability(), Allocation: r.GetAllocation()}
 }
 
-// Reserve adds to what a deployment holds, all or nothing, and makes it known to
-// the inventory. What it holds already is not counted again, so the call is safe
-// to repeat. It returns ErrTaken if a resource is gone, drained or short of room.
+// Reserve has a deployment hold all that its model takes, all or nothing, and makes
+// it known to the inventory. What it holds already is not counted again, so the call
+// is safe to repeat. It returns ErrTaken if a resource is gone, drained or short of room.
 func (s *State) Reserve(now time.Time, uid, name string, holdings []*inventoryv1.Holding) (*inventoryv1.Change, error) {
-	type key struct {
-		serial           uint64
-		user, capability string
+	if !s.canHold(uid, holdings) {
+		return nil, ErrTaken
 	}
-	keyOf := func(h *inventoryv1.Holding) key { return key{h.GetSerial(), h.GetUser(), h.GetCapability()} }
 	before := s.holders[uid]
-	has := map[key]bool{}
-	for _, h := range before.GetHoldings() {
-		has[keyOf(h)] = true
-	}
-	fresh := slices.DeleteFunc(slices.Clone(holdings), func(h *inventoryv1.Holding) bool { return has[keyOf(h)] })
-	wanted := map[uint64][]*inventoryv1.Holding{}
-	for _, h := range fresh {
-		wanted[h.GetSerial()] = append(wanted[h.GetSerial()], h)
-	}
-	for serial, more := range wanted {
-		if r := s.resources[serial]; r == nil || Closed(r.GetHost()) && s.held[serial][uid] == nil || !s.HasRoom(r, more) {
-			return nil, ErrTaken
-		}
-	}
-	pending := before == nil || before.GetPendingSince() != nil
-	if before != nil && len(fresh) == 0 && !overdue(before, now.Add(Grace/2)) {
+	after := copyOf(before)
+	after.Uid, after.Name, after.Holdings = uid, name, union(before.GetHoldings(), holdings)
+	if proto.Equal(before, after) && !overdue(before, now.Add(Grace/2)) {
 		return nil, nil
 	}
-	after := &inventoryv1.Holder{Uid: uid, Name: name, Holdings: slices.Concat(before.GetHoldings(), fresh), Withdrawn: before.GetWithdrawn()}
-	if pending {
+	if before == nil || before.GetPendingSince() != nil {
 		after.PendingSince = timestamppb.New(now)
 	}
 	return &inventoryv1.Change{Holder: after}, nil
@@ -87,7 +72,7 @@ func (s *State) Release(uid string) *inventoryv1.Change {
 	if s.holders[uid] == nil {
 		return nil
 	}
-	return &inventoryv1.Change{Released: uid, Removed: s.revokedOnlyHeldBy(uid)}
+	return &inventoryv1.Change{Released: uid, Removed: s.revokedOnlyHeldBy(uid, nil)}
 }
 
 // Overdue returns the holders that reserved more than Grace ago, and are not known
@@ -115,5 +100,14 @@ func (s *State) Settle(now time.Time, uid string, begun bool) *inventoryv1.Chang
 
 // confirmed returns a copy of a holder that is known to have begun.
 func confirmed(h *inventoryv1.Holder) *inventoryv1.Holder {
-	return &inventoryv1.Holder{Uid: h.GetUid(), Name: h.GetName(), Holdings: h.GetHoldings(), Withdrawn: h.GetWithdrawn()}
+	after := copyOf(h)
+	after.PendingSince = nil
+	return after
+}
+
+// copyOf returns a holder that shares its lists with another, which may be nil.
+func copyOf(h *inventoryv1.Holder) *inventoryv1.Holder {
+	return &inventoryv1.Holder{
+		Uid: h.GetUid(), Name: h.GetName(), Holdings: h.GetHoldings(), PendingSince: h.GetPendingSince(), Withdrawn: h.GetWithdrawn(), News: h.GetNews(),
+	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
@@ -70,60 +69,26 @@ func (s *State) Remove(name string) (*inventoryv1.Change, error) {
 	return &inventoryv1.Change{Removed: []uint64{serialOf(r)}}, nil
 }
 
-// Offer adds what a deployment offers, once it has succeeded. It does nothing a
-// second time, nor for a deployment that is unknown or being torn down, so a
-// former owner can bring nothing back.
-func (s *State) Offer(uid string, source Source) (*inventoryv1.Change, error) {
-	holder := s.holders[uid]
-	if holder == nil || holder.GetWithdrawn() || len(s.offers[uid]) > 0 {
-		return nil, nil
-	}
-	d := newDescriber(source)
-	var resources []*inventoryv1.Resource
-	for _, node := range source.Model.GetNodes() {
-		if !isOffered(node) {
-			continue
-		}
-		r, err := d.describe(node, address.Token(holder.GetName())+"/"+d.name(node), false)
-		if err != nil {
-			return nil, err
-		}
-		r.Provider, r.Node.Origin.Deployment = uid, holder.GetName()
-		resources = append(resources, r)
-	}
-	if len(resources) == 0 {
-		return nil, nil
-	}
-	change := s.admit(resources, d.types)
-	change.Holder = confirmed(holder)
-	return change, nil
-}
-
-// Withdraw takes back a deployment's offers for good, unless any is held.
-func (s *State) Withdraw(uid string) (*inventoryv1.Change, error) {
-	holder := s.holders[uid]
-	if holder == nil || holder.GetWithdrawn() {
-		return nil, nil
-	}
-	if holders := s.holdersOf(s.offers[uid]...); len(holders) > 0 {
-		return nil, inUse(holder.GetName(), holders)
-	}
-	after := confirmed(holder)
-	after.Withdrawn = true
-	return &inventoryv1.Change{Removed: s.offers[uid], Holder: after}, nil
-}
-
 func inUse(name string, holders []string) error {
-	var quoted []string
-	for _, holder := range holders[:min(len(holders), maxNamed)] {
-		quoted = append(quoted, strconv.Quote(holder))
-	}
+	which := "those"
 	if len(holders) == 1 {
-		return fault.Newf(fault.ErrRefused, "%q is in use by the deployment %s: undeploy that first", name, quoted[0])
+		which = "that"
+	}
+	return fault.Newf(fault.ErrRefused, "%q is in use by %s: undeploy %s first", name, deployments(holders), which)
+}
+
+// deployments names one or more in a message.
+func deployments(names []string) string {
+	var quoted []string
+	for _, name := range names[:min(len(names), maxNamed)] {
+		quoted = append(quoted, strconv.Quote(name))
+	}
+	if len(names) == 1 {
+		return "the deployment " + quoted[0]
 	}
 	list := strings.Join(quoted, ", ")
-	if rest := len(holders) - len(quoted); rest > 0 {
+	if rest := len(names) - len(quoted); rest > 0 {
 		list += fmt.Sprintf(" and %d more", rest)
 	}
-	return fault.Newf(fault.ErrRefused, "%q is in use by the deployments %s: undeploy those first", name, list)
+	return "the deployments " + list
 }

@@ -57,16 +57,25 @@ func Restore(snapshot *inventoryv1.Inventory) *State {
 // Apply folds a change into the state.
 func (s *State) Apply(change *inventoryv1.Change) {
 	s.version++
+	providers := map[string]bool{}
 	for _, serial := range change.GetRemoved() {
 		r := s.resources[serial]
 		delete(s.resources, serial)
 		delete(s.namesFor(r), nameOf(r))
 		delete(s.held, serial)
-		// A provider withdraws all of its offers at once.
-		delete(s.offers, r.GetProvider())
+		providers[r.GetProvider()] = true
+	}
+	for provider := range providers {
+		s.offers[provider] = slices.DeleteFunc(s.offers[provider], func(serial uint64) bool { return s.resources[serial] == nil })
+		if len(s.offers[provider]) == 0 {
+			delete(s.offers, provider)
+		}
 	}
 	maps.Copy(s.types, change.GetTypes())
-	for _, r := range change.GetAdded() {
+	for _, r := range change.GetRevised() {
+		delete(s.named, nameOf(s.resources[serialOf(r)]))
+	}
+	for _, r := range slices.Concat(change.GetRevised(), change.GetAdded()) {
 		s.put(r)
 	}
 	if host := change.GetHost(); host != nil {
@@ -74,24 +83,31 @@ func (s *State) Apply(change *inventoryv1.Change) {
 	}
 	s.forget(change.GetReleased())
 	if holder := change.GetHolder(); holder != nil {
-		uid := holder.GetUid()
-		s.forget(uid)
-		s.holders[uid] = holder
-		for _, holding := range holder.GetHoldings() {
-			held := s.held[holding.GetSerial()]
-			held[uid] = append(held[uid], holding)
-		}
+		s.putHolder(holder)
+	}
+	for _, holder := range change.GetHolders() {
+		s.putHolder(holder)
+	}
+}
+
+func (s *State) putHolder(holder *inventoryv1.Holder) {
+	uid := holder.GetUid()
+	s.forget(uid)
+	s.holders[uid] = holder
+	for _, holding := range holder.GetHoldings() {
+		held := s.held[holding.GetSerial()]
+		held[uid] = append(held[uid], holding)
 	}
 }
 
 func (s *State) put(r *inventoryv1.Resource) {
 	serial := serialOf(r)
+	if provider := r.GetProvider(); provider != "" && s.resources[serial] == nil {
+		s.offers[provider] = append(s.offers[provider], serial)
+	}
 	s.serial, s.resources[serial], s.namesFor(r)[nameOf(r)] = max(s.serial, serial), r, r
 	if s.held[serial] == nil {
 		s.held[serial] = map[string][]*inventoryv1.Holding{}
-	}
-	if provider := r.GetProvider(); provider != "" {
-		s.offers[provider] = append(s.offers[provider], serial)
 	}
 }
 

@@ -75,12 +75,17 @@ func (s *State) typeOf(r *inventoryv1.Resource) *modelv1.Type {
 func (s *State) HasRoom(r *inventoryv1.Resource, more []*inventoryv1.Holding) bool {
 	used := s.used(r)
 	for m, wanted := range (gauges{}).add(slices.DeleteFunc(slices.Clone(more), (*inventoryv1.Holding).GetForced)) {
-		capacity := s.capacity(r, m)
-		if slices.Contains(r.GetWithheld(), m.capability) || capacity != nil && used[m].total+wanted.total > amount(capacity)*(1+rounding) {
+		if !s.fits(r, m, used[m].total+wanted.total) {
 			return false
 		}
 	}
 	return true
+}
+
+// fits reports whether a resource offers so much in all on a meter.
+func (s *State) fits(r *inventoryv1.Resource, m meter, total float64) bool {
+	capacity := s.capacity(r, m)
+	return !slices.Contains(r.GetWithheld(), m.capability) && (capacity == nil || total <= amount(capacity)*(1+rounding))
 }
 
 // holdersOf returns the names of the deployments that hold any of some resources.
@@ -103,7 +108,7 @@ func (s *State) List() []*inventoryv1.Entry {
 			r := named[name]
 			entries = append(entries, &inventoryv1.Entry{
 				Name: name, Type: r.GetNode().GetType(), Deployment: r.GetNode().GetOrigin().GetDeployment(),
-				Usage: s.usage(r), Holders: s.holdersOf(serialOf(r)), Host: r.GetHost(),
+				Usage: s.usage(r), Holders: s.holdersOf(serialOf(r)), Host: r.GetHost(), Untold: s.hasUntold(r),
 			})
 		}
 	}

@@ -55,7 +55,7 @@ func (l *Ledger) Snapshot(ctx context.Context, project, uid string) (snapshot *i
 	return snapshot, nil
 }
 
-// Reserve adds to what a deployment holds, all or nothing, and is safe to repeat.
+// Reserve has a deployment hold all that its model takes, all or nothing, and is safe to repeat.
 // It returns inventory.ErrTaken if the holdings no longer fit.
 func (l *Ledger) Reserve(ctx context.Context, name address.Deployment, uid string, holdings []*inventoryv1.Holding) error {
 	return l.Commit(ctx, name.Project, func(s *inventory.State) (*inventoryv1.Change, error) {

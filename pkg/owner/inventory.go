@@ -37,7 +37,7 @@ func (o *owner) conclude(ctx context.Context, d *engine.Deployment, summary *mod
 	case summary.GetState() == modelv1.RunState_RUN_STATE_SUCCEEDED && inventory.Offers(d.Model()):
 		source := inventory.Source{Model: d.Model(), Read: d.Reader(), Host: plan.Hosts(d.Model(), d.Revision().GetOptions())}
 		return o.ledger.Commit(ctx, o.name.Project, func(s *inventory.State) (*inventoryv1.Change, error) {
-			return s.Offer(summary.GetUid(), source)
+			return s.Offer(summary.GetUid(), source, 0)
 		})
 	}
 	return nil

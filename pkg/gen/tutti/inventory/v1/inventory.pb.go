@@ -666,7 +666,9 @@ type Entry struct {
 	// The names of the deployments that hold it, in order.
 	Holders []string `protobuf:"bytes,5,rep,name=holders,proto3" json:"holders,omitempty"`
 	// Set for an enrolled host.
-	Host          *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
+	Host *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
+	// A holder has news that is not on its agenda yet.
+	Untold        bool `protobuf:"varint,150,opt,name=untold,proto3" json:"untold,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -741,6 +743,13 @@ func (x *Entry) GetHost() *Host {
 		return x.Host
 	}
 	return nil
+}
+
+func (x *Entry) GetUntold() bool {
+	if x != nil {
+		return x.Untold
+	}
+	return false
 }
 
 // Usage is how much is taken of a capability.
@@ -885,7 +894,7 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"\n" +
 	"TypesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05value:\x028\x01\"\xc8\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.TypesR\x05value:\x028\x01\"\xe1\x01\n" +
 	"\x05Entry\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1e\n" +
@@ -894,7 +903,8 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"deployment\x12/\n" +
 	"\x05usage\x18\x04 \x03(\v2\x19.tutti.inventory.v1.UsageR\x05usage\x12\x18\n" +
 	"\aholders\x18\x05 \x03(\tR\aholders\x12,\n" +
-	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\"\xa1\x01\n" +
+	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\x12\x17\n" +
+	"\x06untold\x18\x96\x01 \x01(\bR\x06untold\"\xa1\x01\n" +
 	"\x05Usage\x12\x1e\n" +
 	"\n" +
 	"capability\x18\x01 \x01(\tR\n" +

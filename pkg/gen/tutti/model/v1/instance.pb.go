@@ -537,7 +537,9 @@ type Origin struct {
 	// For a "select" node: what it reserves of an enrolled host's CPUs and memory.
 	Reservation map[string]*Value `protobuf:"bytes,7,rep,name=reservation,proto3" json:"reservation,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// It is an enrolled host.
-	Enrolled      bool `protobuf:"varint,8,opt,name=enrolled,proto3" json:"enrolled,omitempty"`
+	Enrolled bool `protobuf:"varint,8,opt,name=enrolled,proto3" json:"enrolled,omitempty"`
+	// How many times the deployment that offers it has changed its values.
+	Revised       uint64 `protobuf:"varint,150,opt,name=revised,proto3" json:"revised,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -626,6 +628,13 @@ func (x *Origin) GetEnrolled() bool {
 		return x.Enrolled
 	}
 	return false
+}
+
+func (x *Origin) GetRevised() uint64 {
+	if x != nil {
+		return x.Revised
+	}
+	return 0
 }
 
 // Relationship is one fulfilled requirement.
@@ -1330,7 +1339,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\x8f\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xaa\x03\n" +
 	"\x06Origin\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x16\n" +
 	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12\x1e\n" +
@@ -1341,7 +1350,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x06reason\x18\x05 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12/\n" +
 	"\aclauses\x18\x06 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\x12I\n" +
 	"\vreservation\x18\a \x03(\v2'.tutti.model.v1.Origin.ReservationEntryR\vreservation\x12\x1a\n" +
-	"\benrolled\x18\b \x01(\bR\benrolled\x1aU\n" +
+	"\benrolled\x18\b \x01(\bR\benrolled\x12\x19\n" +
+	"\arevised\x18\x96\x01 \x01(\x04R\arevised\x1aU\n" +
 	"\x10ReservationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xa1\b\n" +
