@@ -61,12 +61,7 @@ func (p *planner) weaveLifecycles() {
 		w.enter(initial)
 		w.runAll(p.bindingVertices(node))
 		w.enter(creating)
-		create, destroy := p.weaveCreation(&w)
-		w.run(phaseCreate, p.dockerAction(node, "create"), p.dockerAction(node, "delete"))
-		place, remove := p.stagingActions(node)
-		w.run(phaseCreate, place, remove)
-		w.run(phaseCreate, create, destroy)
-		w.run(phaseCreate, p.readAction(node), action{})
+		p.weaveMaking(&w)
 		w.enter(created)
 		w.runAll(pre)
 		w.enter(configuring)
@@ -83,6 +78,18 @@ func (p *planner) weaveLifecycles() {
 		p.deploy = append(p.deploy, w.vertices[len(w.vertices)-1])
 		scratch = w.vertices
 	}
+}
+
+// weaveMaking adds all that runs while a node is creating. [Duties] reads it too,
+// so whatever a provider adds here is judged when the node changes.
+func (p *planner) weaveMaking(w *weaver) {
+	node := w.node
+	create, destroy := p.weaveCreation(w)
+	w.run(phaseCreate, p.dockerAction(node, "create"), p.dockerAction(node, "delete"))
+	place, remove := p.stagingActions(node)
+	w.run(phaseCreate, place, remove)
+	w.run(phaseCreate, create, destroy)
+	w.run(phaseCreate, p.readAction(node), action{})
 }
 
 // weaver strings one node's vertices together.

@@ -25,6 +25,7 @@ func TestLogicKnowsNoTransport(t *testing.T) {
 		"pkg/diag", "pkg/value", "pkg/schema", "pkg/function", "pkg/yamlfile", "pkg/normative", "pkg/parser",
 		"pkg/source", "pkg/gather", "pkg/fetch", "pkg/tutti", "pkg/explain", "pkg/diagram",
 		"pkg/export", "pkg/topology", "pkg/query", "pkg/complete", "pkg/resolve", "pkg/plan", "pkg/engine", "pkg/inventory",
+		"pkg/change",
 	} {
 		imports.forbid(t, tree, slices.Concat(grpc, nats)...)
 	}

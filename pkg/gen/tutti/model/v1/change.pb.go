@@ -349,7 +349,9 @@ type Change struct {
 	// For a relationship that stays under another id, as when a target before it has gone: the id that it stands under.
 	Was string `protobuf:"bytes,5,opt,name=was,proto3" json:"was,omitempty"`
 	// It is being healed, so a step of its teardown that fails, or whose agent is gone, is skipped.
-	Healing       bool `protobuf:"varint,6,opt,name=healing,proto3" json:"healing,omitempty"`
+	Healing bool `protobuf:"varint,6,opt,name=healing,proto3" json:"healing,omitempty"`
+	// It takes down a node that exists and is Tutti's own, so data may be lost.
+	Destructive   bool `protobuf:"varint,130,opt,name=destructive,proto3" json:"destructive,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -426,13 +428,21 @@ func (x *Change) GetHealing() bool {
 	return false
 }
 
+func (x *Change) GetDestructive() bool {
+	if x != nil {
+		return x.Destructive
+	}
+	return false
+}
+
 // Rerun is an operation that runs on something that stays.
 type Rerun struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id of a node or a relationship.
 	Owner string `protobuf:"bytes,1,opt,name=owner,proto3" json:"owner,omitempty"`
 	// The operation's name, with no interface: "modify", "configure", "start" (which
-	// means stop and then start), "read", "target_changed" and the like.
+	// means stop and then start), "read", "target_changed" and the like. "place"
+	// puts a node's deployment artifacts on its host again, before its other reruns.
 	Operation string `protobuf:"bytes,2,opt,name=operation,proto3" json:"operation,omitempty"`
 	// If there are any, it runs only if this run gives one of these attributes another value.
 	IfChanged     []*Reference `protobuf:"bytes,3,rep,name=if_changed,json=ifChanged,proto3" json:"if_changed,omitempty"`
@@ -608,14 +618,15 @@ const file_tutti_model_v1_change_proto_rawDesc = "" +
 	"Difference\x12,\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x16.tutti.model.v1.ChangeR\x05nodes\x12<\n" +
 	"\rrelationships\x18\x02 \x03(\v2\x16.tutti.model.v1.ChangeR\rrelationships\x12-\n" +
-	"\x06others\x18\x03 \x03(\v2\x15.tutti.model.v1.CauseR\x06others\"\xd2\x01\n" +
+	"\x06others\x18\x03 \x03(\v2\x15.tutti.model.v1.CauseR\x06others\"\xf5\x01\n" +
 	"\x06Change\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1a.tutti.model.v1.ChangeKindR\x04kind\x12-\n" +
 	"\x06causes\x18\x03 \x03(\v2\x15.tutti.model.v1.CauseR\x06causes\x12-\n" +
 	"\x06reruns\x18\x04 \x03(\v2\x15.tutti.model.v1.RerunR\x06reruns\x12\x10\n" +
 	"\x03was\x18\x05 \x01(\tR\x03was\x12\x18\n" +
-	"\ahealing\x18\x06 \x01(\bR\ahealing\"u\n" +
+	"\ahealing\x18\x06 \x01(\bR\ahealing\x12!\n" +
+	"\vdestructive\x18\x82\x01 \x01(\bR\vdestructive\"u\n" +
 	"\x05Rerun\x12\x14\n" +
 	"\x05owner\x18\x01 \x01(\tR\x05owner\x12\x1c\n" +
 	"\toperation\x18\x02 \x01(\tR\toperation\x128\n" +

@@ -1,0 +1,227 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/topology"
+	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+// compare finds what differs in a subject itself, leaving what follows to [comparison.propagate].
+func (c *comparison) compare(s *subject) {
+	if s.isNode() {
+		c.compareNode(s)
+	} else {
+		c.compareRelationship(s)
+	}
+}
+
+func (c *comparison) compareNode(s *subject) {
+	var backing *modelv1.Backing
+	s.duties, backing = c.after.duties.OfNode(s.node, c.edition)
+	if !c.record.exists(s.oldNode) {
+		c.build(s, added)
+		return
+	}
+	edition := c.record.editionOf(s.id())
+	oldDuties, oldBacking := c.before.duties.OfNode(s.oldNode, edition)
+	c.compareValues(s, "", s.oldNode, s.node)
+	for _, name := range namesOf(s.oldNode.GetCapabilities(), s.node.GetCapabilities()) {
+		c.compareValues(s, name, s.oldNode.GetCapabilities()[name], s.node.GetCapabilities()[name])
+	}
+	c.replaceIfDiffers(s, "its type", s.oldNode.GetType(), s.node.GetType())
+	c.replaceIfDiffers(s, "its host", c.before.Host(s.id()).GetId(), c.after.Host(s.id()).GetId())
+	c.replaceIfDiffers(s, "where it comes from", provenance(s.oldNode), provenance(s.node))
+	if s.stays() {
+		c.replaceIfDiffers(s, "its machine", machine(oldBacking), machine(backing))
+	}
+	switch state := c.record.state(s.oldNode); {
+	case !s.stays():
+		return
+	case s.oldNode.GetOrigin().GetSerial() != s.node.GetOrigin().GetSerial():
+		c.replace(s, &modelv1.Cause{Subject: "the inventory has another resource of its name", Range: s.at()})
+		return
+	case state == deleting:
+		c.replace(s, &modelv1.Cause{Subject: "an earlier run began to delete it", Range: s.at()})
+		return
+	case state != started:
+		c.build(s, finished)
+		s.because("an earlier run left it " + plan.StateName(state))
+		if state == stopping {
+			c.rerun(s, roleStart)
+		}
+	}
+	c.compareDuties(s, oldDuties)
+	c.compareArtifacts(s, edition)
+	c.compareIdleOperations(s, s.oldNode.GetInterfaces(), s.node.GetInterfaces(), oldDuties)
+}
+
+// provenance says who brings a node into being.
+func provenance(node *modelv1.Node) string {
+	switch {
+	case node.GetOrigin() != nil:
+		return "the inventory's " + node.GetOrigin().GetResource()
+	case node.GetSubstitute() != nil:
+		return "a substitute"
+	case topology.IsObserved(node):
+		return "another node"
+	default:
+		return "its own operations"
+	}
+}
+
+func machine(backing *modelv1.Backing) string {
+	if backing.GetProvider() == backing.GetHost() {
+		return backing.GetHost()
+	}
+	return backing.GetProvider() + " " + backing.GetHost()
+}
+
+func (c *comparison) replaceIfDiffers(s *subject, subject, before, after string) {
+	if before != after {
+		c.replace(s, &modelv1.Cause{Subject: subject, Before: cmp.Or(before, "none"), After: cmp.Or(after, "none"), Range: s.at()})
+	}
+}
+
+func (c *comparison) compareRelationship(s *subject) {
+	s.duties = c.after.duties.OfRelationship(s.link)
+	if !c.linkExists(s.oldLink) {
+		c.build(s, added)
+		return
+	}
+	c.replaceIfDiffers(s, "its type", s.oldLink.GetType(), s.link.GetType())
+	c.replaceIfDiffers(s, "its target", s.oldLink.GetTarget(), s.link.GetTarget())
+	if s.stays() {
+		c.replaceIfDiffers(s, "its target's capability", s.oldLink.GetCapability(), s.link.GetCapability())
+	}
+	c.compareValues(s, "", s.oldLink, s.link)
+	if !s.stays() {
+		return
+	}
+	oldDuties := c.before.duties.OfRelationship(s.oldLink)
+	for _, duty := range oldDuties {
+		if builds(duty.Role) && s.has(duty.Role) && !c.hasRun(s, duty) {
+			c.build(s, finished)
+			s.because(duty.String() + " has yet to succeed")
+		}
+	}
+	c.compareDuties(s, oldDuties)
+	c.compareIdleOperations(s, s.oldLink.GetInterfaces(), s.link.GetInterfaces(), oldDuties)
+	if !slices.EqualFunc(s.oldLink.GetStateWaits().GetWaits(), s.link.GetStateWaits().GetWaits(), sameWait) {
+		s.explain(&modelv1.Cause{Subject: "its state_wait", Effect: "it orders later runs", Range: s.at()})
+	}
+}
+
+func sameWait(a, b *modelv1.StateWait) bool {
+	return a.GetNode() == b.GetNode() && a.GetReaches() == b.GetReaches() && a.GetWaitOther() == b.GetWaitOther()
+}
+
+// holder is a node, a capability or a relationship.
+type holder interface {
+	GetProperties() map[string]*modelv1.Value
+	GetAttributes() map[string]*modelv1.Value
+}
+
+// compareValues notes the changed properties and attributes of a subject or of one of its capabilities.
+func (c *comparison) compareValues(s *subject, capability string, before, after holder) {
+	note := func(kind string, v namedShift) {
+		c.shiftAttribute(s, topology.Attribute{Owner: s.id(), Capability: capability, Name: v.name})
+		// These say how many instances there are, which is no change to any one of them.
+		if capability == "scalable" {
+			return
+		}
+		if v.name = fmt.Sprintf("%s %q", kind, v.name); capability != "" {
+			v.name += " of capability " + capability
+		}
+		s.found().values = append(s.found().values, v)
+	}
+	for _, v := range c.differing(before.GetProperties(), after.GetProperties()) {
+		s.found().sources[v.key()]++
+		c.properties[v.key()]++
+		note("property", v)
+	}
+	for _, v := range c.differing(before.GetAttributes(), after.GetAttributes()) {
+		if v.name != "tosca_id" || s.isNode() {
+			note("attribute", v)
+		}
+	}
+}
+
+// same reports whether a standing value means what a new one does.
+func (c *comparison) same(before, after *modelv1.Value) bool {
+	return value.Equal(c.rename(before), after)
+}
+
+// differing returns the values that are not the same, by name.
+func (c *comparison) differing(before, after map[string]*modelv1.Value) (shifts []namedShift) {
+	for name, v := range after {
+		if !c.same(before[name], v) {
+			shifts = append(shifts, namedShift{name, shift{before[name], v}})
+		}
+	}
+	for name, v := range before {
+		if _, kept := after[name]; !kept && !value.IsNull(v) {
+			shifts = append(shifts, namedShift{name, shift{v, nil}})
+		}
+	}
+	slices.SortFunc(shifts, func(a, b namedShift) int { return cmp.Compare(a.name, b.name) })
+	return shifts
+}
+
+// namesOf returns the keys of both maps, in order.
+func namesOf[V any](a, b map[string]V) []string {
+	if len(a)+len(b) == 0 {
+		return nil
+	}
+	names := slices.AppendSeq(make([]string, 0, len(a)+len(b)), maps.Keys(a))
+	names = slices.AppendSeq(names, maps.Keys(b))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// heal has nodes rebuilt, and marks all that goes down with them.
+func (c *comparison) heal(ids []string) {
+	if len(ids) == 0 {
+		return
+	}
+	for _, id := range ids {
+		if s := c.byID[id]; s != nil {
+			c.replace(s, &modelv1.Cause{Subject: "it is to be healed", Range: s.at()})
+		}
+	}
+	lost := map[string]bool{}
+	for queue := slices.Clone(ids); len(queue) > 0; queue = queue[1:] {
+		if id := queue[0]; !lost[id] {
+			lost[id] = true
+			for dependant := range c.before.borneBy(id) {
+				queue = append(queue, dependant)
+			}
+		}
+	}
+	for _, s := range slices.Concat(c.subjects, c.gone) {
+		s.healing = lost[s.oldNode.GetId()] || lost[s.oldLink.GetSource()] || lost[s.oldLink.GetTarget()]
+	}
+}
+
+// takeOverOwed adds what a superseded update had still to run.
+func (c *comparison) takeOverOwed() {
+	for _, owed := range c.record.GetOwed() {
+		s, role := c.byID[cmp.Or(c.renamed[owed.GetOwner()], owed.GetOwner())], owed.GetOperation()
+		if s == nil || !s.stays() || !s.has(role) && role != roleStart && role != rolePlace {
+			continue
+		}
+		cause := &modelv1.Cause{Subject: "an earlier update had yet to run " + role, Range: s.at()}
+		if role == roleCreate {
+			c.replace(s, cause)
+			continue
+		}
+		// Whatever it was waiting to see may have changed in that run, which this one cannot tell.
+		c.rerun(s, role)
+		s.explain(cause)
+	}
+}
