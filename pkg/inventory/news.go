@@ -2,6 +2,8 @@ package inventory
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -55,4 +57,19 @@ func (s *State) hasUntold(r *inventoryv1.Resource) bool {
 		}
 	}
 	return false
+}
+
+const errandPrefix = "follow-"
+
+// ErrandID returns the id of the errand by which a deployment follows some news.
+func ErrandID(news *inventoryv1.News) string {
+	return errandPrefix + strconv.FormatUint(news.GetVersion(), 10)
+}
+
+// Follows reports whether an id is one that ErrandID gives.
+func Follows(errand string) bool { return strings.HasPrefix(errand, errandPrefix) }
+
+// UsesOffers reports whether a model has a node that another deployment offers.
+func UsesOffers(model *modelv1.Model) bool {
+	return slices.ContainsFunc(model.GetNodes(), func(node *modelv1.Node) bool { return node.GetOrigin().GetDeployment() != "" })
 }

@@ -46,12 +46,13 @@ type Rule func(*inventory.State) (*inventoryv1.Change, error)
 func New(s *store.Store) *Ledger { return &Ledger{store: s, books: map[string]*book{}} }
 
 // Snapshot returns a project's inventory as a deployment sees it: without what it
-// holds itself, which its own model accounts for. The uid may be empty.
+// holds or offers itself, which its own model accounts for. The uid may be empty.
 func (l *Ledger) Snapshot(ctx context.Context, project, uid string) (snapshot *inventoryv1.Inventory, err error) {
 	if err := l.Read(ctx, project, func(s *inventory.State) { snapshot = s.Snapshot() }); err != nil {
 		return nil, err
 	}
 	snapshot.Holders = slices.DeleteFunc(snapshot.Holders, func(h *inventoryv1.Holder) bool { return h.GetUid() == uid })
+	snapshot.Resources = slices.DeleteFunc(snapshot.Resources, func(r *inventoryv1.Resource) bool { return uid != "" && r.GetProvider() == uid })
 	return snapshot, nil
 }
 

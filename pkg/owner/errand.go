@@ -50,6 +50,9 @@ func (o *owner) startErrand(ctx context.Context) <-chan *enginev1.Dismiss {
 
 // runErrand returns what becomes of an errand that is still on the agenda afterwards.
 func (o *owner) runErrand(ctx context.Context, next *enginev1.Errand) *enginev1.Dismiss {
+	if dismiss := endlessFollowing(next); dismiss != nil {
+		return dismiss
+	}
 	switch needless, err := o.planner.RunErrand(ctx, o.name, next); {
 	case ctx.Err() != nil || errors.Is(err, engine.ErrStale):
 	case err == nil:

@@ -32,6 +32,7 @@ type owner struct {
 	binding *binding
 	// errand is nil unless the next errand is being planned.
 	errand *errand
+	herald
 	// absent has, for a forced run, since when nobody has listened on an agent's subject.
 	absent map[string]time.Time
 }
@@ -127,12 +128,14 @@ func (o *owner) serve(ctx context.Context, first []*request) error {
 	o.announce(ctx, 0)
 	defer o.stopBinding()
 	defer o.stopErrand()
-	for ticks := time.Tick(tick); o.busy() || o.errand != nil; {
+	for ticks := time.Tick(tick); o.busy() || o.errand != nil || o.hasNews(); {
 		select {
 		case input := <-o.startBinding(ctx):
 			err = o.finishBinding(ctx, input)
 		case dismiss := <-o.startErrand(ctx):
 			err = o.finishErrand(ctx, dismiss)
+		case failure := <-o.startTelling(ctx):
+			o.finishTelling(failure)
 		case r := <-o.requests:
 			err = o.handle(ctx, o.gather(r))
 		case <-ticks:
@@ -163,6 +166,7 @@ func (o *owner) load(ctx context.Context, adopting bool) (err error) {
 	if o.view, err = replay.Load(ctx, o.store, o.name); err != nil {
 		return err
 	}
+	o.takeOverNews()
 	if adopting || o.busy() {
 		return o.join(ctx)
 	}

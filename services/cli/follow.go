@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,6 +61,7 @@ func (a *app) follow(ctx context.Context, s *session, summary *modelv1.Summary, 
 		a.detached(summary)
 		return nil
 	}
+	began := summary.GetUpdated().AsTime()
 	a.progress = a.narration().Progress(summary, how.since)
 	stopNotices := a.relayNotices(s.host)
 	summary, err := watch(ctx, s, summary, a.progress.Update)
@@ -85,7 +87,8 @@ func (a *app) follow(ctx context.Context, s *session, summary *modelv1.Summary, 
 	case summary.GetState() != modelv1.RunState_RUN_STATE_SUCCEEDED:
 		return a.unfinished(summary, steps)
 	case summary.GetWorkflow() != modelv1.Workflow_WORKFLOW_UNDEPLOY:
-		return a.showResults(ctx, s, summary.GetName())
+		shown := a.showResults(ctx, s, summary.GetName())
+		return cmp.Or(a.awaitFollowers(ctx, s, summary.GetName(), began), shown)
 	case s.embedded():
 		return s.home.ForgetOrigin(summary.GetUid())
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -102,6 +103,14 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 
 func (s *Service) interruptOrphans(ctx context.Context) error {
 	orphans, err := s.store.Orphans(ctx)
+	// News that an orphan has yet to pass on would set other deployments going.
+	for _, name := range slices.Clone(orphans) {
+		told, err := s.replica.Tell(ctx, name.Project)
+		if err != nil {
+			return err
+		}
+		orphans = append(orphans, told...)
+	}
 	for _, name := range orphans {
 		_, err := s.replica.Submit(ctx, name, halt(enginev1.Halt_HALT_INTERRUPT))
 		if err != nil && !errors.Is(err, fault.ErrNotFound) {
