@@ -120,7 +120,11 @@ func (a *Agent) recover(ctx context.Context) error {
 				return fmt.Errorf("recover step %s: %w", t.entry.GetStepId(), err)
 			}
 			a.relockHost(t)
+			a.config.Directories.Stay(t.id)
 		}
+	}
+	// Only now is it known which directories are in use.
+	for _, t := range a.tasks {
 		a.workers.Go(func() { a.finish(ctx, t, t.entry.GetResult()) })
 	}
 	return nil

@@ -30,14 +30,14 @@ func (a *Agent) fill(ctx context.Context, work *modelv1.Task) (job runner.Job, e
 	}
 	// Each damaged file leaves the cache, so this ends.
 	for again := true; again; again = errors.Is(err, cache.ErrDamaged) {
-		if job.Directory, err = a.config.Directories.Fill(ctx, work.GetId().GetUid(), work.GetManifest(), fetch); err == nil {
+		if job.Directory, err = a.config.Directories.Enter(ctx, work, fetch); err == nil {
 			job.Staged, err = a.config.Directories.Stage(ctx, work, fetch)
 		}
 	}
 	seen := job.Directory
 	if err == nil && work.GetContainer() != "" {
 		seen = runner.ContainerDirectory
-		job.Files, err = workdir.Paths(ctx, work.GetManifest(), fetch)
+		job.Files, err = workdir.Files(ctx, work.GetManifest(), fetch)
 	}
 	job.Task, job.Record = withDirectory(work, seen), a.config.Directories.Record(address.TaskOf(work.GetId()))
 	return job, err

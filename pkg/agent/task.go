@@ -106,8 +106,8 @@ func (a *Agent) finish(ctx context.Context, t *task, result *modelv1.Result) {
 			return
 		}
 	}
-	if err := a.config.Directories.Unstage(t.id); err != nil {
-		a.config.Log.Warn("cannot remove an artifact", "step", t.entry.GetStepId(), "error", err)
+	if err := a.config.Directories.Leave(t.id); err != nil {
+		a.config.Log.Warn("cannot tidy the working directory", "step", t.entry.GetStepId(), "error", err)
 	}
 	t.unlockHost()
 	a.end(t)

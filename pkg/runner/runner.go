@@ -36,8 +36,8 @@ type Job struct {
 	// Record is an absolute path that belongs to this task. A runner may keep
 	// files there, with suffixes of its own, for Recover to find.
 	Record string
-	// Files are the paths of the package's files in Directory, for a task that has a container.
-	Files []string
+	// Files are the package's files in Directory, for a task that has a container.
+	Files []*modelv1.File
 	// Staged says, a line each, what was done with the task's artifacts.
 	Staged []string
 }

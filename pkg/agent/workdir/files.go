@@ -2,95 +2,14 @@ package workdir
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tutti-tosca/tutti/pkg/agent/cache"
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
-
-const parallelFetches = 8
-
-// addFiles returns once the files are synced: after a power cut, a script that
-// had lost its content would succeed and do nothing.
-func addFiles(ctx context.Context, home string, files []*modelv1.File, from origin) error {
-	root, err := os.OpenRoot(home)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	work, err := root.OpenRoot(workDir)
-	if err != nil {
-		return err
-	}
-	defer work.Close()
-
-	directories := map[string]bool{".": true}
-	for _, file := range files {
-		if !filepath.IsLocal(file.GetPath()) {
-			return fmt.Errorf("the path %q leaves the working directory", file.GetPath())
-		}
-		for dir := filepath.Dir(file.GetPath()); !directories[dir]; dir = filepath.Dir(dir) {
-			directories[dir] = true
-			if err := work.MkdirAll(dir, 0o755); err != nil {
-				return fmt.Errorf("cannot place %q: %w", file.GetPath(), err)
-			}
-		}
-	}
-
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelFetches)
-	for _, file := range files {
-		group.Go(func() error {
-			if err := addFile(ctx, root, file, from); err != nil {
-				return fmt.Errorf("cannot fetch %q: %w", file.GetPath(), err)
-			}
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	for name := range directories {
-		dir, err := work.Open(name)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(dir.Sync(), dir.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// addFile puts a file in its place only when it is whole and verified.
-func addFile(ctx context.Context, root *os.Root, file *modelv1.File, from origin) error {
-	name := filepath.Join(workDir, file.GetPath())
-	if _, err := root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	draftName := filepath.Join(draftsDir, rand.Text())
-	draft, err := root.OpenFile(draftName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, modeOf(file))
-	if err != nil {
-		return err
-	}
-	err = from.pull(ctx, file, draft)
-	if err == nil {
-		err = draft.Sync()
-	}
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return errors.Join(err, root.Remove(draftName))
-	}
-	return root.Rename(draftName, name)
-}
 
 func modeOf(file *modelv1.File) fs.FileMode {
 	if file.GetExecutable() {

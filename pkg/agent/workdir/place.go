@@ -25,10 +25,21 @@ type holder struct{ uid, name string }
 
 func (h holder) String() string { return h.uid + " " + h.name }
 
+// placer is a holder as one task has it place a file.
+type placer struct {
+	holder
+	deployment string
+	revision   uint32
+}
+
 // placement is the record of a path to which a file was copied, or of a folder
 // that was made for one. It is written before the path is touched.
 type placement struct {
-	Digest string `json:"digest,omitempty"`
+	Digest     string `json:"digest,omitempty"`
+	Executable bool   `json:"executable,omitempty"`
+	// File and Revision say where in its package the content was.
+	File     string `json:"file,omitempty"`
+	Revision uint32 `json:"revision,omitempty"`
 	// Holders gives each holder's deployment by name.
 	Holders map[string]string `json:"holders,omitempty"`
 	// Original is set if another file was there.
@@ -36,6 +47,18 @@ type placement struct {
 	// Placed is set once the file there is known to be the copy.
 	Placed bool `json:"placed,omitempty"`
 	Folder bool `json:"folder,omitempty"`
+}
+
+// yieldsTo reports whether a file is another revision of the one that is there. The
+// instances of a template change one by one, so others may still hold the old one.
+func (p placement) yieldsTo(file *modelv1.File, by placer) bool {
+	template := func(holder string) string { return strings.TrimRight(holder, "0123456789") }
+	for other := range p.Holders {
+		if !strings.HasPrefix(other, by.uid+" ") || p.File != file.GetPath() && template(other) != template(by.String()) {
+			return false
+		}
+	}
+	return p.Revision != by.revision
 }
 
 func hashName(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
@@ -52,7 +75,7 @@ func draftPath(path string) string {
 }
 
 // place puts a file at a path in one step. A file that was there is kept beside it until release.
-func (s *Store) place(path string, file *modelv1.File, by holder, deployment string, write func(*os.File) error) (note string, err error) {
+func (s *Store) place(path string, file *modelv1.File, by placer, write func(*os.File) error) (note string, err error) {
 	s.placing.Lock()
 	defer s.placing.Unlock()
 	p, err := s.readPlacement(path)
@@ -65,18 +88,15 @@ func (s *Store) place(path string, file *modelv1.File, by holder, deployment str
 		return "", fmt.Errorf("%s is a folder; end the path with a slash to put the file in it", path)
 	case absent == nil && existing.Mode().Type()&^fs.ModeSymlink != 0:
 		return "", fmt.Errorf("%s is not a regular file", path)
-	case len(p.Holders) > 0 && p.Digest != file.GetDigest():
+	case len(p.Holders) > 0 && p.Digest != file.GetDigest() && !p.yieldsTo(file, by):
 		return "", fmt.Errorf("deployment %q has another artifact at %s", slices.Min(slices.Collect(maps.Values(p.Holders))), path)
 	case len(p.Holders) == 0 && exists(path+originalSuffix):
 		return "", fmt.Errorf("%s is in the way: it is where the file that is replaced is kept", path+originalSuffix)
 	case len(p.Holders) == 0:
-		p = placement{Digest: file.GetDigest(), Holders: map[string]string{}, Original: absent == nil}
+		p = placement{Holders: map[string]string{}, Original: absent == nil}
 	}
-	if _, held := p.Holders[by.String()]; !held {
-		p.Holders[by.String()] = deployment
-		if err := errors.Join(s.noteHolding(by, path), s.writePlacement(path, p)); err != nil {
-			return "", err
-		}
+	if err := s.hold(path, &p, file, by); err != nil {
+		return "", err
 	}
 	if p.Placed && absent == nil {
 		return path + " is already in place", nil
@@ -89,6 +109,25 @@ func (s *Store) place(path string, file *modelv1.File, by holder, deployment str
 	}
 	p.Placed = true
 	return note, s.writePlacement(path, p)
+}
+
+// hold records that a path is to have a file, for a holder.
+func (s *Store) hold(path string, p *placement, file *modelv1.File, by placer) error {
+	_, held := p.Holders[by.String()]
+	differs := p.Digest != file.GetDigest() || p.Executable != file.GetExecutable() && p.yieldsTo(file, by)
+	if held && !differs {
+		return nil
+	}
+	if differs {
+		p.Digest, p.Executable, p.File, p.Revision, p.Placed = file.GetDigest(), file.GetExecutable(), file.GetPath(), by.revision, false
+	}
+	if !held {
+		p.Holders[by.String()] = by.deployment
+		if err := s.noteHolding(by.holder, path); err != nil {
+			return err
+		}
+	}
+	return s.writePlacement(path, *p)
 }
 
 func (s *Store) replace(path string, file *modelv1.File, keepOriginal bool, write func(*os.File) error) error {
@@ -123,19 +162,29 @@ func (s *Store) makeFolder(path string) error {
 	return s.writePlacement(path, placement{Folder: true})
 }
 
-// release lets go of a holder's copies, and removes those that have no other.
-func (s *Store) release(h holder) (notes []string, err error) {
+// holdings returns the paths that a holder has, and perhaps some that it once had.
+func (s *Store) holdings(h holder) ([]string, error) {
 	list, err := os.ReadFile(s.holdingsPath(h))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	if err != nil {
+	entries := strings.Split(string(list), "\x00")
+	return entries[1:max(1, len(entries)-1)], err
+}
+
+// release lets go of a holder's copies, but for some to keep, and removes those that have no other.
+func (s *Store) release(h holder, keep ...string) (notes []string, err error) {
+	paths, err := s.holdings(h)
+	if paths == nil || err != nil {
 		return nil, err
 	}
 	s.placing.Lock()
 	defer s.placing.Unlock()
-	entries := strings.Split(string(list), "\x00")
-	for _, path := range entries[1:max(1, len(entries)-1)] {
+	keep = slices.Sorted(slices.Values(keep))
+	for _, path := range paths {
+		if _, kept := slices.BinarySearch(keep, path); kept {
+			continue
+		}
 		note, err := s.releasePath(path, h)
 		if err != nil {
 			return nil, fmt.Errorf("cannot remove %s: %w", path, err)
@@ -143,6 +192,9 @@ func (s *Store) release(h holder) (notes []string, err error) {
 		if note != "" {
 			notes = append(notes, note)
 		}
+	}
+	if len(keep) > 0 {
+		return notes, nil
 	}
 	return notes, os.Remove(s.holdingsPath(h))
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
@@ -15,21 +16,21 @@ import (
 )
 
 // Stage verifies a task's artifacts, and then makes or removes the copies that it
-// asks for. It can be repeated, and says what it did. The working directory must be filled.
+// asks for. It can be repeated, and says what it did. The task must have entered.
 func (s *Store) Stage(ctx context.Context, task *modelv1.Task, fetch Fetch) (notes []string, err error) {
 	id, staging := address.TaskOf(task.GetId()), task.GetStaging()
-	lasting := holder{id.UID, "node " + staging.GetHolder()}
+	lasting := nodeHolder(task)
 	if staging.GetRemove() {
 		return s.release(lasting)
 	}
 	if len(staging.GetArtifacts()) == 0 {
 		return nil, nil
 	}
-	files, err := readManifest(ctx, task.GetManifest(), fetch)
+	files, err := Files(ctx, task.GetManifest(), fetch)
 	if err != nil {
 		return nil, err
 	}
-	from := origin{filepath.Join(s.home(id.UID), workDir), s.cache, fetch}
+	from := s.origin(id.UID, fetch)
 	for _, a := range staging.GetArtifacts() {
 		if a.GetDestination() != "" && task.GetContainer() != "" {
 			return nil, fmt.Errorf("artifact %q cannot be given a location inside a container", a.GetFile())
@@ -41,60 +42,75 @@ func (s *Store) Stage(ctx context.Context, task *modelv1.Task, fetch Fetch) (not
 			notes = append(notes, "verified the checksum of "+a.GetFile())
 		}
 	}
-	for _, a := range staging.GetArtifacts() {
-		by := lasting
-		if a.GetTemporary() {
-			by = taskHolder(id)
-		}
-		more, err := s.copyArtifact(ctx, a, filesOf(files, a.GetFile()), by, task.GetId().GetDeployment().GetName(), from)
-		if notes = append(notes, more...); err == nil {
-			continue
-		}
-		// A step that never started is not undone, so it leaves nothing.
-		if staging.GetHolder() != "" {
-			_, undoing := s.release(lasting)
-			err = errors.Join(err, undoing)
-		}
-		return nil, fmt.Errorf("cannot put %q at %s: %w", a.GetFile(), a.GetDestination(), err)
+	if staging.GetHolder() == "" {
+		_, more, err := s.copyAll(ctx, task, files, from)
+		return append(notes, more...), err
 	}
-	return notes, nil
+	before, err := s.holdings(lasting)
+	if err != nil {
+		return nil, err
+	}
+	paths, placed, err := s.copyAll(ctx, task, files, from)
+	if err != nil {
+		// A step that never started is not undone, so it leaves nothing new.
+		_, undoing := s.release(lasting, before...)
+		return nil, errors.Join(err, undoing)
+	}
+	// The node may have had other artifacts in an earlier revision.
+	removed, err := s.release(lasting, paths...)
+	return slices.Concat(notes, placed, removed), err
 }
 
-// Unstage removes the copies that were only for one task.
-func (s *Store) Unstage(task address.Task) error {
-	_, err := s.release(taskHolder(task))
-	return err
+// copyAll makes a task's copies, and returns their paths.
+func (s *Store) copyAll(ctx context.Context, task *modelv1.Task, files []*modelv1.File, from origin) (paths, notes []string, err error) {
+	id := address.TaskOf(task.GetId())
+	for _, a := range task.GetStaging().GetArtifacts() {
+		by := placer{nodeHolder(task), task.GetId().GetDeployment().GetName(), task.GetRevision()}
+		if a.GetTemporary() {
+			by.holder = taskHolder(id)
+		}
+		morePaths, moreNotes, err := s.copyArtifact(ctx, a, filesOf(files, a.GetFile()), by, from)
+		if err != nil {
+			return nil, nil, fmt.Errorf("cannot put %q at %s: %w", a.GetFile(), a.GetDestination(), err)
+		}
+		paths, notes = append(paths, morePaths...), append(notes, moreNotes...)
+	}
+	return paths, notes, nil
+}
+
+func nodeHolder(task *modelv1.Task) holder {
+	return holder{task.GetId().GetUid(), "node " + task.GetStaging().GetHolder()}
 }
 
 func taskHolder(task address.Task) holder { return holder{task.UID, "task " + task.String()} }
 
-func (s *Store) copyArtifact(ctx context.Context, a *modelv1.StagedArtifact, files []*modelv1.File, by holder, deployment string, from origin) (notes []string, err error) {
+func (s *Store) copyArtifact(ctx context.Context, a *modelv1.StagedArtifact, files []*modelv1.File, by placer, from origin) (paths, notes []string, err error) {
 	destination := a.GetDestination()
 	switch {
 	case destination == "":
-		return nil, nil
+		return nil, nil, nil
 	case filepath.IsLocal(destination):
 		destination = filepath.Join(from.work, destination)
 	case !filepath.IsAbs(destination):
-		return nil, errors.New("that leaves the working directory")
+		return nil, nil, errors.New("that leaves the working directory")
 	}
 	for _, file := range files {
 		to := destination + strings.TrimPrefix(file.GetPath(), a.GetFile())
 		if to == filepath.Join(from.work, file.GetPath()) {
 			continue
 		}
-		note, err := s.place(to, file, by, deployment, func(draft *os.File) error {
+		note, err := s.place(to, file, by, func(draft *os.File) error {
 			return from.read(ctx, file, draft, func() error {
 				_, err := draft.Seek(0, io.SeekStart)
 				return errors.Join(err, draft.Truncate(0))
 			})
 		})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		notes = append(notes, note)
+		paths, notes = append(paths, to), append(notes, note)
 	}
-	return notes, nil
+	return paths, notes, nil
 }
 
 // filesOf returns the file with a path, or the files of the folder with it.

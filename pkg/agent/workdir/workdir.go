@@ -1,10 +1,8 @@
 // Package workdir keeps each deployment's own copy of its package on a host.
 //
-// A deployment's directory is named by its uid, and holds:
+// A deployment's directory is named by its uid. It is the home of a checkout, which
+// has the working directory of its scripts, and also holds:
 //
-//	work/       the working directory of its scripts
-//	manifests/  an empty file for each manifest that work/ has been filled from
-//	drafts/     files on their way in
 //	tasks/      what runners keep of the tasks that are not yet reported
 //	holdings/   for each node or task, the paths to which artifacts were copied for it
 package workdir
@@ -23,16 +21,14 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/agent/cache"
+	"github.com/tutti-tosca/tutti/pkg/checkout"
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
 const (
-	workDir      = "work"
-	manifestsDir = "manifests"
-	draftsDir    = "drafts"
-	tasksDir     = "tasks"
-	holdingsDir  = "holdings"
+	tasksDir    = "tasks"
+	holdingsDir = "holdings"
 
 	maxManifestSize = 64 << 20
 )
@@ -40,29 +36,25 @@ const (
 // Fetch streams the content that has a digest.
 type Fetch = cache.Fetch
 
-// Adapt makes a file in a working directory fit for use. It may be called for the
-// same file again.
-type Adapt func(directory, name string) error
-
 // Store holds the directories of all deployments. It is safe for concurrent use.
 type Store struct {
 	path  string
-	adapt Adapt
+	adapt checkout.Adapt
 	cache *cache.Cache
 
 	// placements is a folder with a record of each path to which an artifact was copied.
 	placements string
 	placing    sync.Mutex
 
-	mu    sync.Mutex
-	turns map[string]chan struct{} // by uid; full while a directory is being filled
+	mu        sync.Mutex
+	checkouts map[string]*checkout.Checkout // by uid
 }
 
 // New returns the store within an absolute path. Its folders are made on first need.
-func New(path string, cacheSize uint64, adapt Adapt) *Store {
+func New(path string, cacheSize uint64, adapt checkout.Adapt) *Store {
 	return &Store{
 		path: filepath.Join(path, "deployments"), placements: filepath.Join(path, "placements"),
-		cache: cache.Open(filepath.Join(path, "cache"), cacheSize), adapt: adapt, turns: map[string]chan struct{}{},
+		cache: cache.Open(filepath.Join(path, "cache"), cacheSize), adapt: adapt, checkouts: map[string]*checkout.Checkout{},
 	}
 }
 
@@ -73,59 +65,39 @@ func (s *Store) Record(task address.Task) string {
 	return filepath.Join(s.home(task.UID), tasksDir, task.String())
 }
 
-// Fill returns a deployment's working directory. The first time that it meets a
-// manifest, it adds the files that are not there. It never replaces one, as
-// scripts may have changed them.
-func (s *Store) Fill(ctx context.Context, uid, manifest string, fetch Fetch) (string, error) {
-	sum, ok := digest.Hex(manifest)
-	if !ok {
-		return "", fmt.Errorf("the manifest's digest %q is malformed", manifest)
+// Enter returns a task's working directory, which has the files of its manifest
+// until Leave. It waits for the deployment's tasks that need other files.
+func (s *Store) Enter(ctx context.Context, task *modelv1.Task, fetch Fetch) (string, error) {
+	if _, ok := digest.Hex(task.GetManifest()); !ok {
+		return "", fmt.Errorf("the manifest's digest %q is malformed", task.GetManifest())
 	}
-	home := s.home(uid)
-	work, marker := filepath.Join(home, workDir), filepath.Join(home, manifestsDir, sum)
-	if exists(marker) {
-		return work, nil
-	}
-	turn := s.turn(uid)
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
-	if exists(marker) {
-		return work, nil
-	}
-
-	files, err := readManifest(ctx, manifest, fetch)
-	if err != nil {
+	id := address.TaskOf(task.GetId())
+	from := s.origin(id.UID, fetch)
+	if err := os.MkdirAll(filepath.Join(s.home(id.UID), tasksDir), 0o700); err != nil {
 		return "", err
 	}
-	if err := layOut(home); err != nil {
-		return "", err
-	}
-	if err := addFiles(ctx, home, files, origin{work, s.cache, fetch}); err != nil {
-		return "", err
-	}
-	for _, file := range files {
-		if err := s.adapt(work, file.GetPath()); err != nil {
-			return "", err
-		}
-	}
-	return work, os.WriteFile(marker, nil, 0o600)
+	return from.work, s.checkout(id.UID).Enter(ctx, id.String(), checkout.Request{
+		Queue: address.QueueOf(task.GetQueue()).String(), Revision: task.GetRevision(), Manifest: task.GetManifest(),
+		Files: func(ctx context.Context) ([]*modelv1.File, error) { return Files(ctx, task.GetManifest(), fetch) },
+		Write: from.pull,
+	})
 }
 
-// Paths returns the paths of a manifest's files.
-func Paths(ctx context.Context, manifest string, fetch Fetch) ([]string, error) {
-	files, err := readManifest(ctx, manifest, fetch)
-	paths := make([]string, len(files))
-	for i, file := range files {
-		paths[i] = file.GetPath()
-	}
-	return paths, err
+// Stay is Enter for a task that an earlier agent started.
+func (s *Store) Stay(task address.Task) { s.checkout(task.UID).Stay(task.String()) }
+
+// Leave follows every task, however far it got. It removes the copies that were only for that task.
+func (s *Store) Leave(task address.Task) error {
+	_, err := s.release(taskHolder(task))
+	return errors.Join(err, s.checkout(task.UID).Leave(task.String()))
 }
 
-func readManifest(ctx context.Context, manifest string, fetch Fetch) ([]*modelv1.File, error) {
+func (s *Store) origin(uid string, fetch Fetch) origin {
+	return origin{s.checkout(uid).Directory(), s.cache, fetch}
+}
+
+// Files returns a manifest's files.
+func Files(ctx context.Context, manifest string, fetch Fetch) ([]*modelv1.File, error) {
 	var encoded bytes.Buffer
 	if err := download(ctx, fetch, manifest, maxManifestSize, &encoded); err != nil {
 		return nil, fmt.Errorf("cannot fetch the list of files: %w", err)
@@ -137,23 +109,13 @@ func readManifest(ctx context.Context, manifest string, fetch Fetch) ([]*modelv1
 	return list.GetFiles(), nil
 }
 
-func (s *Store) turn(uid string) chan struct{} {
+func (s *Store) checkout(uid string) *checkout.Checkout {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.turns[uid] == nil {
-		s.turns[uid] = make(chan struct{}, 1)
+	if s.checkouts[uid] == nil {
+		s.checkouts[uid] = checkout.New(s.home(uid), s.adapt)
 	}
-	return s.turns[uid]
-}
-
-func layOut(home string) error {
-	return errors.Join(
-		os.RemoveAll(filepath.Join(home, draftsDir)),
-		os.MkdirAll(filepath.Join(home, draftsDir), 0o700),
-		os.MkdirAll(filepath.Join(home, manifestsDir), 0o700),
-		os.MkdirAll(filepath.Join(home, tasksDir), 0o700),
-		os.MkdirAll(filepath.Join(home, workDir), 0o755),
-	)
+	return s.checkouts[uid]
 }
 
 func exists(path string) bool {
@@ -167,7 +129,7 @@ func (s *Store) Remove(uid string) error {
 		return err
 	}
 	s.mu.Lock()
-	delete(s.turns, uid)
+	delete(s.checkouts, uid)
 	s.mu.Unlock()
 	home := s.home(uid)
 	if err := os.RemoveAll(home); !errors.Is(err, fs.ErrPermission) {

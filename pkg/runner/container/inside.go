@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/checkout"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/runner"
 )
@@ -28,9 +29,12 @@ func Inside(runners map[string]runner.Runner) error {
 	if err := (protodelim.UnmarshalOptions{MaxSize: -1}).UnmarshalFrom(input, task); err != nil {
 		return err
 	}
-	handle, err := start(runners, task)
+	// The files were made fit for use on the host.
+	files := checkout.New(home, func(string, string) error { return nil })
+	handle, err := start(runners, task, files)
 	if err != nil {
-		return answer(&modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_FAILED, Cause: "in the container, " + err.Error(), NeverStarted: true})
+		cause := "in the container, " + errors.Join(err, files.Leave(theTask)).Error()
+		return answer(&modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_FAILED, Cause: cause, NeverStarted: true})
 	}
 	go func() {
 		_, _ = input.ReadByte()
@@ -41,14 +45,21 @@ func Inside(runners map[string]runner.Runner) error {
 		return err
 	}
 	result := handle.Result()
+	if err := files.Leave(theTask); err != nil {
+		// The result stands, and the next task tries again.
+		fmt.Println("tutti: cannot tidy the working directory:", err)
+	}
 	result.Tail, result.Elapsed = nil, nil // The keeper outside has them.
 	return errors.Join(handle.Release(), answer(result))
 }
 
-func start(runners map[string]runner.Runner, task *modelv1.Task) (runner.Handle, error) {
+func start(runners map[string]runner.Runner, task *modelv1.Task, files *checkout.Checkout) (runner.Handle, error) {
 	r := runners[task.GetRunner()]
 	if r == nil {
 		return nil, fmt.Errorf("there is no runner %q", task.GetRunner())
+	}
+	if err := receivePackage(files, task); err != nil {
+		return nil, err
 	}
 	record := filepath.Join(StateDir, address.TaskOf(task.GetId()).String())
 	begin, err := r.Probe(context.Background(), runner.Job{Task: task, Directory: runner.ContainerDirectory, Record: record})

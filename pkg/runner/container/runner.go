@@ -11,7 +11,6 @@ package container
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -59,11 +58,15 @@ func (t tool) Prepare(job runner.Job, _ runner.Environment) (*program.Invocation
 	if err != nil {
 		return nil, err
 	}
+	manifest, err := proto.Marshal(&modelv1.Manifest{Files: job.Files})
+	if err != nil {
+		return nil, err
+	}
 	task, err := proto.Marshal(job.Task)
 	return &program.Invocation{
 		Arguments:   append(slices.Clone(t.keeperCommand), HelperVerb),
 		Environment: runner.Environment{docker.HostVariable: engine.Host(), directoryVariable: job.Directory},
-		Files:       map[string][]byte{taskVariable: task, filesVariable: []byte(strings.Join(job.Files, "\x00")), resultVariable: nil},
+		Files:       map[string][]byte{taskVariable: task, filesVariable: manifest, resultVariable: nil},
 		MaxFileSize: maxResultSize,
 	}, err
 }

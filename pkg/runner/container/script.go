@@ -4,21 +4,16 @@ import (
 	"archive/tar"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"strings"
 
 	"google.golang.org/protobuf/encoding/protodelim"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/docker"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/runner"
 )
 
 // What Tutti keeps in a container.
@@ -105,32 +100,15 @@ func (j *job) furnish(ctx context.Context) (id string, err error) {
 		return "", err
 	}
 	version := fmt.Sprintf("program-%d-%d", program.Size(), program.ModTime().UnixNano())
-	if err := j.copyOnce(ctx, container.ID, version, func(w *tar.Writer) error { return addFile(w, self, programInside[1:]) }); err != nil {
+	if err := j.copyOnce(ctx, container.ID, path.Join(home, "copied", version), func(w *tar.Writer) error { return addFile(w, self, programInside[1:]) }); err != nil {
 		return "", err
 	}
-	return container.ID, j.copyOnce(ctx, container.ID, j.task.GetManifest(), j.addPackage)
-}
-
-// addPackage adds the package's files, and nothing that scripts on the host have put beside them.
-func (j *job) addPackage(w *tar.Writer) error {
-	list, err := os.ReadFile(os.Getenv(filesVariable))
-	if err != nil {
-		return err
-	}
-	for file := range strings.FieldsFuncSeq(string(list), func(r rune) bool { return r == 0 }) {
-		err := addFile(w, filepath.Join(j.directory, file), path.Join(runner.ContainerDirectory[1:], file))
-		// A script on the host may have removed or moved a file that was meant for it.
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
+	return container.ID, j.sendPackage(ctx, container.ID)
 }
 
 // copyOnce unpacks an archive in a container, unless a mark says that it has
 // been. The mark is the archive's last entry.
-func (j *job) copyOnce(ctx context.Context, id, name string, write func(*tar.Writer) error) error {
-	mark := path.Join(home, "copied", name)
+func (j *job) copyOnce(ctx context.Context, id, mark string, write func(*tar.Writer) error) error {
 	if has, err := j.engine.HasFile(ctx, id, mark); has || err != nil {
 		return err
 	}
