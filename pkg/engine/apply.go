@@ -53,7 +53,7 @@ func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
 		})
 	case *enginev1.Event_Finished:
 		finished := event.Finished
-		d.attributes.set(finished.GetAssignments())
+		d.assign(d.plan.GetSteps()[finished.GetStep()], finished.GetAssignments())
 		attempt := d.attemptIn(finished.GetStep(), finished.GetState(), at)
 		attempt.Cause, attempt.Tail, attempt.Elapsed = finished.GetCause(), finished.GetTail(), finished.GetElapsed()
 		if step := d.plan.GetSteps()[finished.GetStep()]; plan.IsBinding(step) || plan.IsCondition(step) {

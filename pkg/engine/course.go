@@ -76,7 +76,11 @@ func (s *schedule) arrival(index uint32) course {
 	c := unneeded
 	for _, wait := range waits {
 		before := &s.steps[wait.GetStep()]
-		c = max(c, before.course.after(before.state).along(wait.GetBranch()))
+		leaving := before.course.after(before.state)
+		if before.state == bypassed && len(s.plan[wait.GetStep()].GetIfChanged()) > 0 {
+			leaving = before.course // That it had nothing to do is no verdict on the path.
+		}
+		c = max(c, leaving.along(wait.GetBranch()))
 	}
 	return c
 }

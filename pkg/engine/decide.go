@@ -67,7 +67,7 @@ func (t *turn) emit(event *enginev1.Event) {
 }
 
 func (t *turn) emitFinished(finished *enginev1.Finished) {
-	if finished.GetState() != succeeded && !finished.GetRetried() && t.pressesOn() {
+	if !done(finished.GetState()) && !finished.GetRetried() && t.pressesOn(finished.GetStep()) {
 		finished.State = skipped
 	}
 	t.emit(&enginev1.Event{Kind: &enginev1.Event_Finished{Finished: finished}})
@@ -81,6 +81,7 @@ func (t *turn) claim(claim *enginev1.Claim) {
 		task, err := t.task(index)
 		if err != nil {
 			t.emitFinished(&enginev1.Finished{Step: index, State: failed, Cause: err.Error(), NeverStarted: true})
+			t.decideConditions()
 			continue
 		}
 		t.decision.Tasks = append(t.decision.Tasks, task)

@@ -28,6 +28,14 @@ type Deployment struct {
 	created, updated time.Time
 	events           uint64
 	attributes       attributes
+	// In a change, attributes has only what it has set, and beneath gives the rest.
+	beneath func(topology.Attribute) *modelv1.Value
+	// change is nil unless the latest run is one.
+	change    *transition
+	documents Documents
+	// The earlier revisions that something stood on when the run began.
+	revisions                        []*enginev1.Revision
+	standingDigest, differenceDigest string
 
 	run        uint32
 	planDigest string
@@ -41,21 +49,23 @@ type Deployment struct {
 	earlier  map[string]modelv1.NodeState
 	schedule *schedule
 	// What else earlier runs have left: see begun and customState.
-	begunEarlier  []string
-	customEarlier map[string]string
+	begunEarlier      []string
+	unfinishedEarlier []string
+	owedEarlier       []*modelv1.Rerun
+	customEarlier     map[string]string
 	// The inputs of a run on request.
 	given  map[string]*modelv1.Value
 	agenda agenda
-	// The digest of each queue's manifest, worked out when first needed.
-	manifests map[address.Queue]string
+	// The digest of each workspace's manifest, worked out when first needed.
+	manifests map[workspace]string
 	// The checks that read each attribute, worked out when first needed.
 	checks map[topology.Attribute][]int
 }
 
 // Begin starts a run. previous is the deployment that has the name, or nil.
 // Repeating the Begin that made a deployment returns that deployment itself.
-func Begin(previous *Deployment, now time.Time, begin *enginev1.Begin, model *modelv1.Model, plan *modelv1.Plan) (*Deployment, error) {
-	revision := begin.GetRevision()
+func Begin(previous *Deployment, now time.Time, begin *enginev1.Begin, documents Documents) (*Deployment, error) {
+	revision := numbered(begin.GetRevision())
 	same := previous != nil && previous.revision.GetUid() == revision.GetUid()
 	snapshot := &enginev1.Snapshot{Created: timestamppb.New(now)}
 	switch first := begin.GetEvents() == 0; {
@@ -70,16 +80,22 @@ func Begin(previous *Deployment, now time.Time, begin *enginev1.Begin, model *mo
 		return nil, StillRunning(revision.GetName())
 	default:
 		snapshot = previous.handOver()
+		snapshot.Revisions = previous.stoodOn(documents.Standing, revision)
 	}
 	snapshot.Revision, snapshot.Plan = revision, begin.GetPlan()
 	snapshot.Forced, snapshot.Trace = begin.GetForced(), begin.GetTrace()
+	snapshot.Standing, snapshot.Difference = begin.GetStanding(), begin.GetDifference()
 	snapshot.Inputs = begin.GetInputs()
 	snapshot.Run++
 	snapshot.Events++
 	snapshot.Started, snapshot.Updated = timestamppb.New(now), timestamppb.New(now)
-	// What operations have set comes last, and so prevails.
-	snapshot.Attributes = append(append([]*modelv1.Assignment{}, plan.GetAttributes()...), snapshot.GetAttributes()...)
-	d := Restore(snapshot, model, plan)
+	if documents.Difference != nil {
+		snapshot.Stood, snapshot.Attributes = snapshot.GetAttributes(), nil
+	} else {
+		// What operations have set comes last, and so prevails.
+		snapshot.Attributes = slices.Concat(documents.Plan.GetAttributes(), snapshot.GetAttributes())
+	}
+	d := Restore(snapshot, documents)
 	if same {
 		if err := d.inheritAgenda(previous, now); err != nil {
 			return nil, err
@@ -114,46 +130,56 @@ func Removed(summary *modelv1.Summary) bool {
 
 // handOver returns what the next run inherits.
 func (d *Deployment) handOver() *enginev1.Snapshot {
-	nodes := map[string]modelv1.NodeState{}
-	for _, node := range d.Model().GetNodes() {
-		nodes[node.GetId()] = d.State(node.GetId())
-	}
+	s := d.survey()
+	// Pinning finds the calls that old undoings need, whose results must last.
+	s.withUndoing(nil)
+	progress := s.progress()
 	return &enginev1.Snapshot{
-		Created: timestamppb.New(d.created), Events: d.events, Attributes: d.attributes.list(), Run: d.run, Nodes: nodes,
-		CustomStates: d.customStates(), Begun: slices.Sorted(maps.Keys(d.begun())),
+		Created: timestamppb.New(d.created), Events: d.events, Attributes: progress.GetAttributes(), Run: d.run, Nodes: progress.GetStates(),
+		CustomStates: s.customStates(), Begun: progress.GetBegun(), Unfinished: progress.GetUnfinished(), Owed: progress.GetOwed(),
 	}
 }
 
-// Restore rebuilds a deployment from a snapshot and the model and plan it names.
-func Restore(snapshot *enginev1.Snapshot, model *modelv1.Model, plan *modelv1.Plan) *Deployment {
+// Restore rebuilds a deployment from a snapshot and the documents that it names.
+func Restore(snapshot *enginev1.Snapshot, documents Documents) *Deployment {
 	d := &Deployment{
-		revision:   snapshot.GetRevision(),
-		graph:      topology.New(model),
+		revision:   numbered(snapshot.GetRevision()),
+		documents:  documents,
+		revisions:  snapshot.GetRevisions(),
 		created:    snapshot.GetCreated().AsTime(),
 		updated:    snapshot.GetUpdated().AsTime(),
 		events:     snapshot.GetEvents(),
 		attributes: attributes{},
 		run:        snapshot.GetRun(),
 		planDigest: snapshot.GetPlan(),
-		plan:       plan,
+		plan:       documents.Plan,
 		started:    snapshot.GetStarted().AsTime(),
 		halt:       snapshot.GetHalt(),
 		forced:     snapshot.GetForced(),
 		resumeID:   snapshot.GetResume(),
 		trace:      snapshot.GetTrace(),
 		earlier:    snapshot.GetNodes(),
-		manifests:  map[address.Queue]string{},
+		manifests:  map[workspace]string{},
 	}
 	d.given, d.begunEarlier, d.customEarlier = snapshot.GetInputs(), snapshot.GetBegun(), snapshot.GetCustomStates()
 	d.agenda = agendaOf(snapshot.GetAgenda())
 	d.attributes.set(snapshot.GetAttributes())
-	d.schedule = newSchedule(plan, d.started, snapshot.GetAttempts())
+	d.standingDigest, d.differenceDigest = snapshot.GetStanding(), snapshot.GetDifference()
+	d.unfinishedEarlier, d.owedEarlier = snapshot.GetUnfinished(), snapshot.GetOwed()
+	d.schedule = newSchedule(d.plan, d.started, snapshot.GetAttempts())
+	if documents.Difference == nil {
+		d.graph = topology.New(documents.formerModel())
+		return d
+	}
+	d.graph, d.change, d.beneath = topology.New(documents.Model), newTransition(documents), d.inherited
+	d.change.stood.set(snapshot.GetStood())
+	d.change.undone.set(snapshot.GetUndone())
 	return d
 }
 
 // Snapshot returns the whole state. Later events do not change it.
 func (d *Deployment) Snapshot() *enginev1.Snapshot {
-	return &enginev1.Snapshot{
+	snapshot := &enginev1.Snapshot{
 		Revision:     d.revision,
 		Created:      timestamppb.New(d.created),
 		Updated:      timestamppb.New(d.updated),
@@ -172,13 +198,22 @@ func (d *Deployment) Snapshot() *enginev1.Snapshot {
 		CustomStates: d.customEarlier,
 		Agenda:       d.agenda.proto(),
 		Attempts:     maps.Clone(d.schedule.attempts),
+		Standing:     d.standingDigest,
+		Difference:   d.differenceDigest,
+		Revisions:    d.revisions,
+		Unfinished:   d.unfinishedEarlier,
+		Owed:         d.owedEarlier,
 	}
+	if d.change != nil {
+		snapshot.Stood, snapshot.Undone = d.change.stood.list(), d.change.undone.list()
+	}
+	return snapshot
 }
 
 // Revision returns what is deployed.
 func (d *Deployment) Revision() *enginev1.Revision { return d.revision }
 
-// Model returns the instance model.
+// Model returns the instance model: the one that a change leads to, and in any other run what stands.
 func (d *Deployment) Model() *modelv1.Model { return d.graph.Model() }
 
 // Plan returns the plan of the latest run.

@@ -65,7 +65,7 @@ func (r *reading) resolve(v *modelv1.Value, definition *modelv1.Definition, subj
 
 // current returns an attribute's value.
 func (r *reading) current(key topology.Attribute) resolved {
-	if v := cmp.Or(r.proposed[key], r.attributes[key]); v != nil {
+	if v := cmp.Or(r.proposed[key], r.attribute(key)); v != nil {
 		return resolved{value: v}
 	}
 	if key.Owner == topology.Workflow {

@@ -13,12 +13,15 @@ import (
 )
 
 // Forced reports whether the run is to be told of agents that are gone.
-func (d *Deployment) Forced() bool { return d.forced }
+func (d *Deployment) Forced() bool {
+	return d.forced || d.schedule.bestEffort > 0
+}
 
 // pressesOn reports whether a step that does not succeed is skipped. A cancel
 // stops even a forced teardown.
-func (d *Deployment) pressesOn() bool {
-	return d.forced && d.halt != enginev1.Halt_HALT_CANCEL && d.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY
+func (d *Deployment) pressesOn(index uint32) bool {
+	return d.halt != enginev1.Halt_HALT_CANCEL &&
+		(d.plan.GetSteps()[index].GetBestEffort() || d.forced && d.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY)
 }
 
 func (t *turn) force() {
@@ -56,18 +59,26 @@ func (t *turn) resumeByForce(id string) error {
 }
 
 func (t *turn) abandon(gone *enginev1.Abandon) {
-	if !t.forced {
-		return
-	}
 	for _, index := range slices.Sorted(maps.Keys(t.schedule.running)) {
-		if agent := t.schedule.attempts[index].GetAgent().GetName(); slices.Contains(gone.GetAgents(), agent) {
+		agent := t.schedule.attempts[index].GetAgent().GetName()
+		if (t.forced || t.plan.GetSteps()[index].GetBestEffort()) && slices.Contains(gone.GetAgents(), agent) {
 			t.emitFinished(&enginev1.Finished{Step: index, State: unknown, Cause: fmt.Sprintf("the agent %q is gone, and the script may still run", agent)})
 		}
 	}
 	for _, absent := range gone.GetQueues() {
-		for queue := address.QueueOf(absent); t.pressesOn() && t.HasWork(queue); {
-			index, _ := t.schedule.first(queue)
-			t.emitFinished(&enginev1.Finished{Step: index, State: skipped, Cause: "no agent serves " + queue.String()})
+		t.abandonQueue(address.QueueOf(absent))
+	}
+}
+
+// abandonQueue skips the steps of a queue that may be skipped, and those that this makes ready.
+func (t *turn) abandonQueue(queue address.Queue) {
+	for again := true; again && t.HasWork(queue); t.decideConditions() {
+		again = false
+		for _, index := range slices.Sorted(slices.Values(*t.schedule.queues[queue])) {
+			if t.schedule.steps[index].state == ready && t.pressesOn(index) {
+				t.emitFinished(&enginev1.Finished{Step: index, State: skipped, Cause: "no agent serves " + queue.String()})
+				again = true
+			}
 		}
 	}
 }

@@ -3,35 +3,19 @@ package engine
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 )
 
-// begun returns the operations that this run or an earlier one may have begun,
-// without the additions of relationships that a workflow has since removed.
-func (d *Deployment) begun() map[string]bool {
-	begun := map[string]bool{}
-	for _, id := range d.begunEarlier {
-		begun[id] = true
-	}
-	for _, index := range slices.Sorted(maps.Keys(d.schedule.attempts)) {
-		step := d.plan.GetSteps()[index]
-		if d.began(index) {
-			begun[plan.BareID(step)] = true
-		}
-		if end, removes := strings.CutPrefix(step.GetOperation(), "remove_"); removes && d.schedule.steps[index].state == succeeded {
-			delete(begun, step.GetRelationship()+":"+step.GetInterface()+".add_"+end)
-		}
-	}
-	return begun
-}
-
 // customState returns the state of a node or a relationship, if a workflow has
 // set one that is not in a node's lifecycle and nothing has replaced it.
 func (d *Deployment) customState(owner string) string {
-	state := d.customEarlier[owner]
+	was := owner
+	if d.change != nil {
+		was, _ = d.origin(owner)
+	}
+	state := d.customEarlier[was]
 	for _, index := range d.schedule.ofNode[owner] {
 		switch step := d.plan.GetSteps()[index]; {
 		case !plan.IsMilestone(step) || d.schedule.steps[index].state != succeeded:
@@ -44,10 +28,17 @@ func (d *Deployment) customState(owner string) string {
 	return state
 }
 
-func (d *Deployment) customStates() map[string]string {
+func (s *survey) customStates() map[string]string {
+	owners := slices.Collect(maps.Keys(s.schedule.ofNode))
+	for owner := range s.customEarlier {
+		if s.change != nil {
+			owner, _ = s.survivor(owner)
+		}
+		owners = append(owners, owner)
+	}
 	states := map[string]string{}
-	for _, owner := range slices.AppendSeq(slices.Collect(maps.Keys(d.customEarlier)), maps.Keys(d.schedule.ofNode)) {
-		if state := d.customState(owner); state != "" {
+	for _, owner := range owners {
+		if state := s.customState(owner); state != "" {
 			states[owner] = state
 		}
 	}

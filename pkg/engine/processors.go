@@ -70,7 +70,7 @@ func (d *Deployment) forProcessor(task *modelv1.Task, step *modelv1.Step) error 
 	if takes == "" {
 		return nil
 	}
-	text := d.attributes[relayed(step, takes)]
+	text := d.attribute(relayed(step, takes))
 	if value.IsNull(text) {
 		return fmt.Errorf("the step before it was skipped, so there is no %s", takes)
 	}
@@ -84,7 +84,7 @@ func (d *Deployment) harvestShare(index uint32, result *modelv1.Result) (assignm
 	step := d.plan.GetSteps()[index]
 	_, takes, gives := relay(step)
 	if gives == "" {
-		assignments, note, err = d.assignments(index, result)
+		assignments, note, err = d.viewFor(step).assignments(index, result)
 	} else {
 		assignments, err = handOn(relayed(step, gives), result)
 	}

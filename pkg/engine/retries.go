@@ -8,7 +8,8 @@ import (
 // lastAttempt returns the number of the last attempt that a step's retries
 // allow, or 0 if it has none.
 func (d *Deployment) lastAttempt(index uint32) uint64 {
-	retries := plan.Operation(d.graph, d.plan.GetSteps()[index]).GetImplementation().GetRetries()
+	step := d.plan.GetSteps()[index]
+	retries := plan.Operation(d.viewFor(step).graph, step).GetImplementation().GetRetries()
 	if retries == 0 {
 		return 0
 	}

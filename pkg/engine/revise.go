@@ -47,7 +47,8 @@ func (d *Deployment) Sequel() *modelv1.Sequel {
 // Revise returns the same run with another model and plan. Each attempt moves to
 // the step with its id, so tasks that are running go on. The binding steps whose
 // requirements the model has decided succeed. d is left as it was.
-func (d *Deployment) Revise(now time.Time, revise *enginev1.Revise, model *modelv1.Model, revised *modelv1.Plan) (*Deployment, error) {
+func (d *Deployment) Revise(now time.Time, revise *enginev1.Revise, documents Documents) (*Deployment, error) {
+	model, revised := documents.Model, documents.Plan
 	if revise.GetBase() != d.revision.GetModel() || d.halt != enginev1.Halt_HALT_UNSPECIFIED {
 		return nil, ErrStale
 	}
@@ -74,8 +75,13 @@ func (d *Deployment) Revise(now time.Time, revise *enginev1.Revise, model *model
 	snapshot.Revision.Model, snapshot.Plan = revise.GetModel(), revise.GetPlan()
 	snapshot.Events++
 	snapshot.Updated = timestamppb.New(now)
-	snapshot.Attributes = slices.Concat(revised.GetAttributes(), snapshot.GetAttributes())
-	return Restore(snapshot, model, revised), nil
+	if d.change == nil {
+		snapshot.Attributes = slices.Concat(revised.GetAttributes(), snapshot.GetAttributes())
+	} else {
+		snapshot.Standing, snapshot.Difference = revise.GetStanding(), revise.GetDifference()
+	}
+	next := Restore(snapshot, documents)
+	return next, next.open(now)
 }
 
 // ChangedSince returns the operations that a revision has added, placed or

@@ -44,11 +44,14 @@ type schedule struct {
 	counts     map[modelv1.StepState]uint32
 	queues     map[address.Queue]*readySteps
 	running    map[uint32]bool
+	// How many best-effort steps are ready or running.
+	bestEffort int
 	// The binding steps that are ready, by the ids of their requirements.
 	due map[string]uint32
 	// The operations whose state has changed since takeChanged.
 	changed []uint32
-	// imperative is set if steps may be bypassed, and conditions has those that became ready.
+	// imperative is set if steps may be bypassed, and conditions has the
+	// conditions and conditional steps that became ready.
 	imperative bool
 	conditions []uint32
 }
@@ -164,6 +167,9 @@ func (s *schedule) move(index uint32, state modelv1.StepState) {
 	}
 	s.counts[s.steps[index].state]--
 	s.counts[state]++
+	if s.plan[index].GetBestEffort() {
+		s.bestEffort += underWay(state) - underWay(s.steps[index].state)
+	}
 	s.steps[index].state = state
 	s.changed = append(s.changed, index)
 	delete(s.running, index)
@@ -176,12 +182,23 @@ func (s *schedule) move(index uint32, state modelv1.StepState) {
 	case state == ready && plan.IsBinding(s.plan[index]):
 		s.due[s.plan[index].GetBinds()] = index
 	case state == ready:
+		if len(s.plan[index].GetIfChanged()) > 0 {
+			s.conditions = append(s.conditions, index)
+		}
 		queue := address.QueueOf(s.plan[index].GetPlacement().GetQueue())
 		if s.queues[queue] == nil {
 			s.queues[queue] = &readySteps{}
 		}
 		heap.Push(s.queues[queue], index)
 	}
+}
+
+// underWay is 1 for the states in which a step depends on an agent, and otherwise 0.
+func underWay(state modelv1.StepState) int {
+	if state == ready || state == running {
+		return 1
+	}
+	return 0
 }
 
 // first returns a queue's earliest ready step in plan order.

@@ -52,7 +52,7 @@ func (d *Deployment) Summary() *modelv1.Summary {
 // Status describes every node, and every operation of the run.
 func (d *Deployment) Status() *modelv1.Status {
 	status := &modelv1.Status{Summary: d.Summary(), Errands: d.Errands()}
-	for _, node := range d.Model().GetNodes() {
+	for _, node := range slices.Concat(d.Model().GetNodes(), d.departing()) {
 		status.Nodes = append(status.Nodes, &modelv1.NodeStatus{
 			Id: node.GetId(), Template: node.GetTemplate(), Type: node.GetType(), State: d.State(node.GetId()),
 			CustomState: d.customState(node.GetId()),
@@ -71,6 +71,16 @@ func (d *Deployment) Status() *modelv1.Status {
 		}
 	}
 	return status
+}
+
+// departing returns the nodes that a change has yet to remove.
+func (d *Deployment) departing() (nodes []*modelv1.Node) {
+	for _, change := range d.documents.Difference.GetNodes() {
+		if change.GetKind() == removed && !d.takenDown(change.GetId()) {
+			nodes = append(nodes, d.change.former.Node(change.GetId()))
+		}
+	}
+	return nodes
 }
 
 func (d *Deployment) blockersOf(planned *modelv1.Step, known [][]string) []string {
@@ -114,44 +124,9 @@ func (d *Deployment) Step(index uint32) *modelv1.StepStatus {
 	}
 }
 
-// State returns how far a node has got. It is in an -ing state only if that
-// operation may have begun, which is what a teardown needs to know.
-func (d *Deployment) State(node string) modelv1.NodeState {
-	if d.graph.Node(node).GetSubtopology() != "" {
-		return d.transientState(node)
-	}
-	steps := d.schedule.ofNode[node]
-	untouched := func(state modelv1.NodeState) bool {
-		return slices.ContainsFunc(steps, func(index uint32) bool {
-			planned := d.plan.GetSteps()[index]
-			return !plan.IsMilestone(planned) && planned.GetState() == state && !d.began(index)
-		})
-	}
-	reached := max(modelv1.NodeState_NODE_STATE_INITIAL, d.earlier[node])
-	for _, index := range steps {
-		planned := d.plan.GetSteps()[index]
-		switch state := planned.GetState(); {
-		case !plan.IsMilestone(planned) && d.schedule.imperative && d.began(index):
-			reached = stateAfterCall(reached, state, d.schedule.steps[index].state == succeeded)
-		case !plan.IsMilestone(planned) || d.schedule.steps[index].state != succeeded:
-		case state == modelv1.NodeState_NODE_STATE_UNSPECIFIED || untouched(state):
-		case d.schedule.imperative:
-			reached = state
-		default:
-			reached = max(reached, state)
-		}
-	}
-	return reached
-}
-
-func (d *Deployment) began(index uint32) bool {
-	attempt := d.schedule.attempts[index]
-	return attempt.GetStarts() > 0 || attempt.GetState() == skipped
-}
-
 // Progress returns how far the runs got, for planning its teardown.
 func (d *Deployment) Progress() plan.Progress {
-	return progress{d, d.begun()}
+	return progress{d, d.survey().begun()}
 }
 
 type progress struct {
@@ -159,4 +134,7 @@ type progress struct {
 	attempted map[string]bool
 }
 
-func (p progress) Attempted(stepID string) bool { return p.attempted[stepID] }
+func (p progress) Attempted(stepID string) bool {
+	_, ok := p.attempted[stepID]
+	return ok
+}

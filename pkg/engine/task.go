@@ -26,13 +26,14 @@ func (d *Deployment) taskID(index uint32) *modelv1.TaskId {
 // task returns a step's latest attempt as its agent needs it.
 func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 	step := d.plan.GetSteps()[index]
+	d = d.viewFor(step)
 	operation := plan.Operation(d.graph, step)
 	stager := d.stager(step)
 	inputs, err := d.inputs(step, stager)
 	if err != nil {
 		return nil, err
 	}
-	manifest, err := d.Manifest(address.QueueOf(step.GetPlacement().GetQueue()))
+	manifest, err := d.Manifest(step)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +49,7 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 		Folder:    folder,
 		Container: step.GetPlacement().GetContainer(),
 		Manifest:  manifest,
+		Revision:  d.revisionOf(step),
 		Inputs:    inputs,
 		Artifacts: map[string]string{},
 		Outputs:   slices.Sorted(maps.Keys(operation.GetOutputs())),
@@ -60,18 +62,28 @@ func (d *Deployment) task(index uint32) (*modelv1.Task, error) {
 	return task, d.forProcessor(task, step)
 }
 
-// Manifest returns the digest of what a queue's agents receive of the package.
-func (d *Deployment) Manifest(queue address.Queue) (string, error) {
+// workspace names what one queue's agents receive of one revision's package.
+type workspace struct {
+	queue    address.Queue
+	revision uint32
+}
+
+func (d *Deployment) workspaceOf(step *modelv1.Step) workspace {
+	return workspace{address.QueueOf(step.GetPlacement().GetQueue()), d.revisionOf(step)}
+}
+
+// Manifest returns the digest of the files that a step runs with.
+func (d *Deployment) Manifest(step *modelv1.Step) (string, error) {
 	if len(d.manifests) == 0 {
-		for _, workspace := range d.plan.GetWorkspaces() {
-			_, sum, err := digest.Marshal(workspace.GetManifest())
+		for _, planned := range d.plan.GetWorkspaces() {
+			_, sum, err := digest.Marshal(planned.GetManifest())
 			if err != nil {
 				return "", err
 			}
-			d.manifests[address.QueueOf(workspace.GetQueue())] = sum
+			d.manifests[workspace{address.QueueOf(planned.GetQueue()), d.revisionOf(planned)}] = sum
 		}
 	}
-	return d.manifests[queue], nil
+	return d.manifests[d.workspaceOf(step)], nil
 }
 
 // inputs returns the standard variables, and over them the operation's own inputs.

@@ -47,7 +47,7 @@ func (d *Deployment) open(now time.Time) error {
 	return nil
 }
 
-// decideConditions evaluates each filter and precondition that the run has reached.
+// decideConditions evaluates each filter, precondition and conditional step that the run has reached.
 // The verdict is an event, since the attributes that it reads may change later.
 func (t *turn) decideConditions() {
 	for s := t.schedule; len(s.conditions) > 0 && t.halt == enginev1.Halt_HALT_UNSPECIFIED; {
@@ -57,6 +57,12 @@ func (t *turn) decideConditions() {
 		}
 		finished := &enginev1.Finished{Step: index, State: succeeded}
 		step := t.plan.GetSteps()[index]
+		if !plan.IsCondition(step) {
+			if t.needless(index) {
+				t.emitFinished(&enginev1.Finished{Step: index, State: bypassed})
+			}
+			continue
+		}
 		switch holds, err := t.holds(step); {
 		case err != nil:
 			finished.State, finished.Cause = failed, err.Error()

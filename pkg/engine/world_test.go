@@ -45,9 +45,9 @@ func newWorld(t completetest.T, files []txtar.File) *world {
 }
 
 func (w *world) begin(events uint64, p *modelv1.Plan) error {
-	next, err := engine.Begin(w.deployment, w.now, &enginev1.Begin{Revision: w.revision, Events: events, Forced: w.forced}, w.model, p)
+	next, err := engine.Begin(w.deployment, w.now, &enginev1.Begin{Revision: w.revision, Events: events, Forced: w.forced}, engine.Documents{Model: w.model, Plan: p})
 	if err == nil {
-		w.deployment, w.follower, w.plan = next, engine.Restore(next.Snapshot(), w.model, p), p
+		w.deployment, w.follower, w.plan = next, engine.Restore(next.Snapshot(), next.Documents()), p
 	}
 	return err
 }
@@ -92,12 +92,12 @@ func (w *world) bind() (changed []uint32, err error) {
 	if revised == nil {
 		w.t.Fatalf("cannot plan again: %v", diagnostics)
 	}
-	next, err := w.deployment.Revise(w.now, &enginev1.Revise{Base: base, Model: base + "+"}, model, revised)
+	next, err := w.deployment.Revise(w.now, &enginev1.Revise{Base: base, Model: base + "+"}, engine.Documents{Model: model, Plan: revised})
 	if err != nil {
 		return nil, err
 	}
 	changed = next.ChangedSince(w.deployment)
-	w.deployment, w.follower, w.model, w.plan = next, engine.Restore(next.Snapshot(), model, revised), model, revised
+	w.deployment, w.follower, w.model, w.plan = next, engine.Restore(next.Snapshot(), next.Documents()), model, revised
 	return changed, nil
 }
 
@@ -112,7 +112,7 @@ func (w *world) failBinding(cause string) error {
 // with the deployment that made the decisions.
 func (w *world) crash() {
 	want := w.deployment.Status()
-	w.deployment = engine.Restore(w.deployment.Snapshot(), w.model, w.plan)
+	w.deployment = engine.Restore(w.deployment.Snapshot(), w.deployment.Documents())
 	for _, d := range []*engine.Deployment{w.deployment, w.follower} {
 		if diff := cmp.Diff(want, d.Status(), protocmp.Transform()); diff != "" {
 			w.t.Fatalf("the recovered status differs:\n%s", diff)

@@ -88,12 +88,12 @@ func (o *owner) finishBinding(ctx context.Context, outcome *enginev1.Input) erro
 		return ctx.Err()
 	}
 	if revise := outcome.GetRevise(); revise != nil {
-		model, plan, err := replay.Documents(ctx, o.store, revise.GetModel(), revise.GetPlan())
+		documents, err := replay.Documents(ctx, o.store, revise.GetModel(), revise)
 		if err != nil {
 			return err
 		}
 		before, now := o.view.Deployment, time.Now()
-		switch next, err := before.Revise(now, revise, model, plan); {
+		switch next, err := before.Revise(now, revise, documents); {
 		case err == nil:
 			return o.replace(ctx, now, next, next.ChangedSince(before))
 		case errors.Is(err, engine.ErrStale):

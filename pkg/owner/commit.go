@@ -41,11 +41,11 @@ func (o *owner) handle(ctx context.Context, batch []*request) error {
 func (o *owner) begin(ctx context.Context, batch []*request) error {
 	r, now := batch[0], time.Now()
 	begin := r.input.GetBegin()
-	model, plan, err := replay.Documents(ctx, o.store, begin.GetRevision().GetModel(), begin.GetPlan())
+	documents, err := replay.Documents(ctx, o.store, begin.GetRevision().GetModel(), begin)
 	if err != nil {
 		return err
 	}
-	next, err := engine.Begin(o.view.Deployment, now, begin, model, plan)
+	next, err := engine.Begin(o.view.Deployment, now, begin, documents)
 	if err == nil && next != o.view.Deployment {
 		if err = o.admit(ctx, next); err != nil && !errors.Is(err, fault.ErrRefused) {
 			return err

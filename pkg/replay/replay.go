@@ -4,6 +4,9 @@ package replay
 import (
 	"context"
 
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
@@ -30,11 +33,11 @@ func Load(ctx context.Context, s *store.Store, name address.Deployment) (*View, 
 		return view, err
 	}
 	snapshot := entry.GetSnapshot()
-	model, plan, err := Documents(ctx, s, snapshot.GetRevision().GetModel(), snapshot.GetPlan())
+	documents, err := Documents(ctx, s, snapshot.GetRevision().GetModel(), snapshot)
 	if err != nil {
 		return nil, err
 	}
-	view.Deployment = engine.Restore(snapshot, model, plan)
+	view.Deployment = engine.Restore(snapshot, documents)
 	for {
 		switch _, progress, err := view.Advance(ctx); {
 		case err != nil || progress == AtEnd:
@@ -45,13 +48,31 @@ func Load(ctx context.Context, s *store.Store, name address.Deployment) (*View, 
 	}
 }
 
-// Documents reads the model and the plan that a run names by their digests.
-func Documents(ctx context.Context, s *store.Store, modelDigest, planDigest string) (*modelv1.Model, *modelv1.Plan, error) {
-	model, plan := &modelv1.Model{}, &modelv1.Plan{}
-	if err := s.GetMessage(ctx, modelDigest, model); err != nil {
-		return nil, nil, err
+// Run is a Begin, a Revise or a Snapshot: what names a run's documents by their digests.
+type Run interface {
+	GetPlan() string
+	GetStanding() string
+	GetDifference() string
+}
+
+// Documents reads a model, and the other documents of a run.
+func Documents(ctx context.Context, s *store.Store, model string, run Run) (engine.Documents, error) {
+	documents := engine.Documents{Model: &modelv1.Model{}, Plan: &modelv1.Plan{}}
+	var reads errgroup.Group
+	read := func(digest string, into proto.Message) {
+		reads.Go(func() error { return s.GetMessage(ctx, digest, into) })
 	}
-	return model, plan, s.GetMessage(ctx, planDigest, plan)
+	read(model, documents.Model)
+	read(run.GetPlan(), documents.Plan)
+	if run.GetStanding() != "" {
+		documents.Standing = &modelv1.Standing{}
+		read(run.GetStanding(), documents.Standing)
+	}
+	if run.GetDifference() != "" {
+		documents.Difference = &modelv1.Difference{}
+		read(run.GetDifference(), documents.Difference)
+	}
+	return documents, reads.Wait()
 }
 
 // Progress is what Advance found.
@@ -87,11 +108,11 @@ func (v *View) Advance(ctx context.Context) ([]uint32, Progress, error) {
 }
 
 func (v *View) revise(ctx context.Context, snapshot *enginev1.Snapshot) ([]uint32, Progress, error) {
-	model, plan, err := Documents(ctx, v.store, snapshot.GetRevision().GetModel(), snapshot.GetPlan())
+	documents, err := Documents(ctx, v.store, snapshot.GetRevision().GetModel(), snapshot)
 	if err != nil {
 		return nil, AtEnd, err
 	}
 	before := v.Deployment
-	v.Deployment = engine.Restore(snapshot, model, plan)
+	v.Deployment = engine.Restore(snapshot, documents)
 	return v.Deployment.ChangedSince(before), Advanced, nil
 }

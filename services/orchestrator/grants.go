@@ -81,7 +81,7 @@ func (g *grants) find(ctx context.Context, p principal, task *modelv1.TaskId) (*
 	if agent != p.Name {
 		return nil, p.refuse("another agent's task")
 	}
-	manifest, err := d.Manifest(address.QueueOf(step.GetPlacement().GetQueue()))
+	manifest, err := d.Manifest(step)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
@@ -33,7 +32,7 @@ func (s *Service) AddResources(ctx context.Context, request *orchestratorv1.AddR
 		return response, err
 	}
 	// Nothing ever runs, so the attributes keep the values that they start with.
-	described := inventory.Source{Model: model, Read: engine.Restore(&enginev1.Snapshot{}, model, &modelv1.Plan{}).Reader()}
+	described := inventory.Source{Model: model, Read: engine.Restore(&enginev1.Snapshot{}, engine.Documents{Model: model}).Reader()}
 	return response, s.replica.Ledger().Commit(ctx, project, func(state *inventory.State) (change *inventoryv1.Change, err error) {
 		change, response.Names, err = state.Register(described)
 		return change, err

@@ -1,0 +1,64 @@
+package orchestrator
+
+import (
+	"context"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// standing returns the record of what exists of a deployment.
+func (s *Service) standing(ctx context.Context, d *engine.Deployment) (*modelv1.Standing, error) {
+	editions, err := s.editions(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	return d.Standing(editions), nil
+}
+
+// editions reads the packages of the revisions that a deployment may stand on.
+func (s *Service) editions(ctx context.Context, d *engine.Deployment) (map[uint32]*modelv1.Edition, error) {
+	editions, packages := map[uint32]*modelv1.Edition{}, map[string]*modelv1.Package{}
+	for _, revision := range d.Revisions() {
+		pkg := packages[revision.GetPackage()]
+		if pkg == nil {
+			pkg = &modelv1.Package{}
+			if err := s.store.GetMessage(ctx, revision.GetPackage(), pkg); err != nil {
+				return nil, err
+			}
+			packages[revision.GetPackage()] = pkg
+		}
+		editions[revision.GetNumber()] = &modelv1.Edition{Package: pkg, Options: revision.GetOptions()}
+	}
+	return editions, nil
+}
+
+// beginFrom starts a run that was planned from a standing and has its revision and plan
+// stored. difference is nil unless the run is a change.
+func (s *Service) beginFrom(ctx context.Context, name address.Deployment, standing *modelv1.Standing, difference *modelv1.Difference,
+	begin *enginev1.Begin,
+) (*modelv1.Summary, error) {
+	model := &modelv1.Model{}
+	err := s.store.GetMessage(ctx, begin.GetRevision().GetModel(), model)
+	if err != nil {
+		return nil, err
+	}
+	if begin.Standing, begin.Difference, err = s.putStanding(ctx, standing, difference, model); err != nil {
+		return nil, err
+	}
+	return s.begin(ctx, name, begin)
+}
+
+// putStanding stores what a run needs beside its model and plan, and returns the digests.
+func (s *Service) putStanding(ctx context.Context, standing *modelv1.Standing, difference *modelv1.Difference, model *modelv1.Model,
+) (ofStanding, ofDifference string, err error) {
+	if difference != nil {
+		if ofDifference, err = s.store.PutMessage(ctx, difference); err != nil {
+			return "", "", err
+		}
+	}
+	ofStanding, err = s.store.PutMessage(ctx, engine.Condense(standing, difference, model))
+	return ofStanding, ofDifference, err
+}
