@@ -35,6 +35,7 @@ func (m served) install(arguments ...string) harness.Result {
 // deploy checks that a host's operations run on the machine, as root.
 func (m served) deploy(name, host string) {
 	m.t.Helper()
+	harness.Eventually(m.t, host+" to enrol", func() bool { return strings.Contains(m.server.Tutti("inventory", "list").Stdout, host) })
 	m.server.Tutti("deploy", "hosted", "--name", name, "--host", "server="+host).Exits(0)
 	m.expect("tail -n 1 /hosted", name+" root")
 }
