@@ -144,7 +144,7 @@ func (c *comparison) replaceDependants(s *subject) {
 	}
 	replace := func(id, role string) {
 		if dependant := c.byID[id]; dependant != nil {
-			c.replace(dependant, &modelv1.Cause{Subject: fmt.Sprintf("%s %s is replaced", role, s.id()), Range: dependant.at()})
+			c.replace(dependant, &modelv1.Cause{Subject: role + " " + s.id() + " is replaced", Range: dependant.at()})
 		}
 	}
 	for id, role := range c.after.borneBy(s.id()) {
@@ -164,7 +164,7 @@ func (s side) borneBy(id string) iter.Seq2[string, string] {
 		types := s.Model().GetTypes().GetRelationship()
 		for _, r := range s.Incoming(id) {
 			if schema.Derives(types, r.GetType(), normative.HostedOn) && !yield(r.GetSource(), "its host") ||
-				schema.Derives(types, r.GetType(), normative.BindsTo) && !yield(r.GetSource(), "its binding's target") {
+				schema.Derives(types, r.GetType(), normative.BindsTo) && !yield(r.GetSource(), "its bound node") {
 				return
 			}
 		}

@@ -56,9 +56,12 @@ func (c *comparison) judge(s *subject) {
 	}
 }
 
+// conclude gives a reading as a reason, unless another of the same thing had the same effect.
 func (s *subject) conclude(r reading, effect string) {
-	r.cause.Effect = effect
-	s.explain(r.cause)
+	if key := [2]string{r.source, effect}; r.source == "" || !s.said[key] {
+		r.cause.Effect, s.said[key] = effect, true
+		s.explain(r.cause)
+	}
 }
 
 func (c *comparison) judgeNode(s *subject, r reading, a appliers) {

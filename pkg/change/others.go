@@ -78,6 +78,8 @@ func changedEntries[T entry](c *comparison, kind string, before, after map[strin
 			subject += " is gone"
 		case c.sameMeaning(was.ProtoReflect(), is.ProtoReflect()):
 			continue
+		default:
+			subject += " differs"
 		}
 		causes = append(causes, &modelv1.Cause{Subject: subject, Range: is.GetRange()})
 	}
@@ -143,10 +145,13 @@ func (c *comparison) changedFiles(all bool) (causes []*modelv1.Cause) {
 			continue
 		}
 		subject := "file " + value.Describe(value.Text(name))
-		if was == nil {
+		switch {
+		case was == nil:
 			subject += " is new"
-		} else if is == nil {
+		case is == nil:
 			subject += " is gone"
+		default:
+			subject += " differs"
 		}
 		causes = append(causes, &modelv1.Cause{Subject: subject})
 	}

@@ -98,10 +98,13 @@ func isOwn(node *modelv1.Node) bool {
 func (c *comparison) changesOf(s *subject) []*modelv1.Change {
 	c.explainUnread(s)
 	moved := s.oldID() != "" && s.oldID() != s.id()
-	if s.kind == untouched && !moved {
+	if moved && s.stays() {
+		s.explain(&modelv1.Cause{Subject: "its id", Before: s.oldID(), After: s.id(), Effect: runsNothing, Range: s.at()})
+	}
+	if s.kind == untouched {
 		return nil
 	}
-	change := &modelv1.Change{Id: s.id(), Kind: cmp.Or(s.kind, changed), Causes: s.found().causes}
+	change := &modelv1.Change{Id: s.id(), Kind: s.kind, Causes: s.found().causes}
 	switch {
 	case s.kind == added:
 	case s.stays():
