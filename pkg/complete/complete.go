@@ -38,6 +38,9 @@ type Options struct {
 	// Counts says how many instances node templates have, in place of their own
 	// counts. Those within substitutes go by their names in the model.
 	Counts map[string]uint32
+	// OwnCounts has the template's own counts when some of those were set. One
+	// of them lapses if its own is now another, or its node template has gone.
+	OwnCounts map[string]uint32
 	// Standing is what exists. Its choices are kept wherever they are still valid.
 	Standing *modelv1.Model
 	// Attributes are its run-time values, by which late requirements are judged.
@@ -76,7 +79,7 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	if c.diagnostics.Errors() > 0 {
 		return nil, diagnostics, nil
 	}
-	model.Secrets = secrets
+	model.Secrets, model.OwnCounts = secrets, c.ownCounts
 	return model, diagnostics, nil
 }
 
@@ -99,6 +102,8 @@ func (c *completer) secretRanges() []*modelv1.Range {
 
 // completion is what all the topologies of a model share.
 type completion struct {
+	// ownCounts has the counts that those of Options.Counts have taken the place of.
+	ownCounts   map[string]uint32
 	options     Options
 	types       *modelv1.Types
 	diagnostics diag.List

@@ -3,6 +3,9 @@ package complete
 import (
 	"cmp"
 	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -19,6 +22,10 @@ func (c *completer) readInputs(given *modelv1.Inputs) {
 	}
 	for name, d := range c.template.GetInputs() {
 		about := subject{kind: "input", name: name}
+		if slices.Contains(given.GetSensitive(), name) {
+			d = proto.CloneOf(d)
+			d.Sensitive = true
+		}
 		if v := c.readInput(about, d, given); v == nil {
 			c.inputs[name] = &task{done: true}
 		} else {

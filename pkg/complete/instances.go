@@ -165,7 +165,7 @@ func (c *completer) nodeCount(t *task, e *entity) (count int, ok bool) {
 	if asked == nil || least == nil || most == nil || c.waiting() {
 		return 0, false
 	}
-	if scaled, ok := c.options.Counts[e.name()]; ok {
+	if scaled, ok := c.options.Counts[e.name()]; ok && c.overrides(e, scaled, asked) {
 		return c.scaledCount(e, scaled, least, most)
 	}
 	at := cmp.Or(written.GetRange(), asked.GetRange(), t.at)

@@ -26,6 +26,19 @@ func (l limit) allows(count int64) bool {
 	return l.upper && count <= l.count || !l.upper && count >= l.count
 }
 
+// overrides reports whether a count of Options.Counts takes the place of the template's own.
+func (c *completer) overrides(e *entity, count uint32, asked *modelv1.Value) bool {
+	own := uint32(min(max(asked.GetInteger(), 0), maxNodes+1))
+	if then, kept := c.options.OwnCounts[e.name()]; kept && then != own {
+		c.diagnostics.Notef(diag.DroppedCount, e.template.GetRange(), "the count of %s has changed from %d to %d, so it is no longer scaled to %d", e, then, own, count)
+		return false
+	}
+	if count != own {
+		put(&c.ownCounts, e.name(), own)
+	}
+	return true
+}
+
 // scaledCount holds a count that Options.Counts gives to all that the template
 // declares. Least and most are those of a Scalable capability, or null.
 func (c *completer) scaledCount(e *entity, count uint32, least, most *modelv1.Value) (int, bool) {
@@ -110,7 +123,7 @@ func (c *completion) checkCountNames() {
 		return // A substitute may be missing.
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.options.Counts)) {
-		if !c.countable[name] {
+		if _, kept := c.options.OwnCounts[name]; !kept && !c.countable[name] {
 			c.diagnostics.Errorf(diag.InvalidCount, nil, "there is no node template %q to scale", name).Suggest(name, maps.Keys(c.countable))
 		}
 	}

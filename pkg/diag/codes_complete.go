@@ -4,6 +4,10 @@ package diag
 const (
 	// MissingInput is a required input with no value and no default.
 	MissingInput Code = "missing-input"
+	// DroppedInput is a kept input that an update's template no longer takes.
+	DroppedInput Code = "dropped-input"
+	// DroppedCount is a count from a scale that gives way to the template's new one.
+	DroppedCount Code = "dropped-count"
 	// UndeclaredInput is an input that the template does not declare.
 	UndeclaredInput Code = "undeclared-input"
 	// InvalidPath is a query, such as get_property, that leads nowhere.

@@ -42,6 +42,32 @@ func HasPart(pkg *modelv1.Package, folder string) bool {
 	return slices.ContainsFunc(pkg.GetParts(), func(part *modelv1.Part) bool { return part.GetFolder() == folder })
 }
 
+// HasEdition reports whether a package has drawn in an entry of the same name as the one that belongs in a folder.
+func HasEdition(pkg *modelv1.Package, folder string) bool {
+	name := func(folder string) string { return folder[:max(0, strings.LastIndex(folder, "-"))] }
+	return slices.ContainsFunc(pkg.GetParts(), func(part *modelv1.Part) bool { return name(part.GetFolder()) == name(folder) })
+}
+
+// WithPartsOf returns a package that also has those parts of an earlier one of which it has no edition.
+func WithPartsOf(pkg, earlier *modelv1.Package) *modelv1.Package {
+	joined := pkg
+	for _, part := range earlier.GetParts() {
+		if HasEdition(pkg, part.GetFolder()) {
+			continue
+		}
+		kept := &modelv1.Package{Entry: part.GetEntry(), Others: part.GetOthers()}
+		for _, file := range earlier.GetFiles() {
+			if folder, rest := SplitPart(file.GetPath()); folder == part.GetFolder() {
+				file = proto.CloneOf(file)
+				file.Path = rest
+				kept.Files = append(kept.Files, file)
+			}
+		}
+		joined = WithPart(joined, part.GetFolder(), kept)
+	}
+	return joined
+}
+
 // WithPart returns a package that has another within it, in a folder that PartFolder has named.
 func WithPart(pkg *modelv1.Package, folder string, other *modelv1.Package) *modelv1.Package {
 	part := &modelv1.Part{Folder: folder, Entry: other.GetEntry(), Others: other.GetOthers()}

@@ -42,9 +42,15 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	if wanted := catalog.Wanted(parsed.GetTemplate(), request.GetPackage(), request.GetCatalog()); len(wanted) > 0 {
 		return &processorv1.ProcessResponse{Wanted: wanted}, nil
 	}
-	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), request.GetInputs(), s.resolver, complete.Options{
+	var notes diag.List
+	response, inputs := &processorv1.ProcessResponse{}, request.GetInputs()
+	if request.GetKept() != nil {
+		inputs = complete.KeepInputs(parsed.GetTemplate(), inputs, request.GetKept(), &notes)
+		response.Inputs = inputs
+	}
+	model, found, err := complete.Complete(ctx, parsed.GetTemplate(), inputs, s.resolver, complete.Options{
 		Sequel: request.GetSequel(), Inventory: request.GetInventory(), Existing: request.GetExisting(), NewComputes: request.GetNewComputes(),
-		Counts: request.GetCounts(), Standing: request.GetStanding(), Attributes: request.GetAttributes(),
+		Counts: request.GetCounts(), OwnCounts: request.GetOwnCounts(), Standing: request.GetStanding(), Attributes: request.GetAttributes(),
 	})
 	if err != nil {
 		return nil, err
@@ -53,7 +59,9 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	var diagnostics diag.List
 	diagnostics.Add(parsed.GetDiagnostics()...)
 	diagnostics.Add(found...)
-	return &processorv1.ProcessResponse{Model: model, Diagnostics: diagnostics.All()}, nil
+	diagnostics.Add(notes.All()...)
+	response.Model, response.Diagnostics = model, diagnostics.All()
+	return response, nil
 }
 
 // CheckEntry parses a package, and says which node types it would offer in a catalog.
