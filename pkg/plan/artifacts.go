@@ -35,7 +35,23 @@ func (p *planner) isImage(artifact *modelv1.Artifact) bool {
 
 // checkArtifacts makes sure that each operation can run, and that each artifact can reach its host.
 func (p *planner) checkArtifacts() {
-	c := artifactChecker{planner: p, present: map[string]bool{}, suggestions: map[string]string{}}
+	c := p.checkImplementations()
+	for _, node := range p.model.GetNodes() {
+		for _, artifact := range node.GetArtifacts() {
+			switch at := cmp.Or(artifact.GetRange(), node.GetRange()); {
+			case !p.isImage(artifact):
+				c.checkFile(artifact, at)
+			case p.isContainer(node) && isDockerImage(p.topology, artifact):
+			case !p.isCompute(node):
+				p.diagnostics.Errorf(diag.Unsupported, at, "artifact %q is an image, and only a Compute's, or a container's Docker image, can be run", artifact.GetName())
+			}
+		}
+	}
+}
+
+// checkImplementations makes sure that each operation can run.
+func (p *planner) checkImplementations() *artifactChecker {
+	c := &artifactChecker{planner: p, present: map[string]bool{}, suggestions: map[string]string{}}
 	for _, file := range p.pkg.GetFiles() {
 		c.present[file.GetPath()] = false
 		for folder := path.Dir(file.GetPath()); folder != "." && folder != "/"; folder = path.Dir(folder) {
@@ -49,17 +65,7 @@ func (p *planner) checkArtifacts() {
 		c.checkImplementation(v)
 		c.checkInputs(v)
 	}
-	for _, node := range p.model.GetNodes() {
-		for _, artifact := range node.GetArtifacts() {
-			switch at := cmp.Or(artifact.GetRange(), node.GetRange()); {
-			case !p.isImage(artifact):
-				c.checkFile(artifact, at)
-			case p.isContainer(node) && isDockerImage(p.topology, artifact):
-			case !p.isCompute(node):
-				p.diagnostics.Errorf(diag.Unsupported, at, "artifact %q is an image, and only a Compute's, or a container's Docker image, can be run", artifact.GetName())
-			}
-		}
-	}
+	return c
 }
 
 type artifactChecker struct {

@@ -10,6 +10,9 @@ import (
 // addCalls gives each call of a defined function a step. Only data orders it.
 func (p *planner) addCalls() {
 	for _, call := range p.model.GetCalls() {
+		if !p.extent.weaves(call.GetId()) {
+			continue
+		}
 		node := p.topology.Node(call.GetId())
 		do := action{topology.CallInterface, topology.CallOperation, call.GetOperation()}
 		p.bases[node.GetId()] = node

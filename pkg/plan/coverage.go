@@ -27,11 +27,19 @@ func (p *planner) warnOfUnrealizedNodes() {
 func (p *planner) warnOfUncalledOperations() {
 	called := p.calledOnRequest()
 	for _, v := range p.uncalledOperations() {
-		if called[stepID(v.owner(), v.action, action{})] {
+		if called[stepID(v.owner(), v.action, action{})] || p.isCalledByChange(v) {
 			continue
 		}
 		p.diagnostics.Warnf(diag.UncalledOperation, cmp.Or(v.action.at(), v.node.GetRange()), "no workflow calls %s", v.action)
 	}
+}
+
+// isCalledByChange reports whether an operation is one that only an update runs.
+func (p *planner) isCalledByChange(v *vertex) bool {
+	if v.relationship != nil {
+		return v.action == p.relationshipAction(v.relationship, targetChanged)
+	}
+	return v.action == p.nodeAction(v.node, modifyOperation)
 }
 
 // uncalledOperations returns the implementations that are in neither graph, in no order.
@@ -48,7 +56,7 @@ func (p *planner) uncalledOperations() []*vertex {
 			for _, operations := range []map[string]*modelv1.Operation{declared.GetOperations(), declared.GetNotifications()} {
 				for name, operation := range operations {
 					if a := (action{iface, name, operation}); operation.GetImplementation() != nil && !called[call{owner, iface, name}] && operation != imageOperation(p.topology, node) {
-						uncalled = append(uncalled, &vertex{node: node, relationship: r, action: a})
+						uncalled = append(uncalled, &vertex{node: node, relationship: r, action: a, guest: p.guestFor(r, name)})
 					}
 				}
 			}

@@ -14,28 +14,44 @@ import (
 // waitForData makes each operation wait for the first one that sets what it
 // reads. The graph must be in order. It reports whether it added an edge.
 func (p *planner) waitForData(graph []*vertex) (added bool) {
+	wishes := p.dataWishes(graph)
+	if p.lenient {
+		grant(graph, wishes)
+	} else {
+		for _, w := range wishes {
+			w.from.waitFor(w.on, w.why)
+		}
+	}
+	return len(wishes) > 0
+}
+
+func (p *planner) dataWishes(graph []*vertex) (wishes []link) {
 	flow := newDataflow(p.topology, graph)
 	if len(flow.setters)+len(flow.observers) == 0 {
-		return false
+		return nil
+	}
+	reads := func(v *vertex, read *modelv1.Value, at *modelv1.Range) {
+		for _, s := range flow.settersBehind(read) {
+			if s.vertex != v && !comesLater(s.vertex, v) {
+				wishes = append(wishes, wish(v, s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: dotted(s.attribute), at: at}))
+			}
+		}
 	}
 	for _, v := range graph {
-		added = flow.waitForReads(v) || added
+		// A binding step waits for what its choice depends on.
+		for _, read := range v.binds.GetReads() {
+			reads(v, read, v.binds.GetRange())
+		}
 		inputs := v.action.operation.GetInputs()
 		if len(inputs) == 0 {
 			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(inputs)) {
 			given := cmp.Or(inputs[name].GetValue(), inputs[name].GetDefault())
-			for _, s := range flow.settersBehind(given) {
-				if s.vertex != v && !comesLater(s.vertex, v) {
-					at := cmp.Or(given.GetRange(), inputs[name].GetRange())
-					v.waitFor(s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: dotted(s.attribute), at: at})
-					added = true
-				}
-			}
+			reads(v, given, cmp.Or(given.GetRange(), inputs[name].GetRange()))
 		}
 	}
-	return added
+	return wishes
 }
 
 // comesLater reports whether setter is a later operation of reader's own node.

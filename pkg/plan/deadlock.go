@@ -83,6 +83,8 @@ func (p *planner) explain(l link) string {
 		return fmt.Sprintf("%s reads %s, which %s sets", l.from.id, why.subject, l.on.id)
 	case why.rule == modelv1.WaitRule_WAIT_RULE_PROCESSOR:
 		return fmt.Sprintf("%s waits for %s, because of the processor %s", l.from.id, l.on.id, why.subject)
+	case why.rule == modelv1.WaitRule_WAIT_RULE_CHANGE, why.rule == modelv1.WaitRule_WAIT_RULE_ROLLING:
+		return fmt.Sprintf("%s waits for %s in this change", l.from.id, l.on.id)
 	case why.rule == modelv1.WaitRule_WAIT_RULE_LATE_HOST:
 		return fmt.Sprintf("%s runs on the host that %s chooses", l.from.id, l.on.id)
 	case why.rule == modelv1.WaitRule_WAIT_RULE_SUBSTITUTION && l.from.node.GetId() == why.subject:

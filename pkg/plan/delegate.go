@@ -94,9 +94,7 @@ func (x *expansion) ordered() []*vertex {
 	if cycle != nil {
 		x.diagnostics.Errorf(diag.Deadlock, cmp.Or(cycle.flow.at, cycle.node.GetRange()), "deadlock: %s waits for itself, by way of a substitute's workflow", cycle.id)
 	}
-	for rank, v := range graph {
-		v.rank = rank
-	}
+	rank(graph)
 	return graph
 }
 

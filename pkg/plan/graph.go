@@ -35,6 +35,13 @@ type vertex struct {
 	// flow is set in the graph of an imperative workflow.
 	flow *flow
 
+	// settled stands for a node that a change leaves alone. It has no edges.
+	settled bool
+	// These are as in a step.
+	former, bestEffort bool
+	revision           uint32
+	ifChanged          []*modelv1.Reference
+
 	// undo takes the action's place in the teardown.
 	undo action
 	// undoes is set in a teardown: the vertex that this one mirrors.
@@ -86,7 +93,9 @@ func (r *reason) isPlace() bool {
 }
 
 func (v *vertex) waitFor(other *vertex, why *reason) {
-	v.waits = append(v.waits, edge{other, why})
+	if !v.settled && !other.settled {
+		v.waits = append(v.waits, edge{other, why})
+	}
 }
 
 // owner is the id of the node or relationship whose operation the vertex is.

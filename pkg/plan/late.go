@@ -54,26 +54,17 @@ func (p *planner) orderLateHosts() {
 	}
 }
 
-// waitForReads makes a binding step wait for the operations that set what its
-// choice depends on. Its own node has run none by then.
-func (f *dataflow) waitForReads(v *vertex) (added bool) {
-	for _, read := range v.binds.GetReads() {
-		for _, s := range f.settersBehind(read) {
-			if s.vertex != v && !comesLater(s.vertex, v) {
-				v.waitFor(s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: dotted(s.attribute), at: v.binds.GetRange()})
-				added = true
-			}
-		}
-	}
-	return added
+// runsWithSource reports whether a relationship's target may be past the place of its side's operations.
+func (p *planner) runsWithSource(r *modelv1.Relationship) bool {
+	return r.GetLate() || p.endsOutside(r) || p.extent.isRunning(r.GetTarget())
 }
 
 // guestVertices returns an operation of the targets that a node got during the
-// run or from outside. They may be past its place by then, so it runs with the source's.
+// run, from outside, or in a change that keeps them. They may be past its place by then, so it runs with the source's.
 func (p *planner) guestVertices(source *modelv1.Node, name string, phase phase) []*vertex {
 	var vertices []*vertex
 	for _, r := range p.topology.Outgoing(source.GetId()) {
-		if !r.GetLate() && !p.endsOutside(r) {
+		if !p.runsWithSource(r) {
 			continue
 		}
 		if do := p.relationshipAction(r, name); do.exists() {
@@ -90,12 +81,16 @@ func (p *planner) guestVertices(source *modelv1.Node, name string, phase phase) 
 // it would have in the target's own lifecycle.
 func (p *planner) waitForTargetsOfGuests() {
 	for _, v := range p.late.guests {
-		state := created
-		if v.phase == phasePostConfigure {
-			state = configured
-		}
-		v.waitFor(p.lifecycles[v.relationship.GetTarget()].enters[state], relationshipReason(v.relationship))
+		p.waitForTargetOf(v)
 	}
+}
+
+func (p *planner) waitForTargetOf(guest *vertex) {
+	state := created
+	if guest.phase == phasePostConfigure {
+		state = configured
+	}
+	guest.waitFor(p.lifecycles[guest.relationship.GetTarget()].enters[state], relationshipReason(guest.relationship))
 }
 
 // waitLate applies a state_wait of a relationship that was made during the run.

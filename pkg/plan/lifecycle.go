@@ -24,6 +24,7 @@ type phase int8
 const (
 	phaseCreate phase = iota + 1
 	phasePreConfigure
+	phaseModify
 	phaseConfigure
 	phasePostConfigure
 	phaseStart
@@ -48,7 +49,12 @@ type lifecycle struct {
 // operations that its relationships run while it is configured.
 func (p *planner) weaveLifecycles() {
 	var scratch []*vertex
+	settled := settledLifecycle()
 	for _, node := range p.model.GetNodes() {
+		if !p.extent.weaves(node.GetId()) {
+			p.lifecycles[node.GetId()] = settled
+			continue
+		}
 		if isOutside(node) {
 			p.weaveOutside(node)
 			continue
@@ -65,6 +71,9 @@ func (p *planner) weaveLifecycles() {
 		w.enter(created)
 		w.runAll(pre)
 		w.enter(configuring)
+		for _, modify := range p.extent.modifications(node) {
+			w.run(phaseModify, modify, action{})
+		}
 		w.run(phaseConfigure, own("configure"), action{})
 		w.runAll(post)
 		w.enter(configured)
@@ -160,6 +169,9 @@ func placeInLifecycle(a, b *vertex) *reason {
 // relationshipVertices returns the operations <verb>_source and <verb>_target
 // of the relationships in which node is that end.
 func (p *planner) relationshipVertices(node *modelv1.Node, verb string, phase phase) []*vertex {
+	if p.extent.isRunning(node.GetId()) {
+		return nil
+	}
 	var vertices []*vertex
 	add := func(relationships []*modelv1.Relationship, name string) {
 		for _, r := range relationships {
@@ -193,7 +205,11 @@ func (p *planner) nodeAction(node *modelv1.Node, name string) action {
 }
 
 func (p *planner) relationshipAction(r *modelv1.Relationship, name string) action {
-	return p.findAction(r.GetInterfaces(), p.model.GetTypes().GetRelationship()[r.GetType()], relationshipInterface, name)
+	found := p.findAction(r.GetInterfaces(), p.model.GetTypes().GetRelationship()[r.GetType()], relationshipInterface, name)
+	if found.exists() && p.extent.wants(r, found) {
+		return found
+	}
+	return action{}
 }
 
 // findAction finds a lifecycle operation by its name, since TOSCA 2.0 leaves the

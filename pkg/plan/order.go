@@ -1,10 +1,17 @@
 package plan
 
+import "slices"
+
 // order sorts a graph, and adds the waits that come from data. Those depend on
 // the order in turn, which says what sets an attribute first.
 func (p *planner) order(graph *[]*vertex) bool {
 	roots := *graph
 	sorted, cycle := sortFrom(roots)
+	if cycle != nil && p.lenient {
+		roots = slices.Concat(roots, sorted)
+		loosen(sorted)
+		sorted, cycle = sortFrom(roots)
+	}
 	if cycle == nil && p.waitForData(sorted) {
 		sorted, cycle = sortFrom(roots)
 	}
@@ -12,10 +19,23 @@ func (p *planner) order(graph *[]*vertex) bool {
 		p.reportDeadlock(cycle)
 	}
 	*graph = sorted
-	for rank, v := range sorted {
-		v.rank = rank
-	}
+	rank(sorted)
 	return cycle == nil
+}
+
+func rank(sorted []*vertex) {
+	for i, v := range sorted {
+		v.rank = i
+	}
+}
+
+// loosen drops as few waits between nodes as leave a graph without a cycle.
+func loosen(graph []*vertex) {
+	var wishes []link
+	for _, v := range graph {
+		wishes = append(wishes, v.detach(func(e edge) bool { return e.why != nil && (e.on.node != v.node || !e.why.isPlace()) })...)
+	}
+	grant(graph, wishes)
 }
 
 type visit int8
@@ -32,6 +52,8 @@ type sorter struct {
 	order   []*vertex
 	path    []frame
 	inCycle *vertex
+	// strict leaves followers to the search.
+	strict bool
 }
 
 // frame is a vertex on the search's path, with the next of its waits to follow.
@@ -84,7 +106,7 @@ func (s *sorter) finish(v *vertex) {
 	v.visit = finished
 	s.order = append(s.order, v)
 	for _, follower := range v.followers {
-		if follower.visit == unvisited && isReady(follower) {
+		if !s.strict && follower.visit == unvisited && isReady(follower) {
 			s.finish(follower)
 		}
 	}

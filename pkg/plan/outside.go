@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
@@ -36,6 +38,14 @@ func (p *planner) guestOf(r *modelv1.Relationship) *modelv1.Node {
 		return nil
 	}
 	return target
+}
+
+// guestFor is guestOf for an operation of a relationship's target side, and nil for any other.
+func (p *planner) guestFor(r *modelv1.Relationship, operation string) *modelv1.Node {
+	if r == nil || !slices.Contains([]string{"pre_configure_target", "post_configure_target", "add_source", "remove_source"}, operation) {
+		return nil
+	}
+	return p.guestOf(r)
 }
 
 // refuseUnreachable keeps what is meant for a node from outside off the user's own machine.

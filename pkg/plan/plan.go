@@ -5,7 +5,8 @@
 // if their waits allow it. Small passes build it (lifecycles, relationships,
 // storage, data), and each edge records the rule that made it. A teardown is
 // that same graph with its edges reversed and each operation replaced by the
-// one that undoes it.
+// one that undoes it. A change weaves the teardown of one part of what stands and
+// the deploy of one part of a new model into one graph.
 package plan
 
 import (
@@ -14,32 +15,18 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/topology"
 )
 
-// Progress is how far a deploy run came.
-type Progress interface {
-	// State is the last state that a node entered.
-	State(node string) modelv1.NodeState
-	// Attempted reports whether an operation may have begun.
-	Attempted(stepID string) bool
-}
-
 // Deploy plans the deployment of a model, and checks that its teardown can be
 // planned too. The plan is nil if any diagnostic is an error.
 func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOptions) (*modelv1.Plan, []*modelv1.Diagnostic) {
 	p := newPlanner(model, pkg, options)
-	if !p.build() {
+	if !p.check() {
 		return nil, p.diagnostics.All()
 	}
-	p.checkPools(p.deploy)
-	p.checkPools(p.teardown)
 	planned := p.stepsWithProcessors(p.deploy, nil)
 	if p.diagnostics.Errors() > 0 {
 		return nil, p.diagnostics.All()
 	}
-	p.warnOfMismatchedComputes()
-	p.warnOfUnrealizedNodes()
-	p.warnOfUnreadNodes()
-	p.warnOfUncalledOperations()
-	p.warnOfIdleManagement()
+	p.warn()
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_DEPLOY,
 		Imperative: isImperative(p.deploy),
@@ -49,20 +36,27 @@ func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOpt
 	}, p.diagnostics.All()
 }
 
-// Undeploy plans the teardown of as much of a model as its deploy run reached.
-// It succeeds wherever Deploy does, and does not repeat its warnings.
-func Undeploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOptions, progress Progress) (*modelv1.Plan, []*modelv1.Diagnostic) {
-	p := newPlanner(model, pkg, options)
-	if !p.build() {
+// Undeploy plans the teardown of what stands, each operation with the files of its own revision.
+// It succeeds wherever the plans that built it did, and does not repeat their warnings.
+func Undeploy(standing *modelv1.Standing) (*modelv1.Plan, []*modelv1.Diagnostic) {
+	stands := newRecord(standing)
+	p := stands.planner()
+	if !p.arrange() {
 		return nil, p.diagnostics.All()
 	}
-	workspaces := p.workspaces()
-	limitTo(progress, p.teardown)
+	l := p.layout(nil)
+	for v := range p.operations() {
+		v.revision = stands.revisionOfStep(v)
+	}
+	limitTo(stands, p.teardown)
+	planned := p.stepsWithProcessors(p.teardown, stands)
+	needed := queuesByRevision(planned, func(*modelv1.Step) bool { return true })
+	needed[standing.GetRevision()] = l.used
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_UNDEPLOY,
 		Imperative: isImperative(p.teardown),
-		Steps:      p.stepsWithProcessors(p.teardown, progress),
-		Workspaces: workspaces,
+		Steps:      planned,
+		Workspaces: stands.workspaces(l, needed),
 	}, nil
 }
 
@@ -79,6 +73,11 @@ type planner struct {
 	bases      map[string]*modelv1.Node    // where each node's hosting chain ends
 	backings   map[string]*modelv1.Backing // by Compute node
 	late       lateness
+
+	extent *extent
+	// lenient drops a wait that would deadlock. It is for what a change makes of
+	// models that have each been checked, and which must always have a way on.
+	lenient bool
 
 	deploy, teardown []*vertex
 	// requested expands what [Run] was asked for.
@@ -104,22 +103,7 @@ func (p *planner) build() bool {
 	p.backComputes()
 	p.checkLifecycleInputs()
 	p.checkSubstitutes()
-
-	p.weaveLifecycles()
-	p.encloseSubstitutes()
-	p.linkRelationships()
-	p.waitForStates()
-	p.waitForTargetsOfGuests()
-	p.waitForStorage()
-	p.waitForMakers()
-	p.addCalls()
-	ordered := p.order(&p.deploy) && p.waitForProcessors()
-	p.teardown = mirror(p.deploy)
-	ordered = ordered && p.order(&p.teardown)
-	if ordered {
-		p.applyWorkflows()
-	}
-
+	ordered := p.orderBoth()
 	p.checkArtifacts()
 	p.checkDocker()
 	p.checkProcessors()
@@ -129,4 +113,46 @@ func (p *planner) build() bool {
 		p.orderLateHosts()
 	}
 	return p.diagnostics.Errors() == 0
+}
+
+// check builds both graphs, and reports whether a deployment could run them.
+func (p *planner) check() bool {
+	if !p.build() {
+		return false
+	}
+	p.checkPools(p.deploy)
+	p.checkPools(p.teardown)
+	return p.diagnostics.Errors() == 0
+}
+
+// weave makes the vertices of a deploy, with the waits that do not depend on their order.
+func (p *planner) weave() {
+	p.weaveLifecycles()
+	p.encloseSubstitutes()
+	p.linkRelationships()
+	p.waitForStates()
+	p.waitForTargetsOfGuests()
+	p.waitForStorage()
+	p.waitForMakers()
+	p.addCalls()
+}
+
+// orderBoth makes both graphs, and reports whether they are in order.
+func (p *planner) orderBoth() bool {
+	p.weave()
+	ordered := p.order(&p.deploy) && (!p.addProcessorWaits() || p.order(&p.deploy))
+	p.teardown = mirror(p.deploy)
+	ordered = ordered && p.order(&p.teardown)
+	if ordered && p.extent == nil {
+		p.applyWorkflows()
+	}
+	return ordered
+}
+
+func (p *planner) warn() {
+	p.warnOfMismatchedComputes()
+	p.warnOfUnrealizedNodes()
+	p.warnOfUnreadNodes()
+	p.warnOfUncalledOperations()
+	p.warnOfIdleManagement()
 }

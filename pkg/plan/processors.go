@@ -72,9 +72,9 @@ func (p *planner) processorNode(v *vertex, processor *modelv1.Processor) *modelv
 	return instances[int(user.GetIndex())%len(instances)]
 }
 
-// waitForProcessors starts each node that is a processor before its users, and
-// so removes it after them. It reports whether the graph can still be ordered.
-func (p *planner) waitForProcessors() bool {
+// addProcessorWaits starts each node that is a processor before its users, and
+// so removes it after them. It reports whether it added a wait.
+func (p *planner) addProcessorWaits() bool {
 	added := false
 	for _, v := range p.deploy {
 		for _, processor := range [...]*modelv1.Processor{v.action.processor(), v.undo.processor()} {
@@ -91,7 +91,7 @@ func (p *planner) waitForProcessors() bool {
 			}
 		}
 	}
-	return !added || p.order(&p.deploy)
+	return added
 }
 
 func processorReason(subject string, processor *modelv1.Processor) *reason {

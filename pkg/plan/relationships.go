@@ -43,23 +43,17 @@ func (p *planner) link(r *modelv1.Relationship, from, add, remove string) {
 
 // waitForStates applies each relationship's state_wait.
 func (p *planner) waitForStates() {
-	byDefault := []*modelv1.StateWait{{Node: modelv1.End_END_SOURCE, Reaches: initial, WaitOther: started}}
 	for _, r := range p.model.GetRelationships() {
-		if p.endsOutside(r) {
+		if p.endsOutside(r) || !p.extent.weaves(r.GetSource()) && len(r.GetStateWaits().GetWaits()) == 0 {
 			continue
 		}
-		waits := byDefault
-		if r.GetStateWaits() != nil {
-			waits = r.GetStateWaits().GetWaits()
-		}
-		for _, wait := range waits {
+		for _, wait := range stateWaitsOf(r) {
 			// No node leaves started, and every node has reached initial.
 			if wait.GetReaches() == started || wait.GetWaitOther() == initial {
 				continue
 			}
 			held, other := ends(r, wait)
-			why := relationshipReason(r)
-			why.stateWait, why.at = wait, cmp.Or(wait.GetRange(), r.GetRange())
+			why := stateWaitReason(r, wait)
 			if r.GetLate() {
 				p.waitLate(r, why)
 				continue
@@ -68,6 +62,19 @@ func (p *planner) waitForStates() {
 			p.waitAcrossSubstitutes(r, held, p.lifecycles[other].enters[wait.GetWaitOther()], why)
 		}
 	}
+}
+
+func stateWaitsOf(r *modelv1.Relationship) []*modelv1.StateWait {
+	if r.GetStateWaits() == nil {
+		return []*modelv1.StateWait{{Node: modelv1.End_END_SOURCE, Reaches: initial, WaitOther: started}}
+	}
+	return r.GetStateWaits().GetWaits()
+}
+
+func stateWaitReason(r *modelv1.Relationship, wait *modelv1.StateWait) *reason {
+	why := relationshipReason(r)
+	why.stateWait, why.at = wait, cmp.Or(wait.GetRange(), r.GetRange())
+	return why
 }
 
 // ends returns the node that a wait holds up, and the one that it waits for.

@@ -74,12 +74,20 @@ func (a action) stages() bool { return a.iface == stagingInterface }
 // placedOn returns, for each queue, the nodes whose artifacts are placed there.
 func (p *planner) placedOn() map[address.Queue][]string {
 	placed := map[address.Queue]map[string]bool{}
+	add := func(queue address.Queue, node *modelv1.Node) {
+		if placed[queue] == nil {
+			placed[queue] = map[string]bool{}
+		}
+		placed[queue][node.GetId()] = true
+	}
 	for v := range p.operations() {
-		if queue := address.QueueOf(v.placement.GetQueue()); v.action.stages() {
-			if placed[queue] == nil {
-				placed[queue] = map[string]bool{}
-			}
-			placed[queue][v.node.GetId()] = true
+		if v.action.stages() {
+			add(address.QueueOf(v.placement.GetQueue()), v.node)
+		}
+	}
+	for _, node := range p.model.GetNodes() {
+		if woven := p.lifecycles[node.GetId()]; (woven == nil || woven.enters[initial].settled) && len(StagedArtifacts(p.model.GetTypes(), node)) > 0 {
+			add(p.queueOf(node), node)
 		}
 	}
 	sorted := map[address.Queue][]string{}

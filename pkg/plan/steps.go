@@ -53,7 +53,7 @@ func steps(graph []*vertex) []*modelv1.Step {
 // strongerReason picks the reason for two edges in a row. Any rule says more
 // than the place of an operation in a lifecycle does.
 func strongerReason(outer, inner *reason) *reason {
-	if outer == nil || inner != nil && outer.isPlace() {
+	if outer == nil || inner != nil && (outer.isPlace() || outer.subject == "") {
 		return inner
 	}
 	return outer
@@ -61,6 +61,7 @@ func strongerReason(outer, inner *reason) *reason {
 
 func step(v *vertex, index []uint32) *modelv1.Step {
 	s := &modelv1.Step{Id: v.id, Node: v.from().GetId(), State: v.state, Range: v.node.GetRange()}
+	s.Former, s.Revision, s.IfChanged, s.BestEffort = v.former, v.revision, v.ifChanged, v.bestEffort
 	switch {
 	case v.action.exists():
 		s.Interface, s.Operation, s.Placement = v.action.iface, v.action.name, v.placement

@@ -10,9 +10,9 @@ import (
 // A subtopology is woven and mirrored with the rest of the model, but no run has
 // it in that form. A run that needs it gets a copy of both halves, around its users.
 
-// stepsWithProcessors returns the steps of a run. Progress is that of the run
-// before, which may have left a subtopology standing, and is nil for the first.
-func (p *planner) stepsWithProcessors(graph []*vertex, progress Progress) []*modelv1.Step {
+// stepsWithProcessors returns the steps of a run. Progress is what the runs
+// before have left, which may include a subtopology, and is nil for the first.
+func (p *planner) stepsWithProcessors(graph []*vertex, progress *record) []*modelv1.Step {
 	if !slices.ContainsFunc(graph, p.isShared) && len(p.subtopologies()) == 0 {
 		return steps(graph)
 	}
@@ -35,9 +35,13 @@ func (p *planner) stepsWithProcessors(graph []*vertex, progress Progress) []*mod
 	return steps(p.sorted(graph))
 }
 
+func (p *planner) hasSubtopologies() bool {
+	return slices.ContainsFunc(p.model.GetNodes(), func(node *modelv1.Node) bool { return node.GetSubtopology() != "" })
+}
+
 // subtopologies returns their paths, each before those that its own operations need.
 func (p *planner) subtopologies() []string {
-	if !slices.ContainsFunc(p.model.GetNodes(), func(node *modelv1.Node) bool { return node.GetSubtopology() != "" }) {
+	if !p.hasSubtopologies() {
 		return nil
 	}
 	needs := map[string][]string{}
@@ -155,14 +159,14 @@ func lastOf(part []*vertex) []*vertex {
 }
 
 // removeLeftovers returns the teardown of what a failed or cancelled run left of a subtopology.
-func (p *planner) removeLeftovers(path string, progress Progress) []*vertex {
+func (p *planner) removeLeftovers(path string, progress *record) []*vertex {
 	if progress == nil {
 		return nil
 	}
 	removal, _ := copyPart(p.teardown, path, nil)
 	left := false
 	for _, v := range removal {
-		state := progress.State(v.node.GetId())
+		state := progress.state(v.node.GetId())
 		if !isLeft(v, progress) {
 			v.action = action{}
 		}
@@ -179,11 +183,11 @@ func (p *planner) removeLeftovers(path string, progress Progress) []*vertex {
 }
 
 // isLeft reports whether what a vertex undoes may have begun, and has not been undone.
-func isLeft(v *vertex, progress Progress) bool {
+func isLeft(v *vertex, progress *record) bool {
 	if v.phase == -phaseLink {
-		return progress.State(v.relationship.GetSource()) == started && progress.State(v.relationship.GetTarget()) == started
+		return progress.state(v.relationship.GetSource()) == started && progress.state(v.relationship.GetTarget()) == started
 	}
-	state := progress.State(v.node.GetId())
+	state := progress.state(v.node.GetId())
 	return v.undoes.state <= state && state <= v.state
 }
 
@@ -194,8 +198,6 @@ func (p *planner) sorted(roots []*vertex) []*vertex {
 		p.reportDeadlock(cycle)
 		return nil
 	}
-	for rank, v := range graph {
-		v.rank = rank
-	}
+	rank(graph)
 	return graph
 }

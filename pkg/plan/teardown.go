@@ -74,11 +74,11 @@ func mirrorState(v *vertex) (state modelv1.NodeState, entered bool) {
 
 // limitTo drops the operations that have nothing to undo. Their vertices stay,
 // so that the order still holds through them.
-func limitTo(progress Progress, teardown []*vertex) {
+func limitTo(progress *record, teardown []*vertex) {
 	for _, v := range teardown {
 		if v.undoes == nil && v.flow != nil {
 			// A workflow's own calls stand, unless they are for a substitute that was never begun.
-			if v.flow.standsFor != "" && progress.State(v.flow.standsFor) <= initial {
+			if v.flow.standsFor != "" && progress.state(v.flow.standsFor) <= initial {
 				v.action = action{}
 			}
 			continue
@@ -90,22 +90,22 @@ func limitTo(progress Progress, teardown []*vertex) {
 			v.action = action{}
 		}
 		if v.phase == -phaseLink {
-			v.state = max(initial, progress.State(v.node.GetId()))
+			v.state = progress.state(v.node.GetId())
 		}
 	}
 }
 
 // mayHaveBegun reports whether a deploy run came to a vertex.
-func mayHaveBegun(progress Progress, v *vertex) bool {
-	switch state := progress.State(v.node.GetId()); {
+func mayHaveBegun(progress *record, v *vertex) bool {
+	switch state := progress.state(v.node.GetId()); {
 	case v.phase != phaseLink && state == deleted && v.backing == nil, v.phase == phaseStart && state >= stopped:
 		return false // A workflow has undone it.
 	case v.phase != phaseLink && state > v.state:
 		return true
 	case v.action.exists():
-		return progress.Attempted(v.id)
+		return progress.begun[v.id]
 	default:
 		return v.phase == phaseLink &&
-			progress.State(v.relationship.GetSource()) >= started && progress.State(v.relationship.GetTarget()) >= started
+			progress.state(v.relationship.GetSource()) >= started && progress.state(v.relationship.GetTarget()) >= started
 	}
 }

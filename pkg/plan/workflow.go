@@ -285,10 +285,7 @@ func (x *expansion) operation(c caller, subject string, called action, host stri
 	if node := x.topology.Node(subject); node != nil && x.nodeAction(node, a.name).iface == a.iface {
 		v.state = map[string]modelv1.NodeState{"create": creating, "start": starting, "stop": stopping, "delete": deleting}[a.name]
 	}
-	atTarget := []string{"pre_configure_target", "post_configure_target", "add_source", "remove_source"}
-	if v.relationship != nil && slices.Contains(atTarget, a.name) {
-		v.guest = x.guestOf(v.relationship)
-	}
+	v.guest = x.guestFor(v.relationship, a.name)
 	return c.follow(x.add(c, v), after, modelv1.Branch_BRANCH_UNSPECIFIED)
 }
 

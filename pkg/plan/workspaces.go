@@ -18,41 +18,53 @@ import (
 // workspaces returns the working directory of each queue that either graph
 // uses: the package without its definitions and what is addressed only elsewhere.
 func (p *planner) workspaces() []*modelv1.Workspace {
-	addressed := addresses{p.model.GetRepositories(), map[string]map[address.Queue]bool{}}
-	used := map[address.Queue]bool{}
-	for v := range p.operations() {
+	l := p.layout(nil)
+	return l.workspaces(l.used, p.pkg)
+}
+
+// layout says which of a package's files go where.
+type layout struct {
+	addressed addresses
+	used      map[address.Queue]bool
+	placed    map[address.Queue][]string
+}
+
+// layout addresses the artifacts of the whole model, and those of some further operations.
+func (p *planner) layout(further []*vertex) *layout {
+	l := &layout{addresses{p.model.GetRepositories(), map[string]map[address.Queue]bool{}}, map[address.Queue]bool{}, p.placedOn()}
+	for _, v := range slices.AppendSeq(further, p.operations()) {
 		queue := address.QueueOf(v.placement.GetQueue())
 		if v.placement.GetQueue() != nil {
-			used[queue] = true
+			l.used[queue] = true
 		}
 		if host := v.placement.GetAbout().GetQueue(); host != nil && p.isShared(v) {
-			used[address.QueueOf(host)] = true
+			l.used[address.QueueOf(host)] = true
 		}
-		addressed.addOperation(v, queue)
+		l.addressed.addOperation(v, queue)
+		l.addressed.addNamedByInputs(v, p.topology)
 	}
 	for _, v := range p.uncalledOperations() {
 		// That it could not be placed does not matter to an operation that never runs.
-		addressed.addOperation(v, address.QueueOf(p.place(v, &diag.List{}).GetQueue()))
+		l.addressed.addOperation(v, address.QueueOf(p.place(v, &diag.List{}).GetQueue()))
 	}
 	for _, node := range p.model.GetNodes() {
-		addressed.addDeploymentArtifacts(node, p.queueOf(node))
+		l.addressed.addDeploymentArtifacts(node, p.queueOf(node))
 	}
-	for v := range p.operations() {
-		addressed.addNamedByInputs(v, p.topology)
-	}
+	return l
+}
 
-	placed := p.placedOn()
+func (l *layout) workspaces(queues map[address.Queue]bool, pkg *modelv1.Package) []*modelv1.Workspace {
 	var workspaces []*modelv1.Workspace
-	for _, queue := range slices.SortedFunc(maps.Keys(used), func(a, b address.Queue) int { return cmp.Compare(a.String(), b.String()) }) {
-		manifest, parts := &modelv1.Manifest{}, addressed.parts(queue)
-		for _, file := range p.pkg.GetFiles() {
-			if part, _ := source.SplitPart(file.GetPath()); parts[part] && !file.GetDefinition() && addressed.reaches(file.GetPath(), queue) {
+	for _, queue := range slices.SortedFunc(maps.Keys(queues), func(a, b address.Queue) int { return cmp.Compare(a.String(), b.String()) }) {
+		manifest, parts := &modelv1.Manifest{}, l.addressed.parts(queue)
+		for _, file := range pkg.GetFiles() {
+			if part, _ := source.SplitPart(file.GetPath()); parts[part] && !file.GetDefinition() && l.addressed.reaches(file.GetPath(), queue) {
 				manifest.Files = append(manifest.Files, &modelv1.File{
 					Path: file.GetPath(), Digest: file.GetDigest(), Size: file.GetSize(), Executable: file.GetExecutable(),
 				})
 			}
 		}
-		workspaces = append(workspaces, &modelv1.Workspace{Queue: queue.Proto(), Manifest: manifest, Placed: placed[queue]})
+		workspaces = append(workspaces, &modelv1.Workspace{Queue: queue.Proto(), Manifest: manifest, Placed: l.placed[queue]})
 	}
 	return workspaces
 }
