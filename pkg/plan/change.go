@@ -14,13 +14,9 @@ type Changing struct {
 	Difference *modelv1.Difference
 	Model      *modelv1.Model
 	Edition    *modelv1.Edition
-	// Batch is how many instances of one template change at a time. Zero means one,
-	// and [AllAtOnce] lifts the limit.
+	// Batch is how many instances of one template change at a time. Zero means one.
 	Batch int
 }
-
-// AllAtOnce is the batch that holds every instance.
-const AllAtOnce = -1
 
 const (
 	kindAdded    = modelv1.ChangeKind_CHANGE_KIND_ADDED
@@ -53,10 +49,10 @@ func Change(request Changing) (*modelv1.Plan, []*modelv1.Diagnostic) {
 	planned := c.steps(graph)
 	return &modelv1.Plan{
 		Workflow: modelv1.Workflow_WORKFLOW_CHANGE,
+		Batch:    int64(c.batch),
 		Steps:    planned,
 		Attributes: slices.DeleteFunc(whole.computeAddresses(), func(a *modelv1.Assignment) bool {
-			node := a.GetTarget().GetOwner()
-			return c.isRunning(node) && !c.isTransient(node)
+			return c.isRunning(a.GetTarget().GetOwner()) && !c.isTransient(a.GetTarget().GetOwner())
 		}),
 		Workspaces: c.workspaces(graph, planned),
 	}, whole.diagnostics.All()
@@ -69,6 +65,7 @@ type changer struct {
 	nodes, relationships map[string]*modelv1.Change
 	reruns               map[string][]*modelv1.Rerun // by owner
 	batch                int
+	digests              digests
 
 	// whole has all of the new model, and next the part of it that is built or rerun.
 	whole, next *planner
@@ -85,8 +82,8 @@ type changer struct {
 
 func newChanger(request Changing, whole *planner) *changer {
 	c := &changer{
-		stands: newRecord(request.Standing), difference: request.Difference, batch: cmp.Or(request.Batch, 1), whole: whole,
-		reruns: map[string][]*modelv1.Rerun{}, ended: map[string]*vertex{},
+		stands: newRecord(request.Standing), difference: request.Difference, batch: max(request.Batch, 1), whole: whole,
+		reruns: map[string][]*modelv1.Rerun{}, ended: map[string]*vertex{}, digests: digests{},
 	}
 	c.nodes, c.relationships = c.index(request.Difference.GetNodes()), c.index(request.Difference.GetRelationships())
 	c.former = c.stands.planner()
@@ -143,15 +140,12 @@ func changeReason(subject string) *reason {
 
 func (c *changer) steps(graph []*vertex) []*modelv1.Step {
 	for _, v := range graph {
-		switch {
-		case v.former:
+		if v.former {
 			v.revision = c.stands.revisionOfStep(v)
-		case !v.action.exists() && !v.milestone:
-			v.ifChanged = nil
 		}
 		if !v.action.exists() && !v.milestone && v.binds == nil {
 			// Here a joint says nothing of its node, which may be anywhere in its lifecycle.
-			v.state, v.former, v.revision = modelv1.NodeState_NODE_STATE_UNSPECIFIED, false, 0
+			v.state, v.ifChanged = modelv1.NodeState_NODE_STATE_UNSPECIFIED, nil
 		}
 	}
 	planned := steps(graph)

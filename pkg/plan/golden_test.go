@@ -58,7 +58,7 @@ func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment 
 	}
 	out.plan("deploy", deploy)
 	for _, failed := range append([]string{""}, settings(comment, "fail")...) {
-		teardown, diagnostics := plan.Undeploy(model, pkg, options, run(deploy, func(id string) bool { return id == failed }))
+		teardown, diagnostics := plan.Undeploy(run(deploy, func(id string) bool { return id == failed }).standing(model, pkg, options))
 		if len(diagnostics) > 0 {
 			t.Fatalf("teardown: %v", diagnostics)
 		}

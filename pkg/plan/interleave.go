@@ -121,7 +121,6 @@ func (c *changer) freePaths() (wishes []link) {
 		by     *vertex
 	}
 	each := func(former bool, visit func(spot, holding)) {
-		digests := map[*modelv1.Package]map[string]string{}
 		for _, v := range c.graph {
 			if !v.action.stages() || v.former != former {
 				continue
@@ -130,12 +129,9 @@ func (c *changer) freePaths() (wishes []link) {
 			if former {
 				model, pkg = c.former.model, c.stands.GetEditions()[c.stands.revisionOfStep(v)].GetPackage()
 			}
-			if digests[pkg] == nil {
-				digests[pkg] = digestsOf(pkg)
-			}
 			for _, a := range StagedArtifacts(model.GetTypes(), v.node) {
 				if file := artifact.Path(model.GetRepositories(), a); a.GetDeployPath() != "" {
-					visit(spot{address.QueueOf(v.placement.GetQueue()), artifact.Destination(file, a.GetDeployPath())}, holding{digests[pkg][file], v})
+					visit(spot{address.QueueOf(v.placement.GetQueue()), artifact.Destination(file, a.GetDeployPath())}, holding{c.digests.of(pkg, file), v})
 				}
 			}
 		}
@@ -150,14 +146,6 @@ func (c *changer) freePaths() (wishes []link) {
 		}
 	})
 	return wishes
-}
-
-func digestsOf(pkg *modelv1.Package) map[string]string {
-	digests := make(map[string]string, len(pkg.GetFiles()))
-	for _, file := range pkg.GetFiles() {
-		digests[file.GetPath()] = file.GetDigest()
-	}
-	return digests
 }
 
 // keepProcessors keeps a processor that goes until it has served the nodes that stay.

@@ -2,6 +2,8 @@ package plan_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/normative"
@@ -64,22 +66,30 @@ func (s sketch) deploy() (*modelv1.Plan, []*modelv1.Diagnostic) {
 	return plan.Deploy(s.Model, sketchPackage(), nil)
 }
 
-func (s sketch) undeploy(done plan.Progress) (*modelv1.Plan, []*modelv1.Diagnostic) {
-	return plan.Undeploy(s.Model, sketchPackage(), nil, done)
+func (s sketch) undeploy(done progress) (*modelv1.Plan, []*modelv1.Diagnostic) {
+	return plan.Undeploy(done.standing(s.Model, sketchPackage(), nil))
 }
 
 // progress is what a run of a deploy plan came to.
 type progress struct {
-	states    map[string]modelv1.NodeState
-	attempted map[string]bool
+	states            map[string]modelv1.NodeState
+	attempted, failed map[string]bool
 }
 
 func (p progress) State(node string) modelv1.NodeState { return p.states[node] }
 func (p progress) Attempted(stepID string) bool        { return p.attempted[stepID] }
 
+// standing is the record of a first deploy that came this far.
+func (p progress) standing(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOptions) *modelv1.Standing {
+	return &modelv1.Standing{
+		Model: model, States: p.states, Begun: slices.Sorted(maps.Keys(p.attempted)), Unfinished: slices.Sorted(maps.Keys(p.failed)),
+		Revision: 1, Editions: map[uint32]*modelv1.Edition{1: {Package: pkg, Options: options}},
+	}
+}
+
 // run goes as far through a plan as it can when some operations fail.
 func run(deploy *modelv1.Plan, fails func(stepID string) bool) progress {
-	p := progress{map[string]modelv1.NodeState{}, map[string]bool{}}
+	p := progress{map[string]modelv1.NodeState{}, map[string]bool{}, map[string]bool{}}
 	passed := make([]bool, len(deploy.GetSteps()))
 	for i, step := range deploy.GetSteps() {
 		passed[i] = true
@@ -92,7 +102,9 @@ func run(deploy *modelv1.Plan, fails func(stepID string) bool) progress {
 			p.states[step.GetNode()] = max(p.states[step.GetNode()], step.GetState())
 		default:
 			p.attempted[plan.BareID(step)] = true
-			passed[i] = !fails(step.GetId())
+			if passed[i] = !fails(step.GetId()); !passed[i] {
+				p.failed[plan.BareID(step)] = true
+			}
 		}
 	}
 	return p

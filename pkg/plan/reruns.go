@@ -155,33 +155,3 @@ func (c *changer) insertBefore(v *vertex, chain ...*vertex) {
 	}
 	c.graph = append(c.graph, chain...)
 }
-
-// addCalls marks the calls of defined functions whose results are not at hand.
-func (c *changer) addCalls(touched map[string]bool) {
-	calls := c.whole.model.GetCalls()
-	if len(calls) == 0 {
-		return
-	}
-	known := map[topology.Attribute]bool{}
-	for _, a := range c.stands.GetAttributes() {
-		known[topology.AttributeOf(a.GetTarget())] = true
-	}
-	stood := map[string]*modelv1.FunctionCall{}
-	for _, call := range c.stands.GetModel().GetCalls() {
-		stood[call.GetId()] = call
-	}
-	for _, call := range calls {
-		id := call.GetId()
-		touched[id] = touched[id] || !known[topology.AttributeOf(topology.CallResult(id))] || !sameCall(stood[id], call)
-	}
-}
-
-func sameCall(a, b *modelv1.FunctionCall) bool {
-	before, after := a.GetOperation().GetInputs(), b.GetOperation().GetInputs()
-	for name, input := range after {
-		if before[name] == nil || value.Key(before[name].GetValue()) != value.Key(input.GetValue()) {
-			return false
-		}
-	}
-	return a.GetFunction() == b.GetFunction() && len(before) == len(after)
-}

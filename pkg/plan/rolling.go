@@ -57,9 +57,6 @@ func (c *changer) roll() (wishes []link, rolls map[string]bool) {
 
 // tiers returns the instances that change of each template with more than a batch of them, hosts first.
 func (c *changer) tiers() [][]*modelv1.Node {
-	if c.batch < 0 {
-		return nil
-	}
 	announced := map[string]bool{}
 	for _, v := range c.next.deploy {
 		if v.relationship != nil && v.action.exists() && !c.isNewRelationship(v.relationship) {
