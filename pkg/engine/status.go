@@ -123,18 +123,3 @@ func (d *Deployment) Step(index uint32) *modelv1.StepStatus {
 		Elapsed:      attempt.GetElapsed(),
 	}
 }
-
-// Progress returns how far the runs got, for planning its teardown.
-func (d *Deployment) Progress() plan.Progress {
-	return progress{d, d.survey().begun()}
-}
-
-type progress struct {
-	*Deployment
-	attempted map[string]bool
-}
-
-func (p progress) Attempted(stepID string) bool {
-	_, ok := p.attempted[stepID]
-	return ok
-}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -42,7 +41,7 @@ func newTransition(documents Documents) *transition {
 		former: topology.New(documents.formerModel()), stood: attributes{}, undone: attributes{}, planned: attributes{},
 		leaving: map[string]*modelv1.Change{}, down: map[string][]uint32{},
 		coming: map[string]*modelv1.Change{}, up: map[string][]uint32{},
-		renamed: map[string]string{}, calls: map[string]string{},
+		renamed: map[string]string{},
 	}
 	t.planned.set(documents.Plan.GetAttributes())
 	for _, change := range changesOf(documents.Difference) {
@@ -63,36 +62,13 @@ func newTransition(documents Documents) *transition {
 		}
 		steps[ownerOf(step)] = append(steps[ownerOf(step)], uint32(i))
 	}
-	t.matchCalls(documents.Model)
-	return t
-}
-
-// matchCalls goes by what is called, since adding one call renumbers others.
-func (t *transition) matchCalls(model *modelv1.Model) {
-	stood := map[string]string{}
-	for _, call := range t.former.Model().GetCalls() {
-		stood[callKey(call)] = call.GetId()
-	}
-	for _, call := range model.GetCalls() {
-		// The calls among its arguments come before it, so they are matched already.
-		was := stood[callKey(withOwners(call, func(id string) string {
-			if was, isCall := t.calls[id]; isCall {
-				return was
-			}
-			return id
-		}))]
-		if t.calls[call.GetId()] = was; was != "" && was != call.GetId() {
-			t.renamed[was] = call.GetId()
+	t.calls = plan.MatchCalls(t.former.Model(), documents.Model)
+	for id, was := range t.calls {
+		if was != "" && was != id {
+			t.renamed[was] = id
 		}
 	}
-}
-
-func callKey(call *modelv1.FunctionCall) string {
-	parts, inputs := []*modelv1.Value{value.Text(call.GetFunction())}, call.GetOperation().GetInputs()
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		parts = append(parts, value.OrNull(inputs[name].GetValue()))
-	}
-	return value.Key(value.List(parts...))
+	return t
 }
 
 func changesOf(difference *modelv1.Difference) []*modelv1.Change {

@@ -53,7 +53,7 @@ func (w *world) begin(events uint64, p *modelv1.Plan) error {
 }
 
 func (w *world) undeploy() error {
-	teardown, _ := plan.Undeploy(w.model, w.pkg, w.revision.GetOptions(), w.deployment.Progress())
+	teardown, _ := plan.Undeploy(w.deployment.Standing(map[uint32]*modelv1.Edition{1: {Package: w.pkg, Options: w.revision.GetOptions()}}))
 	return w.begin(w.deployment.Events(), teardown)
 }
 

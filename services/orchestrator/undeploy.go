@@ -55,11 +55,11 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment, id stri
 	case d.Busy():
 		return nil, engine.StillRunning(name.Proto())
 	}
-	pkg, err := s.packageOf(ctx, d)
+	standing, err := s.standing(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	teardown, diagnostics := plan.Undeploy(d.Model(), pkg, d.Revision().GetOptions(), d.Progress())
+	teardown, diagnostics := plan.Undeploy(standing)
 	if teardown == nil {
 		return nil, fmt.Errorf("cannot plan the teardown: %s", diagnostics[0].GetMessage())
 	}
@@ -68,7 +68,7 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment, id stri
 	if begin.Plan, err = s.putPlan(ctx, teardown); err != nil {
 		return nil, err
 	}
-	return s.begin(ctx, name, begin)
+	return s.beginFrom(ctx, name, standing, nil, begin)
 }
 
 // endScripts cancels a run and waits until its scripts have ended.
