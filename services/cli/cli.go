@@ -101,7 +101,8 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withCatalog(a.compileCommand()), a.withCatalog(a.planCommand()),
 		a.withProfilePath(a.packageCommand()))
 	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.runCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
-	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.logsCommand(), a.eventsCommand(), a.outputsCommand(),
+	addGroup(root, "Changing:", a.withCatalog(a.updateCommand()), a.rollbackCommand(), a.scaleCommand(), a.healCommand())
+	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.historyCommand(), a.logsCommand(), a.eventsCommand(), a.outputsCommand(),
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
 	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.auditCommand())
@@ -119,20 +120,29 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-// operands requires exactly the arguments that a command's Use line names.
+// operands requires the arguments that a command's Use line names. There, [THIS] may be left out, and THIS... repeated.
 func operands(command *cobra.Command, args []string) error {
 	names := strings.Fields(command.Use)[1:]
+	nameOf := func(i int) string { return strings.Trim(names[min(i, len(names)-1)], "[].") }
 	switch {
-	case len(args) < len(names):
-		return usagef("%s needs a %s", command.Name(), names[len(args)])
-	case len(args) > len(names):
+	case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
+		return usagef("%s needs a %s", command.Name(), nameOf(len(args)))
+	case len(args) > len(names) && !strings.Contains(command.Use, "..."):
 		// A stray argument is often an input that lost its -i, and may be a secret.
 		stray, _, _ := strings.Cut(args[len(names)], "=")
 		return usagef("unexpected argument %q", stray)
 	case slices.Contains(args, ""):
-		return usagef("the %s is empty", names[slices.Index(args, "")])
+		return usagef("the %s is empty", nameOf(slices.Index(args, "")))
 	}
 	return nil
+}
+
+// optional returns an argument, or "" if it was left out.
+func optional(args []string, index int) string {
+	if index < len(args) {
+		return args[index]
+	}
+	return ""
 }
 
 // finish says why a command failed, and prints its document.

@@ -5,6 +5,7 @@ import (
 
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
+	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
@@ -14,6 +15,7 @@ import (
 type client struct {
 	accessv1.AccessServiceClient
 	backupv1.BackupServiceClient
+	changev1.ChangeServiceClient
 	eventsv1.EventServiceClient
 	fleetv1.FleetServiceClient
 	orchestratorv1.OrchestratorServiceClient
@@ -23,6 +25,7 @@ func newClient(conn grpc.ClientConnInterface) client {
 	return client{
 		AccessServiceClient:       accessv1.NewAccessServiceClient(conn),
 		BackupServiceClient:       backupv1.NewBackupServiceClient(conn),
+		ChangeServiceClient:       changev1.NewChangeServiceClient(conn),
 		EventServiceClient:        eventsv1.NewEventServiceClient(conn),
 		FleetServiceClient:        fleetv1.NewFleetServiceClient(conn),
 		OrchestratorServiceClient: orchestratorv1.NewOrchestratorServiceClient(conn),

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -18,7 +19,12 @@ func interactive() bool {
 
 // confirm asks a question, and fails unless the answer is yes.
 func (a *app) confirm(ctx context.Context, question string) error {
-	fmt.Fprintf(a.stderr, "%s [y/N] ", question)
+	return a.expectAnswer(ctx, question+" [y/N]", "y", "yes")
+}
+
+// expectAnswer fails unless the user answers a prompt with one of some words.
+func (a *app) expectAnswer(ctx context.Context, prompt string, words ...string) error {
+	fmt.Fprintf(a.stderr, "%s ", prompt)
 	answers := make(chan string, 1)
 	go func() {
 		// The end of input is a no.
@@ -30,7 +36,7 @@ func (a *app) confirm(ctx context.Context, question string) error {
 		a.stderr.Sayf("")
 		return ctx.Err()
 	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
+		if !slices.Contains(words, answer) {
 			return errors.New("not confirmed, so nothing was changed")
 		}
 		return nil

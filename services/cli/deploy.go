@@ -18,6 +18,8 @@ import (
 
 const uploadChunk = 256 << 10
 
+var errLacksUploads = errors.New("the orchestrator still lacks files that were uploaded to it")
+
 func (a *app) deployCommand() *cobra.Command {
 	var flags planFlags
 	var name string
@@ -31,6 +33,9 @@ func (a *app) deployCommand() *cobra.Command {
 			saved, err := readPlanFile(command, args[0])
 			if err != nil {
 				return err
+			}
+			if saved != nil && saved.Change {
+				return a.updateSaved(command, args[0], saved, cmp.Or(name, saved.Name), changeFlags{detach: detach})
 			}
 			if saved != nil {
 				return a.deploySaved(command, args[0], saved, cmp.Or(name, saved.Name), detach)
@@ -114,7 +119,7 @@ func (a *app) deploy(ctx context.Context, s *session, t *template, request *orch
 		return nil, err
 	}
 	if response.GetSummary() == nil {
-		return nil, errors.New("the orchestrator still lacks files that were uploaded to it")
+		return nil, errLacksUploads
 	}
 	a.showFindings()
 	roots := t.Parts()

@@ -197,12 +197,22 @@ func (a *app) advise(screen *view.Screen, summary *modelv1.Summary, steps []*mod
 		add("see all output", "logs")
 		add("run what failed again, as it was deployed, and go on", "resume")
 		add("count it as done, and go on", "resume", "--skip")
+		switch summary.GetWorkflow() {
+		case modelv1.Workflow_WORKFLOW_DEPLOY, modelv1.Workflow_WORKFLOW_CHANGE:
+			add("go on with a corrected template or inputs", "update", "[PATH]")
+		case modelv1.Workflow_WORKFLOW_UNDEPLOY:
+			add("go on with corrected scripts", "update", "PATH", "--mend")
+		}
 	default:
 		add("go on", "resume")
 	}
 	switch {
 	case summary.GetRunning() > 0:
 		add("end the scripts that still run", "cancel")
+	case summary.GetWorkflow() == modelv1.Workflow_WORKFLOW_CHANGE:
+		if !slices.ContainsFunc(steps, isUnknown) {
+			add("go back to the last revision that succeeded", "rollback")
+		}
 	case summary.GetWorkflow() != modelv1.Workflow_WORKFLOW_UNDEPLOY:
 		add("remove what was built", "undeploy")
 	default:

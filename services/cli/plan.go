@@ -10,7 +10,6 @@ import (
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/services/cli/embedded"
-	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
 // planFlags are what plan and deploy have in common.
@@ -24,58 +23,72 @@ func (f *planFlags) register(command *cobra.Command) {
 	f.compute.register(command)
 }
 
+// planCommandFlags are all of plan's.
+type planCommandFlags struct {
+	planFlags
+	update    updateFlags
+	batch     batchFlag
+	name, out string
+}
+
 func (a *app) planCommand() *cobra.Command {
-	var flags planFlags
-	var name, out string
+	var flags planCommandFlags
 	command := &cobra.Command{
-		Use:     "plan PATH",
-		Short:   "Show what a deploy would run, where, and after what",
-		Example: "  tutti plan examples/hello --compute local --name hello --out hello.plan\n  tutti deploy hello.plan",
-		Args:    operands,
+		Use:   "plan [PATH]",
+		Short: "Show what a deploy or an update would run, where, and after what",
+		Example: "  tutti plan examples/hello --compute local --name hello --out hello.plan\n  tutti deploy hello.plan\n" +
+			"  tutti plan --name shop -i port=8081",
+		Args: operands,
 		RunE: func(command *cobra.Command, args []string) error {
-			request, err := a.planRequest(&flags, name, out)
-			if err != nil {
-				return err
+			switch {
+			case flags.name == "" && len(args) == 0:
+				return usagef("plan needs a PATH, or the --name of a deployment")
+			case flags.name == "" && flags.out != "":
+				return usagef("--out needs --name NAME: a saved plan is for one deployment")
 			}
-			return a.withTemplate(args[0], flags.inputs, func(t *template) error {
-				planned, err := a.planTemplate(command, t, request, out)
-				if err != nil {
-					return err
-				}
-				a.printPlan(planned.GetModel(), planned.GetPlan())
-				if out == "" {
-					return nil
-				}
-				if err := a.writePlanFile(out, name, args[0], flags.inputs, planned.GetSaved()); err != nil {
-					return err
-				}
-				a.document["file"] = out
-				a.narration().Advise(view.Advice{Command: a.commandLine("deploy", out), Purpose: "run exactly this plan"})
-				return nil
-			})
+			err := checkPlanOutput(flags.out)
+			isChange := len(args) == 0 || len(flags.update.unset) > 0 || flags.update.mend || flags.batch != 0
+			if err == nil && !isChange && flags.name != "" {
+				isChange, err = a.exists(command, flags.name)
+			}
+			switch {
+			case err != nil:
+				return err
+			case !isChange:
+				return a.planDeploy(command, args[0], &flags)
+			case flags.name == "":
+				return usagef("--unset, --mend and --batch need the --name of a deployment")
+			}
+			return a.planChange(command, optional(args, 0), &flags)
 		},
 	}
-	command.Flags().StringVar(&name, "name", "", "plan for the deployment `NAME`, which must be free")
-	command.Flags().StringVar(&out, "out", "", "save the plan to `FILE`, for deploy (needs --name)")
+	command.Flags().StringVar(&flags.name, "name", "", "plan for the deployment `NAME`: its update, if it exists")
+	command.Flags().StringVar(&flags.out, "out", "", "save the plan to `FILE`, for deploy or update (needs --name)")
 	flags.register(command)
+	flags.update.register(command)
+	flags.batch.register(command)
 	a.registerServer(command)
 	return command
 }
 
-func (a *app) planRequest(flags *planFlags, name, out string) (request *orchestratorv1.PlanRequest, err error) {
-	request = &orchestratorv1.PlanRequest{WithModel: true, Save: out != ""}
-	switch {
-	case name != "":
-		if request.Name, err = a.deploymentName(name); err != nil {
-			return nil, err
+func (a *app) planDeploy(command *cobra.Command, path string, flags *planCommandFlags) (err error) {
+	request := &orchestratorv1.PlanRequest{WithModel: true, Save: flags.out != ""}
+	if flags.name != "" {
+		if request.Name, err = a.deploymentName(flags.name); err != nil {
+			return err
 		}
-	case out != "":
-		return nil, usagef("--out needs --name NAME: a saved plan is for one deployment")
 	}
 	if request.Options, err = flags.compute.options(a.server); err != nil {
-		return nil, err
+		return err
 	}
-	return request, checkPlanOutput(out)
+	return a.withTemplate(path, flags.inputs, func(t *template) error {
+		planned, err := a.planTemplate(command, t, request, flags.out)
+		if err != nil {
+			return err
+		}
+		a.printPlan(planned.GetPlan(), explain.Operations(planned.GetModel(), planned.GetPlan()))
+		return a.savePlan(flags, planFile{Template: path, Sealed: planned.GetSaved()}, a.commandLine("deploy", flags.out))
+	})
 }
 
 func (a *app) planTemplate(command *cobra.Command, t *template, request *orchestratorv1.PlanRequest, out string) (planned *orchestratorv1.PlanResponse, err error) {
@@ -104,9 +117,8 @@ func (a *app) plan(command *cobra.Command, request *orchestratorv1.PlanRequest) 
 	return response, err
 }
 
-func (a *app) printPlan(model *modelv1.Model, planned *modelv1.Plan) {
+func (a *app) printPlan(planned *modelv1.Plan, explained []*modelv1.ExplainedOperation) {
 	a.showFindings()
-	explained := explain.Operations(model, planned)
 	if !a.json {
 		a.stdout.Plan(explained)
 		return

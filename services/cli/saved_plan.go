@@ -12,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
 const (
@@ -28,6 +30,8 @@ type planFile struct {
 	ProfilePath []string `json:"profile_path,omitempty"`
 	Catalog     []string `json:"catalog,omitempty"`
 	InputFiles  []string `json:"input_files,omitempty"`
+	// Change means that it updates a deployment. Then it may have no template.
+	Change bool `json:"change,omitempty"`
 	// Piped means that some inputs came from what cannot be read twice.
 	Piped bool `json:"piped,omitempty"`
 	// Sealed has the inputs, the options and the digests. Only the orchestrator can open it.
@@ -60,7 +64,7 @@ func readPlanFile(command *cobra.Command, path string) (*planFile, error) {
 	defer file.Close()
 	var refusal error
 	command.Flags().Visit(func(flag *pflag.Flag) {
-		if command.InheritedFlags().Lookup(flag.Name) == nil && !slices.Contains([]string{"name", "server", "token-file", "project", "detach", "format"}, flag.Name) {
+		if command.InheritedFlags().Lookup(flag.Name) == nil && !slices.Contains([]string{"name", "server", "token-file", "project", "detach", "format", "allow-replace", "yes"}, flag.Name) {
 			refusal = usagef("--%s cannot change a saved plan: give it to `tutti plan`", flag.Name)
 		}
 	})
@@ -82,8 +86,22 @@ func checkPlanOutput(path string) error {
 	return nil
 }
 
+// savePlan writes the file that --out names, if any, and says which command runs it.
+func (a *app) savePlan(flags *planCommandFlags, saved planFile, command string) error {
+	if flags.out == "" {
+		return nil
+	}
+	saved.Name = flags.name
+	if err := a.writePlanFile(flags.out, saved, flags.inputs); err != nil {
+		return err
+	}
+	a.document["file"] = flags.out
+	a.narration().Advise(view.Advice{Command: command, Purpose: "run exactly this plan"})
+	return nil
+}
+
 // writePlanFile records absolute paths, so the plan can be deployed from any folder.
-func (a *app) writePlanFile(path, name, template string, inputs inputFlags, sealed []byte) error {
+func (a *app) writePlanFile(path string, saved planFile, inputs inputFlags) error {
 	var failure error
 	absolute := func(paths ...string) (all []string) {
 		for _, path := range paths {
@@ -92,8 +110,9 @@ func (a *app) writePlanFile(path, name, template string, inputs inputFlags, seal
 		}
 		return all
 	}
-	saved := planFile{
-		Project: a.project, Name: name, Template: absolute(template)[0], ProfilePath: absolute(a.profilePath...), Catalog: absolute(a.catalog...), Sealed: sealed,
+	saved.Project, saved.ProfilePath, saved.Catalog = a.project, absolute(a.profilePath...), absolute(a.catalog...)
+	if saved.Template != "" {
+		saved.Template = absolute(saved.Template)[0]
 	}
 	for _, file := range inputs.files {
 		resolved, _ := filepath.EvalSymlinks(file)

@@ -22,7 +22,6 @@ import (
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
-	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/pkg/telemetry"
@@ -108,7 +107,7 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if revision.Package, err = s.putPackage(ctx, prepared.pkg); err != nil {
 		return nil, err
 	}
-	if revision.Request, err = s.store.PutMessage(ctx, &processorv1.ProcessRequest{Inputs: request.GetInputs()}); err != nil {
+	if revision.Request, err = s.store.PutMessage(ctx, remembered(request.GetInputs(), nil, prepared.model)); err != nil {
 		return nil, err
 	}
 	if revision.Model, err = s.store.PutMessage(ctx, prepared.model); err != nil {

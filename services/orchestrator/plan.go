@@ -3,8 +3,6 @@ package orchestrator
 import (
 	"context"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/export"
@@ -80,23 +78,17 @@ func (s *Service) prepare(ctx context.Context, project string, request proposal,
 	if err := source.Check(request.GetPackage()); err != nil {
 		return prepared{}, err
 	}
-	compute := request.GetOptions().GetCompute()
 	processed, pkg, err := s.process(ctx, request.GetPackage(), &processorv1.ProcessRequest{
-		Inputs: request.GetInputs(), Inventory: snapshot, Catalog: catalog, NewComputes: compute != "" && compute != plan.ComputeInventory,
+		Inputs: request.GetInputs(), Inventory: snapshot, Catalog: catalog, NewComputes: makesComputes(request.GetOptions()),
 	})
 	if processed.GetModel() == nil {
 		return prepared{diagnostics: processed.GetDiagnostics()}, err
 	}
-	options := &modelv1.PlanOptions{Local: machine.Facts()}
-	proto.Merge(options, request.GetOptions())
-	if options, err = s.withPools(ctx, project, options); err != nil {
+	options, diagnostics, err := s.lodge(ctx, project, processed.GetModel(), request.GetOptions(), snapshot)
+	if err != nil {
 		return prepared{}, err
 	}
 	var planned *modelv1.Plan
-	var diagnostics []*modelv1.Diagnostic
-	if options.Tenancies, diagnostics, err = plan.Lodge(ctx, processed.GetModel(), options, snapshot); err != nil {
-		return prepared{}, err
-	}
 	if !diag.HasErrors(diagnostics) {
 		var more []*modelv1.Diagnostic
 		planned, more = plan.Deploy(processed.GetModel(), pkg, options)
@@ -105,4 +97,18 @@ func (s *Service) prepare(ctx context.Context, project string, request proposal,
 	diag.Withhold(diagnostics, processed.GetModel().GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))
 	return prepared{pkg, processed.GetModel(), planned, options.GetTenancies(), append(processed.GetDiagnostics(), diagnostics...)}, nil
+}
+
+func makesComputes(options *modelv1.PlanOptions) bool {
+	return options.GetCompute() != "" && options.GetCompute() != plan.ComputeInventory
+}
+
+// lodge completes the user's options for planning: with this machine's facts, the pools, and the hosts that it chooses.
+func (s *Service) lodge(ctx context.Context, project string, model *modelv1.Model, given *modelv1.PlanOptions, snapshot *inventoryv1.Inventory,
+) (options *modelv1.PlanOptions, diagnostics []*modelv1.Diagnostic, err error) {
+	if options, err = s.withPools(ctx, project, overridden(&modelv1.PlanOptions{Local: machine.Facts()}, given)); err != nil {
+		return nil, nil, err
+	}
+	options.Tenancies, diagnostics, err = plan.Lodge(ctx, model, options, snapshot)
+	return options, diagnostics, err
 }

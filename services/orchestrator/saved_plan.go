@@ -94,14 +94,12 @@ func (s *Service) withSavedPlan(request *orchestratorv1.DeployRequest, name addr
 	if len(request.GetSaved()) == 0 {
 		return request, nil, nil
 	}
-	saved, err := s.store.OpenPlan(request.GetSaved())
+	saved, err := s.openPlan(request.GetSaved(), name)
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case saved.GetName().GetProject() != name.Project:
-		return nil, nil, fault.Newf(fault.ErrInvalid, "the plan was saved for another project than %q", name.Project)
-	case !proto.Equal(saved.GetName(), name.Proto()):
-		return nil, nil, fault.Newf(fault.ErrInvalid, "the plan was saved for the name %q", saved.GetName().GetName())
+	case saved.GetChange() != nil:
+		return nil, nil, fault.Newf(fault.ErrInvalid, "the plan was saved for a change, and not for a new deployment")
 	case request.GetOptions() != nil || len(request.GetInputs().GetTexts()) > 0:
 		return nil, nil, fault.Newf(fault.ErrInvalid, "a saved plan has its own inputs and options")
 	case saved.GetEarlierUid() != existing.GetUid():
@@ -112,6 +110,20 @@ func (s *Service) withSavedPlan(request *orchestratorv1.DeployRequest, name addr
 	return &orchestratorv1.DeployRequest{
 		Name: request.GetName(), Uid: request.GetUid(), Package: request.GetPackage(), Inputs: saved.GetInputs(), Options: saved.GetOptions(),
 	}, saved, nil
+}
+
+// openPlan refuses a plan that was saved for another deployment.
+func (s *Service) openPlan(sealed []byte, name address.Deployment) (*storev1.SavedPlan, error) {
+	saved, err := s.store.OpenPlan(sealed)
+	switch {
+	case err != nil:
+		return nil, err
+	case saved.GetName().GetProject() != name.Project:
+		return nil, fault.Newf(fault.ErrInvalid, "the plan was saved for another project than %q", name.Project)
+	case !proto.Equal(saved.GetName(), name.Proto()):
+		return nil, fault.Newf(fault.ErrInvalid, "the plan was saved for the name %q", saved.GetName().GetName())
+	}
+	return saved, nil
 }
 
 // checkFresh refuses what differs from the saved plan, if there is one.

@@ -19,6 +19,7 @@ import (
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
+	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
@@ -130,6 +131,7 @@ func (s *Service) register(server *grpc.Server, agents agentv1.AgentServiceServe
 	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
 	accessv1.RegisterAccessServiceServer(server, &accessService{service: s})
 	backupv1.RegisterBackupServiceServer(server, backups{store: s.store})
+	changev1.RegisterChangeServiceServer(server, changes{Service: s})
 	eventsv1.RegisterEventServiceServer(server, events{conn: s.conn})
 	fleetv1.RegisterFleetServiceServer(server, &fleetService{service: s})
 	agentv1.RegisterAgentServiceServer(server, agents)
