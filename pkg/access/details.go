@@ -30,8 +30,12 @@ func detailsOf(request proto.Message) details {
 
 func (d details) add(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
 	switch name := string(field.Name()); name {
-	case "name", "binding", "agent", "agents", "host", "pools", "runtime", "workflow", "force", "mode", "role", "show_sensitive":
+	case "name", "binding", "agent", "agents", "host", "pools", "runtime", "workflow", "force", "mode", "role", "show_sensitive",
+		"allow_replace", "dry_run", "update", "rollback", "scale", "heal", "mend", "revision":
 		if message, ok := v.Interface().(protoreflect.Message); ok {
+			if field.ContainingOneof() != nil {
+				d["kind"] = name
+			}
 			message.Range(d.add)
 		} else {
 			d[name] = clip(describe(field, v))
@@ -42,7 +46,7 @@ func (d details) add(field protoreflect.FieldDescriptor, v protoreflect.Value) b
 
 func describe(field protoreflect.FieldDescriptor, v protoreflect.Value) string {
 	switch content := v.Interface().(type) {
-	case string, bool:
+	case string, bool, uint32:
 		return fmt.Sprint(content)
 	case protoreflect.EnumNumber:
 		if known := field.Enum().Values().ByNumber(content); known != nil {

@@ -109,7 +109,7 @@ func Begin(previous *Deployment, now time.Time, begin *enginev1.Begin, documents
 
 // NameInUse is the refusal of a second deployment with one name.
 func NameInUse(name *modelv1.DeploymentName) error {
-	return fault.Newf(fault.ErrExists, "a deployment named %q already exists: undeploy it, or choose another name", name.GetName())
+	return fault.Newf(fault.ErrExists, "a deployment named %q already exists: change it with `tutti update`, undeploy it, or choose another name", name.GetName())
 }
 
 // StillRunning is the refusal of a second run at one time.

@@ -35,6 +35,7 @@ func (d *Deployment) Summary() *modelv1.Summary {
 		Name:         d.revision.GetName(),
 		Uid:          d.revision.GetUid(),
 		Run:          d.run,
+		Revision:     d.revision.GetNumber(),
 		Workflow:     d.plan.GetWorkflow(),
 		WorkflowName: d.plan.GetName(),
 		State:        d.runState(),

@@ -26,6 +26,8 @@ func (d *Deployment) Runnable() error {
 		return fault.Newf(fault.ErrRefused, "%q is being undeployed", name.GetName())
 	case workflow == modelv1.Workflow_WORKFLOW_DEPLOY && d.runState() != modelv1.RunState_RUN_STATE_SUCCEEDED:
 		return fault.Newf(fault.ErrRefused, "the deploy of %q has not succeeded: resume it first", name.GetName())
+	case workflow == modelv1.Workflow_WORKFLOW_CHANGE && d.runState() != modelv1.RunState_RUN_STATE_SUCCEEDED:
+		return fault.Newf(fault.ErrRefused, "the last change of %q has not succeeded: resume it or roll it back first", name.GetName())
 	}
 	return nil
 }

@@ -9,9 +9,11 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	clusterv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/cluster/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	"github.com/tutti-tosca/tutti/pkg/inventory"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/subject"
 )
@@ -41,9 +43,19 @@ func (r *Replica) forward(ctx context.Context, name address.Deployment, input *e
 		return nil, err
 	}
 	if reply.GetCode() != 0 {
-		return nil, rpc.FromStatus(status.Error(codes.Code(reply.GetCode()), reply.GetError()))
+		return nil, refusalOf(reply)
 	}
 	return reply, nil
+}
+
+// refusalOf keeps the identity of the refusals after which a request plans again.
+func refusalOf(reply *clusterv1.Reply) error {
+	for _, known := range []error{engine.ErrStale, inventory.ErrTaken} {
+		if reply.GetError() == known.Error() {
+			return known
+		}
+	}
+	return rpc.FromStatus(status.Error(codes.Code(reply.GetCode()), reply.GetError()))
 }
 
 // listen takes forwarded inputs until unlisten is called.
