@@ -6,6 +6,7 @@
 package complete
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -54,7 +55,8 @@ func Complete(ctx context.Context, template *modelv1.Template, inputs *modelv1.I
 	c := newCompletion(template.GetTypes()).newCompleter(template)
 	c.options = options
 	c.past = newPast(options.Sequel, options.Attributes)
-	c.standing = newStanding(options.Standing)
+	// The model so far may have kept choices that the template alone would not give.
+	c.standing = newStanding(cmp.Or(options.Sequel.GetEarlier(), options.Standing))
 	c.recallCalls()
 	c.substitutes = template.GetSubstitutes()
 	c.takeStock()

@@ -191,6 +191,10 @@ service_template:
 	standing := completed(t, fmt.Sprintf(template, "b.yaml"), complete.Options{}, files...)
 	model := completed(t, fmt.Sprintf(template, "a.yaml, b.yaml"), complete.Options{Standing: standing, Counts: map[string]uint32{"store_0/shard": 3}}, files...)
 	wantPairs(t, model, "app_0>store_0_shard_0 app_1>store_0_shard_1 app_2>store_0_shard_0")
+	sequel := completed(t, fmt.Sprintf(template, "a.yaml, b.yaml"), complete.Options{Sequel: &modelv1.Sequel{Earlier: model}, Counts: map[string]uint32{"store_0/shard": 3}}, files...)
+	if diff := cmp.Diff(model, sequel, protocmp.Transform()); diff != "" {
+		t.Errorf("completing again during the run changes the choices:\n%s", diff)
+	}
 	if got := model.GetNodes()[3].GetSubstitute(); got.GetTemplate() != "b.yaml" || len(got.GetNodes()) != 3 {
 		t.Errorf("the substitute is %v, want b.yaml with three nodes", got)
 	}

@@ -95,8 +95,10 @@ func (s *State) putHolder(holder *inventoryv1.Holder) {
 	s.forget(uid)
 	s.holders[uid] = holder
 	for _, holding := range holder.GetHoldings() {
-		held := s.held[holding.GetSerial()]
-		held[uid] = append(held[uid], holding)
+		// The snapshot that a deployment is completed against leaves some resources out.
+		if held := s.held[holding.GetSerial()]; held != nil {
+			held[uid] = append(held[uid], holding)
+		}
 	}
 }
 
