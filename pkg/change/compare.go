@@ -3,7 +3,6 @@ package change
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -154,19 +153,31 @@ func (c *comparison) compareValues(s *subject, capability string, before, after 
 
 // same reports whether a standing value means what a new one does.
 func (c *comparison) same(before, after *modelv1.Value) bool {
-	return value.Equal(c.rename(before), after)
+	before = c.rename(before)
+	// Most stubs are plain references, which need no key to be compared.
+	if a, b := before.GetReference(), after.GetReference(); a != nil && b != nil {
+		return topology.AttributeOf(a) == topology.AttributeOf(b) && slices.EqualFunc(a.GetPath(), b.GetPath(), value.Equal)
+	}
+	return value.Equal(before, after)
 }
 
 // differing returns the values that are not the same, by name.
 func (c *comparison) differing(before, after map[string]*modelv1.Value) (shifts []namedShift) {
+	lost := len(before)
 	for name, v := range after {
-		if !c.same(before[name], v) {
-			shifts = append(shifts, namedShift{name, shift{before[name], v}})
+		was, existed := before[name]
+		if existed {
+			lost--
+		}
+		if !c.same(was, v) {
+			shifts = append(shifts, namedShift{name, shift{was, v}})
 		}
 	}
-	for name, v := range before {
-		if _, kept := after[name]; !kept && !value.IsNull(v) {
-			shifts = append(shifts, namedShift{name, shift{v, nil}})
+	if lost > 0 {
+		for name, v := range before {
+			if _, kept := after[name]; !kept && !value.IsNull(v) {
+				shifts = append(shifts, namedShift{name, shift{v, nil}})
+			}
 		}
 	}
 	slices.SortFunc(shifts, func(a, b namedShift) int { return cmp.Compare(a.name, b.name) })
@@ -178,10 +189,17 @@ func namesOf[V any](a, b map[string]V) []string {
 	if len(a)+len(b) == 0 {
 		return nil
 	}
-	names := slices.AppendSeq(make([]string, 0, len(a)+len(b)), maps.Keys(a))
-	names = slices.AppendSeq(names, maps.Keys(b))
+	names := make([]string, 0, max(len(a), len(b)))
+	for name := range b {
+		names = append(names, name)
+	}
+	for name := range a {
+		if _, listed := b[name]; !listed {
+			names = append(names, name)
+		}
+	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 // heal has nodes rebuilt, and marks all that goes down with them.

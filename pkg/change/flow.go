@@ -76,7 +76,9 @@ func (c *comparison) shiftAttribute(s *subject, attribute topology.Attribute) {
 	old.Owner = s.oldID()
 	values := shift{c.before.Initial(old.Reference()), c.after.Initial(attribute.Reference())}
 	// What an operation has set is kept, unless it only mirrors the model.
-	if stored := c.record.stored[old]; (stored == nil || value.Equal(stored, values.before)) && !c.same(values.before, values.after) {
+	stored := c.record.stored[old]
+	mirrors := !value.IsNull(values.before) && !value.IsNull(values.after) && value.Equal(stored, values.before)
+	if (stored == nil || mirrors) && !c.same(values.before, values.after) {
 		c.flow.news = append(c.flow.news, news{attribute: attribute, values: &values})
 	}
 }
@@ -139,7 +141,8 @@ func (c *comparison) maySetByName(s *subject, attribute topology.Attribute) bool
 
 // replaceDependants replaces what cannot outlast a node.
 func (c *comparison) replaceDependants(s *subject) {
-	if s.kind != replaced || !s.isNode() {
+	// One that an earlier run deleted is half-way through being replaced.
+	if !s.isNode() || s.kind != replaced && c.record.state(s.oldNode) != deleted {
 		return
 	}
 	replace := func(id, role string) {

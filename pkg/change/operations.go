@@ -52,7 +52,8 @@ func (c *comparison) compareDuties(s *subject, oldDuties []plan.Duty) {
 		old, existed := counterpart(oldDuties, duty)
 		if !existed {
 			c.read(s, duty, reading{code: true, cause: &modelv1.Cause{Subject: duty.String() + " is new"}})
-			c.readNewInputs(s, duty)
+		}
+		if c.readNewInputs(s, old, duty); !existed {
 			continue
 		}
 		if c.record.hasFailed(s.oldID(), old) {
@@ -98,9 +99,15 @@ func (c *comparison) repeat(s *subject, duty plan.Duty) {
 	}
 }
 
-// readNewInputs lets a new operation apply the changed properties that it is given.
-func (c *comparison) readNewInputs(s *subject, duty plan.Duty) {
+// readNewInputs lets an operation apply the changed properties that it was not given before.
+func (c *comparison) readNewInputs(s *subject, old, duty plan.Duty) {
+	if s.findings == nil {
+		return
+	}
 	for _, name := range namesOf(nil, duty.Operation.GetInputs()) {
+		if old.Operation.GetInputs()[name] != nil {
+			continue
+		}
 		after := given(duty.Operation.GetInputs()[name])
 		if i := slices.IndexFunc(s.values, func(v namedShift) bool { return value.Equal(v.after, after) }); i >= 0 && after != nil {
 			r := inputReading(name, shift{s.values[i].before, after})

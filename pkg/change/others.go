@@ -133,7 +133,7 @@ func (c *comparison) changedFiles(all bool) (causes []*modelv1.Cause) {
 	var named map[string]bool
 	for _, name := range namesOf(before, after) {
 		was, is := before[name], after[name]
-		if was.GetDigest() == is.GetDigest() {
+		if was.GetDigest() == is.GetDigest() || !all && (was.GetDefinition() || is.GetDefinition()) {
 			continue
 		}
 		if !all && named == nil {
@@ -141,7 +141,7 @@ func (c *comparison) changedFiles(all bool) (causes []*modelv1.Cause) {
 			c.before.addNamedFiles(named)
 			c.after.addNamedFiles(named)
 		}
-		if !all && (was.GetDefinition() || is.GetDefinition() || isWithin(named, name)) {
+		if isWithin(named, name) {
 			continue
 		}
 		subject := "file " + value.Describe(value.Text(name))
