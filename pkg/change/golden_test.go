@@ -24,6 +24,7 @@ import (
 //	edit FILE: OLD => NEW     write FILE: TEXT     move FILE: FILE
 //	compute: OPTION           heal: NODE           owed NODE: OPERATION
 //	set NODE: ATTRIBUTE       state NODE: STATE    fail: STEP
+//	pin: STEP, for an undo that stands as an earlier revision had it
 //
 // The archive's comment may have such lines too, for every case. The option that it gives holds for both packages.
 func TestGoldenDifferences(t *testing.T) {
@@ -127,6 +128,9 @@ func (s *scenario) play(script string) {
 			s.standing.Attributes = append(s.standing.Attributes, &modelv1.Assignment{Target: &modelv1.Reference{Owner: name, Name: text}, Value: value.Text("set")})
 		case "state":
 			s.standing.States[name] = modelv1.NodeState(modelv1.NodeState_value["NODE_STATE_"+strings.ToUpper(text)])
+		case "pin":
+			s.standing.Revisions = map[string]uint32{text: 0}
+			s.standing.Editions[0] = &modelv1.Edition{}
 		case "fail":
 			s.run(text)
 			s.standing.Unfinished = []string{text}

@@ -110,7 +110,9 @@ func (c *comparison) judgeRelationship(s *subject, r reading) {
 func (c *comparison) rerunFor(s *subject, role string, r reading) {
 	effect := role + " runs"
 	if role == roleStart {
-		effect = "stop and start run"
+		if effect = "stop and start run"; !s.has(roleStart) {
+			effect = "stop runs"
+		}
 	}
 	if r.doubt == nil {
 		c.rerun(s, role)

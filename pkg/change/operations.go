@@ -60,7 +60,7 @@ func (c *comparison) compareDuties(s *subject, oldDuties []plan.Duty) {
 			c.repeat(s, duty)
 		}
 		if c.isOutdated(s, old) {
-			continue
+			old.Operation = asLastSeen(old.Operation, duty.Operation)
 		}
 		for _, r := range c.operationChanges(old.Operation, duty.Operation, c.record.editionOf(s.oldID())) {
 			r.cause.Subject += " of " + duty.String()
@@ -91,6 +91,19 @@ func (c *comparison) isOutdated(s *subject, old plan.Duty) bool {
 	return c.record.editionOf(stepID(s.oldID(), old), s.oldID()) != c.record.editionOf(s.oldID())
 }
 
+// asLastSeen returns an outdated undo as the latest revision had it, as far as can be told: with
+// the values that it stands with, and naming the files that it names now.
+func asLastSeen(old, operation *modelv1.Operation) *modelv1.Operation {
+	if old == nil || operation == nil {
+		return nil
+	}
+	inputs := map[string]*modelv1.Definition{}
+	for name, input := range operation.GetInputs() {
+		inputs[name] = cmp.Or(old.GetInputs()[name], input)
+	}
+	return &modelv1.Operation{Implementation: operation.GetImplementation(), Inputs: inputs, Outputs: operation.GetOutputs()}
+}
+
 // repeat runs an operation again whose last attempt failed, unless finishing the subject does that.
 func (c *comparison) repeat(s *subject, duty plan.Duty) {
 	if s.isNode() && duty.Role != roleCreate && c.record.hasPassed(s.oldNode, duty.Role) || duty.Role == roleTargetChanged {
@@ -109,12 +122,24 @@ func (c *comparison) readNewInputs(s *subject, old, duty plan.Duty) {
 			continue
 		}
 		after := given(duty.Operation.GetInputs()[name])
-		if i := slices.IndexFunc(s.values, func(v namedShift) bool { return value.Equal(v.after, after) }); i >= 0 && after != nil {
+		i := slices.IndexFunc(s.values, func(v namedShift) bool { return value.Equal(v.after, after) })
+		if i >= 0 && after != nil && !isShared(after, s.node.GetProperties()) {
 			r := inputReading(name, shift{s.values[i].before, after})
 			r.cause.Subject += " of " + duty.String()
 			c.read(s, duty, r)
 		}
 	}
+}
+
+// isShared reports whether several properties have a value, so that it could be from any of them.
+func isShared(v *modelv1.Value, properties map[string]*modelv1.Value) bool {
+	count := 0
+	for _, property := range properties {
+		if value.Equal(property, v) {
+			count++
+		}
+	}
+	return count > 1
 }
 
 func inputReading(name string, values shift) reading {
@@ -133,7 +158,7 @@ func (c *comparison) operationChanges(old, operation *modelv1.Operation, edition
 		switch {
 		case c.same(values.before, values.after):
 			readings = append(readings, c.usedArtifactChanges(name, values.after, edition)...)
-		case !namesOwnFile(old, values.before) || !namesOwnFile(operation, values.after):
+		case !namesOwnFile(old, values.before) && !namesOwnFile(operation, values.after):
 			readings = append(readings, inputReading(name, values))
 		}
 	}
@@ -210,55 +235,4 @@ func without(a, b []identity) (onlyA, onlyB []identity) {
 		return slices.DeleteFunc(slices.Clone(list), func(i identity) bool { return slices.Contains(other, i) })
 	}
 	return lacking(a, b), lacking(b, a)
-}
-
-// compareLimits reports what bears on how an operation runs, and not on what it does.
-func (c *comparison) compareLimits(s *subject, old, duty plan.Duty) {
-	was, is := old.Operation.GetImplementation(), duty.Operation.GetImplementation()
-	note := func(differs bool, what string) {
-		if differs {
-			s.explain(&modelv1.Cause{Subject: what + " of " + duty.String(), Effect: "it holds from the next time that runs", Range: is.GetRange()})
-		}
-	}
-	before, after := plan.ProcessorOf(was), plan.ProcessorOf(is)
-	note(was.GetTimeout().AsDuration() != is.GetTimeout().AsDuration(), "the timeout")
-	note(was.GetRetries() != is.GetRetries(), "the retries")
-	note(before != nil && after != nil && (before.GetPool() != after.GetPool() || before.GetNode() != after.GetNode() ||
-		before.GetTemplate() != after.GetTemplate() || len(c.differing(before.GetInputs(), after.GetInputs())) > 0), "the processor")
-}
-
-// compareIdleOperations reports changes to the operations that no change runs, such as delete or backup.
-func (c *comparison) compareIdleOperations(s *subject, before, after map[string]*modelv1.Interface, oldDuties []plan.Duty) {
-	isDuty := func(duties []plan.Duty, operation *modelv1.Operation) bool {
-		return slices.ContainsFunc(duties, func(d plan.Duty) bool { return d.Operation == operation })
-	}
-	compare := func(iface string, was, is map[string]*modelv1.Operation) {
-		for _, name := range namesOf(was, is) {
-			old := plan.Duty{Interface: iface, Name: name, Operation: was[name]}
-			if isDuty(oldDuties, was[name]) || isDuty(s.duties, is[name]) || c.isOutdated(s, old) {
-				continue
-			}
-			c.compareIdleOperation(s, old, is[name])
-		}
-	}
-	for _, iface := range namesOf(before, after) {
-		compare(iface, before[iface].GetOperations(), after[iface].GetOperations())
-		compare(iface, before[iface].GetNotifications(), after[iface].GetNotifications())
-	}
-}
-
-func (c *comparison) compareIdleOperation(s *subject, old plan.Duty, operation *modelv1.Operation) {
-	switch {
-	case old.Operation == nil:
-		s.explain(&modelv1.Cause{Subject: old.String() + " is new", Effect: runsNothing, Range: operation.GetRange()})
-	case operation == nil:
-		s.explain(&modelv1.Cause{Subject: old.String() + " is gone", Effect: runsNothing, Range: s.at()})
-	default:
-		for _, r := range c.operationChanges(old.Operation, operation, c.record.editionOf(s.oldID())) {
-			r.cause.Subject, r.cause.Effect = r.cause.GetSubject()+" of "+old.String(), runsNothing
-			s.explain(r.cause)
-			s.read[r.values] = true
-		}
-		c.compareLimits(s, old, plan.Duty{Interface: old.Interface, Name: old.Name, Operation: operation})
-	}
 }

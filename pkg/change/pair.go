@@ -107,12 +107,12 @@ func (c *comparison) linkExists(old *modelv1.Relationship) bool {
 
 // pairCalls pairs the calls of one function with the same arguments, since their numbers may shift.
 func (c *comparison) pairCalls() {
-	calls := map[string]*modelv1.FunctionCall{}
+	calls, matches := map[string]*modelv1.FunctionCall{}, plan.MatchCalls(c.before.Model(), c.after.Model())
 	for _, call := range c.after.Model().GetCalls() {
-		calls[value.Key(asStub(call))] = call
+		calls[matches[call.GetId()]] = call
 	}
 	for _, old := range c.before.Model().GetCalls() {
-		call := calls[value.Key(c.rename(asStub(old)))]
+		call := calls[old.GetId()]
 		if id := cmp.Or(call.GetId(), old.GetId()+" (gone)"); id != old.GetId() {
 			c.renamed[old.GetId()] = id
 		}
@@ -120,15 +120,6 @@ func (c *comparison) pairCalls() {
 			c.rewritten = append(c.rewritten, call)
 		}
 	}
-}
-
-// asStub returns a call as the function of its arguments.
-func asStub(call *modelv1.FunctionCall) *modelv1.Value {
-	var arguments []*modelv1.Entry
-	for _, name := range namesOf(nil, call.GetOperation().GetInputs()) {
-		arguments = append(arguments, value.Entry(name, value.OrNull(given(call.GetOperation().GetInputs()[name]))))
-	}
-	return value.Call(call.GetFunction(), value.Map(arguments...))
 }
 
 // rename returns a standing value with the ids that the new model uses.

@@ -54,7 +54,9 @@ func (c *comparison) indexReaders() *readers {
 	}
 	// A function's result is made from its arguments, as an attribute is from its initial value.
 	for _, call := range c.after.Model().GetCalls() {
-		add(reader{derived: topology.AttributeOf(topology.CallResult(call.GetId()))}, asStub(call))
+		for _, name := range namesOf(nil, call.GetOperation().GetInputs()) {
+			add(reader{derived: topology.AttributeOf(topology.CallResult(call.GetId()))}, given(call.GetOperation().GetInputs()[name]))
+		}
 	}
 	for ; len(unopened) > 0; unopened = unopened[1:] {
 		add(reader{derived: unopened[0]}, c.after.Initial(unopened[0].Reference()))
