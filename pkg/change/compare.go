@@ -35,7 +35,10 @@ func (c *comparison) compareNode(s *subject) {
 	}
 	c.replaceIfDiffers(s, "its type", s.oldNode.GetType(), s.node.GetType())
 	c.replaceIfDiffers(s, "its host", c.before.Host(s.id()).GetId(), c.after.Host(s.id()).GetId())
-	c.replaceIfDiffers(s, "where it comes from", provenance(s.oldNode), provenance(s.node))
+	// An offer's name gains an index when its template gets a second instance.
+	if serial := s.node.GetOrigin().GetSerial(); serial == 0 || serial != s.oldNode.GetOrigin().GetSerial() {
+		c.replaceIfDiffers(s, "where it comes from", provenance(s.oldNode), provenance(s.node))
+	}
 	if s.stays() {
 		c.replaceIfDiffers(s, "its machine", machine(oldBacking), machine(backing))
 	}

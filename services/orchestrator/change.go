@@ -163,6 +163,9 @@ func (c *changer) attempt(ctx context.Context, snapshot *inventoryv1.Inventory) 
 	if o.plan == nil {
 		return response, nil
 	}
+	if err := c.checkInventory(ctx, o); err != nil {
+		return nil, err
+	}
 	response.Difference, response.Refused = o.difference, c.refused(o)
 	if c.request.GetDryRun() || len(response.GetRefused()) > 0 || c.request.GetExpect() != "" {
 		if response.Fingerprint, err = c.fingerprint(o); err != nil {
@@ -193,6 +196,7 @@ func (c *changer) workOut(ctx context.Context, snapshot *inventoryv1.Inventory) 
 	if err != nil {
 		return nil, err
 	}
+	snapshot = c.forHealing(snapshot, heal)
 	processed, pkg, err := c.complete(ctx, c.intent, snapshot, c.stands)
 	o := &outcome{prepared: prepared{pkg: pkg, model: processed.GetModel(), diagnostics: processed.GetDiagnostics()}, standing: c.stands}
 	if o.model == nil {

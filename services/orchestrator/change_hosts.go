@@ -17,12 +17,11 @@ func (c *changer) toHeal(snapshot *inventoryv1.Inventory) (ids []string, err err
 	if c.request.GetHeal() == nil {
 		return nil, nil
 	}
-	names, present := c.request.GetHeal().GetNodes(), presentHosts(snapshot)
+	names, stranded := c.request.GetHeal().GetNodes(), c.stranded(snapshot)
 	known := map[string]bool{}
 	for _, node := range c.stands.GetModel().GetNodes() {
 		known[node.GetId()], known[node.GetTemplate()] = true, true
-		tenancy, origin := c.intent.options.GetTenancies()[node.GetId()], node.GetOrigin()
-		lost := tenancy != nil && !present[tenancy.GetSerial()] || origin.GetEnrolled() && !present[origin.GetSerial()]
+		_, lost := stranded[node.GetId()]
 		if len(names) == 0 && lost || slices.Contains(names, node.GetId()) || slices.Contains(names, node.GetTemplate()) {
 			ids = append(ids, node.GetId())
 		}
