@@ -11,7 +11,8 @@ import (
 
 // Condense returns what has to be stored of the standing from which a run with a
 // model begins: the parts that the model does not tell. How far they have got is
-// in the run's snapshots. difference is nil unless the run is a change.
+// in the run's snapshots. Unless the run is a change, difference is nil, and the
+// model must be that of the standing's own revision.
 func Condense(standing *modelv1.Standing, difference *modelv1.Difference, model *modelv1.Model) *modelv1.Standing {
 	former, listed := standing.GetModel(), map[string]bool{}
 	for _, change := range changesOf(difference) {

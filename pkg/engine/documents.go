@@ -25,6 +25,14 @@ type Documents struct {
 // Documents returns those of the latest run.
 func (d *Deployment) Documents() Documents { return d.documents }
 
+// FormerModel returns the model of what stood when the latest run began.
+func (d *Deployment) FormerModel() *modelv1.Model {
+	if d.change == nil {
+		return d.Model()
+	}
+	return d.change.former.Model()
+}
+
 // Revisions lists the revisions whose editions [Deployment.Standing] needs. The last is the current one.
 func (d *Deployment) Revisions() []*enginev1.Revision {
 	return append(slices.Clone(d.revisions), d.revision)
@@ -53,6 +61,17 @@ func revisionsOf(standing *modelv1.Standing) map[uint32]bool {
 		used[revision] = true
 	}
 	return used
+}
+
+// IsCurrent returns a test of whether the step with an id runs with the current revision's files.
+func (d *Deployment) IsCurrent() func(step string) bool {
+	earlier := map[string]bool{}
+	for _, step := range d.plan.GetSteps() {
+		if d.revisionOf(step) != d.revision.GetNumber() {
+			earlier[step.GetId()] = true
+		}
+	}
+	return func(step string) bool { return !earlier[step] }
 }
 
 // revisionOf returns the number of the revision whose files a step runs with.

@@ -94,7 +94,7 @@ func (d *Deployment) resumedState(reached modelv1.NodeState, steps []uint32, sto
 		return min(started, d.advance(reached, steps))
 	case slices.ContainsFunc(starts, d.began) && !d.allDone(starts):
 		return starting
-	case stopOver && d.allDone(starts) && (len(starts) > 0 || d.allDone(steps)):
+	case stopOver && d.allDone(starts) && (len(starts) > 0 || d.advance(initial, steps) >= started && d.allDone(steps)):
 		return started
 	default:
 		return reached

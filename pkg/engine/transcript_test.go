@@ -22,7 +22,7 @@ import (
 func TestTranscripts(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, input *txtar.Archive) string {
 		t.Helper()
-		tr := &transcript{world: newWorld(t, input.Files), tasks: map[string]*modelv1.Task{}}
+		tr := &transcript{world: newWorld(t, edition(input.Files, "v1")), archive: input.Files, tasks: map[string]*modelv1.Task{}}
 		for line := range strings.Lines(string(input.Comment)) {
 			if words := strings.Fields(line); len(words) > 0 && words[0] != "#" {
 				fmt.Fprintf(tr, "> %s", line)
@@ -39,6 +39,8 @@ func TestTranscripts(t *testing.T) {
 type transcript struct {
 	*world
 	strings.Builder
+	// archive has the files of later revisions too, in the folders v2 and v3.
+	archive []txtar.File
 	// The latest task for each step.
 	tasks map[string]*modelv1.Task
 }
@@ -67,6 +69,19 @@ func (tr *transcript) run(command string, args []string) (err error) {
 		tr.values(outputs)
 	case "status":
 		tr.status()
+	case "update":
+		err = tr.update(edition(tr.archive, args[0]))
+	case "heal":
+		err = tr.update(tr.files, args...)
+	case "standing":
+		tr.WriteString(describe(tr.standingOf(tr.deployment)))
+	case "script":
+		task := tr.tasks[args[0]]
+		fmt.Fprintf(tr, "%s of revision %d\n", task.GetFile(), task.GetRevision())
+	case "input":
+		tr.values(map[string]*modelv1.Value{args[1]: tr.tasks[args[0]].GetInputs()[args[1]]})
+	case "finish":
+		tr.finishRun()
 	case "bind":
 		var changed []uint32
 		changed, err = tr.bind()
@@ -89,6 +104,20 @@ func (tr *transcript) run(command string, args []string) (err error) {
 		_, err = tr.decide(requests[command])
 	}
 	return err
+}
+
+// finishRun lets every step succeed that can.
+func (tr *transcript) finishRun() {
+	for tasks := tr.claim(10); len(tasks) > 0; tasks = tr.claim(10) {
+		for _, task := range tasks {
+			tr.tasks[task.GetStepId()] = task
+			fmt.Fprintf(tr, "%s: %s of revision %d\n", task.GetStepId(), task.GetFile(), task.GetRevision())
+			if _, err := tr.decide(finish(task, "agent", result("succeeded", nil))); err != nil {
+				tr.t.Fatalf("finish: %v", err)
+			}
+			tr.crash()
+		}
+	}
 }
 
 // result reads NAME=TEXT as a variable, and "file" as the start of $TUTTI_OUTPUTS.

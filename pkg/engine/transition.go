@@ -87,7 +87,7 @@ func (d *Deployment) origin(id string) (was string, ok bool) {
 	}
 	switch change := d.change.coming[id]; {
 	case change == nil:
-		return id, true
+		return id, d.change.leaving[id] == nil || d.graph.Relationship(id) == nil
 	case change.GetKind() == added, change.GetKind() == replaced && d.renewed(id):
 		return "", false
 	default:

@@ -130,7 +130,8 @@ func (p *pinner) pin(id string, latest *topology.Graph) (interfaces map[string]*
 func (p *pinner) stoodAs(id string) (was string, old bool) {
 	switch {
 	case p.change == nil:
-		return id, p.documents.Standing.GetRevisions()[id] != 0
+		stood := p.documents.Standing
+		return id, cmp.Or(stood.GetRevisions()[id], stood.GetRevision()) != p.revision.GetNumber()
 	case p.old[id] != "":
 		return p.old[id], true
 	}

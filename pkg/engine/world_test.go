@@ -6,9 +6,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/change"
 	"github.com/tutti-tosca/tutti/pkg/complete"
 	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
 	"github.com/tutti-tosca/tutti/pkg/engine"
@@ -28,6 +30,7 @@ type world struct {
 	revision *enginev1.Revision
 	now      time.Time
 	forced   bool
+	editions map[uint32]*modelv1.Edition
 
 	deployment, follower *engine.Deployment
 }
@@ -37,35 +40,42 @@ func newWorld(t completetest.T, files []txtar.File) *world {
 		Name: &modelv1.DeploymentName{Name: "shop"}, Uid: "uid", Options: &modelv1.PlanOptions{Compute: plan.ComputeLocal},
 	}}
 	w.model, w.pkg = completetest.Compile(t, files)
+	w.editions = map[uint32]*modelv1.Edition{1: {Package: w.pkg, Options: w.revision.GetOptions()}}
 	deploy, diagnostics := plan.Deploy(w.model, w.pkg, w.revision.GetOptions())
-	if err := w.begin(0, deploy); deploy == nil || err != nil {
+	if err := w.beginFrom(0, engine.Documents{Model: w.model, Plan: deploy}); deploy == nil || err != nil {
 		t.Fatalf("cannot deploy: %v %v", err, diagnostics)
 	}
 	return w
 }
 
-func (w *world) begin(events uint64, p *modelv1.Plan) error {
-	next, err := engine.Begin(w.deployment, w.now, &enginev1.Begin{Revision: w.revision, Events: events, Forced: w.forced}, engine.Documents{Model: w.model, Plan: p})
+// beginFrom gives the deployment what would be stored, and the follower the whole of it.
+func (w *world) beginFrom(events uint64, documents engine.Documents) error {
+	next, err := engine.Begin(w.deployment, w.now, &enginev1.Begin{Revision: w.revision, Events: events, Forced: w.forced}, condensed(documents))
 	if err == nil {
-		w.deployment, w.follower, w.plan = next, engine.Restore(next.Snapshot(), next.Documents()), p
+		w.deployment, w.follower, w.plan = next, engine.Restore(next.Snapshot(), documents), documents.Plan
 	}
 	return err
 }
 
 func (w *world) undeploy() error {
-	teardown, _ := plan.Undeploy(w.deployment.Standing(map[uint32]*modelv1.Edition{1: {Package: w.pkg, Options: w.revision.GetOptions()}}))
-	return w.begin(w.deployment.Events(), teardown)
+	standing := w.standingOf(w.deployment)
+	teardown, diagnostics := plan.Undeploy(standing)
+	if teardown == nil {
+		w.t.Fatalf("cannot plan the teardown: %v", diagnostics)
+	}
+	return w.beginFrom(w.deployment.Events(), engine.Documents{Model: w.model, Plan: teardown, Standing: standing})
 }
 
 func (w *world) request(name string) error {
 	if err := w.deployment.Runnable(); err != nil {
 		return err
 	}
-	requested, _, diagnostics := plan.Run(w.model, w.pkg, w.revision.GetOptions(), name, nil)
+	standing := w.standingOf(w.deployment)
+	requested, _, diagnostics := plan.RunOn(standing, name, nil)
 	if requested == nil {
 		w.t.Fatalf("cannot plan %s: %v", name, diagnostics)
 	}
-	return w.begin(w.deployment.Events(), requested)
+	return w.beginFrom(w.deployment.Events(), engine.Documents{Model: w.model, Plan: requested, Standing: standing})
 }
 
 func (w *world) decide(input *enginev1.Input) ([]*modelv1.Task, error) {
@@ -88,16 +98,24 @@ func (w *world) bind() (changed []uint32, err error) {
 		i := slices.IndexFunc(diagnostics, func(d *modelv1.Diagnostic) bool { return d.GetSeverity() == modelv1.Severity_SEVERITY_ERROR })
 		return nil, w.failBinding(diagnostics[i].GetMessage())
 	}
-	revised, diagnostics := plan.Deploy(model, w.pkg, w.revision.GetOptions())
-	if revised == nil {
+	revised := engine.Documents{Model: model}
+	if difference := w.deployment.Documents().Difference; difference == nil {
+		revised.Plan, diagnostics = plan.Deploy(model, w.pkg, w.revision.GetOptions())
+	} else {
+		revised.Standing, revised.Difference = w.deployment.Former(w.editions), change.Extend(difference, w.model, model)
+		revised.Plan, diagnostics = plan.Change(plan.Changing{
+			Standing: revised.Standing, Difference: revised.Difference, Model: model, Edition: w.editions[w.revision.GetNumber()],
+		})
+	}
+	if revised.Plan == nil {
 		w.t.Fatalf("cannot plan again: %v", diagnostics)
 	}
-	next, err := w.deployment.Revise(w.now, &enginev1.Revise{Base: base, Model: base + "+"}, engine.Documents{Model: model, Plan: revised})
+	next, err := w.deployment.Revise(w.now, &enginev1.Revise{Base: base, Model: base + "+"}, condensed(revised))
 	if err != nil {
 		return nil, err
 	}
 	changed = next.ChangedSince(w.deployment)
-	w.deployment, w.follower, w.model, w.plan = next, engine.Restore(next.Snapshot(), next.Documents()), model, revised
+	w.deployment, w.follower, w.model, w.plan = next, engine.Restore(next.Snapshot(), revised), model, revised.Plan
 	return changed, nil
 }
 
@@ -111,11 +129,14 @@ func (w *world) failBinding(cause string) error {
 // crash goes on from a snapshot, and checks that it and the follower both agree
 // with the deployment that made the decisions.
 func (w *world) crash() {
-	want := w.deployment.Status()
+	want, stands := w.deployment.Status(), describe(w.standingOf(w.deployment))
 	w.deployment = engine.Restore(w.deployment.Snapshot(), w.deployment.Documents())
 	for _, d := range []*engine.Deployment{w.deployment, w.follower} {
-		if diff := cmp.Diff(want, d.Status(), protocmp.Transform()); diff != "" {
-			w.t.Fatalf("the recovered status differs:\n%s", diff)
+		if got := d.Status(); !proto.Equal(want, got) {
+			w.t.Fatalf("the recovered status differs:\n%s", cmp.Diff(want, got, protocmp.Transform()))
+		}
+		if diff := cmp.Diff(stands, describe(w.standingOf(d))); diff != "" {
+			w.t.Fatalf("the recovered standing differs:\n%s", diff)
 		}
 	}
 }

@@ -17,6 +17,17 @@ import (
 // types, apart from the plan. The plan is nil if any diagnostic is an error.
 func Run(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOptions, name string, given *modelv1.Inputs) (*modelv1.Plan, map[string]*modelv1.Value, []*modelv1.Diagnostic) {
 	p := newPlanner(model, pkg, options)
+	planned, inputs := p.run(name, given, p.build)
+	if planned == nil {
+		return nil, nil, p.diagnostics.All()
+	}
+	planned.Workspaces = p.workspaces()
+	return planned, inputs, nil
+}
+
+// run returns a plan without its workspaces, or nil. build makes the graphs.
+func (p *planner) run(name string, given *modelv1.Inputs, build func() bool) (*modelv1.Plan, map[string]*modelv1.Value) {
+	model := p.model
 	kind, definitions := modelv1.Workflow_WORKFLOW_NAMED, model.GetWorkflows()[name].GetInputs()
 	switch w := model.GetWorkflows()[name]; {
 	case isProvided(name):
@@ -32,18 +43,18 @@ func Run(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOption
 			Hintf("name one of the template's workflows, or an operation as NODE:Interface.operation").Suggest(name, maps.Keys(model.GetWorkflows()))
 	}
 	if p.requested == nil {
-		return nil, nil, p.diagnostics.All()
+		return nil, nil
 	}
 	inputs := p.readInputs(name, definitions, given)
-	if p.diagnostics.Errors() > 0 || !p.build() {
-		return nil, nil, p.diagnostics.All()
+	if p.diagnostics.Errors() > 0 || !build() {
+		return nil, nil
 	}
 	p.checkPools(p.deploy)
 	planned := p.stepsWithProcessors(p.deploy, nil)
 	if p.diagnostics.Errors() > 0 {
-		return nil, nil, p.diagnostics.All()
+		return nil, nil
 	}
-	return &modelv1.Plan{Workflow: kind, Name: name, Imperative: true, Workspaces: p.workspaces(), Steps: planned}, inputs, nil
+	return &modelv1.Plan{Workflow: kind, Name: name, Imperative: true, Steps: planned}, inputs
 }
 
 // requestOperation asks for an operation on each instance of a target that has it,

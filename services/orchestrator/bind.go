@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/change"
+	"github.com/tutti-tosca/tutti/pkg/engine"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -57,11 +59,17 @@ func (b binder) bind(ctx context.Context, name address.Deployment, revision *eng
 	if err != nil {
 		return nil, err
 	}
-	planned, diagnostics := plan.Deploy(model, request.GetPackage(), options)
-	if planned == nil {
-		return nil, explain(diagnostics)
-	}
 	revise := &enginev1.Revise{Base: revision.GetModel()}
+	var planned *modelv1.Plan
+	// Only a first deploy and a change have binding steps.
+	if revision.GetNumber() > 1 {
+		planned, err = b.planChange(ctx, name, revise, model, &modelv1.Edition{Package: request.GetPackage(), Options: options})
+	} else {
+		planned, err = planOrExplain(plan.Deploy(model, request.GetPackage(), options))
+	}
+	if err != nil {
+		return nil, err
+	}
 	if revise.Model, err = b.store.PutMessage(ctx, model); err != nil {
 		return nil, err
 	}
@@ -69,6 +77,40 @@ func (b binder) bind(ctx context.Context, name address.Deployment, revision *eng
 		return nil, err
 	}
 	return revise, b.replica.Ledger().ReserveModel(ctx, name, revision.GetUid(), model, options)
+}
+
+// planChange plans the change that is under way again, from what stood when it
+// began, and notes in revise what it stores for that.
+func (b binder) planChange(ctx context.Context, name address.Deployment, revise *enginev1.Revise, model *modelv1.Model, edition *modelv1.Edition) (*modelv1.Plan, error) {
+	view, err := b.load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	d := view.Deployment
+	if d.Revision().GetModel() != revise.GetBase() || d.Documents().Difference == nil {
+		return nil, engine.ErrStale
+	}
+	editions, err := b.editions(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	former, difference := d.Former(editions), change.Extend(d.Documents().Difference, d.Model(), model)
+	planned, err := planOrExplain(plan.Change(plan.Changing{
+		Standing: former, Difference: difference, Model: model, Edition: edition, Batch: int(d.Plan().GetBatch()),
+	}))
+	if err != nil {
+		return nil, err
+	}
+	planned.Name, planned.Request = d.Plan().GetName(), d.Plan().GetRequest()
+	revise.Standing, revise.Difference, err = b.putStanding(ctx, former, difference, model)
+	return planned, err
+}
+
+func planOrExplain(planned *modelv1.Plan, diagnostics []*modelv1.Diagnostic) (*modelv1.Plan, error) {
+	if planned == nil {
+		return nil, explain(diagnostics)
+	}
+	return planned, nil
 }
 
 // explain words the errors among diagnostics as the cause of a step's failure.

@@ -85,6 +85,9 @@ func (s *Service) quoteFailures(ctx context.Context, d *engine.Deployment, steps
 	if len(failures) == 0 {
 		return nil
 	}
+	// The lines of another revision are not in this package, and nor are the places of its secrets in this model.
+	current := d.IsCurrent()
+	failures = slices.DeleteFunc(failures, func(step *modelv1.StepStatus) bool { return !current(step.GetId()) })
 	pkg, err := s.packageOf(ctx, d)
 	if err != nil {
 		return err

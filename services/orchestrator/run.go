@@ -38,18 +38,20 @@ func (s *Service) runOnRequest(ctx context.Context, name address.Deployment, req
 	if err := d.Runnable(); err != nil {
 		return nil, err
 	}
-	pkg, err := s.packageOf(ctx, d)
+	standing, err := s.standing(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	options, err := s.withPools(ctx, name.Project, d.Revision().GetOptions())
-	if err != nil {
+	current := standing.GetEditions()[standing.GetRevision()]
+	if current.Options, err = s.withPools(ctx, name.Project, current.GetOptions()); err != nil {
 		return nil, err
 	}
-	planned, inputs, diagnostics := plan.Run(d.Model(), pkg, options, request.GetWorkflow(), request.GetInputs())
+	planned, inputs, diagnostics := plan.RunOn(standing, request.GetWorkflow(), request.GetInputs())
 	if planned == nil {
 		diag.Withhold(diagnostics, d.Model().GetSecrets())
-		diag.AddSourceLines(diagnostics, source.FS(pkg))
+		if len(standing.GetRevisions()) == 0 { // Or a range might be in another revision's file.
+			diag.AddSourceLines(diagnostics, source.FS(current.GetPackage()))
+		}
 		return &orchestratorv1.RunResponse{Diagnostics: diagnostics}, nil
 	}
 	planned.Request = request.GetId()
@@ -57,6 +59,6 @@ func (s *Service) runOnRequest(ctx context.Context, name address.Deployment, req
 	if begin.Plan, err = s.putPlan(ctx, planned); err != nil {
 		return nil, err
 	}
-	summary, err := s.begin(ctx, name, begin)
+	summary, err := s.beginOn(ctx, name, d, standing, begin)
 	return &orchestratorv1.RunResponse{Summary: summary}, err
 }

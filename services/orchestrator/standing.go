@@ -40,13 +40,30 @@ func (s *Service) editions(ctx context.Context, d *engine.Deployment) (map[uint3
 func (s *Service) beginFrom(ctx context.Context, name address.Deployment, standing *modelv1.Standing, difference *modelv1.Difference,
 	begin *enginev1.Begin,
 ) (*modelv1.Summary, error) {
-	model := &modelv1.Model{}
-	err := s.store.GetMessage(ctx, begin.GetRevision().GetModel(), model)
+	var err error
+	if difference == nil && standing.GetRevision() != begin.GetRevision().GetNumber() {
+		// Nothing says how the revision's model differs from this.
+		begin.Standing, err = s.store.PutMessage(ctx, &modelv1.Standing{Model: standing.GetModel(), Revision: standing.GetRevision(), Revisions: standing.GetRevisions()})
+	} else {
+		model := &modelv1.Model{}
+		if err = s.store.GetMessage(ctx, begin.GetRevision().GetModel(), model); err == nil {
+			begin.Standing, begin.Difference, err = s.putStanding(ctx, standing, difference, model)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	if begin.Standing, begin.Difference, err = s.putStanding(ctx, standing, difference, model); err != nil {
-		return nil, err
+	return s.begin(ctx, name, begin)
+}
+
+// beginOn is beginFrom for a run of a deployment's current revision.
+func (s *Service) beginOn(ctx context.Context, name address.Deployment, d *engine.Deployment, standing *modelv1.Standing,
+	begin *enginev1.Begin,
+) (_ *modelv1.Summary, err error) {
+	if model := d.Documents().Model; standing.GetModel() != model || len(standing.GetRevisions()) > 0 {
+		if begin.Standing, _, err = s.putStanding(ctx, standing, nil, model); err != nil {
+			return nil, err
+		}
 	}
 	return s.begin(ctx, name, begin)
 }

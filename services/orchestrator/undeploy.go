@@ -68,7 +68,7 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment, id stri
 	if begin.Plan, err = s.putPlan(ctx, teardown); err != nil {
 		return nil, err
 	}
-	return s.beginFrom(ctx, name, standing, nil, begin)
+	return s.beginOn(ctx, name, d, standing, begin)
 }
 
 // endScripts cancels a run and waits until its scripts have ended.
