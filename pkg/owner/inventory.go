@@ -30,16 +30,9 @@ func (o *owner) admit(ctx context.Context, d *engine.Deployment) error {
 }
 
 func (o *owner) admitChange(ctx context.Context, d *engine.Deployment) error {
-	stood := &modelv1.Standing{Model: o.view.Deployment.Model()}
-	if digest := d.Snapshot().GetStanding(); digest != "" {
-		stood = &modelv1.Standing{}
-		if err := o.store.GetMessage(ctx, digest, stood); err != nil {
-			return err
-		}
-	}
 	transition := inventory.Transition{
 		UID: d.Revision().GetUid(), Name: o.name.Name, Source: inventory.Source{Model: d.Model(), Read: d.Reader()},
-		Taken: takenBy(d), Standing: stood.GetModel(),
+		Taken: takenBy(d), Standing: d.FormerModel(),
 	}
 	return o.commitAsOwner(ctx, func(s *inventory.State) (*inventoryv1.Change, error) { return s.Transit(transition) })
 }
