@@ -30,7 +30,13 @@ func (e *explainer) operation(step *modelv1.Step) *modelv1.ExplainedOperation {
 }
 
 func (e *explainer) whyThere(step *modelv1.Step) string {
-	switch placement := step.GetPlacement(); placement.GetRule() {
+	placement := step.GetPlacement()
+	if rule := placement.GetRule(); step.GetFormer() &&
+		(rule == modelv1.PlacementRule_PLACEMENT_RULE_OPERATION_HOST || rule == modelv1.PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN) {
+		// The model may no longer have the node, or have it elsewhere.
+		return fmt.Sprintf("revision %d placed it there", step.GetRevision())
+	}
+	switch placement.GetRule() {
 	case modelv1.PlacementRule_PLACEMENT_RULE_OPERATION_HOST:
 		return "its operation_host is " + plan.Operation(e.graph, step).GetImplementation().GetOperationHost()
 	case modelv1.PlacementRule_PLACEMENT_RULE_HOSTING_CHAIN:
@@ -80,7 +86,7 @@ func (e *explainer) waits(step *modelv1.Step) []*modelv1.ExplainedWait {
 				queue = append(queue, on)
 			default:
 				waits = append(waits, &modelv1.ExplainedWait{
-					Step: on.GetId(), Rule: wait.GetRule(), Subject: wait.GetSubject(), Range: wait.GetRange(), Why: e.whyWait(wait),
+					Step: on.GetId(), Rule: wait.GetRule(), Subject: wait.GetSubject(), Range: wait.GetRange(), Why: e.whyWait(queue[0], wait),
 				})
 			}
 			seen[wait.GetStep()] = true
@@ -89,7 +95,7 @@ func (e *explainer) waits(step *modelv1.Step) []*modelv1.ExplainedWait {
 	return waits
 }
 
-func (e *explainer) whyWait(wait *modelv1.Wait) string {
+func (e *explainer) whyWait(step *modelv1.Step, wait *modelv1.Wait) string {
 	subject := wait.GetSubject()
 	switch rule := wait.GetRule(); {
 	case rule == modelv1.WaitRule_WAIT_RULE_LIFECYCLE:
@@ -98,7 +104,11 @@ func (e *explainer) whyWait(wait *modelv1.Wait) string {
 		return "the template's workflow has them in that order"
 	case rule == modelv1.WaitRule_WAIT_RULE_PROCESSOR:
 		return fmt.Sprintf("the processor %s is there for as long as it is needed", subject)
-	case e.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:
+	case rule == modelv1.WaitRule_WAIT_RULE_ROLLING:
+		return fmt.Sprintf("the instances of %s change %d at a time", subject, e.plan.GetBatch())
+	case rule == modelv1.WaitRule_WAIT_RULE_CHANGE:
+		return whyChanging(step, e.plan.GetSteps()[wait.GetStep()], subject)
+	case e.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY, step.GetFormer() && e.plan.GetSteps()[wait.GetStep()].GetFormer():
 		return fmt.Sprintf("a teardown keeps to the %s rule for %s", export.Name(rule), subject)
 	case rule == modelv1.WaitRule_WAIT_RULE_RELATIONSHIP && len(e.graph.Relationship(subject).GetStateWaits().GetWaits()) > 0:
 		return fmt.Sprintf("the relationship %s orders them, by its state_wait", subject)
@@ -112,5 +122,16 @@ func (e *explainer) whyWait(wait *modelv1.Wait) string {
 		return "that chooses the host, for " + subject
 	default:
 		return fmt.Sprintf("the %s rule applies to %s", export.Name(rule), subject)
+	}
+}
+
+func whyChanging(step, on *modelv1.Step, subject string) string {
+	switch {
+	case !on.GetFormer() && on.GetNode() != "":
+		return on.GetNode() + " changes first"
+	case on.GetFormer() && (subject == step.GetNode() || subject == step.GetRelationship()):
+		return fmt.Sprintf("the old %s goes before the new one comes", subject)
+	default:
+		return subject + " goes first"
 	}
 }

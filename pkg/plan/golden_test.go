@@ -41,16 +41,7 @@ func settings(comment, key string) []string {
 func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment string) string {
 	t.Helper()
 	out := &printer{graph: topology.New(model), everyStep: len(settings(comment, "show")) > 0}
-	options := &modelv1.PlanOptions{Compute: strings.Join(settings(comment, "compute"), ""), Local: &modelv1.Machine{
-		Os: "linux", Architecture: "amd64", Distribution: "debian", Cpus: 2, Memory: 4e9,
-	}}
-	options.Pools = settings(comment, "pool")
-	options.ComputeImage, options.Embedded = strings.Join(settings(comment, "image"), ""), len(settings(comment, "server")) == 0
-	options.Hosts = map[string]string{}
-	for _, pair := range settings(comment, "host") {
-		node, host, _ := strings.Cut(pair, "=")
-		options.Hosts[node] = host
-	}
+	options := optionsOf(comment)
 	deploy, diagnostics := plan.Deploy(model, pkg, options)
 	out.diagnostics(diagnostics)
 	if deploy == nil {
@@ -72,6 +63,20 @@ func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment 
 		out.plan(title, teardown)
 	}
 	return out.String() + workspaces(deploy)
+}
+
+func optionsOf(comment string) *modelv1.PlanOptions {
+	options := &modelv1.PlanOptions{Compute: strings.Join(settings(comment, "compute"), ""), Local: &modelv1.Machine{
+		Os: "linux", Architecture: "amd64", Distribution: "debian", Cpus: 2, Memory: 4e9,
+	}}
+	options.Pools = settings(comment, "pool")
+	options.ComputeImage, options.Embedded = strings.Join(settings(comment, "image"), ""), len(settings(comment, "server")) == 0
+	options.Hosts = map[string]string{}
+	for _, pair := range settings(comment, "host") {
+		node, host, _ := strings.Cut(pair, "=")
+		options.Hosts[node] = host
+	}
+	return options
 }
 
 type printer struct {

@@ -98,13 +98,13 @@ func (c *changer) makeRoom(name string, goes func(*vertex) bool, place func(*ver
 		}
 		at := place(v)
 		if cleared[at] == nil {
-			cleared[at] = c.joint(cmp.Or(at, "all") + ":" + name)
+			cleared[at] = c.joint(cmp.Or(at, "everything") + ":" + name)
 		}
 		cleared[at].waitFor(v, changeReason(v.node.GetId()))
 	}
 	for _, v := range c.next.deploy {
 		if id := v.node.GetId(); len(cleared) > 0 && v == c.first(id) && waits(id) {
-			wishes = append(wishes, wish(v, cleared[place(v)], changeReason("")))
+			wishes = append(wishes, wish(v, cleared[place(v)], changeReason("what is "+name)))
 		}
 	}
 	return wishes

@@ -280,13 +280,7 @@ func checkTeardown(t *rapid.T, r *rules, teardown *modelv1.Plan, done progress) 
 // A plan orders exactly what the rules order, no more and no less, and is
 // refused exactly when they contradict one another.
 func TestPlansFollowTheRules(t *testing.T) {
-	for name, preset := range map[string]string{"rapid.seed": "1", "rapid.checks": "500"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			if err := f.Value.Set(preset); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
+	seed(t)
 	rapid.Check(t, func(t *rapid.T) {
 		s, r := drawTopology(t)
 		deploy, diagnostics := s.deploy()
@@ -311,4 +305,16 @@ func TestPlansFollowTheRules(t *testing.T) {
 		}
 		checkTeardown(t, r, teardown, done)
 	})
+}
+
+// seed makes a property test quick and repeatable, unless flags say otherwise.
+func seed(t *testing.T) {
+	t.Helper()
+	for name, preset := range map[string]string{"rapid.seed": "1", "rapid.checks": "500"} {
+		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+			if err := f.Value.Set(preset); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
 }

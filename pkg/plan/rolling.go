@@ -129,7 +129,11 @@ func (c *changer) takeTurns(template string, batches []batch) (wishes [layers][]
 		}
 		for layer := range layers {
 			for _, v := range lastOf(batches[i][layer]) {
-				wishes[layer] = append(wishes[layer], wish(gate, v, why))
+				if layer == ownLayer {
+					gate.waitFor(v, why) // Nothing has to wait for a gate, so this closes no cycle.
+				} else {
+					wishes[layer] = append(wishes[layer], wish(gate, v, why))
+				}
 			}
 			for _, v := range firstOf(b[layer]) {
 				wishes[layer] = append(wishes[layer], wish(v, gate, why))

@@ -53,7 +53,7 @@ func steps(graph []*vertex) []*modelv1.Step {
 // strongerReason picks the reason for two edges in a row. Any rule says more
 // than the place of an operation in a lifecycle does.
 func strongerReason(outer, inner *reason) *reason {
-	if outer == nil || inner != nil && (outer.isPlace() || outer.subject == "") {
+	if outer == nil || inner != nil && outer.isPlace() {
 		return inner
 	}
 	return outer

@@ -3,7 +3,7 @@ package plan
 import "slices"
 
 // maxProbes bounds the search for cycles among wishes, which could otherwise be quadratic.
-const maxProbes = 20_000_000
+const maxProbes = 1_000_000
 
 // wish makes a vertex wait for another, unless that would close a cycle.
 func wish(from, on *vertex, why *reason) link { return link{from, edge{on, why}} }
@@ -44,14 +44,77 @@ func grant(graph []*vertex, wishes []link) {
 	}
 }
 
-// grantInOrder adds the wishes that agree with one order of the graph.
+// grantInOrder takes linear time, and may drop more than it must. It goes through the graph
+// as a run would, and whenever nothing can go on, frees the first vertex that only wishes hold.
 func grantInOrder(graph []*vertex, wishes []link) {
-	sorted, _ := sortFrom(graph)
-	rank(sorted)
+	t := trial{held: map[*vertex]*[2]int{}, dependants: map[*vertex][]hold{}, position: map[*vertex]int{}}
+	graph, _ = sortFrom(graph)
+	for _, v := range graph {
+		t.held[v] = &[2]int{len(v.waits)}
+		for _, wait := range v.waits {
+			t.dependants[wait.on] = append(t.dependants[wait.on], hold{v, byWait})
+		}
+	}
 	for _, w := range wishes {
-		if w.on.rank < w.from.rank {
+		t.held[w.from][byWish]++
+		t.dependants[w.on] = append(t.dependants[w.on], hold{w.from, byWish})
+	}
+	for _, v := range graph {
+		t.offer(v)
+	}
+	for len(t.free)+len(t.wishing) > 0 {
+		queue := &t.free
+		if len(t.free) == 0 {
+			queue = &t.wishing
+		}
+		v := (*queue)[0]
+		*queue = (*queue)[1:]
+		t.pass(v)
+	}
+	for _, w := range wishes {
+		if t.position[w.on] < t.position[w.from] {
 			w.from.waitFor(w.on, w.why)
 		}
+	}
+}
+
+// What holds a vertex up.
+const (
+	byWait = iota
+	byWish
+)
+
+type hold struct {
+	vertex *vertex
+	by     int
+}
+
+// trial is a run through a graph and its wishes.
+type trial struct {
+	held          map[*vertex]*[2]int
+	dependants    map[*vertex][]hold
+	position      map[*vertex]int
+	free, wishing []*vertex
+}
+
+func (t *trial) offer(v *vertex) {
+	switch held := t.held[v]; {
+	case held[byWait] > 0:
+	case held[byWish] > 0:
+		t.wishing = append(t.wishing, v)
+	default:
+		t.free = append(t.free, v)
+	}
+}
+
+func (t *trial) pass(v *vertex) {
+	if _, passed := t.position[v]; passed {
+		return
+	}
+	t.position[v] = len(t.position)
+	for _, h := range t.dependants[v] {
+		t.held[h.vertex][h.by]--
+		t.offer(h.vertex)
 	}
 }
 
