@@ -40,6 +40,9 @@ func (c *comparison) compareNode(s *subject) {
 		c.replaceIfDiffers(s, "where it comes from", provenance(s.oldNode), provenance(s.node))
 	}
 	if s.stays() {
+		c.compareOutsideHost(s)
+	}
+	if s.stays() {
 		c.replaceIfDiffers(s, "its machine", machine(oldBacking), machine(backing))
 	}
 	switch state := c.record.state(s.oldNode); {
@@ -61,6 +64,19 @@ func (c *comparison) compareNode(s *subject) {
 	c.compareDuties(s, oldDuties)
 	c.compareArtifacts(s, edition)
 	c.compareIdleOperations(s, s.oldNode.GetInterfaces(), s.node.GetInterfaces(), oldDuties)
+}
+
+// compareOutsideHost notes that another deployment has moved a node. What it bore was on the old host.
+func (c *comparison) compareOutsideHost(s *subject) {
+	before, after := s.oldNode.GetOrigin().GetHost(), s.node.GetOrigin().GetHost()
+	if before == after {
+		return
+	}
+	for range c.before.borneBy(s.id()) {
+		c.replaceIfDiffers(s, "its machine", before, after)
+		return
+	}
+	s.explain(&modelv1.Cause{Subject: "its machine", Before: before, After: after, Effect: "the inventory has changed", Range: s.at()})
 }
 
 // provenance says who brings a node into being.

@@ -114,13 +114,8 @@ func (s *State) checkHeld(o offering) error {
 	}
 	after := &State{types: o.types}
 	for _, r := range o.staying {
-		held := gauges{}
-		for _, holdings := range s.held[serialOf(r)] {
-			held.add(holdings)
-		}
-		own := gauges{}.add(r.GetOwn())
-		for m, g := range held {
-			if after.typeOf(r).GetCapabilities()[m.capability] == nil || !after.fits(r, m, own[m].total+g.total) {
+		for m, g := range s.heldOf(serialOf(r)) {
+			if after.typeOf(r).GetCapabilities()[m.capability] == nil || !after.spares(r, m, g.total) {
 				return fault.Newf(fault.ErrRefused, "the change would leave capability %q of %q with less than is taken of it by %s: update or undeploy what uses it first",
 					m.capability, nameOf(r), deployments(s.holdersOf(serialOf(r))))
 			}

@@ -138,6 +138,9 @@ func (s *State) Snapshot() *inventoryv1.Inventory {
 	}
 	for _, r := range snapshot.GetResources() {
 		snapshot.Types[r.GetTypes()] = s.types[r.GetTypes()]
+		if coming := r.GetComing(); coming != nil {
+			snapshot.Types[coming.GetTypes()] = s.types[coming.GetTypes()]
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.hosts)) {
 		snapshot.Hosts = append(snapshot.Hosts, s.hosts[name].GetHost())

@@ -47,10 +47,37 @@ func (s *State) Transit(t Transition) (*inventoryv1.Change, error) {
 	if err := s.checkHeld(o); err != nil {
 		return nil, err
 	}
-	if len(o.leaving) == 0 && proto.Equal(before, after) {
+	change := &inventoryv1.Change{Holder: after, Removed: slices.Concat(o.leaving, s.revokedOnlyHeldBy(t.UID, after.GetHoldings()))}
+	if change.Revised = s.announce(o.staying); len(change.GetRevised()) > 0 {
+		change.Types = o.types
+	} else if len(o.leaving) == 0 && proto.Equal(before, after) {
 		return nil, nil
 	}
-	return &inventoryv1.Change{Holder: after, Removed: append(o.leaving, s.revokedOnlyHeldBy(t.UID, after.GetHoldings())...)}, nil
+	return change, nil
+}
+
+// announce returns the offers whose coming capacity is not yet on record, with it.
+func (s *State) announce(staying []*inventoryv1.Resource) (revised []*inventoryv1.Resource) {
+	for _, r := range staying {
+		now, coming := s.resources[serialOf(r)], capacityOf(r)
+		if proto.Equal(coming, capacityOf(now)) {
+			coming = nil
+		}
+		if !proto.Equal(coming, now.GetComing()) {
+			now = proto.CloneOf(now)
+			now.Coming, revised = coming, append(revised, now)
+		}
+	}
+	return revised
+}
+
+// capacityOf returns as much of a resource as says what it has room for.
+func capacityOf(r *inventoryv1.Resource) *inventoryv1.Resource {
+	node := &modelv1.Node{Type: r.GetNode().GetType(), Capabilities: map[string]*modelv1.Capability{}}
+	for name, capability := range r.GetNode().GetCapabilities() {
+		node.Capabilities[name] = &modelv1.Capability{Properties: capability.GetProperties(), Occurrences: capability.GetOccurrences()}
+	}
+	return &inventoryv1.Resource{Node: node, Types: r.GetTypes(), Withheld: r.GetWithheld(), Own: r.GetOwn()}
 }
 
 // Arrive frees all that a deployment holds but what its model takes, once a change has succeeded.
@@ -83,9 +110,10 @@ func (s *State) canHold(uid string, taken []*inventoryv1.Holding) bool {
 		if r == nil || Closed(r.GetHost()) && own == nil {
 			return false
 		}
-		used, has, had := s.used(r), gauges{}.add(own), unforced(own)
+		held, has, had := s.heldOf(serial), gauges{}.add(own), unforced(own)
 		for m, g := range unforced(holdings) {
-			if g.total > had[m].total && !s.fits(r, m, used[m].total-has[m].total+g.total) {
+			total := held[m].total - has[m].total + g.total
+			if g.total > had[m].total && (!s.spares(r, m, total) || r.GetComing() != nil && !s.spares(r.GetComing(), m, total)) {
 				return false
 			}
 		}

@@ -125,6 +125,9 @@ func TestHoldersGetNewsOfChangedOffers(t *testing.T) {
 	fewer := stores(t, 1, 2, "external")
 	m.commit(m.Transit(inventory.Transition{UID: "db", Name: "db", Source: fewer}))
 	m.wantUse("db/store[0]=2")
+	if _, err := inventory.Restore(m.Snapshot()).Reserve(time.Now(), "late", "late", takes("a", 1, 1)); !errors.Is(err, inventory.ErrTaken) {
+		t.Errorf("taking room that a change under way is about to remove gives %v", err)
+	}
 	m.commit(m.Offer("db", fewer, 3))
 	m = market{inventory.Restore(m.Snapshot()), t}
 	m.wantUse("db/store=2")

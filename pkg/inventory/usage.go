@@ -46,9 +46,12 @@ func amount(v *modelv1.Value) float64 {
 	return cmp.Or(number, v.GetScalar().GetMagnitude())
 }
 
-func (s *State) used(r *inventoryv1.Resource) gauges {
-	g := gauges{}.add(r.GetOwn())
-	for _, holdings := range s.held[serialOf(r)] {
+func (s *State) used(r *inventoryv1.Resource) gauges { return s.heldOf(serialOf(r)).add(r.GetOwn()) }
+
+// heldOf sums what deployments hold of a resource.
+func (s *State) heldOf(serial uint64) gauges {
+	g := gauges{}
+	for _, holdings := range s.held[serial] {
 		g.add(holdings)
 	}
 	return g
@@ -86,6 +89,11 @@ func (s *State) HasRoom(r *inventoryv1.Resource, more []*inventoryv1.Holding) bo
 func (s *State) fits(r *inventoryv1.Resource, m meter, total float64) bool {
 	capacity := s.capacity(r, m)
 	return !slices.Contains(r.GetWithheld(), m.capability) && (capacity == nil || total <= amount(capacity)*(1+rounding))
+}
+
+// spares is fits for what deployments hold, beside what the resource's provider takes.
+func (s *State) spares(r *inventoryv1.Resource, m meter, held float64) bool {
+	return s.fits(r, m, held+gauges{}.add(r.GetOwn())[m].total)
 }
 
 // holdersOf returns the names of the deployments that hold any of some resources.

@@ -228,7 +228,9 @@ type Resource struct {
 	// The host that it was made from. Such a resource is never stored, and has no types.
 	Host *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
 	// The id of the node in its provider's model. If it is absent, the name tells which it is.
-	Instance      string `protobuf:"bytes,150,opt,name=instance,proto3" json:"instance,omitempty"`
+	Instance string `protobuf:"bytes,150,opt,name=instance,proto3" json:"instance,omitempty"`
+	// Its capacity once its provider's change has succeeded, if that differs. What is taken meanwhile must fit both.
+	Coming        *Resource `protobuf:"bytes,151,opt,name=coming,proto3" json:"coming,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -310,6 +312,13 @@ func (x *Resource) GetInstance() string {
 		return x.Instance
 	}
 	return ""
+}
+
+func (x *Resource) GetComing() *Resource {
+	if x != nil {
+		return x.Coming
+	}
+	return nil
 }
 
 // Holder is a deployment that the inventory knows.
@@ -849,7 +858,7 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"\fdisconnected\x18\a \x01(\bR\fdisconnected\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfc\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb3\x02\n" +
 	"\bResource\x12(\n" +
 	"\x04node\x18\x01 \x01(\v2\x14.tutti.model.v1.NodeR\x04node\x12\x14\n" +
 	"\x05types\x18\x02 \x01(\tR\x05types\x12\x1a\n" +
@@ -857,7 +866,8 @@ const file_tutti_inventory_v1_inventory_proto_rawDesc = "" +
 	"\bprovider\x18\x04 \x01(\tR\bprovider\x12-\n" +
 	"\x03own\x18\x05 \x03(\v2\x1b.tutti.inventory.v1.HoldingR\x03own\x12,\n" +
 	"\x04host\x18\x06 \x01(\v2\x18.tutti.inventory.v1.HostR\x04host\x12\x1b\n" +
-	"\binstance\x18\x96\x01 \x01(\tR\binstance\"\xf5\x01\n" +
+	"\binstance\x18\x96\x01 \x01(\tR\binstance\x125\n" +
+	"\x06coming\x18\x97\x01 \x01(\v2\x1c.tutti.inventory.v1.ResourceR\x06coming\"\xf5\x01\n" +
 	"\x06Holder\x12\x10\n" +
 	"\x03uid\x18\x01 \x01(\tR\x03uid\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x127\n" +
@@ -957,28 +967,29 @@ var file_tutti_inventory_v1_inventory_proto_depIdxs = []int32{
 	14, // 6: tutti.inventory.v1.Resource.node:type_name -> tutti.model.v1.Node
 	5,  // 7: tutti.inventory.v1.Resource.own:type_name -> tutti.inventory.v1.Holding
 	1,  // 8: tutti.inventory.v1.Resource.host:type_name -> tutti.inventory.v1.Host
-	5,  // 9: tutti.inventory.v1.Holder.holdings:type_name -> tutti.inventory.v1.Holding
-	15, // 10: tutti.inventory.v1.Holder.pending_since:type_name -> google.protobuf.Timestamp
-	4,  // 11: tutti.inventory.v1.Holder.news:type_name -> tutti.inventory.v1.News
-	11, // 12: tutti.inventory.v1.Holding.allocation:type_name -> tutti.inventory.v1.Holding.AllocationEntry
-	2,  // 13: tutti.inventory.v1.Change.added:type_name -> tutti.inventory.v1.Resource
-	12, // 14: tutti.inventory.v1.Change.types:type_name -> tutti.inventory.v1.Change.TypesEntry
-	3,  // 15: tutti.inventory.v1.Change.holder:type_name -> tutti.inventory.v1.Holder
-	1,  // 16: tutti.inventory.v1.Change.host:type_name -> tutti.inventory.v1.Host
-	2,  // 17: tutti.inventory.v1.Change.revised:type_name -> tutti.inventory.v1.Resource
-	3,  // 18: tutti.inventory.v1.Change.holders:type_name -> tutti.inventory.v1.Holder
-	8,  // 19: tutti.inventory.v1.Entry.usage:type_name -> tutti.inventory.v1.Usage
-	1,  // 20: tutti.inventory.v1.Entry.host:type_name -> tutti.inventory.v1.Host
-	16, // 21: tutti.inventory.v1.Usage.used:type_name -> tutti.model.v1.Value
-	16, // 22: tutti.inventory.v1.Usage.capacity:type_name -> tutti.model.v1.Value
-	17, // 23: tutti.inventory.v1.Inventory.TypesEntry.value:type_name -> tutti.model.v1.Types
-	16, // 24: tutti.inventory.v1.Holding.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	17, // 25: tutti.inventory.v1.Change.TypesEntry.value:type_name -> tutti.model.v1.Types
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	2,  // 9: tutti.inventory.v1.Resource.coming:type_name -> tutti.inventory.v1.Resource
+	5,  // 10: tutti.inventory.v1.Holder.holdings:type_name -> tutti.inventory.v1.Holding
+	15, // 11: tutti.inventory.v1.Holder.pending_since:type_name -> google.protobuf.Timestamp
+	4,  // 12: tutti.inventory.v1.Holder.news:type_name -> tutti.inventory.v1.News
+	11, // 13: tutti.inventory.v1.Holding.allocation:type_name -> tutti.inventory.v1.Holding.AllocationEntry
+	2,  // 14: tutti.inventory.v1.Change.added:type_name -> tutti.inventory.v1.Resource
+	12, // 15: tutti.inventory.v1.Change.types:type_name -> tutti.inventory.v1.Change.TypesEntry
+	3,  // 16: tutti.inventory.v1.Change.holder:type_name -> tutti.inventory.v1.Holder
+	1,  // 17: tutti.inventory.v1.Change.host:type_name -> tutti.inventory.v1.Host
+	2,  // 18: tutti.inventory.v1.Change.revised:type_name -> tutti.inventory.v1.Resource
+	3,  // 19: tutti.inventory.v1.Change.holders:type_name -> tutti.inventory.v1.Holder
+	8,  // 20: tutti.inventory.v1.Entry.usage:type_name -> tutti.inventory.v1.Usage
+	1,  // 21: tutti.inventory.v1.Entry.host:type_name -> tutti.inventory.v1.Host
+	16, // 22: tutti.inventory.v1.Usage.used:type_name -> tutti.model.v1.Value
+	16, // 23: tutti.inventory.v1.Usage.capacity:type_name -> tutti.model.v1.Value
+	17, // 24: tutti.inventory.v1.Inventory.TypesEntry.value:type_name -> tutti.model.v1.Types
+	16, // 25: tutti.inventory.v1.Holding.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	17, // 26: tutti.inventory.v1.Change.TypesEntry.value:type_name -> tutti.model.v1.Types
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_tutti_inventory_v1_inventory_proto_init() }
