@@ -166,6 +166,8 @@ type completer struct {
 	nodesOfType map[string]*modelv1.Value
 	// passed holds the inputs that workflows and triggers give to operations.
 	passed map[passedInput]bool
+	// triggered holds the operations that triggers define in place, as interfaces of their targets.
+	triggered map[*entity]map[string]*modelv1.Interface
 }
 
 func newCompletion(types *modelv1.Types) *completion {

@@ -31,6 +31,8 @@ type census struct {
 	// populations holds a task for each node template that may have other than one
 	// instance. Until it is done, the template has just its first.
 	populations map[string]*task
+	// firsts holds the first instance of each node template, even of one that has none in the end.
+	firsts []*entity
 	// overflowed is set once there are too many links.
 	overflowed bool
 	// scalables gives each node type's Scalable capability, or the empty string.
@@ -40,6 +42,7 @@ type census struct {
 // multiply replaces the first instance of each template with all of them.
 func (c *completer) multiply() {
 	firsts := c.nodes
+	c.firsts = slices.Clone(firsts)
 	c.population += len(firsts)
 	var several []*entity
 	for _, e := range firsts {

@@ -17,8 +17,7 @@ type collective struct {
 	properties map[string]*task
 }
 
-// addManagement gives the model its groups, policies and workflows. Triggers
-// are evaluated when they run, so they stay as they are.
+// addManagement gives the model its groups, policies and workflows.
 func (c *completer) addManagement(model *modelv1.Model) {
 	for _, written := range c.template.GetGroups() {
 		g := shallow(written)
@@ -38,6 +37,7 @@ func (c *completer) addManagement(model *modelv1.Model) {
 		}
 		own := &collective{name: "policy " + strconv.Quote(p.GetName()), typ: c.types.GetPolicy()[p.GetType()]}
 		p.Properties, p.Targets = c.collectiveProperties(own, p.GetProperties()), c.instanceIDs(p.GetTargets())
+		p.Triggers = c.triggers(model, written)
 		model.Policies = append(model.Policies, p)
 	}
 	for name, w := range c.template.GetWorkflows() {

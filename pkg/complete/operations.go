@@ -76,13 +76,14 @@ func (c *completer) interfaces(e *entity) map[string]*modelv1.Interface {
 			put(&all, name, iface)
 		}
 	}
-	return all
+	return c.withTriggered(e, all)
 }
 
 func (c *completer) operations(e *entity, ifaceName string, iface *modelv1.Interface, written map[string]*modelv1.Operation) map[string]*modelv1.Operation {
 	var operations map[string]*modelv1.Operation
 	for name, operation := range written {
-		if operation.GetImplementation() == nil {
+		// A notification, for which iface is nil, needs none.
+		if operation.GetImplementation() == nil && iface != nil {
 			continue
 		}
 		var outputs map[string]*modelv1.Definition

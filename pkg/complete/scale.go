@@ -39,13 +39,10 @@ func (c *completer) overrides(e *entity, count uint32, asked *modelv1.Value) boo
 	return true
 }
 
-// scaledCount holds a count that Options.Counts gives to all that the template
-// declares. Least and most are those of a Scalable capability, or null.
-func (c *completer) scaledCount(e *entity, count uint32, least, most *modelv1.Value) (int, bool) {
-	limits := c.policyLimits(e)
-	if c.waiting() {
-		return 0, false
-	}
+// countLimits returns all the bounds that a template declares, and whether it declares no
+// room for other than one instance. Least and most are those of a Scalable capability, or null.
+func (c *completer) countLimits(e *entity, least, most *modelv1.Value) (limits []limit, fixed bool) {
+	limits = c.policyLimits(e)
 	if bounds := e.template.GetOccurrences(); bounds != nil {
 		limits = append(limits, limit{int64(bounds.GetMin()), false, "the lower bound of its occurrences", e.template.GetRange()})
 		if bounds.Max != nil {
@@ -60,7 +57,16 @@ func (c *completer) scaledCount(e *entity, count uint32, least, most *modelv1.Va
 	if value.IsInt(most) && (!declared || most.GetRange() != nil) {
 		limits = append(limits, limit{most.GetInteger(), true, "its max_instances", most.GetRange()})
 	}
-	if !declared && least.GetRange() == nil && most.GetRange() == nil && count != 1 {
+	return limits, !declared && least.GetRange() == nil && most.GetRange() == nil
+}
+
+// scaledCount holds a count that Options.Counts gives to those bounds.
+func (c *completer) scaledCount(e *entity, count uint32, least, most *modelv1.Value) (int, bool) {
+	limits, fixed := c.countLimits(e, least, most)
+	if c.waiting() {
+		return 0, false
+	}
+	if fixed && count != 1 {
 		c.reportFixed(e, count)
 		return 0, false
 	}

@@ -32,7 +32,7 @@ type scope struct {
 	filtering bool
 	// requiring is set within an index or an allocation, where SELF may be self's source.
 	requiring bool
-	// validating is set within a validation, whose value() is answered later.
+	// validating is set within a validation or a trigger, whose value() is answered later.
 	validating bool
 }
 

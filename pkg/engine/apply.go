@@ -37,8 +37,13 @@ func (d *Deployment) Changed() []uint32 {
 }
 
 func (d *Deployment) apply(at time.Time, event *enginev1.Event) {
-	if event.GetAgenda() != nil {
-		d.agenda.apply(event.GetAgenda())
+	// These are no progress of the run, so they make no plan stale.
+	switch event := event.GetKind().(type) {
+	case *enginev1.Event_Agenda:
+		d.agenda.apply(event.Agenda)
+		return
+	case *enginev1.Event_Notified:
+		d.applyNotified(event.Notified)
 		return
 	}
 	d.events++

@@ -15,6 +15,8 @@ type Decision struct {
 	Events []*enginev1.Event
 	// Tasks go to the agent that asked, once the events are stored.
 	Tasks []*modelv1.Task
+	// Reaction answers a notification.
+	Reaction *modelv1.Reaction
 }
 
 // Decide handles any input but a Begin or a Revise. One that is refused changes nothing.
@@ -41,7 +43,9 @@ func (d *Deployment) Decide(now time.Time, input *enginev1.Input) (Decision, err
 	case *enginev1.Input_FailBinding:
 		err = turn.failBinding(input.FailBinding)
 	case *enginev1.Input_Errand:
-		_, err = turn.addErrand(input.Errand)
+		err = turn.addErrand(input.Errand)
+	case *enginev1.Input_Notify:
+		err = turn.notify(input.Notify)
 	case *enginev1.Input_Dismiss:
 		turn.dismiss(input.Dismiss)
 	default:

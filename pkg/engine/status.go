@@ -45,6 +45,7 @@ func (d *Deployment) Summary() *modelv1.Summary {
 		Failed:       d.schedule.count(failed, unknown),
 		Errands:      uint32(len(d.agenda.pending)),
 		ErrandDue:    d.NextErrand() != nil,
+		ErrandStreak: d.agenda.streak,
 		Created:      timestamppb.New(d.created),
 		Updated:      timestamppb.New(d.updated),
 	}

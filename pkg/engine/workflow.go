@@ -41,7 +41,9 @@ func (d *Deployment) open(now time.Time) error {
 	for _, event := range t.decision.Events {
 		finished := event.GetFinished()
 		step := d.plan.GetSteps()[finished.GetStep()]
-		own := step.GetOperation() == plan.PreconditionOperation && step.GetSite().GetCaller() == nil
+		// A trigger inlines its workflow. A run that failed at once would hold up the agenda.
+		outermost := step.GetSite().GetCaller() == nil || d.agenda.streak > 0 && !step.GetHandled()
+		own := step.GetOperation() == plan.PreconditionOperation && outermost
 		if own && finished.GetState() == failed && plan.OnRequest(d.plan.GetWorkflow()) {
 			return fault.Newf(fault.ErrRefused, "%s", finished.GetCause())
 		}

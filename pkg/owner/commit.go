@@ -74,9 +74,9 @@ func (o *owner) replace(ctx context.Context, now time.Time, next *engine.Deploym
 func (o *owner) decide(ctx context.Context, batch []*request) error {
 	d, now := o.view.Deployment, time.Now()
 	body := &storev1.Body{}
-	haltBefore := enginev1.Halt_HALT_UNSPECIFIED
+	haltBefore, progressBefore := enginev1.Halt_HALT_UNSPECIFIED, uint64(0)
 	if d != nil {
-		haltBefore = d.Halt()
+		haltBefore, progressBefore = d.Halt(), d.Events()
 	}
 	for _, r := range batch {
 		if d == nil || engine.Removed(d.Summary()) {
@@ -87,7 +87,7 @@ func (o *owner) decide(ctx context.Context, batch []*request) error {
 		if decision, r.err = d.Decide(now, r.input); r.err == nil {
 			body.Events = append(body.Events, decision.Events...)
 			more := d.HasWork(address.QueueOf(r.input.GetClaim().GetQueue()))
-			r.reply = &clusterv1.Reply{Summary: d.Summary(), Tasks: decision.Tasks, More: more}
+			r.reply = &clusterv1.Reply{Summary: d.Summary(), Tasks: decision.Tasks, More: more, Reaction: decision.Reaction}
 		}
 	}
 	if len(body.GetEvents()) == 0 {
@@ -95,8 +95,8 @@ func (o *owner) decide(ctx context.Context, batch []*request) error {
 		return o.view.Log.Verify(ctx)
 	}
 	// A snapshot costs as much as the run is long, so long runs take them as
-	// much less often. An idle deployment loads from a single record.
-	if !d.Busy() || o.view.SinceSnapshot >= max(minSnapshotGap, int(d.Summary().GetTotal())/4) {
+	// much less often. One that has ended loads from a single record.
+	if !d.Busy() && d.Events() != progressBefore || o.view.SinceSnapshot >= max(minSnapshotGap, int(d.Summary().GetTotal())/4) {
 		body.Snapshot = d.Snapshot()
 	}
 	if err := o.append(ctx, now, body, d.Changed()); err != nil {

@@ -3,6 +3,8 @@ package owner
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
@@ -17,6 +19,20 @@ type ErrandRunner interface {
 	// RunErrand plans an errand and submits its Begin, or says why none is needed. It
 	// is tried again if it is unavailable or stale; any other error refuses the errand.
 	RunErrand(context.Context, address.Deployment, *enginev1.Errand) (needless string, err error)
+}
+
+// HoldErrands has this replica hold each agenda whose turn comes, until it is first asked for work.
+func (r *Replica) HoldErrands() { r.passive.Store(true) }
+
+func asksForWork(input *enginev1.Input) bool {
+	return input.GetBegin() != nil || input.GetResume() != nil || input.GetNotify() != nil
+}
+
+// Deployments returns those that this replica has now.
+func (r *Replica) Deployments() []address.Deployment {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.owners))
 }
 
 // errand is the planning of the next errand, which goes on beside the owner's loop.
@@ -50,6 +66,9 @@ func (o *owner) startErrand(ctx context.Context) <-chan *enginev1.Dismiss {
 
 // runErrand returns what becomes of an errand that is still on the agenda afterwards.
 func (o *owner) runErrand(ctx context.Context, next *enginev1.Errand) *enginev1.Dismiss {
+	if o.passive.Load() {
+		return &enginev1.Dismiss{State: modelv1.ErrandState_ERRAND_STATE_WAITING}
+	}
 	if dismiss := endlessFollowing(next); dismiss != nil {
 		return dismiss
 	}
@@ -71,7 +90,7 @@ func (o *owner) runErrand(ctx context.Context, next *enginev1.Errand) *enginev1.
 
 func (o *owner) finishErrand(ctx context.Context, dismiss *enginev1.Dismiss) error {
 	o.stopErrand()
-	if dismiss == nil {
+	if dismiss == nil || dismiss.GetState() == modelv1.ErrandState_ERRAND_STATE_WAITING && !o.passive.Load() {
 		return ctx.Err()
 	}
 	return o.handle(ctx, []*request{newRequest(&enginev1.Input{Kind: &enginev1.Input_Dismiss{Dismiss: dismiss}})})

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -44,6 +45,8 @@ type Replica struct {
 	log     *slog.Logger
 	// observer may be nil.
 	observer Observer
+	// passive is set by HoldErrands.
+	passive atomic.Bool
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -73,6 +76,9 @@ func (r *Replica) Close() {
 // Submit hands an input to the deployment's owner, and returns once the decision
 // is in the log. It tries again while owners change, as inputs are safe to repeat.
 func (r *Replica) Submit(ctx context.Context, name address.Deployment, input *enginev1.Input) (*clusterv1.Reply, error) {
+	if asksForWork(input) {
+		r.passive.Store(false)
+	}
 	began := time.Now()
 	for pause := time.Millisecond; ; pause = min(2*pause, tick/4) {
 		// Later tries allow for an owner that is merely slow.

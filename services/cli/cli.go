@@ -100,7 +100,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().Var(formatFlag{usual: "text", json: &a.json}, "format", "print text, or one JSON document")
 	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withCatalog(a.compileCommand()), a.withCatalog(a.planCommand()),
 		a.withProfilePath(a.packageCommand()))
-	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.runCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
+	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.runCommand(), a.notifyCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Changing:", a.withCatalog(a.updateCommand()), a.rollbackCommand(), a.scaleCommand(), a.healCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.historyCommand(), a.logsCommand(), a.eventsCommand(), a.outputsCommand(),
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))

@@ -8,6 +8,7 @@ import (
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	notifyv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/notify/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
 
@@ -18,6 +19,7 @@ type client struct {
 	changev1.ChangeServiceClient
 	eventsv1.EventServiceClient
 	fleetv1.FleetServiceClient
+	notifyv1.NotifyServiceClient
 	orchestratorv1.OrchestratorServiceClient
 }
 
@@ -28,6 +30,7 @@ func newClient(conn grpc.ClientConnInterface) client {
 		ChangeServiceClient:       changev1.NewChangeServiceClient(conn),
 		EventServiceClient:        eventsv1.NewEventServiceClient(conn),
 		FleetServiceClient:        fleetv1.NewFleetServiceClient(conn),
+		NotifyServiceClient:       notifyv1.NewNotifyServiceClient(conn),
 		OrchestratorServiceClient: orchestratorv1.NewOrchestratorServiceClient(conn),
 	}
 }

@@ -19,6 +19,9 @@ import (
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
+// errOvertaken means that errands have begun since the run that is being watched.
+var errOvertaken = errors.New("the run is over")
+
 // following says how a command goes along with the run that it has started.
 type following struct {
 	detach bool
@@ -115,6 +118,8 @@ func watch(ctx context.Context, s *session, run *modelv1.Summary, update func(*m
 			switch latest := response.GetSummary(); {
 			case latest.GetUid() != run.GetUid():
 				return fault.ErrNotFound
+			case latest.GetRun() > run.GetRun() && latest.GetRun()-run.GetRun() <= latest.GetErrandStreak():
+				return errOvertaken
 			case latest.GetRun() != run.GetRun():
 				return fmt.Errorf("another command has begun the %s of %q", view.RunName(latest), name.GetName())
 			}
@@ -124,12 +129,13 @@ func watch(ctx context.Context, s *session, run *modelv1.Summary, update func(*m
 		})
 	})
 	switch {
+	case errors.Is(err, errOvertaken):
 	case !errors.Is(err, fault.ErrNotFound):
 		return run, err
 	case run.GetWorkflow() != modelv1.Workflow_WORKFLOW_UNDEPLOY:
 		return run, fmt.Errorf("another command has undeployed %q", name.GetName())
 	}
-	// Only an undeploy that succeeds takes the name away.
+	// Only an undeploy that succeeds takes the name away, and only a run that succeeds lets an errand begin.
 	ended := proto.CloneOf(run)
 	ended.State, ended.Done, ended.Running, ended.Failed = modelv1.RunState_RUN_STATE_SUCCEEDED, run.GetTotal(), 0, 0
 	return ended, nil

@@ -237,6 +237,9 @@ func (s *session) windUp() {
 	for {
 		select {
 		case <-s.host.Leave():
+			if s.stayForErrands(ctx) {
+				continue
+			}
 			if err := s.host.Sweep(ctx); err != nil && ctx.Err() == nil {
 				s.noticef("Could not remove the working directories of past deployments: %v", err)
 			}

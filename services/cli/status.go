@@ -59,6 +59,7 @@ func (a *app) status(ctx context.Context, s *session, name *modelv1.DeploymentNa
 		a.document["summary"] = a.exported(status.GetSummary())
 		a.document["nodes"] = exportedAll(a, status.GetNodes())
 		a.document["steps"] = exportedAll(a, status.GetSteps())
+		a.document["errands"] = exportedAll(a, status.GetErrands())
 		return nil
 	}
 	a.stdout.Status(status, time.Now())

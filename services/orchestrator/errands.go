@@ -2,11 +2,18 @@ package orchestrator
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/engine"
+	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	"github.com/tutti-tosca/tutti/pkg/trigger"
 )
 
 // RunErrand implements owner.ErrandRunner.
@@ -18,5 +25,54 @@ func (b binder) RunErrand(ctx context.Context, name address.Deployment, errand *
 		}
 		return "", err
 	}
-	return "", errors.New("changes cannot be begun from the agenda yet")
+	view, err := b.load(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	d := view.Deployment
+	if d.NextErrand().GetId() != errand.GetId() {
+		return "", engine.ErrStale
+	}
+	request := &changev1.ChangeRequest{}
+	proto.Merge(request, errand.GetChange())
+	if resize := errand.GetResize(); resize != nil {
+		room := d.Room(resize.GetTemplate())
+		if room == nil {
+			return "", fmt.Errorf("no trigger scales %s any more", resize.GetTemplate())
+		}
+		count := trigger.Resized(room, resize)
+		if count == room.GetCount() {
+			return fmt.Sprintf("its count is %d, and the bounds are %d to %d", count, room.GetLeast(), room.GetMost()), nil
+		}
+		request.Kind = &changev1.ChangeRequest_Scale{Scale: &changev1.Scale{Counts: map[string]uint32{resize.GetTemplate(): count}}}
+	}
+	request.Name, request.Id = name.Proto(), errand.GetId()
+	switch response, err := b.change(ctx, d, request, errand.GetAuthor()); {
+	case err != nil:
+		return "", err
+	case len(response.GetRefused()) > 0:
+		return "", fmt.Errorf("it would replace or remove %s: allow that with tutti update --allow-replace", strings.Join(response.GetRefused(), ", "))
+	case response.GetDifference() == nil && response.GetSummary() == nil:
+		return "", explain(response.GetDiagnostics())
+	}
+	return "nothing has changed", nil
+}
+
+// OnErrands returns the deployments of this replica that are running an errand, or about to.
+func (s *Service) OnErrands(ctx context.Context) (names []address.Deployment, err error) {
+	for _, name := range s.replica.Deployments() {
+		summary, err := s.Summary(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if summary.GetErrandDue() || isRunning(summary) && summary.GetErrandStreak() > 0 {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// Summary describes a deployment, or is nil if there has never been one of that name.
+func (s *Service) Summary(ctx context.Context, name address.Deployment) (*modelv1.Summary, error) {
+	return s.store.Summary(ctx, name)
 }

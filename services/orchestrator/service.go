@@ -23,6 +23,7 @@ import (
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	notifyv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/notify/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/owner"
@@ -90,6 +91,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 		return nil, err
 	}
 	if config.Embedded {
+		s.replica.HoldErrands()
 		if err := s.interruptOrphans(ctx); err != nil {
 			s.Close()
 			return nil, err
@@ -134,6 +136,7 @@ func (s *Service) register(server *grpc.Server, agents agentv1.AgentServiceServe
 	changev1.RegisterChangeServiceServer(server, changes{Service: s})
 	eventsv1.RegisterEventServiceServer(server, events{conn: s.conn})
 	fleetv1.RegisterFleetServiceServer(server, &fleetService{service: s})
+	notifyv1.RegisterNotifyServiceServer(server, notifications{service: s})
 	agentv1.RegisterAgentServiceServer(server, agents)
 }
 

@@ -20,6 +20,8 @@ type site struct {
 	subjects []subject
 	// inputs are those of the workflow.
 	inputs map[string]*modelv1.Definition
+	// trigger is set in a trigger's action.
+	trigger bool
 }
 
 func (m *manager) activities(at site, declared []*syntax.Activity) []*modelv1.Activity {
@@ -47,11 +49,7 @@ func (m *manager) activity(at site, d *syntax.Activity) *modelv1.Activity {
 		m.checkState(d.Name)
 	case syntax.Delegate:
 		a.Kind = &modelv1.Activity_Delegate{Delegate: name}
-		// Other orchestrators provide other workflows.
-		if !slices.Contains(providedWorkflows(), name) {
-			m.diagnostics.Warnf(diag.UnknownWorkflow, a.Range, "Tutti has no workflow %q to delegate to", name).
-				Hintf("it has: %s", strings.Join(providedWorkflows(), ", "))
-		}
+		m.checkDelegate(at, d, a)
 	case syntax.Inline:
 		a.Kind = &modelv1.Activity_Inline{Inline: name}
 		if w := m.workflows[name]; w != nil {

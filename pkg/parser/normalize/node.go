@@ -148,11 +148,11 @@ func (n *normalizer) checkUntyped(d *syntax.Node) {
 	}
 }
 
-// implemented returns the interfaces that implement something.
+// implemented returns the interfaces that implement something, or have a notification, which needs no implementation.
 func implemented(interfaces map[string]*modelv1.Interface) map[string]*modelv1.Interface {
 	var kept map[string]*modelv1.Interface
 	for name, i := range interfaces {
-		if anyImplemented(i.Operations) || anyImplemented(i.Notifications) {
+		if anyImplemented(i.Operations) || len(i.Notifications) > 0 {
 			if kept == nil {
 				kept = map[string]*modelv1.Interface{}
 			}
@@ -160,6 +160,15 @@ func implemented(interfaces map[string]*modelv1.Interface) map[string]*modelv1.I
 		}
 	}
 	return kept
+}
+
+func implementsAny(interfaces map[string]*modelv1.Interface) bool {
+	for _, i := range interfaces {
+		if anyImplemented(i.Operations) || anyImplemented(i.Notifications) {
+			return true
+		}
+	}
+	return false
 }
 
 func anyImplemented(operations map[string]*modelv1.Operation) bool {

@@ -8,6 +8,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/trigger"
 )
 
 func (m *manager) addPolicies(declared []*syntax.Policy) {
@@ -42,8 +43,8 @@ func (m *manager) policy(d *syntax.Policy) *modelv1.Policy {
 	p.Targets, p.Groups = distinct(p.Targets), distinct(p.Groups)
 	if triggers := m.scope.Triggers(t, d.Triggers); len(triggers) > 0 {
 		targets := m.subjects(p.Targets)
-		for _, trigger := range triggers {
-			p.Triggers = append(p.Triggers, m.trigger(trigger, targets))
+		for _, linked := range triggers {
+			p.Triggers = append(p.Triggers, m.trigger(linked, targets))
 		}
 	}
 	return p
@@ -56,6 +57,9 @@ func (m *manager) trigger(d link.Trigger, targets []subject) *modelv1.Trigger {
 	}
 	if d.Period != nil {
 		t.Period = d.Scope.Conform(d.Period, "scalar-unit.time", "the period of trigger "+strconv.Quote(t.Name))
+	}
+	if why := trigger.Unusable(t); why != "" {
+		m.diagnostics.Warnf(diag.Unsupported, t.Range, "trigger %q never fires: %s", t.Name, why)
 	}
 	watched, single := targets, len(targets) == 1
 	if d.Filter != nil {
@@ -71,7 +75,7 @@ func (m *manager) trigger(d link.Trigger, targets []subject) *modelv1.Trigger {
 		// The event may come from only some of them, or from a derived type.
 		checkAssertions(d.Condition, watched, m.diagnostics.Warnf)
 	}
-	t.Action = m.activities(site{scope: d.Scope, subjects: targets}, d.Action)
+	t.Action = m.activities(site{scope: d.Scope, subjects: targets, trigger: true}, d.Action)
 	return t
 }
 

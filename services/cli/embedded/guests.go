@@ -63,6 +63,13 @@ func (g *guests) leave() <-chan struct{} {
 	return g.gone
 }
 
+// stay undoes a leave whose channel has been closed.
+func (g *guests) stay() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.leaving, g.gone = false, make(chan struct{})
+}
+
 type guest struct {
 	net.Conn
 	depart func()

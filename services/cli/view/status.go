@@ -92,6 +92,7 @@ func (s *Screen) Status(status *modelv1.Status, now time.Time) {
 		s.printf("\n")
 		s.table(rows)
 	}
+	s.errands(status.GetErrands(), now)
 	s.Failures(status.GetSteps())
 }
 

@@ -81,8 +81,10 @@ type Reply struct {
 	// For a claim: the queue has more ready steps.
 	More bool `protobuf:"varint,3,opt,name=more,proto3" json:"more,omitempty"`
 	// A gRPC status code and message, for a refusal.
-	Code          uint32 `protobuf:"varint,4,opt,name=code,proto3" json:"code,omitempty"`
-	Error         string `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	Code  uint32 `protobuf:"varint,4,opt,name=code,proto3" json:"code,omitempty"`
+	Error string `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	// For a notification.
+	Reaction      *v1.Reaction `protobuf:"bytes,170,opt,name=reaction,proto3" json:"reaction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -150,6 +152,13 @@ func (x *Reply) GetError() string {
 		return x.Error
 	}
 	return ""
+}
+
+func (x *Reply) GetReaction() *v1.Reaction {
+	if x != nil {
+		return x.Reaction
+	}
+	return nil
 }
 
 // Reminder lists tasks that the agent of its subject has claimed and not finished.
@@ -323,13 +332,14 @@ var File_tutti_cluster_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_tutti_cluster_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x1etutti/cluster/v1/cluster.proto\x12\x10tutti.cluster.v1\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\"\xa4\x01\n" +
+	"\x1etutti/cluster/v1/cluster.proto\x12\x10tutti.cluster.v1\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\"\xdb\x01\n" +
 	"\x05Reply\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x12*\n" +
 	"\x05tasks\x18\x02 \x03(\v2\x14.tutti.model.v1.TaskR\x05tasks\x12\x12\n" +
 	"\x04more\x18\x03 \x01(\bR\x04more\x12\x12\n" +
 	"\x04code\x18\x04 \x01(\rR\x04code\x12\x14\n" +
-	"\x05error\x18\x05 \x01(\tR\x05error\"\x84\x01\n" +
+	"\x05error\x18\x05 \x01(\tR\x05error\x125\n" +
+	"\breaction\x18\xaa\x01 \x01(\v2\x18.tutti.model.v1.ReactionR\breaction\"\x84\x01\n" +
 	"\bReminder\x12\x18\n" +
 	"\ajournal\x18\x01 \x01(\tR\ajournal\x12,\n" +
 	"\x05tasks\x18\x02 \x03(\v2\x16.tutti.model.v1.TaskIdR\x05tasks\x120\n" +
@@ -363,29 +373,31 @@ func file_tutti_cluster_v1_cluster_proto_rawDescGZIP() []byte {
 var file_tutti_cluster_v1_cluster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_tutti_cluster_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_tutti_cluster_v1_cluster_proto_goTypes = []any{
-	(Intent)(0),        // 0: tutti.cluster.v1.Intent
-	(*Reply)(nil),      // 1: tutti.cluster.v1.Reply
-	(*Reminder)(nil),   // 2: tutti.cluster.v1.Reminder
-	(*Change)(nil),     // 3: tutti.cluster.v1.Change
-	(*StepChange)(nil), // 4: tutti.cluster.v1.StepChange
-	(*v1.Summary)(nil), // 5: tutti.model.v1.Summary
-	(*v1.Task)(nil),    // 6: tutti.model.v1.Task
-	(*v1.TaskId)(nil),  // 7: tutti.model.v1.TaskId
-	(v1.StepState)(0),  // 8: tutti.model.v1.StepState
+	(Intent)(0),         // 0: tutti.cluster.v1.Intent
+	(*Reply)(nil),       // 1: tutti.cluster.v1.Reply
+	(*Reminder)(nil),    // 2: tutti.cluster.v1.Reminder
+	(*Change)(nil),      // 3: tutti.cluster.v1.Change
+	(*StepChange)(nil),  // 4: tutti.cluster.v1.StepChange
+	(*v1.Summary)(nil),  // 5: tutti.model.v1.Summary
+	(*v1.Task)(nil),     // 6: tutti.model.v1.Task
+	(*v1.Reaction)(nil), // 7: tutti.model.v1.Reaction
+	(*v1.TaskId)(nil),   // 8: tutti.model.v1.TaskId
+	(v1.StepState)(0),   // 9: tutti.model.v1.StepState
 }
 var file_tutti_cluster_v1_cluster_proto_depIdxs = []int32{
 	5, // 0: tutti.cluster.v1.Reply.summary:type_name -> tutti.model.v1.Summary
 	6, // 1: tutti.cluster.v1.Reply.tasks:type_name -> tutti.model.v1.Task
-	7, // 2: tutti.cluster.v1.Reminder.tasks:type_name -> tutti.model.v1.TaskId
-	0, // 3: tutti.cluster.v1.Reminder.intent:type_name -> tutti.cluster.v1.Intent
-	5, // 4: tutti.cluster.v1.Change.summary:type_name -> tutti.model.v1.Summary
-	4, // 5: tutti.cluster.v1.Change.steps:type_name -> tutti.cluster.v1.StepChange
-	8, // 6: tutti.cluster.v1.StepChange.state:type_name -> tutti.model.v1.StepState
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	7, // 2: tutti.cluster.v1.Reply.reaction:type_name -> tutti.model.v1.Reaction
+	8, // 3: tutti.cluster.v1.Reminder.tasks:type_name -> tutti.model.v1.TaskId
+	0, // 4: tutti.cluster.v1.Reminder.intent:type_name -> tutti.cluster.v1.Intent
+	5, // 5: tutti.cluster.v1.Change.summary:type_name -> tutti.model.v1.Summary
+	4, // 6: tutti.cluster.v1.Change.steps:type_name -> tutti.cluster.v1.StepChange
+	9, // 7: tutti.cluster.v1.StepChange.state:type_name -> tutti.model.v1.StepState
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_tutti_cluster_v1_cluster_proto_init() }

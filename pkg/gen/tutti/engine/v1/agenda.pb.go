@@ -34,7 +34,13 @@ type Agenda struct {
 	// It was interrupted. Nothing begins until a resume, a run or another errand.
 	Held bool `protobuf:"varint,3,opt,name=held,proto3" json:"held,omitempty"`
 	// One more than the depth of the errand that began the latest run, if one did.
-	Depth         uint32 `protobuf:"varint,4,opt,name=depth,proto3" json:"depth,omitempty"`
+	Depth uint32 `protobuf:"varint,4,opt,name=depth,proto3" json:"depth,omitempty"`
+	// How many of the latest runs were errands.
+	Streak uint32 `protobuf:"varint,5,opt,name=streak,proto3" json:"streak,omitempty"`
+	// To the latest notifications, the oldest first.
+	Reactions []*v1.Reaction `protobuf:"bytes,6,rep,name=reactions,proto3" json:"reactions,omitempty"`
+	// Each trigger's recent firings, and its evaluations for each node.
+	Series        map[string]*Series `protobuf:"bytes,7,rep,name=series,proto3" json:"series,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -95,6 +101,27 @@ func (x *Agenda) GetDepth() uint32 {
 		return x.Depth
 	}
 	return 0
+}
+
+func (x *Agenda) GetStreak() uint32 {
+	if x != nil {
+		return x.Streak
+	}
+	return 0
+}
+
+func (x *Agenda) GetReactions() []*v1.Reaction {
+	if x != nil {
+		return x.Reactions
+	}
+	return nil
+}
+
+func (x *Agenda) GetSeries() map[string]*Series {
+	if x != nil {
+		return x.Series
+	}
+	return nil
 }
 
 // Errand is a run that waits for its turn.
@@ -383,7 +410,7 @@ type Dismiss struct {
 	Errand string                 `protobuf:"bytes,1,opt,name=errand,proto3" json:"errand,omitempty"`
 	// The progress that it was tried at. Once that has moved, it is tried again.
 	Events uint64 `protobuf:"varint,2,opt,name=events,proto3" json:"events,omitempty"`
-	// REFUSED or NEEDLESS.
+	// REFUSED or NEEDLESS. WAITING leaves it there instead, and holds the agenda.
 	State         v1.ErrandState `protobuf:"varint,3,opt,name=state,proto3,enum=tutti.model.v1.ErrandState" json:"state,omitempty"`
 	Cause         string         `protobuf:"bytes,4,opt,name=cause,proto3" json:"cause,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -548,16 +575,252 @@ func (*AgendaEvent_Ended) isAgendaEvent_Kind() {}
 
 func (*AgendaEvent_Held) isAgendaEvent_Kind() {}
 
+// Notify tells of an event. Its fields are those of a NotifyRequest.
+type Notify struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Node          string                 `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
+	Event         string                 `protobuf:"bytes,3,opt,name=event,proto3" json:"event,omitempty"`
+	Values        *v1.Inputs             `protobuf:"bytes,4,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Notify) Reset() {
+	*x = Notify{}
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Notify) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Notify) ProtoMessage() {}
+
+func (x *Notify) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Notify.ProtoReflect.Descriptor instead.
+func (*Notify) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Notify) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Notify) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *Notify) GetEvent() string {
+	if x != nil {
+		return x.Event
+	}
+	return ""
+}
+
+func (x *Notify) GetValues() *v1.Inputs {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+// Notified is what a notification has changed, beside the agenda. It makes no plan stale either.
+type Notified struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Reaction    *v1.Reaction           `protobuf:"bytes,1,opt,name=reaction,proto3" json:"reaction,omitempty"`
+	Assignments []*v1.Assignment       `protobuf:"bytes,2,rep,name=assignments,proto3" json:"assignments,omitempty"`
+	// Each replaces the agenda's. An empty one removes it.
+	Series        map[string]*Series `protobuf:"bytes,3,rep,name=series,proto3" json:"series,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Notified) Reset() {
+	*x = Notified{}
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Notified) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Notified) ProtoMessage() {}
+
+func (x *Notified) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Notified.ProtoReflect.Descriptor instead.
+func (*Notified) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Notified) GetReaction() *v1.Reaction {
+	if x != nil {
+		return x.Reaction
+	}
+	return nil
+}
+
+func (x *Notified) GetAssignments() []*v1.Assignment {
+	if x != nil {
+		return x.Assignments
+	}
+	return nil
+}
+
+func (x *Notified) GetSeries() map[string]*Series {
+	if x != nil {
+		return x.Series
+	}
+	return nil
+}
+
+type Series struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The oldest first.
+	Samples       []*Sample `protobuf:"bytes,1,rep,name=samples,proto3" json:"samples,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Series) Reset() {
+	*x = Series{}
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Series) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Series) ProtoMessage() {}
+
+func (x *Series) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Series.ProtoReflect.Descriptor instead.
+func (*Series) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Series) GetSamples() []*Sample {
+	if x != nil {
+		return x.Samples
+	}
+	return nil
+}
+
+// Sample is a firing, or an evaluation of a condition.
+type Sample struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Time  *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	// For a trigger with a method: the numbers that its condition read.
+	Values        map[string]*v1.Value `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sample) Reset() {
+	*x = Sample{}
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sample) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sample) ProtoMessage() {}
+
+func (x *Sample) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sample.ProtoReflect.Descriptor instead.
+func (*Sample) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Sample) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Sample) GetValues() map[string]*v1.Value {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 var File_tutti_engine_v1_agenda_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_agenda_proto_rawDesc = "" +
 	"\n" +
-	"\x1ctutti/engine/v1/agenda.proto\x12\x0ftutti.engine.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctutti/change/v1/change.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1btutti/model/v1/status.proto\"\x97\x01\n" +
+	"\x1ctutti/engine/v1/agenda.proto\x12\x0ftutti.engine.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctutti/change/v1/change.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1btutti/model/v1/status.proto\x1a\x1atutti/model/v1/value.proto\"\xf8\x02\n" +
 	"\x06Agenda\x121\n" +
 	"\apending\x18\x01 \x03(\v2\x17.tutti.engine.v1.ErrandR\apending\x120\n" +
 	"\x04past\x18\x02 \x03(\v2\x1c.tutti.model.v1.ErrandStatusR\x04past\x12\x12\n" +
 	"\x04held\x18\x03 \x01(\bR\x04held\x12\x14\n" +
-	"\x05depth\x18\x04 \x01(\rR\x05depth\"\x9e\x02\n" +
+	"\x05depth\x18\x04 \x01(\rR\x05depth\x12\x16\n" +
+	"\x06streak\x18\x05 \x01(\rR\x06streak\x126\n" +
+	"\treactions\x18\x06 \x03(\v2\x18.tutti.model.v1.ReactionR\treactions\x12;\n" +
+	"\x06series\x18\a \x03(\v2#.tutti.engine.v1.Agenda.SeriesEntryR\x06series\x1aR\n" +
+	"\vSeriesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.tutti.engine.v1.SeriesR\x05value:\x028\x01\"\x9e\x02\n" +
 	"\x06Errand\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06author\x18\x02 \x01(\tR\x06author\x120\n" +
@@ -585,7 +848,27 @@ const file_tutti_engine_v1_agenda_proto_rawDesc = "" +
 	"\x05added\x18\x01 \x01(\v2\x17.tutti.engine.v1.ErrandH\x00R\x05added\x124\n" +
 	"\x05ended\x18\x02 \x01(\v2\x1c.tutti.model.v1.ErrandStatusH\x00R\x05ended\x12\x14\n" +
 	"\x04held\x18\x03 \x01(\bH\x00R\x04heldB\x06\n" +
-	"\x04kindB\xbf\x01\n" +
+	"\x04kind\"r\n" +
+	"\x06Notify\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04node\x18\x02 \x01(\tR\x04node\x12\x14\n" +
+	"\x05event\x18\x03 \x01(\tR\x05event\x12.\n" +
+	"\x06values\x18\x04 \x01(\v2\x16.tutti.model.v1.InputsR\x06values\"\x91\x02\n" +
+	"\bNotified\x124\n" +
+	"\breaction\x18\x01 \x01(\v2\x18.tutti.model.v1.ReactionR\breaction\x12<\n" +
+	"\vassignments\x18\x02 \x03(\v2\x1a.tutti.model.v1.AssignmentR\vassignments\x12=\n" +
+	"\x06series\x18\x03 \x03(\v2%.tutti.engine.v1.Notified.SeriesEntryR\x06series\x1aR\n" +
+	"\vSeriesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.tutti.engine.v1.SeriesR\x05value:\x028\x01\";\n" +
+	"\x06Series\x121\n" +
+	"\asamples\x18\x01 \x03(\v2\x17.tutti.engine.v1.SampleR\asamples\"\xc7\x01\n" +
+	"\x06Sample\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12;\n" +
+	"\x06values\x18\x02 \x03(\v2#.tutti.engine.v1.Sample.ValuesEntryR\x06values\x1aP\n" +
+	"\vValuesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01B\xbf\x01\n" +
 	"\x13com.tutti.engine.v1B\vAgendaProtoP\x01Z=github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1;enginev1\xa2\x02\x03TEX\xaa\x02\x0fTutti.Engine.V1\xca\x02\x0fTutti\\Engine\\V1\xe2\x02\x1bTutti\\Engine\\V1\\GPBMetadata\xea\x02\x11Tutti::Engine::V1b\x06proto3"
 
 var (
@@ -600,7 +883,7 @@ func file_tutti_engine_v1_agenda_proto_rawDescGZIP() []byte {
 	return file_tutti_engine_v1_agenda_proto_rawDescData
 }
 
-var file_tutti_engine_v1_agenda_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_tutti_engine_v1_agenda_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tutti_engine_v1_agenda_proto_goTypes = []any{
 	(*Agenda)(nil),                // 0: tutti.engine.v1.Agenda
 	(*Errand)(nil),                // 1: tutti.engine.v1.Errand
@@ -608,28 +891,50 @@ var file_tutti_engine_v1_agenda_proto_goTypes = []any{
 	(*Resize)(nil),                // 3: tutti.engine.v1.Resize
 	(*Dismiss)(nil),               // 4: tutti.engine.v1.Dismiss
 	(*AgendaEvent)(nil),           // 5: tutti.engine.v1.AgendaEvent
-	(*v1.ErrandStatus)(nil),       // 6: tutti.model.v1.ErrandStatus
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*v11.ChangeRequest)(nil),     // 8: tutti.change.v1.ChangeRequest
-	(*v1.Inputs)(nil),             // 9: tutti.model.v1.Inputs
-	(v1.ErrandState)(0),           // 10: tutti.model.v1.ErrandState
+	(*Notify)(nil),                // 6: tutti.engine.v1.Notify
+	(*Notified)(nil),              // 7: tutti.engine.v1.Notified
+	(*Series)(nil),                // 8: tutti.engine.v1.Series
+	(*Sample)(nil),                // 9: tutti.engine.v1.Sample
+	nil,                           // 10: tutti.engine.v1.Agenda.SeriesEntry
+	nil,                           // 11: tutti.engine.v1.Notified.SeriesEntry
+	nil,                           // 12: tutti.engine.v1.Sample.ValuesEntry
+	(*v1.ErrandStatus)(nil),       // 13: tutti.model.v1.ErrandStatus
+	(*v1.Reaction)(nil),           // 14: tutti.model.v1.Reaction
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*v11.ChangeRequest)(nil),     // 16: tutti.change.v1.ChangeRequest
+	(*v1.Inputs)(nil),             // 17: tutti.model.v1.Inputs
+	(v1.ErrandState)(0),           // 18: tutti.model.v1.ErrandState
+	(*v1.Assignment)(nil),         // 19: tutti.model.v1.Assignment
+	(*v1.Value)(nil),              // 20: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_agenda_proto_depIdxs = []int32{
 	1,  // 0: tutti.engine.v1.Agenda.pending:type_name -> tutti.engine.v1.Errand
-	6,  // 1: tutti.engine.v1.Agenda.past:type_name -> tutti.model.v1.ErrandStatus
-	7,  // 2: tutti.engine.v1.Errand.added:type_name -> google.protobuf.Timestamp
-	8,  // 3: tutti.engine.v1.Errand.change:type_name -> tutti.change.v1.ChangeRequest
-	2,  // 4: tutti.engine.v1.Errand.run:type_name -> tutti.engine.v1.Invocation
-	3,  // 5: tutti.engine.v1.Errand.resize:type_name -> tutti.engine.v1.Resize
-	9,  // 6: tutti.engine.v1.Invocation.inputs:type_name -> tutti.model.v1.Inputs
-	10, // 7: tutti.engine.v1.Dismiss.state:type_name -> tutti.model.v1.ErrandState
-	1,  // 8: tutti.engine.v1.AgendaEvent.added:type_name -> tutti.engine.v1.Errand
-	6,  // 9: tutti.engine.v1.AgendaEvent.ended:type_name -> tutti.model.v1.ErrandStatus
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	13, // 1: tutti.engine.v1.Agenda.past:type_name -> tutti.model.v1.ErrandStatus
+	14, // 2: tutti.engine.v1.Agenda.reactions:type_name -> tutti.model.v1.Reaction
+	10, // 3: tutti.engine.v1.Agenda.series:type_name -> tutti.engine.v1.Agenda.SeriesEntry
+	15, // 4: tutti.engine.v1.Errand.added:type_name -> google.protobuf.Timestamp
+	16, // 5: tutti.engine.v1.Errand.change:type_name -> tutti.change.v1.ChangeRequest
+	2,  // 6: tutti.engine.v1.Errand.run:type_name -> tutti.engine.v1.Invocation
+	3,  // 7: tutti.engine.v1.Errand.resize:type_name -> tutti.engine.v1.Resize
+	17, // 8: tutti.engine.v1.Invocation.inputs:type_name -> tutti.model.v1.Inputs
+	18, // 9: tutti.engine.v1.Dismiss.state:type_name -> tutti.model.v1.ErrandState
+	1,  // 10: tutti.engine.v1.AgendaEvent.added:type_name -> tutti.engine.v1.Errand
+	13, // 11: tutti.engine.v1.AgendaEvent.ended:type_name -> tutti.model.v1.ErrandStatus
+	17, // 12: tutti.engine.v1.Notify.values:type_name -> tutti.model.v1.Inputs
+	14, // 13: tutti.engine.v1.Notified.reaction:type_name -> tutti.model.v1.Reaction
+	19, // 14: tutti.engine.v1.Notified.assignments:type_name -> tutti.model.v1.Assignment
+	11, // 15: tutti.engine.v1.Notified.series:type_name -> tutti.engine.v1.Notified.SeriesEntry
+	9,  // 16: tutti.engine.v1.Series.samples:type_name -> tutti.engine.v1.Sample
+	15, // 17: tutti.engine.v1.Sample.time:type_name -> google.protobuf.Timestamp
+	12, // 18: tutti.engine.v1.Sample.values:type_name -> tutti.engine.v1.Sample.ValuesEntry
+	8,  // 19: tutti.engine.v1.Agenda.SeriesEntry.value:type_name -> tutti.engine.v1.Series
+	8,  // 20: tutti.engine.v1.Notified.SeriesEntry.value:type_name -> tutti.engine.v1.Series
+	20, // 21: tutti.engine.v1.Sample.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_agenda_proto_init() }
@@ -657,7 +962,7 @@ func file_tutti_engine_v1_agenda_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_agenda_proto_rawDesc), len(file_tutti_engine_v1_agenda_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

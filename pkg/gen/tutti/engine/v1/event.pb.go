@@ -136,6 +136,7 @@ type Event struct {
 	//	*Event_Halted
 	//	*Event_Forced
 	//	*Event_Agenda
+	//	*Event_Notified
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -232,6 +233,15 @@ func (x *Event) GetAgenda() *AgendaEvent {
 	return nil
 }
 
+func (x *Event) GetNotified() *Notified {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Notified); ok {
+			return x.Notified
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -260,6 +270,10 @@ type Event_Agenda struct {
 	Agenda *AgendaEvent `protobuf:"bytes,170,opt,name=agenda,proto3,oneof"`
 }
 
+type Event_Notified struct {
+	Notified *Notified `protobuf:"bytes,171,opt,name=notified,proto3,oneof"`
+}
+
 func (*Event_Claimed) isEvent_Kind() {}
 
 func (*Event_Finished) isEvent_Kind() {}
@@ -271,6 +285,8 @@ func (*Event_Halted) isEvent_Kind() {}
 func (*Event_Forced) isEvent_Kind() {}
 
 func (*Event_Agenda) isEvent_Kind() {}
+
+func (*Event_Notified) isEvent_Kind() {}
 
 type Claimed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1211,14 +1227,15 @@ var File_tutti_engine_v1_event_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctutti/engine/v1/agenda.proto\x1a\x1btutti/model/v1/change.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xd1\x02\n" +
+	"\x1btutti/engine/v1/event.proto\x12\x0ftutti.engine.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctutti/engine/v1/agenda.proto\x1a\x1btutti/model/v1/change.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\x8b\x03\n" +
 	"\x05Event\x124\n" +
 	"\aclaimed\x18\x01 \x01(\v2\x18.tutti.engine.v1.ClaimedH\x00R\aclaimed\x127\n" +
 	"\bfinished\x18\x02 \x01(\v2\x19.tutti.engine.v1.FinishedH\x00R\bfinished\x124\n" +
 	"\aresumed\x18\x03 \x01(\v2\x18.tutti.engine.v1.ResumedH\x00R\aresumed\x12/\n" +
 	"\x06halted\x18\x04 \x01(\x0e2\x15.tutti.engine.v1.HaltH\x00R\x06halted\x121\n" +
 	"\x06forced\x18\x1e \x01(\v2\x17.tutti.engine.v1.ForcedH\x00R\x06forced\x127\n" +
-	"\x06agenda\x18\xaa\x01 \x01(\v2\x1c.tutti.engine.v1.AgendaEventH\x00R\x06agendaB\x06\n" +
+	"\x06agenda\x18\xaa\x01 \x01(\v2\x1c.tutti.engine.v1.AgendaEventH\x00R\x06agenda\x128\n" +
+	"\bnotified\x18\xab\x01 \x01(\v2\x19.tutti.engine.v1.NotifiedH\x00R\bnotifiedB\x06\n" +
 	"\x04kind\"N\n" +
 	"\aClaimed\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12/\n" +
@@ -1363,17 +1380,18 @@ var file_tutti_engine_v1_event_proto_goTypes = []any{
 	nil,                           // 15: tutti.engine.v1.Snapshot.InputsEntry
 	nil,                           // 16: tutti.engine.v1.Snapshot.CustomStatesEntry
 	(*AgendaEvent)(nil),           // 17: tutti.engine.v1.AgendaEvent
-	(v1.StepState)(0),             // 18: tutti.model.v1.StepState
-	(*v1.Assignment)(nil),         // 19: tutti.model.v1.Assignment
-	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
-	(*v1.DeploymentName)(nil),     // 21: tutti.model.v1.DeploymentName
-	(*v1.PlanOptions)(nil),        // 22: tutti.model.v1.PlanOptions
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
-	(v1.RunState)(0),              // 24: tutti.model.v1.RunState
-	(*v1.Rerun)(nil),              // 25: tutti.model.v1.Rerun
-	(*Agenda)(nil),                // 26: tutti.engine.v1.Agenda
-	(v1.NodeState)(0),             // 27: tutti.model.v1.NodeState
-	(*v1.Value)(nil),              // 28: tutti.model.v1.Value
+	(*Notified)(nil),              // 18: tutti.engine.v1.Notified
+	(v1.StepState)(0),             // 19: tutti.model.v1.StepState
+	(*v1.Assignment)(nil),         // 20: tutti.model.v1.Assignment
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
+	(*v1.DeploymentName)(nil),     // 22: tutti.model.v1.DeploymentName
+	(*v1.PlanOptions)(nil),        // 23: tutti.model.v1.PlanOptions
+	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
+	(v1.RunState)(0),              // 25: tutti.model.v1.RunState
+	(*v1.Rerun)(nil),              // 26: tutti.model.v1.Rerun
+	(*Agenda)(nil),                // 27: tutti.engine.v1.Agenda
+	(v1.NodeState)(0),             // 28: tutti.model.v1.NodeState
+	(*v1.Value)(nil),              // 29: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	3,  // 0: tutti.engine.v1.Event.claimed:type_name -> tutti.engine.v1.Claimed
@@ -1382,44 +1400,45 @@ var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	0,  // 3: tutti.engine.v1.Event.halted:type_name -> tutti.engine.v1.Halt
 	6,  // 4: tutti.engine.v1.Event.forced:type_name -> tutti.engine.v1.Forced
 	17, // 5: tutti.engine.v1.Event.agenda:type_name -> tutti.engine.v1.AgendaEvent
-	7,  // 6: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
-	18, // 7: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
-	19, // 8: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
-	20, // 9: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
-	21, // 10: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
-	22, // 11: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
-	23, // 12: tutti.engine.v1.Revision.time:type_name -> google.protobuf.Timestamp
-	10, // 13: tutti.engine.v1.History.revisions:type_name -> tutti.engine.v1.PastRevision
-	8,  // 14: tutti.engine.v1.PastRevision.revision:type_name -> tutti.engine.v1.Revision
-	24, // 15: tutti.engine.v1.PastRevision.state:type_name -> tutti.model.v1.RunState
-	8,  // 16: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
-	23, // 17: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
-	23, // 18: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
-	19, // 19: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
-	23, // 20: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
-	0,  // 21: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
-	13, // 22: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
-	14, // 23: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
-	15, // 24: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
-	16, // 25: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
-	8,  // 26: tutti.engine.v1.Snapshot.revisions:type_name -> tutti.engine.v1.Revision
-	25, // 27: tutti.engine.v1.Snapshot.owed:type_name -> tutti.model.v1.Rerun
-	19, // 28: tutti.engine.v1.Snapshot.stood:type_name -> tutti.model.v1.Assignment
-	19, // 29: tutti.engine.v1.Snapshot.undone:type_name -> tutti.model.v1.Assignment
-	26, // 30: tutti.engine.v1.Snapshot.agenda:type_name -> tutti.engine.v1.Agenda
-	18, // 31: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
-	7,  // 32: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
-	23, // 33: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
-	23, // 34: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
-	20, // 35: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
-	27, // 36: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
-	12, // 37: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
-	28, // 38: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	18, // 6: tutti.engine.v1.Event.notified:type_name -> tutti.engine.v1.Notified
+	7,  // 7: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
+	19, // 8: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
+	20, // 9: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
+	21, // 10: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
+	22, // 11: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
+	23, // 12: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
+	24, // 13: tutti.engine.v1.Revision.time:type_name -> google.protobuf.Timestamp
+	10, // 14: tutti.engine.v1.History.revisions:type_name -> tutti.engine.v1.PastRevision
+	8,  // 15: tutti.engine.v1.PastRevision.revision:type_name -> tutti.engine.v1.Revision
+	25, // 16: tutti.engine.v1.PastRevision.state:type_name -> tutti.model.v1.RunState
+	8,  // 17: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
+	24, // 18: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
+	24, // 19: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
+	20, // 20: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
+	24, // 21: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
+	0,  // 22: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
+	13, // 23: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
+	14, // 24: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
+	15, // 25: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
+	16, // 26: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
+	8,  // 27: tutti.engine.v1.Snapshot.revisions:type_name -> tutti.engine.v1.Revision
+	26, // 28: tutti.engine.v1.Snapshot.owed:type_name -> tutti.model.v1.Rerun
+	20, // 29: tutti.engine.v1.Snapshot.stood:type_name -> tutti.model.v1.Assignment
+	20, // 30: tutti.engine.v1.Snapshot.undone:type_name -> tutti.model.v1.Assignment
+	27, // 31: tutti.engine.v1.Snapshot.agenda:type_name -> tutti.engine.v1.Agenda
+	19, // 32: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
+	7,  // 33: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
+	24, // 34: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
+	24, // 35: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
+	21, // 36: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
+	28, // 37: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
+	12, // 38: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
+	29, // 39: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_event_proto_init() }
@@ -1435,6 +1454,7 @@ func file_tutti_engine_v1_event_proto_init() {
 		(*Event_Halted)(nil),
 		(*Event_Forced)(nil),
 		(*Event_Agenda)(nil),
+		(*Event_Notified)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

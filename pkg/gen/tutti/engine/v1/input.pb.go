@@ -39,6 +39,7 @@ type Input struct {
 	//	*Input_Abandon
 	//	*Input_Errand
 	//	*Input_Dismiss
+	//	*Input_Notify
 	Kind          isInput_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -189,6 +190,15 @@ func (x *Input) GetDismiss() *Dismiss {
 	return nil
 }
 
+func (x *Input) GetNotify() *Notify {
+	if x != nil {
+		if x, ok := x.Kind.(*Input_Notify); ok {
+			return x.Notify
+		}
+	}
+	return nil
+}
+
 type isInput_Kind interface {
 	isInput_Kind()
 }
@@ -243,6 +253,10 @@ type Input_Dismiss struct {
 	Dismiss *Dismiss `protobuf:"bytes,171,opt,name=dismiss,proto3,oneof"`
 }
 
+type Input_Notify struct {
+	Notify *Notify `protobuf:"bytes,172,opt,name=notify,proto3,oneof"`
+}
+
 func (*Input_Begin) isInput_Kind() {}
 
 func (*Input_Claim) isInput_Kind() {}
@@ -266,6 +280,8 @@ func (*Input_Abandon) isInput_Kind() {}
 func (*Input_Errand) isInput_Kind() {}
 
 func (*Input_Dismiss) isInput_Kind() {}
+
+func (*Input_Notify) isInput_Kind() {}
 
 // Begin starts a run: the first of a new deployment, or the next of this one.
 type Begin struct {
@@ -859,7 +875,7 @@ var File_tutti_engine_v1_input_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1ctutti/engine/v1/agenda.proto\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xfc\x04\n" +
+	"\x1btutti/engine/v1/input.proto\x12\x0ftutti.engine.v1\x1a\x1ctutti/engine/v1/agenda.proto\x1a\x1btutti/engine/v1/event.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xb0\x05\n" +
 	"\x05Input\x12.\n" +
 	"\x05begin\x18\x01 \x01(\v2\x16.tutti.engine.v1.BeginH\x00R\x05begin\x12.\n" +
 	"\x05claim\x18\x02 \x01(\v2\x16.tutti.engine.v1.ClaimH\x00R\x05claim\x121\n" +
@@ -872,7 +888,8 @@ const file_tutti_engine_v1_input_proto_rawDesc = "" +
 	"\x05force\x18\x1e \x01(\v2\x16.tutti.engine.v1.ForceH\x00R\x05force\x124\n" +
 	"\aabandon\x18\x1f \x01(\v2\x18.tutti.engine.v1.AbandonH\x00R\aabandon\x122\n" +
 	"\x06errand\x18\xaa\x01 \x01(\v2\x17.tutti.engine.v1.ErrandH\x00R\x06errand\x125\n" +
-	"\adismiss\x18\xab\x01 \x01(\v2\x18.tutti.engine.v1.DismissH\x00R\adismissB\x06\n" +
+	"\adismiss\x18\xab\x01 \x01(\v2\x18.tutti.engine.v1.DismissH\x00R\adismiss\x122\n" +
+	"\x06notify\x18\xac\x01 \x01(\v2\x17.tutti.engine.v1.NotifyH\x00R\x06notifyB\x06\n" +
 	"\x04kind\"\xe2\x02\n" +
 	"\x05Begin\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12\x12\n" +
@@ -951,13 +968,14 @@ var file_tutti_engine_v1_input_proto_goTypes = []any{
 	(Halt)(0),           // 11: tutti.engine.v1.Halt
 	(*Errand)(nil),      // 12: tutti.engine.v1.Errand
 	(*Dismiss)(nil),     // 13: tutti.engine.v1.Dismiss
-	(*Revision)(nil),    // 14: tutti.engine.v1.Revision
-	(*Claimant)(nil),    // 15: tutti.engine.v1.Claimant
-	(*v1.Queue)(nil),    // 16: tutti.model.v1.Queue
-	(*v1.TaskId)(nil),   // 17: tutti.model.v1.TaskId
-	(*v1.Result)(nil),   // 18: tutti.model.v1.Result
-	(Remedy)(0),         // 19: tutti.engine.v1.Remedy
-	(*v1.Value)(nil),    // 20: tutti.model.v1.Value
+	(*Notify)(nil),      // 14: tutti.engine.v1.Notify
+	(*Revision)(nil),    // 15: tutti.engine.v1.Revision
+	(*Claimant)(nil),    // 16: tutti.engine.v1.Claimant
+	(*v1.Queue)(nil),    // 17: tutti.model.v1.Queue
+	(*v1.TaskId)(nil),   // 18: tutti.model.v1.TaskId
+	(*v1.Result)(nil),   // 19: tutti.model.v1.Result
+	(Remedy)(0),         // 20: tutti.engine.v1.Remedy
+	(*v1.Value)(nil),    // 21: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	1,  // 0: tutti.engine.v1.Input.begin:type_name -> tutti.engine.v1.Begin
@@ -972,23 +990,24 @@ var file_tutti_engine_v1_input_proto_depIdxs = []int32{
 	7,  // 9: tutti.engine.v1.Input.abandon:type_name -> tutti.engine.v1.Abandon
 	12, // 10: tutti.engine.v1.Input.errand:type_name -> tutti.engine.v1.Errand
 	13, // 11: tutti.engine.v1.Input.dismiss:type_name -> tutti.engine.v1.Dismiss
-	14, // 12: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
-	10, // 13: tutti.engine.v1.Begin.inputs:type_name -> tutti.engine.v1.Begin.InputsEntry
-	15, // 14: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
-	16, // 15: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
-	17, // 16: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
-	17, // 17: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
-	18, // 18: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
-	2,  // 19: tutti.engine.v1.Finish.next:type_name -> tutti.engine.v1.Claim
-	19, // 20: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
-	19, // 21: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
-	16, // 22: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
-	20, // 23: tutti.engine.v1.Begin.InputsEntry.value:type_name -> tutti.model.v1.Value
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	14, // 12: tutti.engine.v1.Input.notify:type_name -> tutti.engine.v1.Notify
+	15, // 13: tutti.engine.v1.Begin.revision:type_name -> tutti.engine.v1.Revision
+	10, // 14: tutti.engine.v1.Begin.inputs:type_name -> tutti.engine.v1.Begin.InputsEntry
+	16, // 15: tutti.engine.v1.Claim.agent:type_name -> tutti.engine.v1.Claimant
+	17, // 16: tutti.engine.v1.Claim.queue:type_name -> tutti.model.v1.Queue
+	18, // 17: tutti.engine.v1.Repeat.task:type_name -> tutti.model.v1.TaskId
+	18, // 18: tutti.engine.v1.Finish.task:type_name -> tutti.model.v1.TaskId
+	19, // 19: tutti.engine.v1.Finish.result:type_name -> tutti.model.v1.Result
+	2,  // 20: tutti.engine.v1.Finish.next:type_name -> tutti.engine.v1.Claim
+	20, // 21: tutti.engine.v1.Resume.failed:type_name -> tutti.engine.v1.Remedy
+	20, // 22: tutti.engine.v1.Resume.unknown:type_name -> tutti.engine.v1.Remedy
+	17, // 23: tutti.engine.v1.Abandon.queues:type_name -> tutti.model.v1.Queue
+	21, // 24: tutti.engine.v1.Begin.InputsEntry.value:type_name -> tutti.model.v1.Value
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_input_proto_init() }
@@ -1011,6 +1030,7 @@ func file_tutti_engine_v1_input_proto_init() {
 		(*Input_Abandon)(nil),
 		(*Input_Errand)(nil),
 		(*Input_Dismiss)(nil),
+		(*Input_Notify)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -361,7 +361,7 @@ type Node struct {
 	Attributes map[string]*Value `protobuf:"bytes,8,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Only capabilities that have a value; the type lists them all.
 	Capabilities map[string]*Capability `protobuf:"bytes,9,rep,name=capabilities,proto3" json:"capabilities,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Only operations that have an implementation. An input with no value is
+	// Notifications, and the operations that have an implementation. An input with no value is
 	// one that the workflows and triggers which call the operation pass.
 	Interfaces map[string]*Interface `protobuf:"bytes,10,rep,name=interfaces,proto3" json:"interfaces,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Artifacts  map[string]*Artifact  `protobuf:"bytes,11,rep,name=artifacts,proto3" json:"artifacts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`

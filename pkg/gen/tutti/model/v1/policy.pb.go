@@ -257,8 +257,8 @@ func (x *Policy) GetInside() string {
 	return ""
 }
 
-// Trigger is an event, a condition and an action. It is the same in a template
-// and in a model. In its condition, SELF is what target_filter selects, or else
+// Trigger is an event, a condition and an action. A model adds its watches
+// and stages. In its condition, SELF is what target_filter selects, or else
 // each target of the policy. In its action, SELF is each target of the policy,
 // or the filter's node if there are none.
 type Trigger struct {
@@ -275,10 +275,13 @@ type Trigger struct {
 	Condition *Value `protobuf:"bytes,8,opt,name=condition,proto3" json:"condition,omitempty"`
 	// The condition is evaluated so many times over the period, a scalar-unit.time,
 	// by a statistical method such as "average".
-	Period        *Value      `protobuf:"bytes,9,opt,name=period,proto3" json:"period,omitempty"`
-	Evaluations   uint32      `protobuf:"varint,10,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
-	Method        string      `protobuf:"bytes,11,opt,name=method,proto3" json:"method,omitempty"`
-	Action        []*Activity `protobuf:"bytes,12,rep,name=action,proto3" json:"action,omitempty"`
+	Period      *Value      `protobuf:"bytes,9,opt,name=period,proto3" json:"period,omitempty"`
+	Evaluations uint32      `protobuf:"varint,10,opt,name=evaluations,proto3" json:"evaluations,omitempty"`
+	Method      string      `protobuf:"bytes,11,opt,name=method,proto3" json:"method,omitempty"`
+	Action      []*Activity `protobuf:"bytes,12,rep,name=action,proto3" json:"action,omitempty"`
+	Watches     []*Watch    `protobuf:"bytes,170,rep,name=watches,proto3" json:"watches,omitempty"`
+	// The action, as one run after another.
+	Stages        []*Stage `protobuf:"bytes,171,rep,name=stages,proto3" json:"stages,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -397,6 +400,225 @@ func (x *Trigger) GetAction() []*Activity {
 	return nil
 }
 
+func (x *Trigger) GetWatches() []*Watch {
+	if x != nil {
+		return x.Watches
+	}
+	return nil
+}
+
+func (x *Trigger) GetStages() []*Stage {
+	if x != nil {
+		return x.Stages
+	}
+	return nil
+}
+
+// Watch is a node whose events a trigger hears.
+type Watch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Node  string                 `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	// The node's name for the filter's capability.
+	Capability string `protobuf:"bytes,2,opt,name=capability,proto3" json:"capability,omitempty"`
+	// The trigger's condition, evaluated for it.
+	Condition     *Value `protobuf:"bytes,3,opt,name=condition,proto3" json:"condition,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Watch) Reset() {
+	*x = Watch{}
+	mi := &file_tutti_model_v1_policy_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Watch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Watch) ProtoMessage() {}
+
+func (x *Watch) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_policy_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Watch.ProtoReflect.Descriptor instead.
+func (*Watch) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_policy_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Watch) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *Watch) GetCapability() string {
+	if x != nil {
+		return x.Capability
+	}
+	return ""
+}
+
+func (x *Watch) GetCondition() *Value {
+	if x != nil {
+		return x.Condition
+	}
+	return nil
+}
+
+// Stage is one run of a trigger's action.
+type Stage struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One of the model's workflows. Either this or delegate is set.
+	Workflow string `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	// "scale_out", "scale_in", "scale" or "heal".
+	Delegate string `protobuf:"bytes,2,opt,name=delegate,proto3" json:"delegate,omitempty"`
+	// The one node template to scale, or the ids of the nodes that it may heal.
+	Targets []string `protobuf:"bytes,3,rep,name=targets,proto3" json:"targets,omitempty"`
+	// How many instances to add, to remove or to have.
+	Amount        *Value `protobuf:"bytes,4,opt,name=amount,proto3" json:"amount,omitempty"`
+	Room          *Room  `protobuf:"bytes,5,opt,name=room,proto3" json:"room,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Stage) Reset() {
+	*x = Stage{}
+	mi := &file_tutti_model_v1_policy_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stage) ProtoMessage() {}
+
+func (x *Stage) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_policy_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stage.ProtoReflect.Descriptor instead.
+func (*Stage) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_policy_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Stage) GetWorkflow() string {
+	if x != nil {
+		return x.Workflow
+	}
+	return ""
+}
+
+func (x *Stage) GetDelegate() string {
+	if x != nil {
+		return x.Delegate
+	}
+	return ""
+}
+
+func (x *Stage) GetTargets() []string {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *Stage) GetAmount() *Value {
+	if x != nil {
+		return x.Amount
+	}
+	return nil
+}
+
+func (x *Stage) GetRoom() *Room {
+	if x != nil {
+		return x.Room
+	}
+	return nil
+}
+
+// Room is a node template's count, and what it can be scaled to.
+type Room struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Count         uint32                 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Least         uint32                 `protobuf:"varint,2,opt,name=least,proto3" json:"least,omitempty"`
+	Most          uint32                 `protobuf:"varint,3,opt,name=most,proto3" json:"most,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Room) Reset() {
+	*x = Room{}
+	mi := &file_tutti_model_v1_policy_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Room) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Room) ProtoMessage() {}
+
+func (x *Room) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_policy_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Room.ProtoReflect.Descriptor instead.
+func (*Room) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_policy_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Room) GetCount() uint32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Room) GetLeast() uint32 {
+	if x != nil {
+		return x.Least
+	}
+	return 0
+}
+
+func (x *Room) GetMost() uint32 {
+	if x != nil {
+		return x.Most
+	}
+	return 0
+}
+
 // EventFilter locates what a trigger watches.
 type EventFilter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -413,7 +635,7 @@ type EventFilter struct {
 
 func (x *EventFilter) Reset() {
 	*x = EventFilter{}
-	mi := &file_tutti_model_v1_policy_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_policy_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -425,7 +647,7 @@ func (x *EventFilter) String() string {
 func (*EventFilter) ProtoMessage() {}
 
 func (x *EventFilter) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_policy_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_policy_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -438,7 +660,7 @@ func (x *EventFilter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EventFilter.ProtoReflect.Descriptor instead.
 func (*EventFilter) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_policy_proto_rawDescGZIP(), []int{3}
+	return file_tutti_model_v1_policy_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *EventFilter) GetNode() string {
@@ -521,7 +743,7 @@ const file_tutti_model_v1_policy_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x84\x04\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xe6\x04\n" +
 	"\aTrigger\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -536,7 +758,25 @@ const file_tutti_model_v1_policy_proto_rawDesc = "" +
 	"\vevaluations\x18\n" +
 	" \x01(\rR\vevaluations\x12\x16\n" +
 	"\x06method\x18\v \x01(\tR\x06method\x120\n" +
-	"\x06action\x18\f \x03(\v2\x18.tutti.model.v1.ActivityR\x06action\"\x80\x01\n" +
+	"\x06action\x18\f \x03(\v2\x18.tutti.model.v1.ActivityR\x06action\x120\n" +
+	"\awatches\x18\xaa\x01 \x03(\v2\x15.tutti.model.v1.WatchR\awatches\x12.\n" +
+	"\x06stages\x18\xab\x01 \x03(\v2\x15.tutti.model.v1.StageR\x06stages\"p\n" +
+	"\x05Watch\x12\x12\n" +
+	"\x04node\x18\x01 \x01(\tR\x04node\x12\x1e\n" +
+	"\n" +
+	"capability\x18\x02 \x01(\tR\n" +
+	"capability\x123\n" +
+	"\tcondition\x18\x03 \x01(\v2\x15.tutti.model.v1.ValueR\tcondition\"\xb2\x01\n" +
+	"\x05Stage\x12\x1a\n" +
+	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x1a\n" +
+	"\bdelegate\x18\x02 \x01(\tR\bdelegate\x12\x18\n" +
+	"\atargets\x18\x03 \x03(\tR\atargets\x12-\n" +
+	"\x06amount\x18\x04 \x01(\v2\x15.tutti.model.v1.ValueR\x06amount\x12(\n" +
+	"\x04room\x18\x05 \x01(\v2\x14.tutti.model.v1.RoomR\x04room\"F\n" +
+	"\x04Room\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\rR\x05count\x12\x14\n" +
+	"\x05least\x18\x02 \x01(\rR\x05least\x12\x12\n" +
+	"\x04most\x18\x03 \x01(\rR\x04most\"\x80\x01\n" +
 	"\vEventFilter\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x1b\n" +
 	"\tnode_type\x18\x02 \x01(\tR\bnodeType\x12 \n" +
@@ -558,52 +798,60 @@ func file_tutti_model_v1_policy_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_policy_proto_rawDescData
 }
 
-var file_tutti_model_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_tutti_model_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tutti_model_v1_policy_proto_goTypes = []any{
 	(*Group)(nil),       // 0: tutti.model.v1.Group
 	(*Policy)(nil),      // 1: tutti.model.v1.Policy
 	(*Trigger)(nil),     // 2: tutti.model.v1.Trigger
-	(*EventFilter)(nil), // 3: tutti.model.v1.EventFilter
-	nil,                 // 4: tutti.model.v1.Group.MetadataEntry
-	nil,                 // 5: tutti.model.v1.Group.PropertiesEntry
-	nil,                 // 6: tutti.model.v1.Group.AttributesEntry
-	nil,                 // 7: tutti.model.v1.Group.InterfacesEntry
-	nil,                 // 8: tutti.model.v1.Policy.MetadataEntry
-	nil,                 // 9: tutti.model.v1.Policy.PropertiesEntry
-	(*Range)(nil),       // 10: tutti.model.v1.Range
-	(*Timestamp)(nil),   // 11: tutti.model.v1.Timestamp
-	(*Value)(nil),       // 12: tutti.model.v1.Value
-	(*Activity)(nil),    // 13: tutti.model.v1.Activity
-	(*Interface)(nil),   // 14: tutti.model.v1.Interface
+	(*Watch)(nil),       // 3: tutti.model.v1.Watch
+	(*Stage)(nil),       // 4: tutti.model.v1.Stage
+	(*Room)(nil),        // 5: tutti.model.v1.Room
+	(*EventFilter)(nil), // 6: tutti.model.v1.EventFilter
+	nil,                 // 7: tutti.model.v1.Group.MetadataEntry
+	nil,                 // 8: tutti.model.v1.Group.PropertiesEntry
+	nil,                 // 9: tutti.model.v1.Group.AttributesEntry
+	nil,                 // 10: tutti.model.v1.Group.InterfacesEntry
+	nil,                 // 11: tutti.model.v1.Policy.MetadataEntry
+	nil,                 // 12: tutti.model.v1.Policy.PropertiesEntry
+	(*Range)(nil),       // 13: tutti.model.v1.Range
+	(*Timestamp)(nil),   // 14: tutti.model.v1.Timestamp
+	(*Value)(nil),       // 15: tutti.model.v1.Value
+	(*Activity)(nil),    // 16: tutti.model.v1.Activity
+	(*Interface)(nil),   // 17: tutti.model.v1.Interface
 }
 var file_tutti_model_v1_policy_proto_depIdxs = []int32{
-	10, // 0: tutti.model.v1.Group.range:type_name -> tutti.model.v1.Range
-	4,  // 1: tutti.model.v1.Group.metadata:type_name -> tutti.model.v1.Group.MetadataEntry
-	5,  // 2: tutti.model.v1.Group.properties:type_name -> tutti.model.v1.Group.PropertiesEntry
-	6,  // 3: tutti.model.v1.Group.attributes:type_name -> tutti.model.v1.Group.AttributesEntry
-	7,  // 4: tutti.model.v1.Group.interfaces:type_name -> tutti.model.v1.Group.InterfacesEntry
-	10, // 5: tutti.model.v1.Policy.range:type_name -> tutti.model.v1.Range
-	8,  // 6: tutti.model.v1.Policy.metadata:type_name -> tutti.model.v1.Policy.MetadataEntry
-	9,  // 7: tutti.model.v1.Policy.properties:type_name -> tutti.model.v1.Policy.PropertiesEntry
+	13, // 0: tutti.model.v1.Group.range:type_name -> tutti.model.v1.Range
+	7,  // 1: tutti.model.v1.Group.metadata:type_name -> tutti.model.v1.Group.MetadataEntry
+	8,  // 2: tutti.model.v1.Group.properties:type_name -> tutti.model.v1.Group.PropertiesEntry
+	9,  // 3: tutti.model.v1.Group.attributes:type_name -> tutti.model.v1.Group.AttributesEntry
+	10, // 4: tutti.model.v1.Group.interfaces:type_name -> tutti.model.v1.Group.InterfacesEntry
+	13, // 5: tutti.model.v1.Policy.range:type_name -> tutti.model.v1.Range
+	11, // 6: tutti.model.v1.Policy.metadata:type_name -> tutti.model.v1.Policy.MetadataEntry
+	12, // 7: tutti.model.v1.Policy.properties:type_name -> tutti.model.v1.Policy.PropertiesEntry
 	2,  // 8: tutti.model.v1.Policy.triggers:type_name -> tutti.model.v1.Trigger
-	10, // 9: tutti.model.v1.Trigger.range:type_name -> tutti.model.v1.Range
-	11, // 10: tutti.model.v1.Trigger.start_time:type_name -> tutti.model.v1.Timestamp
-	11, // 11: tutti.model.v1.Trigger.end_time:type_name -> tutti.model.v1.Timestamp
-	3,  // 12: tutti.model.v1.Trigger.target_filter:type_name -> tutti.model.v1.EventFilter
-	12, // 13: tutti.model.v1.Trigger.condition:type_name -> tutti.model.v1.Value
-	12, // 14: tutti.model.v1.Trigger.period:type_name -> tutti.model.v1.Value
-	13, // 15: tutti.model.v1.Trigger.action:type_name -> tutti.model.v1.Activity
-	12, // 16: tutti.model.v1.Group.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	12, // 17: tutti.model.v1.Group.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	12, // 18: tutti.model.v1.Group.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	14, // 19: tutti.model.v1.Group.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	12, // 20: tutti.model.v1.Policy.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	12, // 21: tutti.model.v1.Policy.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	13, // 9: tutti.model.v1.Trigger.range:type_name -> tutti.model.v1.Range
+	14, // 10: tutti.model.v1.Trigger.start_time:type_name -> tutti.model.v1.Timestamp
+	14, // 11: tutti.model.v1.Trigger.end_time:type_name -> tutti.model.v1.Timestamp
+	6,  // 12: tutti.model.v1.Trigger.target_filter:type_name -> tutti.model.v1.EventFilter
+	15, // 13: tutti.model.v1.Trigger.condition:type_name -> tutti.model.v1.Value
+	15, // 14: tutti.model.v1.Trigger.period:type_name -> tutti.model.v1.Value
+	16, // 15: tutti.model.v1.Trigger.action:type_name -> tutti.model.v1.Activity
+	3,  // 16: tutti.model.v1.Trigger.watches:type_name -> tutti.model.v1.Watch
+	4,  // 17: tutti.model.v1.Trigger.stages:type_name -> tutti.model.v1.Stage
+	15, // 18: tutti.model.v1.Watch.condition:type_name -> tutti.model.v1.Value
+	15, // 19: tutti.model.v1.Stage.amount:type_name -> tutti.model.v1.Value
+	5,  // 20: tutti.model.v1.Stage.room:type_name -> tutti.model.v1.Room
+	15, // 21: tutti.model.v1.Group.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	15, // 22: tutti.model.v1.Group.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	15, // 23: tutti.model.v1.Group.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	17, // 24: tutti.model.v1.Group.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	15, // 25: tutti.model.v1.Policy.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	15, // 26: tutti.model.v1.Policy.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_policy_proto_init() }
@@ -621,7 +869,7 @@ func file_tutti_model_v1_policy_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_policy_proto_rawDesc), len(file_tutti_model_v1_policy_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

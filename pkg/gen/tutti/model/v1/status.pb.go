@@ -225,6 +225,60 @@ func (ErrandState) EnumDescriptor() ([]byte, []int) {
 	return file_tutti_model_v1_status_proto_rawDescGZIP(), []int{2}
 }
 
+type FiringState int32
+
+const (
+	FiringState_FIRING_STATE_UNSPECIFIED FiringState = 0
+	FiringState_FIRING_STATE_FIRED       FiringState = 1
+	// It had no cause to fire.
+	FiringState_FIRING_STATE_QUIET FiringState = 2
+	// It had cause, and a limit or an error has stopped it.
+	FiringState_FIRING_STATE_REFUSED FiringState = 3
+)
+
+// Enum value maps for FiringState.
+var (
+	FiringState_name = map[int32]string{
+		0: "FIRING_STATE_UNSPECIFIED",
+		1: "FIRING_STATE_FIRED",
+		2: "FIRING_STATE_QUIET",
+		3: "FIRING_STATE_REFUSED",
+	}
+	FiringState_value = map[string]int32{
+		"FIRING_STATE_UNSPECIFIED": 0,
+		"FIRING_STATE_FIRED":       1,
+		"FIRING_STATE_QUIET":       2,
+		"FIRING_STATE_REFUSED":     3,
+	}
+)
+
+func (x FiringState) Enum() *FiringState {
+	p := new(FiringState)
+	*p = x
+	return p
+}
+
+func (x FiringState) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (FiringState) Descriptor() protoreflect.EnumDescriptor {
+	return file_tutti_model_v1_status_proto_enumTypes[3].Descriptor()
+}
+
+func (FiringState) Type() protoreflect.EnumType {
+	return &file_tutti_model_v1_status_proto_enumTypes[3]
+}
+
+func (x FiringState) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use FiringState.Descriptor instead.
+func (FiringState) EnumDescriptor() ([]byte, []int) {
+	return file_tutti_model_v1_status_proto_rawDescGZIP(), []int{3}
+}
+
 // Summary describes a deployment by its latest run. It holds no secrets.
 type Summary struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -245,6 +299,8 @@ type Summary struct {
 	// How many errands are on its agenda, and whether the first is about to begin.
 	Errands   uint32 `protobuf:"varint,170,opt,name=errands,proto3" json:"errands,omitempty"`
 	ErrandDue bool   `protobuf:"varint,171,opt,name=errand_due,json=errandDue,proto3" json:"errand_due,omitempty"`
+	// How many of its latest runs were errands. Each began after the run before it had succeeded.
+	ErrandStreak uint32 `protobuf:"varint,172,opt,name=errand_streak,json=errandStreak,proto3" json:"errand_streak,omitempty"`
 	// The number of the revision that the run leads to, or works on.
 	Revision      uint32 `protobuf:"varint,160,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -377,6 +433,13 @@ func (x *Summary) GetErrandDue() bool {
 		return x.ErrandDue
 	}
 	return false
+}
+
+func (x *Summary) GetErrandStreak() uint32 {
+	if x != nil {
+		return x.ErrandStreak
+	}
+	return 0
 }
 
 func (x *Summary) GetRevision() uint32 {
@@ -828,11 +891,146 @@ func (x *ErrandStatus) GetMergedInto() string {
 	return ""
 }
 
+// Reaction is what a deployment has made of a notification. It holds no values.
+type Reaction struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The notification's.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Those that it has set, such as "web_0.load".
+	Attributes []string `protobuf:"bytes,2,rep,name=attributes,proto3" json:"attributes,omitempty"`
+	// One for each trigger that listens for the event.
+	Firings       []*Firing `protobuf:"bytes,3,rep,name=firings,proto3" json:"firings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reaction) Reset() {
+	*x = Reaction{}
+	mi := &file_tutti_model_v1_status_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reaction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reaction) ProtoMessage() {}
+
+func (x *Reaction) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_status_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reaction.ProtoReflect.Descriptor instead.
+func (*Reaction) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_status_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Reaction) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Reaction) GetAttributes() []string {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
+func (x *Reaction) GetFirings() []*Firing {
+	if x != nil {
+		return x.Firings
+	}
+	return nil
+}
+
+type Firing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "policy.trigger".
+	Trigger string      `protobuf:"bytes,1,opt,name=trigger,proto3" json:"trigger,omitempty"`
+	State   FiringState `protobuf:"varint,2,opt,name=state,proto3,enum=tutti.model.v1.FiringState" json:"state,omitempty"`
+	// Why it did not fire.
+	Cause string `protobuf:"bytes,3,opt,name=cause,proto3" json:"cause,omitempty"`
+	// The ids of the errands that carry its action out, in order.
+	Errands       []string `protobuf:"bytes,4,rep,name=errands,proto3" json:"errands,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Firing) Reset() {
+	*x = Firing{}
+	mi := &file_tutti_model_v1_status_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Firing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Firing) ProtoMessage() {}
+
+func (x *Firing) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_status_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Firing.ProtoReflect.Descriptor instead.
+func (*Firing) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_status_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Firing) GetTrigger() string {
+	if x != nil {
+		return x.Trigger
+	}
+	return ""
+}
+
+func (x *Firing) GetState() FiringState {
+	if x != nil {
+		return x.State
+	}
+	return FiringState_FIRING_STATE_UNSPECIFIED
+}
+
+func (x *Firing) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+func (x *Firing) GetErrands() []string {
+	if x != nil {
+		return x.Errands
+	}
+	return nil
+}
+
 var File_tutti_model_v1_status_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\x8c\x04\n" +
+	"\x1btutti/model/v1/status.proto\x12\x0etutti.model.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/types.proto\"\xb2\x04\n" +
 	"\aSummary\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x10\n" +
@@ -849,7 +1047,8 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\rworkflow_name\x18( \x01(\tR\fworkflowName\x12\x19\n" +
 	"\aerrands\x18\xaa\x01 \x01(\rR\aerrands\x12\x1e\n" +
 	"\n" +
-	"errand_due\x18\xab\x01 \x01(\bR\terrandDue\x12\x1b\n" +
+	"errand_due\x18\xab\x01 \x01(\bR\terrandDue\x12$\n" +
+	"\rerrand_streak\x18\xac\x01 \x01(\rR\ferrandStreak\x12\x1b\n" +
 	"\brevision\x18\xa0\x01 \x01(\rR\brevision\"\xe1\x04\n" +
 	"\n" +
 	"StepStatus\x12\x0e\n" +
@@ -894,7 +1093,18 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x03run\x18\a \x01(\rR\x03run\x125\n" +
 	"\trun_state\x18\b \x01(\x0e2\x18.tutti.model.v1.RunStateR\brunState\x12\x1f\n" +
 	"\vmerged_into\x18\t \x01(\tR\n" +
-	"mergedInto*\x9f\x01\n" +
+	"mergedInto\"l\n" +
+	"\bReaction\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1e\n" +
+	"\n" +
+	"attributes\x18\x02 \x03(\tR\n" +
+	"attributes\x120\n" +
+	"\afirings\x18\x03 \x03(\v2\x16.tutti.model.v1.FiringR\afirings\"\x85\x01\n" +
+	"\x06Firing\x12\x18\n" +
+	"\atrigger\x18\x01 \x01(\tR\atrigger\x121\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x1b.tutti.model.v1.FiringStateR\x05state\x12\x14\n" +
+	"\x05cause\x18\x03 \x01(\tR\x05cause\x12\x18\n" +
+	"\aerrands\x18\x04 \x03(\tR\aerrands*\x9f\x01\n" +
 	"\bRunState\x12\x19\n" +
 	"\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RUN_STATE_RUNNING\x10\x01\x12\x17\n" +
@@ -921,7 +1131,12 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x15ERRAND_STATE_NEEDLESS\x10\x03\x12\x18\n" +
 	"\x14ERRAND_STATE_REFUSED\x10\x04\x12\x17\n" +
 	"\x13ERRAND_STATE_MERGED\x10\x05\x12\x18\n" +
-	"\x14ERRAND_STATE_DROPPED\x10\x06B\xb8\x01\n" +
+	"\x14ERRAND_STATE_DROPPED\x10\x06*u\n" +
+	"\vFiringState\x12\x1c\n" +
+	"\x18FIRING_STATE_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12FIRING_STATE_FIRED\x10\x01\x12\x16\n" +
+	"\x12FIRING_STATE_QUIET\x10\x02\x12\x18\n" +
+	"\x14FIRING_STATE_REFUSED\x10\x03B\xb8\x01\n" +
 	"\x12com.tutti.model.v1B\vStatusProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1;modelv1\xa2\x02\x03TMX\xaa\x02\x0eTutti.Model.V1\xca\x02\x0eTutti\\Model\\V1\xe2\x02\x1aTutti\\Model\\V1\\GPBMetadata\xea\x02\x10Tutti::Model::V1b\x06proto3"
 
 var (
@@ -936,50 +1151,55 @@ func file_tutti_model_v1_status_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_status_proto_rawDescData
 }
 
-var file_tutti_model_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_tutti_model_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_tutti_model_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_tutti_model_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_tutti_model_v1_status_proto_goTypes = []any{
 	(RunState)(0),                 // 0: tutti.model.v1.RunState
 	(StepState)(0),                // 1: tutti.model.v1.StepState
 	(ErrandState)(0),              // 2: tutti.model.v1.ErrandState
-	(*Summary)(nil),               // 3: tutti.model.v1.Summary
-	(*StepStatus)(nil),            // 4: tutti.model.v1.StepStatus
-	(*NodeStatus)(nil),            // 5: tutti.model.v1.NodeStatus
-	(*Status)(nil),                // 6: tutti.model.v1.Status
-	(*ErrandStatus)(nil),          // 7: tutti.model.v1.ErrandStatus
-	(*DeploymentName)(nil),        // 8: tutti.model.v1.DeploymentName
-	(Workflow)(0),                 // 9: tutti.model.v1.Workflow
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*Placement)(nil),             // 11: tutti.model.v1.Placement
-	(*Range)(nil),                 // 12: tutti.model.v1.Range
-	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
-	(NodeState)(0),                // 14: tutti.model.v1.NodeState
+	(FiringState)(0),              // 3: tutti.model.v1.FiringState
+	(*Summary)(nil),               // 4: tutti.model.v1.Summary
+	(*StepStatus)(nil),            // 5: tutti.model.v1.StepStatus
+	(*NodeStatus)(nil),            // 6: tutti.model.v1.NodeStatus
+	(*Status)(nil),                // 7: tutti.model.v1.Status
+	(*ErrandStatus)(nil),          // 8: tutti.model.v1.ErrandStatus
+	(*Reaction)(nil),              // 9: tutti.model.v1.Reaction
+	(*Firing)(nil),                // 10: tutti.model.v1.Firing
+	(*DeploymentName)(nil),        // 11: tutti.model.v1.DeploymentName
+	(Workflow)(0),                 // 12: tutti.model.v1.Workflow
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*Placement)(nil),             // 14: tutti.model.v1.Placement
+	(*Range)(nil),                 // 15: tutti.model.v1.Range
+	(*durationpb.Duration)(nil),   // 16: google.protobuf.Duration
+	(NodeState)(0),                // 17: tutti.model.v1.NodeState
 }
 var file_tutti_model_v1_status_proto_depIdxs = []int32{
-	8,  // 0: tutti.model.v1.Summary.name:type_name -> tutti.model.v1.DeploymentName
-	9,  // 1: tutti.model.v1.Summary.workflow:type_name -> tutti.model.v1.Workflow
+	11, // 0: tutti.model.v1.Summary.name:type_name -> tutti.model.v1.DeploymentName
+	12, // 1: tutti.model.v1.Summary.workflow:type_name -> tutti.model.v1.Workflow
 	0,  // 2: tutti.model.v1.Summary.state:type_name -> tutti.model.v1.RunState
-	10, // 3: tutti.model.v1.Summary.created:type_name -> google.protobuf.Timestamp
-	10, // 4: tutti.model.v1.Summary.updated:type_name -> google.protobuf.Timestamp
-	11, // 5: tutti.model.v1.StepStatus.placement:type_name -> tutti.model.v1.Placement
-	12, // 6: tutti.model.v1.StepStatus.range:type_name -> tutti.model.v1.Range
+	13, // 3: tutti.model.v1.Summary.created:type_name -> google.protobuf.Timestamp
+	13, // 4: tutti.model.v1.Summary.updated:type_name -> google.protobuf.Timestamp
+	14, // 5: tutti.model.v1.StepStatus.placement:type_name -> tutti.model.v1.Placement
+	15, // 6: tutti.model.v1.StepStatus.range:type_name -> tutti.model.v1.Range
 	1,  // 7: tutti.model.v1.StepStatus.state:type_name -> tutti.model.v1.StepState
-	10, // 8: tutti.model.v1.StepStatus.since:type_name -> google.protobuf.Timestamp
-	10, // 9: tutti.model.v1.StepStatus.started:type_name -> google.protobuf.Timestamp
-	13, // 10: tutti.model.v1.StepStatus.elapsed:type_name -> google.protobuf.Duration
-	14, // 11: tutti.model.v1.NodeStatus.state:type_name -> tutti.model.v1.NodeState
-	3,  // 12: tutti.model.v1.Status.summary:type_name -> tutti.model.v1.Summary
-	5,  // 13: tutti.model.v1.Status.nodes:type_name -> tutti.model.v1.NodeStatus
-	4,  // 14: tutti.model.v1.Status.steps:type_name -> tutti.model.v1.StepStatus
-	7,  // 15: tutti.model.v1.Status.errands:type_name -> tutti.model.v1.ErrandStatus
+	13, // 8: tutti.model.v1.StepStatus.since:type_name -> google.protobuf.Timestamp
+	13, // 9: tutti.model.v1.StepStatus.started:type_name -> google.protobuf.Timestamp
+	16, // 10: tutti.model.v1.StepStatus.elapsed:type_name -> google.protobuf.Duration
+	17, // 11: tutti.model.v1.NodeStatus.state:type_name -> tutti.model.v1.NodeState
+	4,  // 12: tutti.model.v1.Status.summary:type_name -> tutti.model.v1.Summary
+	6,  // 13: tutti.model.v1.Status.nodes:type_name -> tutti.model.v1.NodeStatus
+	5,  // 14: tutti.model.v1.Status.steps:type_name -> tutti.model.v1.StepStatus
+	8,  // 15: tutti.model.v1.Status.errands:type_name -> tutti.model.v1.ErrandStatus
 	2,  // 16: tutti.model.v1.ErrandStatus.state:type_name -> tutti.model.v1.ErrandState
-	10, // 17: tutti.model.v1.ErrandStatus.since:type_name -> google.protobuf.Timestamp
+	13, // 17: tutti.model.v1.ErrandStatus.since:type_name -> google.protobuf.Timestamp
 	0,  // 18: tutti.model.v1.ErrandStatus.run_state:type_name -> tutti.model.v1.RunState
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	10, // 19: tutti.model.v1.Reaction.firings:type_name -> tutti.model.v1.Firing
+	3,  // 20: tutti.model.v1.Firing.state:type_name -> tutti.model.v1.FiringState
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_status_proto_init() }
@@ -996,8 +1216,8 @@ func file_tutti_model_v1_status_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_status_proto_rawDesc), len(file_tutti_model_v1_status_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   5,
+			NumEnums:      4,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/export"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/services/cli/view"
+)
+
+// stayForErrands reports whether there were any, and they have been seen to their end.
+func (s *session) stayForErrands(ctx context.Context) bool {
+	names, err := s.host.OnErrands(ctx)
+	if len(names) > 0 {
+		// Their scripts may call tutti.
+		s.host.Stay()
+		err = s.runErrands(ctx, names)
+	}
+	if err != nil && ctx.Err() == nil {
+		s.noticef("Could not stay for errands: %v", err)
+	}
+	return len(names) > 0 && err == nil
+}
+
+// runErrands keeps an embedded host up while any deployment is going through its
+// agenda, as nobody else would. Then it says how each has ended.
+func (s *session) runErrands(ctx context.Context, names []address.Deployment) (err error) {
+	var seen []address.Deployment
+	for len(names) > 0 {
+		for _, name := range names {
+			if !slices.Contains(seen, name) {
+				seen = append(seen, name)
+				s.noticef("Staying for the errands of %s. Press Ctrl-C to leave them for tutti resume.", name)
+			}
+		}
+		if err := pause(ctx); err != nil {
+			return err
+		}
+		if names, err = s.host.OnErrands(ctx); err != nil {
+			return err
+		}
+	}
+	for _, name := range seen {
+		summary, err := s.host.Summary(ctx, name)
+		if err != nil {
+			return err
+		}
+		if summary.GetState() != modelv1.RunState_RUN_STATE_SUCCEEDED {
+			s.noticef("%s: %s %s. See why with: tutti status %s", name, view.RunName(summary), export.Name(summary.GetState()), shellWord(name.Name))
+		}
+	}
+	return nil
+}
