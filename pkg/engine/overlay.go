@@ -104,15 +104,13 @@ func shallow[M proto.Message](m M) M {
 	return copied.Interface().(M)
 }
 
-// withOwners returns a copy of a message whose references name other owners.
-func withOwners[M proto.Message](m M, rename func(string) string) M {
+// rewritten returns a copy of a message, after visit has seen each message within it.
+func rewritten[M proto.Message](m M, visit func(proto.Message)) M {
 	m = proto.CloneOf(m)
 	// The visitor gives no error.
 	_ = protorange.Range(m.ProtoReflect(), func(values protopath.Values) error {
 		if message, ok := values.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			if reference, ok := message.Interface().(*modelv1.Reference); ok {
-				reference.Owner = rename(reference.GetOwner())
-			}
+			visit(message.Interface())
 		}
 		return nil
 	})

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
@@ -119,13 +121,41 @@ func (s *survey) survivor(was string) (id string, ok bool) {
 	return id, has(s.graph, id) || !has(s.change.former, was)
 }
 
+// carry has a piece of an old part go on meaning what it did, among the names of the new model.
+func (s *survey) carry(piece proto.Message) {
+	switch piece := piece.(type) {
+	case *modelv1.Reference:
+		piece.Owner = s.follow(piece.GetOwner())
+	case *modelv1.Artifact:
+		piece.Repository = s.repositoryName(piece.GetRepository())
+	}
+}
+
+// repositoryName returns the name of a repository that stood: another, if the model has given its name to another URL.
+func (s *survey) repositoryName(was string) string {
+	now, ok := s.Model().GetRepositories()[was]
+	if former := s.FormerModel().GetRepositories()[was]; ok && former != nil && former.GetUrl() != now.GetUrl() {
+		return fmt.Sprintf("%s (before run %d)", was, s.run)
+	}
+	return was
+}
+
+// formerNames returns a model with the types and repositories that stood.
+func (s *survey) formerNames() *modelv1.Model {
+	names := &modelv1.Model{Types: s.FormerModel().GetTypes(), Repositories: map[string]*modelv1.Repository{}}
+	for name, repository := range s.FormerModel().GetRepositories() {
+		names.Repositories[s.repositoryName(name)] = repository
+	}
+	return names
+}
+
 // follow is successor for a reference of an old part. It keeps the call that the part needs.
 func (s *survey) follow(was string) string {
 	if _, survives := s.survivor(was); survives || !s.change.former.IsCall(was) {
 		return s.successor(was)
 	}
 	calls := s.change.former.Model().GetCalls()
-	call := withOwners(calls[slices.IndexFunc(calls, func(call *modelv1.FunctionCall) bool { return call.GetId() == was })], s.follow)
+	call := rewritten(calls[slices.IndexFunc(calls, func(call *modelv1.FunctionCall) bool { return call.GetId() == was })], s.carry)
 	if has(s.graph, was) {
 		call.Id = fmt.Sprintf("%s.%d", was, s.run)
 	}
@@ -136,12 +166,12 @@ func (s *survey) follow(was string) string {
 
 func (s *survey) mixedModel() *modelv1.Model {
 	former := s.change.former
-	old := &modelv1.Model{Types: former.Model().GetTypes(), Repositories: former.Model().GetRepositories()}
+	old := s.formerNames()
 	for _, id := range slices.Sorted(maps.Keys(s.old)) {
 		if node := former.Node(s.old[id]); node != nil {
-			old.Nodes = append(old.Nodes, withOwners(node, s.follow))
+			old.Nodes = append(old.Nodes, rewritten(node, s.carry))
 		} else if r := former.Relationship(s.old[id]); r != nil {
-			r = withOwners(r, s.follow)
+			r = rewritten(r, s.carry)
 			r.Id, r.MappedFrom = id, s.successor(r.GetMappedFrom())
 			old.Relationships = append(old.Relationships, r)
 		}

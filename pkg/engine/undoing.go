@@ -92,7 +92,7 @@ func (s *survey) withUndoing(editions map[uint32]*modelv1.Edition) (*modelv1.Mod
 	}
 	p.patched.Calls = s.oldCalls[known:]
 	model := overlay(s.model, p.patched, nil)
-	keepNames(model, p.former.Model())
+	keepNames(model, s.formerNames())
 	return model, p.revisions
 }
 
@@ -111,7 +111,7 @@ func (p *pinner) pin(id string, latest *topology.Graph) (interfaces map[string]*
 	undoings(p.former.Interfaces(was), func(iface, name string, operation *modelv1.Operation) {
 		revision := cmp.Or(stood.GetRevisions()[operationID(was, iface, name)], from)
 		today := interfaces[iface].GetOperations()[name]
-		switch same := sameScript(operation, today); {
+		switch same := sameScript(operation, today) && !p.hasMoved(operation); {
 		case old && revision == from, !old && revision == current, !old && same && p.alike[revision]:
 		case !old && p.redone[[2]string{id, doneBy(name)}]:
 			differ = differ || p.change == nil && !same
@@ -123,6 +123,12 @@ func (p *pinner) pin(id string, latest *topology.Graph) (interfaces map[string]*
 		}
 	})
 	return interfaces, differ
+}
+
+// hasMoved reports whether a script that stood is from a repository whose URL has changed.
+func (p *pinner) hasMoved(operation *modelv1.Operation) bool {
+	moved := func(a *modelv1.Artifact) bool { return p.repositoryName(a.GetRepository()) != a.GetRepository() }
+	return moved(operation.GetImplementation().GetPrimary()) || slices.ContainsFunc(operation.GetImplementation().GetDependencies(), moved)
 }
 
 // stoodAs returns the id under which a part stood, or "" if this run has built it.
@@ -157,7 +163,7 @@ func (p *pinner) pinned(operation, today *modelv1.Operation) *modelv1.Operation 
 			input.Value = value.OrNull(p.asItStood().read().resolve(input.GetValue(), input, "").value)
 		}
 	}
-	operation = withOwners(operation, p.follow)
+	operation = rewritten(operation, p.carry)
 	maps.Copy(kept, operation.GetInputs())
 	operation.Inputs = kept
 	return operation

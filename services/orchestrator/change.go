@@ -268,8 +268,5 @@ func (c *changer) start(ctx context.Context, o *outcome) (_ *modelv1.Summary, er
 	if undeploying(c.d) {
 		difference = nil
 	}
-	if begin.Standing, begin.Difference, err = c.putStanding(ctx, o.standing, difference, o.model); err != nil {
-		return nil, err
-	}
-	return c.begin(ctx, c.name, begin)
+	return c.beginFrom(ctx, c.name, o.standing, difference, o.model, begin)
 }

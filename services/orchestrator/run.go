@@ -59,6 +59,6 @@ func (s *Service) runOnRequest(ctx context.Context, name address.Deployment, req
 	if begin.Plan, err = s.putPlan(ctx, planned); err != nil {
 		return nil, err
 	}
-	summary, err := s.beginOn(ctx, name, d, standing, begin)
+	summary, err := s.beginFrom(ctx, name, standing, nil, d.Documents().Model, begin)
 	return &orchestratorv1.RunResponse{Summary: summary}, err
 }

@@ -35,35 +35,21 @@ func (s *Service) editions(ctx context.Context, d *engine.Deployment) (map[uint3
 	return editions, nil
 }
 
-// beginFrom starts a run that was planned from a standing and has its revision and plan
-// stored. difference is nil unless the run is a change.
+// beginFrom starts a run that was planned from a standing. Its plan is stored, and so
+// is its revision, which has the given model. difference is nil unless the run is a change.
 func (s *Service) beginFrom(ctx context.Context, name address.Deployment, standing *modelv1.Standing, difference *modelv1.Difference,
-	begin *enginev1.Begin,
-) (*modelv1.Summary, error) {
-	var err error
-	if difference == nil && standing.GetRevision() != begin.GetRevision().GetNumber() {
-		// Nothing says how the revision's model differs from this.
-		begin.Standing, err = s.store.PutMessage(ctx, &modelv1.Standing{Model: standing.GetModel(), Revision: standing.GetRevision(), Revisions: standing.GetRevisions()})
-	} else {
-		model := &modelv1.Model{}
-		if err = s.store.GetMessage(ctx, begin.GetRevision().GetModel(), model); err == nil {
-			begin.Standing, begin.Difference, err = s.putStanding(ctx, standing, difference, model)
-		}
+	model *modelv1.Model, begin *enginev1.Begin,
+) (_ *modelv1.Summary, err error) {
+	switch {
+	case difference == nil && standing.GetRevision() != begin.GetRevision().GetNumber():
+		// Nothing says how the model differs from what stands.
+		whole := &modelv1.Standing{Model: standing.GetModel(), Revision: standing.GetRevision(), Revisions: standing.GetRevisions()}
+		begin.Standing, err = s.store.PutMessage(ctx, whole)
+	case difference != nil || standing.GetModel() != model || len(standing.GetRevisions()) > 0:
+		begin.Standing, begin.Difference, err = s.putStanding(ctx, standing, difference, model)
 	}
 	if err != nil {
 		return nil, err
-	}
-	return s.begin(ctx, name, begin)
-}
-
-// beginOn is beginFrom for a run of a deployment's current revision.
-func (s *Service) beginOn(ctx context.Context, name address.Deployment, d *engine.Deployment, standing *modelv1.Standing,
-	begin *enginev1.Begin,
-) (_ *modelv1.Summary, err error) {
-	if model := d.Documents().Model; standing.GetModel() != model || len(standing.GetRevisions()) > 0 {
-		if begin.Standing, _, err = s.putStanding(ctx, standing, nil, model); err != nil {
-			return nil, err
-		}
 	}
 	return s.begin(ctx, name, begin)
 }

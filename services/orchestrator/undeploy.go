@@ -68,7 +68,7 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment, id stri
 	if begin.Plan, err = s.putPlan(ctx, teardown); err != nil {
 		return nil, err
 	}
-	return s.beginOn(ctx, name, d, standing, begin)
+	return s.beginFrom(ctx, name, standing, nil, d.Documents().Model, begin)
 }
 
 // endScripts cancels a run and waits until its scripts have ended.
