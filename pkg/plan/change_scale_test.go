@@ -3,8 +3,12 @@ package plan_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/plan"
@@ -71,6 +75,35 @@ func BenchmarkChange(b *testing.B) {
 			for b.Loop() {
 				if p, _ := plan.Change(request); p == nil {
 					b.Fatal("no plan")
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkChangeOfOneNode sets the plan for one node of 10,000 beside the compiling of them all.
+func BenchmarkChangeOfOneNode(b *testing.B) {
+	var text strings.Builder
+	text.WriteString("tosca_definitions_version: tosca_simple_yaml_1_3\ntopology_template:\n  node_templates:\n    n0: { type: Root }\n")
+	for i := 1; i < 10_000; i++ {
+		fmt.Fprintf(&text, "    n%d:\n      type: Root\n      requirements: [dependency: n%d]\n", i, i/2)
+		text.WriteString("      interfaces: { Standard: { operations: { create: run.sh, configure: run.sh, delete: run.sh } } }\n")
+	}
+	files := []txtar.File{{Name: "service.yaml", Data: []byte(text.String())}, {Name: "run.sh"}}
+	b.Run("compile", func(b *testing.B) {
+		for b.Loop() {
+			completetest.Compile(b, files)
+		}
+	})
+	model, _ := completetest.Compile(b, files)
+	request := sketch{model}.replacing(model.GetNodes()[5000])
+	change := request.Difference.GetNodes()[0]
+	for _, kind := range []modelv1.ChangeKind{replaced, changed} {
+		b.Run(lower(kind, "CHANGE_KIND_"), func(b *testing.B) {
+			change.Kind, change.Reruns = kind, []*modelv1.Rerun{{Owner: change.GetId(), Operation: "configure"}}
+			for b.Loop() {
+				if p, _ := plan.Change(request); len(p.GetSteps()) == 0 {
+					b.Fatal("no steps")
 				}
 			}
 		})
