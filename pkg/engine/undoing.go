@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -23,6 +24,10 @@ func doneBy(operation string) string {
 		return "add_target"
 	case "remove_source":
 		return "add_source"
+	case plan.DeleteContainer:
+		return plan.CreateContainer
+	case plan.RemoveAgent:
+		return plan.InstallAgent
 	default:
 		return ""
 	}

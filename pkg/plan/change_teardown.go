@@ -80,7 +80,8 @@ func (p *planner) findBasesOf(node *modelv1.Node) bool {
 // Nothing says which part of such a workflow concerns only some of its nodes.
 func (c *changer) refuseWorkflows() {
 	refuse := func(p *planner, side, verb string, v *vertex) bool {
-		w := p.governing(v.node, side)
+		// If this change stopped half-way, a new undeploy would not know of what it had left.
+		w := cmp.Or(p.governing(v.node, side), c.whole.model.GetWorkflows()[side])
 		if w != nil {
 			c.whole.diagnostics.Errorf(diag.Unsupported, w.GetRange(), "this change would %s %s, and the template's own %s workflow cannot be run in part", verb, v.owner(), side).
 				Hintf("undeploy and deploy again; or change only what modify, configure, start or target_changed reads")

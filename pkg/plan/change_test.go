@@ -153,3 +153,17 @@ func TestAMixtureOfRevisionsComesDown(t *testing.T) {
 		t.Errorf("got %v %v, want %s", got, diagnostics, want)
 	}
 }
+
+func TestAMachineThatAChangeHasDeletedIsNotDeletedAgain(t *testing.T) {
+	files := []txtar.File{{Name: "service.yaml", Data: []byte(
+		"tosca_definitions_version: tosca_simple_yaml_1_3\ntopology_template: { node_templates: { server: { type: Compute } } }\n")}}
+	standing := deployed(t, files, optionsOf("compute: docker\nimage: debian\n"), nil)
+	standing.States["server_0"] = modelv1.NodeState_NODE_STATE_DELETED
+	if teardown, _ := plan.Undeploy(standing); len(operationIDs(teardown)) != 1 {
+		t.Errorf("a machine that a workflow has left: got %v", operationIDs(teardown))
+	}
+	standing.Begun = nil
+	if teardown, _ := plan.Undeploy(standing); len(operationIDs(teardown)) != 0 {
+		t.Errorf("a machine that is gone: got %v", operationIDs(teardown))
+	}
+}

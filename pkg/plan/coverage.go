@@ -44,12 +44,15 @@ func (p *planner) isCalledByChange(v *vertex) bool {
 
 // uncalledOperations returns the implementations that are in neither graph, in no order.
 func (p *planner) uncalledOperations() []*vertex {
+	if p.uncalled != nil {
+		return p.uncalled
+	}
 	type call struct{ owner, iface, name string }
 	called := map[call]bool{}
 	for v := range p.operations() {
 		called[call{v.owner(), v.action.iface, v.action.name}] = true
 	}
-	var uncalled []*vertex
+	uncalled := []*vertex{}
 	search := func(node *modelv1.Node, r *modelv1.Relationship, interfaces map[string]*modelv1.Interface) {
 		owner := cmp.Or(r.GetId(), node.GetId())
 		for iface, declared := range interfaces {
@@ -68,5 +71,6 @@ func (p *planner) uncalledOperations() []*vertex {
 	for _, r := range p.model.GetRelationships() {
 		search(p.topology.Node(r.GetSource()), r, r.GetInterfaces())
 	}
+	p.uncalled = uncalled
 	return uncalled
 }

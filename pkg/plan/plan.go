@@ -80,6 +80,8 @@ type planner struct {
 	lenient bool
 
 	deploy, teardown []*vertex
+	// uncalled is worked out when first needed, once both graphs are made.
+	uncalled []*vertex
 	// requested expands what [Run] was asked for.
 	requested func(x *expansion, start *vertex)
 }

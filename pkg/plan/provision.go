@@ -9,9 +9,9 @@ import (
 // The operations by which Tutti gives a Compute node its machine.
 const (
 	backingInterface = "Tutti"
-	createContainer  = "create_container"
+	CreateContainer  = "create_container"
 	awaitAgent       = "await_agent"
-	deleteContainer  = "delete_container"
+	DeleteContainer  = "delete_container"
 )
 
 // The artifact types of those operations, which no template can name.
@@ -47,7 +47,7 @@ func (p *planner) weaveBacking(w *weaver) {
 	}
 	switch backing.GetProvider() {
 	case ComputeDocker:
-		run(step(createContainer), step(deleteContainer))
+		run(step(CreateContainer), step(DeleteContainer))
 		run(step(awaitAgent), action{})
 	case computeSSH:
 		run(step(InstallAgent), step(RemoveAgent))
@@ -88,7 +88,7 @@ func backingOperation(node *modelv1.Node, backing *modelv1.Backing, name string)
 			give(input, v)
 		}
 	}
-	if name == createContainer {
+	if name == CreateContainer {
 		system, size := node.GetCapabilities()["os"].GetProperties(), node.GetCapabilities()["host"].GetProperties()
 		give("image", value.Text(backing.GetImage()))
 		give("distribution", system["distribution"])

@@ -98,8 +98,10 @@ func limitTo(progress *record, teardown []*vertex) {
 // mayHaveBegun reports whether a deploy run came to a vertex.
 func mayHaveBegun(progress *record, v *vertex) bool {
 	switch state := progress.state(v.node.GetId()); {
-	case v.phase != phaseLink && state == deleted && v.backing == nil, v.phase == phaseStart && state >= stopped:
-		return false // A workflow has undone it.
+	case state == deleted && v.backing != nil:
+		return progress.begun[v.id] // A workflow that deletes a node leaves its machine.
+	case v.phase != phaseLink && state == deleted, v.phase == phaseStart && state >= stopped:
+		return false // A workflow or a change has undone it.
 	case v.phase != phaseLink && state > v.state:
 		return true
 	case v.action.exists():
