@@ -46,6 +46,9 @@ func (s *survey) begun() map[string]bool {
 		// Outside a change, a node's state tells what has been undone of it.
 		if do := doneBy(step.GetOperation()); do != "" && (s.change != nil || step.GetRelationship() != "") {
 			undo(begun, operationID(owner, step.GetInterface(), do), finished)
+			if s.change != nil && step.GetRelationship() != "" {
+				unprepare(begun, owner, step.GetInterface())
+			}
 		}
 	}
 	return begun
@@ -57,6 +60,14 @@ func undo(begun map[string]bool, id string, finished bool) {
 		begun[id] = false
 	} else {
 		delete(begun, id)
+	}
+}
+
+// unprepare has a relationship configured again if it stays after all, since its
+// removal is also all that clears up after those operations.
+func unprepare(begun map[string]bool, relationship, iface string) {
+	for _, operation := range []string{"pre_configure_source", "pre_configure_target", "post_configure_source", "post_configure_target"} {
+		undo(begun, operationID(relationship, iface, operation), false)
 	}
 }
 
