@@ -42,17 +42,24 @@ func (c *changer) first(node string) *vertex {
 
 // succeed begins the new life of a node or a relationship once the old one has ended.
 func (c *changer) succeed() {
+	// A relationship is succeeded by one with its id, and by any between its two ends.
 	unlinks := map[string][]*vertex{}
+	ends := func(r *modelv1.Relationship) string {
+		return r.GetSource() + " " + r.GetRequirement() + " " + r.GetTarget()
+	}
 	for _, v := range c.gone {
 		if id := v.node.GetId(); v.relationship != nil {
 			unlinks[v.owner()] = append(unlinks[v.owner()], v)
+			unlinks[ends(v.relationship)] = append(unlinks[ends(v.relationship)], v)
 		} else if c.ended[id] == v && c.first(id) != nil {
 			c.first(id).waitFor(v, changeReason(id))
 		}
 	}
 	for _, v := range c.next.deploy {
 		if v.relationship != nil && c.isNewRelationship(v.relationship) {
-			for _, old := range unlinks[c.standsAs(v.relationship)] {
+			id := c.standsAs(v.relationship)
+			moved := slices.DeleteFunc(slices.Clone(unlinks[ends(v.relationship)]), func(old *vertex) bool { return old.owner() == id })
+			for _, old := range slices.Concat(unlinks[id], moved) {
 				v.waitFor(old, changeReason(v.owner()))
 			}
 		}
