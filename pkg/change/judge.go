@@ -174,6 +174,9 @@ func newAppliers(readings []reading) appliers {
 		if r.source != "" {
 			a.sources[[2]string{r.role, r.source}] = true
 		}
+		for _, query := range r.queries {
+			a.sources[[2]string{r.role, query}] = true
+		}
 		if key := [2]string{r.role, r.values}; r.values != "" && !slices.Contains(a.inputs[key], r.input) {
 			a.inputs[key] = append(a.inputs[key], r.input)
 		}
@@ -183,11 +186,11 @@ func newAppliers(readings []reading) appliers {
 
 // applies reports whether the operation of a role reads what r does.
 //
-// A model does not say which property or input a value came from. Two inputs that
-// go from the same value to the same other are taken for one, provided that the
-// operation reads as many of those as there are properties or inputs that did so.
+// That is certain where both name one property or input in the same words. Otherwise,
+// two inputs that go from the same value to the same other are taken for one, provided
+// that the operation reads as many of those as there are properties or inputs that did so.
 func (c *comparison) applies(s *subject, a appliers, role string, r reading) bool {
-	if a.sources[[2]string{role, r.source}] {
+	if a.sources[[2]string{role, r.source}] || a.sources[[2]string{role, r.query}] {
 		return true
 	}
 	names := a.inputs[[2]string{role, r.values}]

@@ -19,6 +19,9 @@ type reading struct {
 	source string
 	// values is the key of its shift, and input its name, if it is an input's value.
 	values, input string
+	// queries has what an input is worked out from, and query the one that is all of it in both models.
+	queries []string
+	query   string
 	// code says that it is a part of the operation, not something given to it.
 	code bool
 	// pending says that the operation has yet to run, and so will take it up.
@@ -150,6 +153,13 @@ func inputReading(name string, values shift) reading {
 	return r
 }
 
+func (r *reading) trace(before, after *modelv1.Queries) {
+	r.queries = after.GetTexts()
+	if before.GetBare() && after.GetBare() && slices.Equal(before.GetTexts(), r.queries) {
+		r.query = r.queries[0]
+	}
+}
+
 // operationChanges returns what differs in an operation. The subjects of the causes do not name it yet.
 func (c *comparison) operationChanges(old, operation *modelv1.Operation, edition *modelv1.Edition) []reading {
 	readings := c.implementationChanges(old, operation, edition)
@@ -159,7 +169,9 @@ func (c *comparison) operationChanges(old, operation *modelv1.Operation, edition
 		case c.same(values.before, values.after):
 			readings = append(readings, c.usedArtifactChanges(name, values.after, edition)...)
 		case !namesOwnFile(old, values.before) && !namesOwnFile(operation, values.after):
-			readings = append(readings, inputReading(name, values))
+			r := inputReading(name, values)
+			r.trace(old.GetInputs()[name].GetQueries(), operation.GetInputs()[name].GetQueries())
+			readings = append(readings, r)
 		}
 	}
 	for _, name := range namesOf(nil, operation.GetOutputs()) {

@@ -132,6 +132,8 @@ type completion struct {
 	externals map[*modelv1.Schema]bool
 	// constant maps an interface that reads nothing to its form in the model.
 	constant map[*modelv1.Interface]*modelv1.Interface
+	// queries has the answers of queriesIn, which instances share.
+	queries map[*modelv1.Value]*modelv1.Queries
 	// evaluations counts the tasks settled, to tell whether a step read anything.
 	evaluations int
 }

@@ -3,6 +3,7 @@ package complete
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -111,6 +112,9 @@ func (c *completer) operationInputs(e *entity, operationName string, common map[
 				input = shallow(input)
 				input.End = end
 			}
+			if input != d {
+				input.Queries = c.queriesIn(written)
+			}
 			put(&inputs, name, input)
 		}
 	}
@@ -132,6 +136,25 @@ func (c *completer) operationInputs(e *entity, operationName string, common map[
 		}
 	}
 	return inputs
+}
+
+// queriesIn returns the properties and inputs that a value names outright, or nil.
+func (c *completion) queriesIn(written *modelv1.Value) *modelv1.Queries {
+	queries, known := c.queries[written]
+	if known {
+		return queries
+	}
+	value.Contains(written, func(v *modelv1.Value) bool {
+		call := v.GetCall()
+		if name := call.GetFunction(); (name == "get_property" || name == "get_input") &&
+			!slices.ContainsFunc(call.GetArguments(), isStub) && !slices.ContainsFunc(call.GetArguments(), value.Sensitive) {
+			text := call.GetFunction() + value.String(value.List(call.GetArguments()...))
+			queries = &modelv1.Queries{Texts: append(queries.GetTexts(), text), Bare: v == written}
+		}
+		return false
+	})
+	put(&c.queries, written, queries)
+	return queries
 }
 
 // endRead returns the end of its relationship that a value reads, if it reads just one.

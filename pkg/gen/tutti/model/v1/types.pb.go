@@ -785,7 +785,9 @@ type Definition struct {
 	Status  string `protobuf:"bytes,10,opt,name=status,proto3" json:"status,omitempty"`
 	// In a model, for an input of a relationship's operation: the end that it is
 	// read from, if it reads only one.
-	End           End `protobuf:"varint,11,opt,name=end,proto3,enum=tutti.model.v1.End" json:"end,omitempty"`
+	End End `protobuf:"varint,11,opt,name=end,proto3,enum=tutti.model.v1.End" json:"end,omitempty"`
+	// In a model, for an input of an operation: what its value was worked out from.
+	Queries       *Queries `protobuf:"bytes,180,opt,name=queries,proto3" json:"queries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -897,6 +899,68 @@ func (x *Definition) GetEnd() End {
 	return End_END_UNSPECIFIED
 }
 
+func (x *Definition) GetQueries() *Queries {
+	if x != nil {
+		return x.Queries
+	}
+	return nil
+}
+
+// Queries are the calls of get_property and get_input in a value as it was written.
+// Within one node or relationship, two with the same text read the same thing.
+type Queries struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Texts []string               `protobuf:"bytes,1,rep,name=texts,proto3" json:"texts,omitempty"`
+	// The value is nothing but the one call.
+	Bare          bool `protobuf:"varint,2,opt,name=bare,proto3" json:"bare,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Queries) Reset() {
+	*x = Queries{}
+	mi := &file_tutti_model_v1_types_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Queries) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Queries) ProtoMessage() {}
+
+func (x *Queries) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_types_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Queries.ProtoReflect.Descriptor instead.
+func (*Queries) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Queries) GetTexts() []string {
+	if x != nil {
+		return x.Texts
+	}
+	return nil
+}
+
+func (x *Queries) GetBare() bool {
+	if x != nil {
+		return x.Bare
+	}
+	return false
+}
+
 // Bounds is an inclusive range of counts.
 type Bounds struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -909,7 +973,7 @@ type Bounds struct {
 
 func (x *Bounds) Reset() {
 	*x = Bounds{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -921,7 +985,7 @@ func (x *Bounds) String() string {
 func (*Bounds) ProtoMessage() {}
 
 func (x *Bounds) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -934,7 +998,7 @@ func (x *Bounds) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bounds.ProtoReflect.Descriptor instead.
 func (*Bounds) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{6}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Bounds) GetMin() uint64 {
@@ -969,7 +1033,7 @@ type CapabilityDefinition struct {
 
 func (x *CapabilityDefinition) Reset() {
 	*x = CapabilityDefinition{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -981,7 +1045,7 @@ func (x *CapabilityDefinition) String() string {
 func (*CapabilityDefinition) ProtoMessage() {}
 
 func (x *CapabilityDefinition) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -994,7 +1058,7 @@ func (x *CapabilityDefinition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CapabilityDefinition.ProtoReflect.Descriptor instead.
 func (*CapabilityDefinition) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{7}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CapabilityDefinition) GetRange() *Range {
@@ -1075,7 +1139,7 @@ type RequirementDefinition struct {
 
 func (x *RequirementDefinition) Reset() {
 	*x = RequirementDefinition{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1087,7 +1151,7 @@ func (x *RequirementDefinition) String() string {
 func (*RequirementDefinition) ProtoMessage() {}
 
 func (x *RequirementDefinition) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1100,7 +1164,7 @@ func (x *RequirementDefinition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequirementDefinition.ProtoReflect.Descriptor instead.
 func (*RequirementDefinition) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{8}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RequirementDefinition) GetName() string {
@@ -1204,7 +1268,7 @@ type Interface struct {
 
 func (x *Interface) Reset() {
 	*x = Interface{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1216,7 +1280,7 @@ func (x *Interface) String() string {
 func (*Interface) ProtoMessage() {}
 
 func (x *Interface) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1229,7 +1293,7 @@ func (x *Interface) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Interface.ProtoReflect.Descriptor instead.
 func (*Interface) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{9}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Interface) GetRange() *Range {
@@ -1287,7 +1351,7 @@ type Operation struct {
 
 func (x *Operation) Reset() {
 	*x = Operation{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1299,7 +1363,7 @@ func (x *Operation) String() string {
 func (*Operation) ProtoMessage() {}
 
 func (x *Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1312,7 +1376,7 @@ func (x *Operation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operation.ProtoReflect.Descriptor instead.
 func (*Operation) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{10}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Operation) GetRange() *Range {
@@ -1368,7 +1432,7 @@ type Implementation struct {
 
 func (x *Implementation) Reset() {
 	*x = Implementation{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[11]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1380,7 +1444,7 @@ func (x *Implementation) String() string {
 func (*Implementation) ProtoMessage() {}
 
 func (x *Implementation) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[11]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1393,7 +1457,7 @@ func (x *Implementation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Implementation.ProtoReflect.Descriptor instead.
 func (*Implementation) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{11}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Implementation) GetRange() *Range {
@@ -1469,7 +1533,7 @@ type Artifact struct {
 
 func (x *Artifact) Reset() {
 	*x = Artifact{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1481,7 +1545,7 @@ func (x *Artifact) String() string {
 func (*Artifact) ProtoMessage() {}
 
 func (x *Artifact) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[12]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1494,7 +1558,7 @@ func (x *Artifact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Artifact.ProtoReflect.Descriptor instead.
 func (*Artifact) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{12}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Artifact) GetRange() *Range {
@@ -1600,7 +1664,7 @@ type Processor struct {
 
 func (x *Processor) Reset() {
 	*x = Processor{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1612,7 +1676,7 @@ func (x *Processor) String() string {
 func (*Processor) ProtoMessage() {}
 
 func (x *Processor) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[13]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1625,7 +1689,7 @@ func (x *Processor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Processor.ProtoReflect.Descriptor instead.
 func (*Processor) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{13}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Processor) GetRange() *Range {
@@ -1673,7 +1737,7 @@ type StateWaits struct {
 
 func (x *StateWaits) Reset() {
 	*x = StateWaits{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1685,7 +1749,7 @@ func (x *StateWaits) String() string {
 func (*StateWaits) ProtoMessage() {}
 
 func (x *StateWaits) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[14]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1698,7 +1762,7 @@ func (x *StateWaits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateWaits.ProtoReflect.Descriptor instead.
 func (*StateWaits) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{14}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StateWaits) GetWaits() []*StateWait {
@@ -1721,7 +1785,7 @@ type StateWait struct {
 
 func (x *StateWait) Reset() {
 	*x = StateWait{}
-	mi := &file_tutti_model_v1_types_proto_msgTypes[15]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1733,7 +1797,7 @@ func (x *StateWait) String() string {
 func (*StateWait) ProtoMessage() {}
 
 func (x *StateWait) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_types_proto_msgTypes[15]
+	mi := &file_tutti_model_v1_types_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1746,7 +1810,7 @@ func (x *StateWait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StateWait.ProtoReflect.Descriptor instead.
 func (*StateWait) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{15}
+	return file_tutti_model_v1_types_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StateWait) GetRange() *Range {
@@ -1900,7 +1964,7 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\vvalidations\x18\x02 \x03(\v2\x15.tutti.model.v1.ValueR\vvalidations\x12(\n" +
 	"\x03key\x18\x03 \x01(\v2\x16.tutti.model.v1.SchemaR\x03key\x12,\n" +
 	"\x05entry\x18\x04 \x01(\v2\x16.tutti.model.v1.SchemaR\x05entry\x121\n" +
-	"\bexternal\x18\x05 \x03(\v2\x15.tutti.model.v1.ValueR\bexternal\"\xad\x04\n" +
+	"\bexternal\x18\x05 \x03(\v2\x15.tutti.model.v1.ValueR\bexternal\"\xe1\x04\n" +
 	"\n" +
 	"Definition\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -1914,10 +1978,14 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\amapping\x18\t \x01(\v2\x15.tutti.model.v1.ValueR\amapping\x12\x16\n" +
 	"\x06status\x18\n" +
 	" \x01(\tR\x06status\x12%\n" +
-	"\x03end\x18\v \x01(\x0e2\x13.tutti.model.v1.EndR\x03end\x1aR\n" +
+	"\x03end\x18\v \x01(\x0e2\x13.tutti.model.v1.EndR\x03end\x122\n" +
+	"\aqueries\x18\xb4\x01 \x01(\v2\x17.tutti.model.v1.QueriesR\aqueries\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"9\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"3\n" +
+	"\aQueries\x12\x14\n" +
+	"\x05texts\x18\x01 \x03(\tR\x05texts\x12\x12\n" +
+	"\x04bare\x18\x02 \x01(\bR\x04bare\"9\n" +
 	"\x06Bounds\x12\x10\n" +
 	"\x03min\x18\x01 \x01(\x04R\x03min\x12\x15\n" +
 	"\x03max\x18\x02 \x01(\x04H\x00R\x03max\x88\x01\x01B\x06\n" +
@@ -2081,7 +2149,7 @@ func file_tutti_model_v1_types_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_types_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tutti_model_v1_types_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
+var file_tutti_model_v1_types_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
 var file_tutti_model_v1_types_proto_goTypes = []any{
 	(NodeState)(0),                // 0: tutti.model.v1.NodeState
 	(End)(0),                      // 1: tutti.model.v1.End
@@ -2091,156 +2159,158 @@ var file_tutti_model_v1_types_proto_goTypes = []any{
 	(*Units)(nil),                 // 5: tutti.model.v1.Units
 	(*Schema)(nil),                // 6: tutti.model.v1.Schema
 	(*Definition)(nil),            // 7: tutti.model.v1.Definition
-	(*Bounds)(nil),                // 8: tutti.model.v1.Bounds
-	(*CapabilityDefinition)(nil),  // 9: tutti.model.v1.CapabilityDefinition
-	(*RequirementDefinition)(nil), // 10: tutti.model.v1.RequirementDefinition
-	(*Interface)(nil),             // 11: tutti.model.v1.Interface
-	(*Operation)(nil),             // 12: tutti.model.v1.Operation
-	(*Implementation)(nil),        // 13: tutti.model.v1.Implementation
-	(*Artifact)(nil),              // 14: tutti.model.v1.Artifact
-	(*Processor)(nil),             // 15: tutti.model.v1.Processor
-	(*StateWaits)(nil),            // 16: tutti.model.v1.StateWaits
-	(*StateWait)(nil),             // 17: tutti.model.v1.StateWait
-	nil,                           // 18: tutti.model.v1.Types.DataEntry
-	nil,                           // 19: tutti.model.v1.Types.ArtifactEntry
-	nil,                           // 20: tutti.model.v1.Types.CapabilityEntry
-	nil,                           // 21: tutti.model.v1.Types.InterfaceEntry
-	nil,                           // 22: tutti.model.v1.Types.RelationshipEntry
-	nil,                           // 23: tutti.model.v1.Types.NodeEntry
-	nil,                           // 24: tutti.model.v1.Types.GroupEntry
-	nil,                           // 25: tutti.model.v1.Types.PolicyEntry
-	nil,                           // 26: tutti.model.v1.Types.FunctionEntry
-	nil,                           // 27: tutti.model.v1.Type.MetadataEntry
-	nil,                           // 28: tutti.model.v1.Type.PropertiesEntry
-	nil,                           // 29: tutti.model.v1.Type.AttributesEntry
-	nil,                           // 30: tutti.model.v1.Type.InterfacesEntry
-	nil,                           // 31: tutti.model.v1.Type.CapabilitiesEntry
-	nil,                           // 32: tutti.model.v1.Type.ArtifactsEntry
-	nil,                           // 33: tutti.model.v1.Units.MultipliersEntry
-	nil,                           // 34: tutti.model.v1.Definition.MetadataEntry
-	nil,                           // 35: tutti.model.v1.CapabilityDefinition.PropertiesEntry
-	nil,                           // 36: tutti.model.v1.CapabilityDefinition.AttributesEntry
-	nil,                           // 37: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
-	nil,                           // 38: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
-	nil,                           // 39: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
-	nil,                           // 40: tutti.model.v1.Interface.InputsEntry
-	nil,                           // 41: tutti.model.v1.Interface.OperationsEntry
-	nil,                           // 42: tutti.model.v1.Interface.NotificationsEntry
-	nil,                           // 43: tutti.model.v1.Operation.InputsEntry
-	nil,                           // 44: tutti.model.v1.Operation.OutputsEntry
-	nil,                           // 45: tutti.model.v1.Artifact.PropertiesEntry
-	nil,                           // 46: tutti.model.v1.Processor.InputsEntry
-	(*Range)(nil),                 // 47: tutti.model.v1.Range
-	(*Value)(nil),                 // 48: tutti.model.v1.Value
-	(*durationpb.Duration)(nil),   // 49: google.protobuf.Duration
+	(*Queries)(nil),               // 8: tutti.model.v1.Queries
+	(*Bounds)(nil),                // 9: tutti.model.v1.Bounds
+	(*CapabilityDefinition)(nil),  // 10: tutti.model.v1.CapabilityDefinition
+	(*RequirementDefinition)(nil), // 11: tutti.model.v1.RequirementDefinition
+	(*Interface)(nil),             // 12: tutti.model.v1.Interface
+	(*Operation)(nil),             // 13: tutti.model.v1.Operation
+	(*Implementation)(nil),        // 14: tutti.model.v1.Implementation
+	(*Artifact)(nil),              // 15: tutti.model.v1.Artifact
+	(*Processor)(nil),             // 16: tutti.model.v1.Processor
+	(*StateWaits)(nil),            // 17: tutti.model.v1.StateWaits
+	(*StateWait)(nil),             // 18: tutti.model.v1.StateWait
+	nil,                           // 19: tutti.model.v1.Types.DataEntry
+	nil,                           // 20: tutti.model.v1.Types.ArtifactEntry
+	nil,                           // 21: tutti.model.v1.Types.CapabilityEntry
+	nil,                           // 22: tutti.model.v1.Types.InterfaceEntry
+	nil,                           // 23: tutti.model.v1.Types.RelationshipEntry
+	nil,                           // 24: tutti.model.v1.Types.NodeEntry
+	nil,                           // 25: tutti.model.v1.Types.GroupEntry
+	nil,                           // 26: tutti.model.v1.Types.PolicyEntry
+	nil,                           // 27: tutti.model.v1.Types.FunctionEntry
+	nil,                           // 28: tutti.model.v1.Type.MetadataEntry
+	nil,                           // 29: tutti.model.v1.Type.PropertiesEntry
+	nil,                           // 30: tutti.model.v1.Type.AttributesEntry
+	nil,                           // 31: tutti.model.v1.Type.InterfacesEntry
+	nil,                           // 32: tutti.model.v1.Type.CapabilitiesEntry
+	nil,                           // 33: tutti.model.v1.Type.ArtifactsEntry
+	nil,                           // 34: tutti.model.v1.Units.MultipliersEntry
+	nil,                           // 35: tutti.model.v1.Definition.MetadataEntry
+	nil,                           // 36: tutti.model.v1.CapabilityDefinition.PropertiesEntry
+	nil,                           // 37: tutti.model.v1.CapabilityDefinition.AttributesEntry
+	nil,                           // 38: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
+	nil,                           // 39: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
+	nil,                           // 40: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
+	nil,                           // 41: tutti.model.v1.Interface.InputsEntry
+	nil,                           // 42: tutti.model.v1.Interface.OperationsEntry
+	nil,                           // 43: tutti.model.v1.Interface.NotificationsEntry
+	nil,                           // 44: tutti.model.v1.Operation.InputsEntry
+	nil,                           // 45: tutti.model.v1.Operation.OutputsEntry
+	nil,                           // 46: tutti.model.v1.Artifact.PropertiesEntry
+	nil,                           // 47: tutti.model.v1.Processor.InputsEntry
+	(*Range)(nil),                 // 48: tutti.model.v1.Range
+	(*Value)(nil),                 // 49: tutti.model.v1.Value
+	(*durationpb.Duration)(nil),   // 50: google.protobuf.Duration
 }
 var file_tutti_model_v1_types_proto_depIdxs = []int32{
-	18,  // 0: tutti.model.v1.Types.data:type_name -> tutti.model.v1.Types.DataEntry
-	19,  // 1: tutti.model.v1.Types.artifact:type_name -> tutti.model.v1.Types.ArtifactEntry
-	20,  // 2: tutti.model.v1.Types.capability:type_name -> tutti.model.v1.Types.CapabilityEntry
-	21,  // 3: tutti.model.v1.Types.interface:type_name -> tutti.model.v1.Types.InterfaceEntry
-	22,  // 4: tutti.model.v1.Types.relationship:type_name -> tutti.model.v1.Types.RelationshipEntry
-	23,  // 5: tutti.model.v1.Types.node:type_name -> tutti.model.v1.Types.NodeEntry
-	24,  // 6: tutti.model.v1.Types.group:type_name -> tutti.model.v1.Types.GroupEntry
-	25,  // 7: tutti.model.v1.Types.policy:type_name -> tutti.model.v1.Types.PolicyEntry
-	26,  // 8: tutti.model.v1.Types.function:type_name -> tutti.model.v1.Types.FunctionEntry
-	47,  // 9: tutti.model.v1.Type.range:type_name -> tutti.model.v1.Range
-	27,  // 10: tutti.model.v1.Type.metadata:type_name -> tutti.model.v1.Type.MetadataEntry
-	28,  // 11: tutti.model.v1.Type.properties:type_name -> tutti.model.v1.Type.PropertiesEntry
-	29,  // 12: tutti.model.v1.Type.attributes:type_name -> tutti.model.v1.Type.AttributesEntry
-	30,  // 13: tutti.model.v1.Type.interfaces:type_name -> tutti.model.v1.Type.InterfacesEntry
-	31,  // 14: tutti.model.v1.Type.capabilities:type_name -> tutti.model.v1.Type.CapabilitiesEntry
-	10,  // 15: tutti.model.v1.Type.requirements:type_name -> tutti.model.v1.RequirementDefinition
-	32,  // 16: tutti.model.v1.Type.artifacts:type_name -> tutti.model.v1.Type.ArtifactsEntry
-	16,  // 17: tutti.model.v1.Type.state_waits:type_name -> tutti.model.v1.StateWaits
+	19,  // 0: tutti.model.v1.Types.data:type_name -> tutti.model.v1.Types.DataEntry
+	20,  // 1: tutti.model.v1.Types.artifact:type_name -> tutti.model.v1.Types.ArtifactEntry
+	21,  // 2: tutti.model.v1.Types.capability:type_name -> tutti.model.v1.Types.CapabilityEntry
+	22,  // 3: tutti.model.v1.Types.interface:type_name -> tutti.model.v1.Types.InterfaceEntry
+	23,  // 4: tutti.model.v1.Types.relationship:type_name -> tutti.model.v1.Types.RelationshipEntry
+	24,  // 5: tutti.model.v1.Types.node:type_name -> tutti.model.v1.Types.NodeEntry
+	25,  // 6: tutti.model.v1.Types.group:type_name -> tutti.model.v1.Types.GroupEntry
+	26,  // 7: tutti.model.v1.Types.policy:type_name -> tutti.model.v1.Types.PolicyEntry
+	27,  // 8: tutti.model.v1.Types.function:type_name -> tutti.model.v1.Types.FunctionEntry
+	48,  // 9: tutti.model.v1.Type.range:type_name -> tutti.model.v1.Range
+	28,  // 10: tutti.model.v1.Type.metadata:type_name -> tutti.model.v1.Type.MetadataEntry
+	29,  // 11: tutti.model.v1.Type.properties:type_name -> tutti.model.v1.Type.PropertiesEntry
+	30,  // 12: tutti.model.v1.Type.attributes:type_name -> tutti.model.v1.Type.AttributesEntry
+	31,  // 13: tutti.model.v1.Type.interfaces:type_name -> tutti.model.v1.Type.InterfacesEntry
+	32,  // 14: tutti.model.v1.Type.capabilities:type_name -> tutti.model.v1.Type.CapabilitiesEntry
+	11,  // 15: tutti.model.v1.Type.requirements:type_name -> tutti.model.v1.RequirementDefinition
+	33,  // 16: tutti.model.v1.Type.artifacts:type_name -> tutti.model.v1.Type.ArtifactsEntry
+	17,  // 17: tutti.model.v1.Type.state_waits:type_name -> tutti.model.v1.StateWaits
 	6,   // 18: tutti.model.v1.Type.schema:type_name -> tutti.model.v1.Schema
 	5,   // 19: tutti.model.v1.Type.units:type_name -> tutti.model.v1.Units
-	11,  // 20: tutti.model.v1.Type.interface:type_name -> tutti.model.v1.Interface
-	15,  // 21: tutti.model.v1.Type.processor:type_name -> tutti.model.v1.Processor
+	12,  // 20: tutti.model.v1.Type.interface:type_name -> tutti.model.v1.Interface
+	16,  // 21: tutti.model.v1.Type.processor:type_name -> tutti.model.v1.Processor
 	4,   // 22: tutti.model.v1.Type.signatures:type_name -> tutti.model.v1.Signature
-	47,  // 23: tutti.model.v1.Signature.range:type_name -> tutti.model.v1.Range
+	48,  // 23: tutti.model.v1.Signature.range:type_name -> tutti.model.v1.Range
 	6,   // 24: tutti.model.v1.Signature.arguments:type_name -> tutti.model.v1.Schema
 	6,   // 25: tutti.model.v1.Signature.optional_arguments:type_name -> tutti.model.v1.Schema
 	6,   // 26: tutti.model.v1.Signature.result:type_name -> tutti.model.v1.Schema
-	13,  // 27: tutti.model.v1.Signature.implementation:type_name -> tutti.model.v1.Implementation
-	33,  // 28: tutti.model.v1.Units.multipliers:type_name -> tutti.model.v1.Units.MultipliersEntry
-	48,  // 29: tutti.model.v1.Schema.validations:type_name -> tutti.model.v1.Value
+	14,  // 27: tutti.model.v1.Signature.implementation:type_name -> tutti.model.v1.Implementation
+	34,  // 28: tutti.model.v1.Units.multipliers:type_name -> tutti.model.v1.Units.MultipliersEntry
+	49,  // 29: tutti.model.v1.Schema.validations:type_name -> tutti.model.v1.Value
 	6,   // 30: tutti.model.v1.Schema.key:type_name -> tutti.model.v1.Schema
 	6,   // 31: tutti.model.v1.Schema.entry:type_name -> tutti.model.v1.Schema
-	48,  // 32: tutti.model.v1.Schema.external:type_name -> tutti.model.v1.Value
-	47,  // 33: tutti.model.v1.Definition.range:type_name -> tutti.model.v1.Range
-	34,  // 34: tutti.model.v1.Definition.metadata:type_name -> tutti.model.v1.Definition.MetadataEntry
+	49,  // 32: tutti.model.v1.Schema.external:type_name -> tutti.model.v1.Value
+	48,  // 33: tutti.model.v1.Definition.range:type_name -> tutti.model.v1.Range
+	35,  // 34: tutti.model.v1.Definition.metadata:type_name -> tutti.model.v1.Definition.MetadataEntry
 	6,   // 35: tutti.model.v1.Definition.schema:type_name -> tutti.model.v1.Schema
-	48,  // 36: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
-	48,  // 37: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
-	48,  // 38: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
+	49,  // 36: tutti.model.v1.Definition.default:type_name -> tutti.model.v1.Value
+	49,  // 37: tutti.model.v1.Definition.value:type_name -> tutti.model.v1.Value
+	49,  // 38: tutti.model.v1.Definition.mapping:type_name -> tutti.model.v1.Value
 	1,   // 39: tutti.model.v1.Definition.end:type_name -> tutti.model.v1.End
-	47,  // 40: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
-	35,  // 41: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
-	36,  // 42: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
-	8,   // 43: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
-	47,  // 44: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
-	37,  // 45: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
-	38,  // 46: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
-	39,  // 47: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
-	48,  // 48: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
-	8,   // 49: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
-	47,  // 50: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
-	40,  // 51: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
-	41,  // 52: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
-	42,  // 53: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
-	47,  // 54: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
-	13,  // 55: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
-	43,  // 56: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
-	44,  // 57: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
-	47,  // 58: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
-	14,  // 59: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
-	14,  // 60: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
-	49,  // 61: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
-	15,  // 62: tutti.model.v1.Implementation.processor:type_name -> tutti.model.v1.Processor
-	47,  // 63: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
-	45,  // 64: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
-	15,  // 65: tutti.model.v1.Artifact.processor:type_name -> tutti.model.v1.Processor
-	47,  // 66: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
-	46,  // 67: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
-	17,  // 68: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
-	47,  // 69: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
-	1,   // 70: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
-	0,   // 71: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
-	0,   // 72: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
-	3,   // 73: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 74: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 75: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 76: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 77: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 78: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 79: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 80: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 81: tutti.model.v1.Types.FunctionEntry.value:type_name -> tutti.model.v1.Type
-	48,  // 82: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	7,   // 83: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 84: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	11,  // 85: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	9,   // 86: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
-	14,  // 87: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	48,  // 88: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	7,   // 89: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 90: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 91: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 92: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
-	11,  // 93: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	7,   // 94: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	12,  // 95: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
-	12,  // 96: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
-	7,   // 97: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 98: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	48,  // 99: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	48,  // 100: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
-	101, // [101:101] is the sub-list for method output_type
-	101, // [101:101] is the sub-list for method input_type
-	101, // [101:101] is the sub-list for extension type_name
-	101, // [101:101] is the sub-list for extension extendee
-	0,   // [0:101] is the sub-list for field type_name
+	8,   // 40: tutti.model.v1.Definition.queries:type_name -> tutti.model.v1.Queries
+	48,  // 41: tutti.model.v1.CapabilityDefinition.range:type_name -> tutti.model.v1.Range
+	36,  // 42: tutti.model.v1.CapabilityDefinition.properties:type_name -> tutti.model.v1.CapabilityDefinition.PropertiesEntry
+	37,  // 43: tutti.model.v1.CapabilityDefinition.attributes:type_name -> tutti.model.v1.CapabilityDefinition.AttributesEntry
+	9,   // 44: tutti.model.v1.CapabilityDefinition.occurrences:type_name -> tutti.model.v1.Bounds
+	48,  // 45: tutti.model.v1.RequirementDefinition.range:type_name -> tutti.model.v1.Range
+	38,  // 46: tutti.model.v1.RequirementDefinition.relationship_properties:type_name -> tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry
+	39,  // 47: tutti.model.v1.RequirementDefinition.relationship_attributes:type_name -> tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry
+	40,  // 48: tutti.model.v1.RequirementDefinition.relationship_interfaces:type_name -> tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry
+	49,  // 49: tutti.model.v1.RequirementDefinition.node_filter:type_name -> tutti.model.v1.Value
+	9,   // 50: tutti.model.v1.RequirementDefinition.count:type_name -> tutti.model.v1.Bounds
+	48,  // 51: tutti.model.v1.Interface.range:type_name -> tutti.model.v1.Range
+	41,  // 52: tutti.model.v1.Interface.inputs:type_name -> tutti.model.v1.Interface.InputsEntry
+	42,  // 53: tutti.model.v1.Interface.operations:type_name -> tutti.model.v1.Interface.OperationsEntry
+	43,  // 54: tutti.model.v1.Interface.notifications:type_name -> tutti.model.v1.Interface.NotificationsEntry
+	48,  // 55: tutti.model.v1.Operation.range:type_name -> tutti.model.v1.Range
+	14,  // 56: tutti.model.v1.Operation.implementation:type_name -> tutti.model.v1.Implementation
+	44,  // 57: tutti.model.v1.Operation.inputs:type_name -> tutti.model.v1.Operation.InputsEntry
+	45,  // 58: tutti.model.v1.Operation.outputs:type_name -> tutti.model.v1.Operation.OutputsEntry
+	48,  // 59: tutti.model.v1.Implementation.range:type_name -> tutti.model.v1.Range
+	15,  // 60: tutti.model.v1.Implementation.primary:type_name -> tutti.model.v1.Artifact
+	15,  // 61: tutti.model.v1.Implementation.dependencies:type_name -> tutti.model.v1.Artifact
+	50,  // 62: tutti.model.v1.Implementation.timeout:type_name -> google.protobuf.Duration
+	16,  // 63: tutti.model.v1.Implementation.processor:type_name -> tutti.model.v1.Processor
+	48,  // 64: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
+	46,  // 65: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
+	16,  // 66: tutti.model.v1.Artifact.processor:type_name -> tutti.model.v1.Processor
+	48,  // 67: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
+	47,  // 68: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
+	18,  // 69: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
+	48,  // 70: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
+	1,   // 71: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
+	0,   // 72: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
+	0,   // 73: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
+	3,   // 74: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 75: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 76: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 77: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 78: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 79: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 80: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 81: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 82: tutti.model.v1.Types.FunctionEntry.value:type_name -> tutti.model.v1.Type
+	49,  // 83: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	7,   // 84: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 85: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	12,  // 86: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	10,  // 87: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
+	15,  // 88: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	49,  // 89: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	7,   // 90: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 91: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 92: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 93: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
+	12,  // 94: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	7,   // 95: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	13,  // 96: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
+	13,  // 97: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
+	7,   // 98: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 99: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	49,  // 100: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	49,  // 101: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
+	102, // [102:102] is the sub-list for method output_type
+	102, // [102:102] is the sub-list for method input_type
+	102, // [102:102] is the sub-list for extension type_name
+	102, // [102:102] is the sub-list for extension extendee
+	0,   // [0:102] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_types_proto_init() }
@@ -2250,15 +2320,15 @@ func file_tutti_model_v1_types_proto_init() {
 	}
 	file_tutti_model_v1_diagnostic_proto_init()
 	file_tutti_model_v1_value_proto_init()
-	file_tutti_model_v1_types_proto_msgTypes[6].OneofWrappers = []any{}
-	file_tutti_model_v1_types_proto_msgTypes[11].OneofWrappers = []any{}
+	file_tutti_model_v1_types_proto_msgTypes[7].OneofWrappers = []any{}
+	file_tutti_model_v1_types_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_types_proto_rawDesc), len(file_tutti_model_v1_types_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   45,
+			NumMessages:   46,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
