@@ -193,8 +193,7 @@ func (p passage) mayRoll(name string) bool {
 		return false
 	}
 	for _, other := range p.from.design {
-		uses := a.linkTo(other.name) != nil || slices.ContainsFunc(slices.Collect(maps.Values(a.reads)), func(r read) bool { return r.node == other.name })
-		if uses && p.mayReplace(name) && p.mayReplace(other.name) && p.to.node(other.name) != nil {
+		if (a.uses(other.name) || b.uses(other.name)) && p.mayReplace(name) && p.mayReplace(other.name) && p.to.node(other.name) != nil {
 			return false
 		}
 	}

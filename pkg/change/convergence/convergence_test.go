@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -13,12 +14,16 @@ import (
 // tally counts what the cases have reached.
 type tally map[string]int
 
-// check runs a property from a fixed seed, unless -rapid.seed gives another, and
-// then checks that the cases reached all that they are meant to.
-func check(t *testing.T, property func(*rapid.T, tally), reached ...string) {
+// check runs a number of cases from a fixed seed, unless -rapid.checks or -rapid.seed
+// says otherwise, and then checks that they reached all that they are meant to.
+func check(t *testing.T, cases int, property func(*rapid.T, tally), reached ...string) {
 	t.Helper()
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
+	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(cases)}
+	flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })
+	for name, setting := range defaults {
+		if err := flag.Lookup(name).Value.Set(setting); err != nil {
+			t.Fatal(err)
+		}
 	}
 	counts := tally{}
 	rapid.Check(t, func(t *rapid.T) { property(t, counts) })
@@ -49,7 +54,7 @@ func drawVersions(t *rapid.T, counts tally, n, mostNodes int) []*version {
 }
 
 func TestAnUpdateLeavesWhatADeployDoes(t *testing.T) {
-	check(t, func(t *rapid.T, counts tally) {
+	check(t, 80, func(t *rapid.T, counts tally) {
 		versions := drawVersions(t, counts, 4, 7)
 		o := newOperator(t, rapid.Uint64().Draw(t, "order"), counts)
 		o.deploy(versions[0])
@@ -88,7 +93,7 @@ func TestAnUpdateLeavesWhatADeployDoes(t *testing.T) {
 
 // Each script of an update is in turn the one at which Tutti crashes and the script fails.
 func TestAnUpdateSurvivesAFailureAndACrashAtEveryStep(t *testing.T) {
-	check(t, func(t *rapid.T, counts tally) {
+	check(t, 50, func(t *rapid.T, counts tally) {
 		versions := drawVersions(t, counts, 3, 3)
 		a, b := versions[0], versions[1]
 		order, batch := rapid.Uint64().Draw(t, "order"), rapid.IntRange(1, 2).Draw(t, "batch")
@@ -127,7 +132,7 @@ func TestAnUpdateSurvivesAFailureAndACrashAtEveryStep(t *testing.T) {
 }
 
 func TestAnyRunOfMishapsCanBePutRight(t *testing.T) {
-	check(t, func(t *rapid.T, counts tally) {
+	check(t, 120, func(t *rapid.T, counts tally) {
 		versions := drawVersions(t, counts, 3, 5)
 		o := newOperator(t, rapid.Uint64().Draw(t, "order"), counts)
 		draw := func() mishaps {

@@ -82,6 +82,10 @@ func (n *node) linkTo(target string) *link {
 	return nil
 }
 
+func (n *node) uses(other string) bool {
+	return n.linkTo(other) != nil || slices.ContainsFunc(slices.Collect(maps.Values(n.reads)), func(r read) bool { return r.node == other })
+}
+
 // mayHost keeps to hostings in which an instance's host follows from its name.
 func (n *node) mayHost(guest *node) bool {
 	return !guest.compute && (n.isSingle() || n.isPool() && n.compute && !guest.isPool())

@@ -101,7 +101,7 @@ func (w *writer) node(n *node) {
 	}
 	fmt.Fprintf(&w.nodes, "      properties: {label: %s", n.name)
 	for _, property := range slices.Sorted(maps.Keys(readers)) {
-		text := fmt.Sprint(property, n.properties[property])
+		text := fmt.Sprint("v", n.properties[property])
 		if input := n.name + "_" + property; n.byInput {
 			fmt.Fprintf(&w.declared, "    %s: *text\n", input)
 			w.inputs.Texts[input], text = text, "{get_input: "+input+"}"
