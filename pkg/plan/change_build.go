@@ -18,8 +18,8 @@ func (c *changer) buildUp() {
 	p.deploy, _ = sortFrom(p.deploy)
 	for _, v := range p.deploy {
 		c.limit(v)
-		if v.phase == phaseLink {
-			// An end that runs need not finish its reruns first. They may wait for all of a tier.
+		if v.relationship != nil {
+			// An end that runs need not finish its reruns first: they may wait for all of a tier, or for this.
 			c.courtesies = append(c.courtesies, v.detach(func(e edge) bool {
 				return e.on.relationship == nil && c.isRunning(e.on.node.GetId())
 			})...)
@@ -88,8 +88,11 @@ func (c *changer) isNewRelationship(r *modelv1.Relationship) bool {
 
 // lacks reports whether an operation that sets a relationship up is to run.
 func (c *changer) lacks(r *modelv1.Relationship, a action) bool {
-	if strings.HasPrefix(a.name, "remove_") || c.isTransient(r.GetSource()) {
+	switch {
+	case c.isTransient(r.GetSource()):
 		return false
+	case strings.HasPrefix(a.name, "remove_"):
+		return c.isNewRelationship(r) // It only gives the addition a place, as in a deploy.
 	}
 	_, rerun := c.rerun(r.GetId(), a.name)
 	return rerun || c.misses(r, a)
