@@ -30,7 +30,7 @@ func detailsOf(request proto.Message) details {
 
 func (d details) add(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
 	switch name := string(field.Name()); name {
-	case "name", "binding", "agent", "agents", "host", "pools", "runtime", "workflow", "force", "mode", "role", "show_sensitive",
+	case "name", "binding", "agent", "agents", "host", "pools", "runtime", "workflow", "node", "event", "force", "mode", "role", "show_sensitive",
 		"allow_replace", "dry_run", "update", "rollback", "scale", "heal", "mend", "revision":
 		if message, ok := v.Interface().(protoreflect.Message); ok {
 			if field.ContainingOneof() != nil {

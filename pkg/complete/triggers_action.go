@@ -1,6 +1,7 @@
 package complete
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,16 +41,18 @@ func (c triggerCompleter) scalingStages(a *modelv1.Activity) []*modelv1.Stage {
 		if first == nil {
 			continue
 		}
-		amount := value.Int(1)
-		if written := a.GetInputs()[trigger.AmountInput(a.GetDelegate())]; written != nil {
-			amount = c.value(first, written)
+		written, room := cmp.Or(a.GetInputs()[trigger.AmountInput(a.GetDelegate())], value.Int(1)), c.room(first)
+		stage := &modelv1.Stage{Delegate: a.GetDelegate(), Targets: []string{first.name()}, Amount: c.value(first, written), Room: room}
+		if !value.Known(written) {
+			for _, e := range c.templates[template] {
+				put(&stage.Amounts, e.id, value.OrNull(c.value(e, written)))
+			}
 		}
-		room := c.room(first)
 		if room.GetLeast() >= room.GetMost() {
 			c.diagnostics.Warnf(diag.CountOutOfRange, a.GetRange(), "trigger %q cannot scale %s, whose count can only be %d", c.name, first, room.GetCount()).
 				Hintf("give it a count, occurrences, or a Scalable capability with a max_instances")
 		}
-		stages = append(stages, &modelv1.Stage{Delegate: a.GetDelegate(), Targets: []string{first.name()}, Amount: amount, Room: room})
+		stages = append(stages, stage)
 	}
 	return stages
 }

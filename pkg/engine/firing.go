@@ -233,7 +233,7 @@ func (f *firing) describe(errand *enginev1.Errand, stage *modelv1.Stage, nodes [
 		}
 		return nil
 	}
-	amount, err := f.reading().ofEvent(stage.GetAmount(), f.notice.report())
+	amount, err := f.reading().ofEvent(cmp.Or(stage.GetAmounts()[nodes[0]], stage.GetAmount()), f.notice.report())
 	if err == nil && (!value.IsInt(amount) || amount.GetInteger() < 0) {
 		err = fmt.Errorf("it must be an integer from 0 up, and is %s", value.Describe(amount))
 	}

@@ -487,8 +487,10 @@ type Stage struct {
 	// The one node template to scale, or the ids of the nodes that it may heal.
 	Targets []string `protobuf:"bytes,3,rep,name=targets,proto3" json:"targets,omitempty"`
 	// How many instances to add, to remove or to have.
-	Amount        *Value `protobuf:"bytes,4,opt,name=amount,proto3" json:"amount,omitempty"`
-	Room          *Room  `protobuf:"bytes,5,opt,name=room,proto3" json:"room,omitempty"`
+	Amount *Value `protobuf:"bytes,4,opt,name=amount,proto3" json:"amount,omitempty"`
+	Room   *Room  `protobuf:"bytes,5,opt,name=room,proto3" json:"room,omitempty"`
+	// Unless that is a constant: the amount by instance, for when the trigger fires for one.
+	Amounts       map[string]*Value `protobuf:"bytes,6,rep,name=amounts,proto3" json:"amounts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -554,6 +556,13 @@ func (x *Stage) GetAmount() *Value {
 func (x *Stage) GetRoom() *Room {
 	if x != nil {
 		return x.Room
+	}
+	return nil
+}
+
+func (x *Stage) GetAmounts() map[string]*Value {
+	if x != nil {
+		return x.Amounts
 	}
 	return nil
 }
@@ -766,13 +775,17 @@ const file_tutti_model_v1_policy_proto_rawDesc = "" +
 	"\n" +
 	"capability\x18\x02 \x01(\tR\n" +
 	"capability\x123\n" +
-	"\tcondition\x18\x03 \x01(\v2\x15.tutti.model.v1.ValueR\tcondition\"\xb2\x01\n" +
+	"\tcondition\x18\x03 \x01(\v2\x15.tutti.model.v1.ValueR\tcondition\"\xc3\x02\n" +
 	"\x05Stage\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12\x1a\n" +
 	"\bdelegate\x18\x02 \x01(\tR\bdelegate\x12\x18\n" +
 	"\atargets\x18\x03 \x03(\tR\atargets\x12-\n" +
 	"\x06amount\x18\x04 \x01(\v2\x15.tutti.model.v1.ValueR\x06amount\x12(\n" +
-	"\x04room\x18\x05 \x01(\v2\x14.tutti.model.v1.RoomR\x04room\"F\n" +
+	"\x04room\x18\x05 \x01(\v2\x14.tutti.model.v1.RoomR\x04room\x12<\n" +
+	"\aamounts\x18\x06 \x03(\v2\".tutti.model.v1.Stage.AmountsEntryR\aamounts\x1aQ\n" +
+	"\fAmountsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"F\n" +
 	"\x04Room\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\rR\x05count\x12\x14\n" +
 	"\x05least\x18\x02 \x01(\rR\x05least\x12\x12\n" +
@@ -798,7 +811,7 @@ func file_tutti_model_v1_policy_proto_rawDescGZIP() []byte {
 	return file_tutti_model_v1_policy_proto_rawDescData
 }
 
-var file_tutti_model_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_tutti_model_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_tutti_model_v1_policy_proto_goTypes = []any{
 	(*Group)(nil),       // 0: tutti.model.v1.Group
 	(*Policy)(nil),      // 1: tutti.model.v1.Policy
@@ -813,45 +826,48 @@ var file_tutti_model_v1_policy_proto_goTypes = []any{
 	nil,                 // 10: tutti.model.v1.Group.InterfacesEntry
 	nil,                 // 11: tutti.model.v1.Policy.MetadataEntry
 	nil,                 // 12: tutti.model.v1.Policy.PropertiesEntry
-	(*Range)(nil),       // 13: tutti.model.v1.Range
-	(*Timestamp)(nil),   // 14: tutti.model.v1.Timestamp
-	(*Value)(nil),       // 15: tutti.model.v1.Value
-	(*Activity)(nil),    // 16: tutti.model.v1.Activity
-	(*Interface)(nil),   // 17: tutti.model.v1.Interface
+	nil,                 // 13: tutti.model.v1.Stage.AmountsEntry
+	(*Range)(nil),       // 14: tutti.model.v1.Range
+	(*Timestamp)(nil),   // 15: tutti.model.v1.Timestamp
+	(*Value)(nil),       // 16: tutti.model.v1.Value
+	(*Activity)(nil),    // 17: tutti.model.v1.Activity
+	(*Interface)(nil),   // 18: tutti.model.v1.Interface
 }
 var file_tutti_model_v1_policy_proto_depIdxs = []int32{
-	13, // 0: tutti.model.v1.Group.range:type_name -> tutti.model.v1.Range
+	14, // 0: tutti.model.v1.Group.range:type_name -> tutti.model.v1.Range
 	7,  // 1: tutti.model.v1.Group.metadata:type_name -> tutti.model.v1.Group.MetadataEntry
 	8,  // 2: tutti.model.v1.Group.properties:type_name -> tutti.model.v1.Group.PropertiesEntry
 	9,  // 3: tutti.model.v1.Group.attributes:type_name -> tutti.model.v1.Group.AttributesEntry
 	10, // 4: tutti.model.v1.Group.interfaces:type_name -> tutti.model.v1.Group.InterfacesEntry
-	13, // 5: tutti.model.v1.Policy.range:type_name -> tutti.model.v1.Range
+	14, // 5: tutti.model.v1.Policy.range:type_name -> tutti.model.v1.Range
 	11, // 6: tutti.model.v1.Policy.metadata:type_name -> tutti.model.v1.Policy.MetadataEntry
 	12, // 7: tutti.model.v1.Policy.properties:type_name -> tutti.model.v1.Policy.PropertiesEntry
 	2,  // 8: tutti.model.v1.Policy.triggers:type_name -> tutti.model.v1.Trigger
-	13, // 9: tutti.model.v1.Trigger.range:type_name -> tutti.model.v1.Range
-	14, // 10: tutti.model.v1.Trigger.start_time:type_name -> tutti.model.v1.Timestamp
-	14, // 11: tutti.model.v1.Trigger.end_time:type_name -> tutti.model.v1.Timestamp
+	14, // 9: tutti.model.v1.Trigger.range:type_name -> tutti.model.v1.Range
+	15, // 10: tutti.model.v1.Trigger.start_time:type_name -> tutti.model.v1.Timestamp
+	15, // 11: tutti.model.v1.Trigger.end_time:type_name -> tutti.model.v1.Timestamp
 	6,  // 12: tutti.model.v1.Trigger.target_filter:type_name -> tutti.model.v1.EventFilter
-	15, // 13: tutti.model.v1.Trigger.condition:type_name -> tutti.model.v1.Value
-	15, // 14: tutti.model.v1.Trigger.period:type_name -> tutti.model.v1.Value
-	16, // 15: tutti.model.v1.Trigger.action:type_name -> tutti.model.v1.Activity
+	16, // 13: tutti.model.v1.Trigger.condition:type_name -> tutti.model.v1.Value
+	16, // 14: tutti.model.v1.Trigger.period:type_name -> tutti.model.v1.Value
+	17, // 15: tutti.model.v1.Trigger.action:type_name -> tutti.model.v1.Activity
 	3,  // 16: tutti.model.v1.Trigger.watches:type_name -> tutti.model.v1.Watch
 	4,  // 17: tutti.model.v1.Trigger.stages:type_name -> tutti.model.v1.Stage
-	15, // 18: tutti.model.v1.Watch.condition:type_name -> tutti.model.v1.Value
-	15, // 19: tutti.model.v1.Stage.amount:type_name -> tutti.model.v1.Value
+	16, // 18: tutti.model.v1.Watch.condition:type_name -> tutti.model.v1.Value
+	16, // 19: tutti.model.v1.Stage.amount:type_name -> tutti.model.v1.Value
 	5,  // 20: tutti.model.v1.Stage.room:type_name -> tutti.model.v1.Room
-	15, // 21: tutti.model.v1.Group.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	15, // 22: tutti.model.v1.Group.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	15, // 23: tutti.model.v1.Group.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	17, // 24: tutti.model.v1.Group.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	15, // 25: tutti.model.v1.Policy.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	15, // 26: tutti.model.v1.Policy.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	13, // 21: tutti.model.v1.Stage.amounts:type_name -> tutti.model.v1.Stage.AmountsEntry
+	16, // 22: tutti.model.v1.Group.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	16, // 23: tutti.model.v1.Group.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	16, // 24: tutti.model.v1.Group.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	18, // 25: tutti.model.v1.Group.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	16, // 26: tutti.model.v1.Policy.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	16, // 27: tutti.model.v1.Policy.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	16, // 28: tutti.model.v1.Stage.AmountsEntry.value:type_name -> tutti.model.v1.Value
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_policy_proto_init() }
@@ -869,7 +885,7 @@ func file_tutti_model_v1_policy_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_policy_proto_rawDesc), len(file_tutti_model_v1_policy_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
