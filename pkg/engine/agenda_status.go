@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
@@ -59,8 +57,10 @@ func describeErrand(errand *enginev1.Errand) string {
 	switch resize := errand.GetResize(); {
 	case errand.GetRun() != nil:
 		return "run " + errand.GetRun().GetWorkflow()
+	case errand.GetHeal() != nil:
+		return "heal " + strings.Join(errand.GetHeal().GetNodes(), ", ")
 	case resize == nil:
-		return describeRequest(errand.GetChange())
+		return "update"
 	case resize.GetBy() > 0:
 		return fmt.Sprintf("scale %s out by %d", resize.GetTemplate(), resize.GetBy())
 	case resize.GetBy() < 0:
@@ -68,16 +68,4 @@ func describeErrand(errand *enginev1.Errand) string {
 	default:
 		return fmt.Sprintf("scale %s to %d", resize.GetTemplate(), resize.GetTo())
 	}
-}
-
-func describeRequest(request *changev1.ChangeRequest) string {
-	switch {
-	case request.GetScale() != nil:
-		return "scale " + strings.Join(slices.Sorted(maps.Keys(request.GetScale().GetCounts())), ", ")
-	case request.GetHeal() != nil:
-		return strings.TrimSpace("heal " + strings.Join(request.GetHeal().GetNodes(), ", "))
-	case request.GetRollback() != nil:
-		return "rollback"
-	}
-	return "update"
 }

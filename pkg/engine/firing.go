@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tutti-tosca/tutti/pkg/function"
-	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/topology"
@@ -229,7 +228,7 @@ func (f *firing) describe(errand *enginev1.Errand, stage *modelv1.Stage, nodes [
 			ailing = stage.GetTargets()
 		}
 		if len(ailing) > 0 {
-			errand.Kind = &enginev1.Errand_Change{Change: &changev1.ChangeRequest{Kind: &changev1.ChangeRequest_Heal{Heal: &changev1.Heal{Nodes: ailing}}}}
+			errand.Kind = &enginev1.Errand_Heal{Heal: &enginev1.Healing{Nodes: ailing}}
 		}
 		return nil
 	}

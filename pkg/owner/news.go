@@ -8,7 +8,6 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
-	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -89,7 +88,7 @@ func (r *Replica) tell(ctx context.Context, name address.Deployment, holder *inv
 		latest = news.GetVersion()
 		_, err := r.Submit(ctx, name, &enginev1.Input{Kind: &enginev1.Input_Errand{Errand: &enginev1.Errand{
 			Id: inventory.ErrandID(news), Author: "deployment " + news.GetProvider(), Depth: news.GetDepth(),
-			Kind: &enginev1.Errand_Change{Change: &changev1.ChangeRequest{Kind: &changev1.ChangeRequest_Update{Update: &changev1.Update{}}}},
+			Kind: &enginev1.Errand_Refresh{Refresh: &enginev1.Refresh{}},
 		}}})
 		// One that has not begun yet finds out by itself, when its run has ended.
 		if err != nil && !errors.Is(err, fault.ErrNotFound) {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
@@ -33,9 +31,13 @@ func (b binder) RunErrand(ctx context.Context, name address.Deployment, errand *
 	if d.NextErrand().GetId() != errand.GetId() {
 		return "", engine.ErrStale
 	}
-	request := &changev1.ChangeRequest{}
-	proto.Merge(request, errand.GetChange())
-	if resize := errand.GetResize(); resize != nil {
+	request := &changev1.ChangeRequest{Name: name.Proto(), Id: errand.GetId()}
+	switch resize := errand.GetResize(); {
+	case errand.GetRefresh() != nil:
+		request.Kind = &changev1.ChangeRequest_Update{Update: &changev1.Update{}}
+	case errand.GetHeal() != nil:
+		request.Kind = &changev1.ChangeRequest_Heal{Heal: &changev1.Heal{Nodes: errand.GetHeal().GetNodes()}}
+	default:
 		room := d.Room(resize.GetTemplate())
 		if room == nil {
 			return "", fmt.Errorf("no trigger scales %s any more", resize.GetTemplate())
@@ -46,7 +48,6 @@ func (b binder) RunErrand(ctx context.Context, name address.Deployment, errand *
 		}
 		request.Kind = &changev1.ChangeRequest_Scale{Scale: &changev1.Scale{Counts: map[string]uint32{resize.GetTemplate(): count}}}
 	}
-	request.Name, request.Id = name.Proto(), errand.GetId()
 	switch response, err := b.change(ctx, d, request, errand.GetAuthor()); {
 	case err != nil:
 		return "", err

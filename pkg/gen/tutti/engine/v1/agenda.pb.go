@@ -7,7 +7,6 @@
 package enginev1
 
 import (
-	v11 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	v1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -137,9 +136,10 @@ type Errand struct {
 	Depth uint32 `protobuf:"varint,4,opt,name=depth,proto3" json:"depth,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
-	//	*Errand_Change
+	//	*Errand_Refresh
 	//	*Errand_Run
 	//	*Errand_Resize
+	//	*Errand_Heal
 	Kind          isErrand_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -210,10 +210,10 @@ func (x *Errand) GetKind() isErrand_Kind {
 	return nil
 }
 
-func (x *Errand) GetChange() *v11.ChangeRequest {
+func (x *Errand) GetRefresh() *Refresh {
 	if x != nil {
-		if x, ok := x.Kind.(*Errand_Change); ok {
-			return x.Change
+		if x, ok := x.Kind.(*Errand_Refresh); ok {
+			return x.Refresh
 		}
 	}
 	return nil
@@ -237,13 +237,21 @@ func (x *Errand) GetResize() *Resize {
 	return nil
 }
 
+func (x *Errand) GetHeal() *Healing {
+	if x != nil {
+		if x, ok := x.Kind.(*Errand_Heal); ok {
+			return x.Heal
+		}
+	}
+	return nil
+}
+
 type isErrand_Kind interface {
 	isErrand_Kind()
 }
 
-type Errand_Change struct {
-	// Its name and id are filled in when its turn comes.
-	Change *v11.ChangeRequest `protobuf:"bytes,5,opt,name=change,proto3,oneof"`
+type Errand_Refresh struct {
+	Refresh *Refresh `protobuf:"bytes,5,opt,name=refresh,proto3,oneof"`
 }
 
 type Errand_Run struct {
@@ -254,11 +262,99 @@ type Errand_Resize struct {
 	Resize *Resize `protobuf:"bytes,7,opt,name=resize,proto3,oneof"`
 }
 
-func (*Errand_Change) isErrand_Kind() {}
+type Errand_Heal struct {
+	Heal *Healing `protobuf:"bytes,8,opt,name=heal,proto3,oneof"`
+}
+
+func (*Errand_Refresh) isErrand_Kind() {}
 
 func (*Errand_Run) isErrand_Kind() {}
 
 func (*Errand_Resize) isErrand_Kind() {}
+
+func (*Errand_Heal) isErrand_Kind() {}
+
+// Refresh is an update that keeps the template and the inputs, and so follows the inventory.
+type Refresh struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Refresh) Reset() {
+	*x = Refresh{}
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Refresh) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Refresh) ProtoMessage() {}
+
+func (x *Refresh) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Refresh.ProtoReflect.Descriptor instead.
+func (*Refresh) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{2}
+}
+
+type Healing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Ids.
+	Nodes         []string `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Healing) Reset() {
+	*x = Healing{}
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Healing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Healing) ProtoMessage() {}
+
+func (x *Healing) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Healing.ProtoReflect.Descriptor instead.
+func (*Healing) Descriptor() ([]byte, []int) {
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Healing) GetNodes() []string {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
 
 // Invocation asks for a workflow, or an operation as "NODE:Interface.operation".
 type Invocation struct {
@@ -271,7 +367,7 @@ type Invocation struct {
 
 func (x *Invocation) Reset() {
 	*x = Invocation{}
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[2]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -283,7 +379,7 @@ func (x *Invocation) String() string {
 func (*Invocation) ProtoMessage() {}
 
 func (x *Invocation) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[2]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -296,7 +392,7 @@ func (x *Invocation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Invocation.ProtoReflect.Descriptor instead.
 func (*Invocation) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{2}
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Invocation) GetWorkflow() string {
@@ -328,7 +424,7 @@ type Resize struct {
 
 func (x *Resize) Reset() {
 	*x = Resize{}
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[3]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -340,7 +436,7 @@ func (x *Resize) String() string {
 func (*Resize) ProtoMessage() {}
 
 func (x *Resize) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[3]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -353,7 +449,7 @@ func (x *Resize) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resize.ProtoReflect.Descriptor instead.
 func (*Resize) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{3}
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Resize) GetTemplate() string {
@@ -419,7 +515,7 @@ type Dismiss struct {
 
 func (x *Dismiss) Reset() {
 	*x = Dismiss{}
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[4]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -431,7 +527,7 @@ func (x *Dismiss) String() string {
 func (*Dismiss) ProtoMessage() {}
 
 func (x *Dismiss) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[4]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -444,7 +540,7 @@ func (x *Dismiss) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Dismiss.ProtoReflect.Descriptor instead.
 func (*Dismiss) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{4}
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Dismiss) GetErrand() string {
@@ -490,7 +586,7 @@ type AgendaEvent struct {
 
 func (x *AgendaEvent) Reset() {
 	*x = AgendaEvent{}
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[5]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -502,7 +598,7 @@ func (x *AgendaEvent) String() string {
 func (*AgendaEvent) ProtoMessage() {}
 
 func (x *AgendaEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[5]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -515,7 +611,7 @@ func (x *AgendaEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgendaEvent.ProtoReflect.Descriptor instead.
 func (*AgendaEvent) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{5}
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *AgendaEvent) GetKind() isAgendaEvent_Kind {
@@ -588,7 +684,7 @@ type Notify struct {
 
 func (x *Notify) Reset() {
 	*x = Notify{}
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[6]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -600,7 +696,7 @@ func (x *Notify) String() string {
 func (*Notify) ProtoMessage() {}
 
 func (x *Notify) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[6]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -613,7 +709,7 @@ func (x *Notify) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notify.ProtoReflect.Descriptor instead.
 func (*Notify) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{6}
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Notify) GetId() string {
@@ -657,7 +753,7 @@ type Notified struct {
 
 func (x *Notified) Reset() {
 	*x = Notified{}
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[7]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -669,7 +765,7 @@ func (x *Notified) String() string {
 func (*Notified) ProtoMessage() {}
 
 func (x *Notified) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[7]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -682,7 +778,7 @@ func (x *Notified) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notified.ProtoReflect.Descriptor instead.
 func (*Notified) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{7}
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Notified) GetReaction() *v1.Reaction {
@@ -716,7 +812,7 @@ type Series struct {
 
 func (x *Series) Reset() {
 	*x = Series{}
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[8]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +824,7 @@ func (x *Series) String() string {
 func (*Series) ProtoMessage() {}
 
 func (x *Series) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[8]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +837,7 @@ func (x *Series) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Series.ProtoReflect.Descriptor instead.
 func (*Series) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{8}
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Series) GetSamples() []*Sample {
@@ -763,7 +859,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[9]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -775,7 +871,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[9]
+	mi := &file_tutti_engine_v1_agenda_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -788,7 +884,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{9}
+	return file_tutti_engine_v1_agenda_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Sample) GetTime() *timestamppb.Timestamp {
@@ -809,7 +905,7 @@ var File_tutti_engine_v1_agenda_proto protoreflect.FileDescriptor
 
 const file_tutti_engine_v1_agenda_proto_rawDesc = "" +
 	"\n" +
-	"\x1ctutti/engine/v1/agenda.proto\x12\x0ftutti.engine.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ctutti/change/v1/change.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1btutti/model/v1/status.proto\x1a\x1atutti/model/v1/value.proto\"\xf8\x02\n" +
+	"\x1ctutti/engine/v1/agenda.proto\x12\x0ftutti.engine.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1btutti/model/v1/status.proto\x1a\x1atutti/model/v1/value.proto\"\xf8\x02\n" +
 	"\x06Agenda\x121\n" +
 	"\apending\x18\x01 \x03(\v2\x17.tutti.engine.v1.ErrandR\apending\x120\n" +
 	"\x04past\x18\x02 \x03(\v2\x1c.tutti.model.v1.ErrandStatusR\x04past\x12\x12\n" +
@@ -820,16 +916,20 @@ const file_tutti_engine_v1_agenda_proto_rawDesc = "" +
 	"\x06series\x18\a \x03(\v2#.tutti.engine.v1.Agenda.SeriesEntryR\x06series\x1aR\n" +
 	"\vSeriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.tutti.engine.v1.SeriesR\x05value:\x028\x01\"\x9e\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.tutti.engine.v1.SeriesR\x05value:\x028\x01\"\xca\x02\n" +
 	"\x06Errand\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06author\x18\x02 \x01(\tR\x06author\x120\n" +
 	"\x05added\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05added\x12\x14\n" +
-	"\x05depth\x18\x04 \x01(\rR\x05depth\x128\n" +
-	"\x06change\x18\x05 \x01(\v2\x1e.tutti.change.v1.ChangeRequestH\x00R\x06change\x12/\n" +
+	"\x05depth\x18\x04 \x01(\rR\x05depth\x124\n" +
+	"\arefresh\x18\x05 \x01(\v2\x18.tutti.engine.v1.RefreshH\x00R\arefresh\x12/\n" +
 	"\x03run\x18\x06 \x01(\v2\x1b.tutti.engine.v1.InvocationH\x00R\x03run\x121\n" +
-	"\x06resize\x18\a \x01(\v2\x17.tutti.engine.v1.ResizeH\x00R\x06resizeB\x06\n" +
-	"\x04kind\"X\n" +
+	"\x06resize\x18\a \x01(\v2\x17.tutti.engine.v1.ResizeH\x00R\x06resize\x12.\n" +
+	"\x04heal\x18\b \x01(\v2\x18.tutti.engine.v1.HealingH\x00R\x04healB\x06\n" +
+	"\x04kind\"\t\n" +
+	"\aRefresh\"\x1f\n" +
+	"\aHealing\x12\x14\n" +
+	"\x05nodes\x18\x01 \x03(\tR\x05nodes\"X\n" +
 	"\n" +
 	"Invocation\x12\x1a\n" +
 	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12.\n" +
@@ -883,58 +983,60 @@ func file_tutti_engine_v1_agenda_proto_rawDescGZIP() []byte {
 	return file_tutti_engine_v1_agenda_proto_rawDescData
 }
 
-var file_tutti_engine_v1_agenda_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_tutti_engine_v1_agenda_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_tutti_engine_v1_agenda_proto_goTypes = []any{
 	(*Agenda)(nil),                // 0: tutti.engine.v1.Agenda
 	(*Errand)(nil),                // 1: tutti.engine.v1.Errand
-	(*Invocation)(nil),            // 2: tutti.engine.v1.Invocation
-	(*Resize)(nil),                // 3: tutti.engine.v1.Resize
-	(*Dismiss)(nil),               // 4: tutti.engine.v1.Dismiss
-	(*AgendaEvent)(nil),           // 5: tutti.engine.v1.AgendaEvent
-	(*Notify)(nil),                // 6: tutti.engine.v1.Notify
-	(*Notified)(nil),              // 7: tutti.engine.v1.Notified
-	(*Series)(nil),                // 8: tutti.engine.v1.Series
-	(*Sample)(nil),                // 9: tutti.engine.v1.Sample
-	nil,                           // 10: tutti.engine.v1.Agenda.SeriesEntry
-	nil,                           // 11: tutti.engine.v1.Notified.SeriesEntry
-	nil,                           // 12: tutti.engine.v1.Sample.ValuesEntry
-	(*v1.ErrandStatus)(nil),       // 13: tutti.model.v1.ErrandStatus
-	(*v1.Reaction)(nil),           // 14: tutti.model.v1.Reaction
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*v11.ChangeRequest)(nil),     // 16: tutti.change.v1.ChangeRequest
-	(*v1.Inputs)(nil),             // 17: tutti.model.v1.Inputs
-	(v1.ErrandState)(0),           // 18: tutti.model.v1.ErrandState
-	(*v1.Assignment)(nil),         // 19: tutti.model.v1.Assignment
-	(*v1.Value)(nil),              // 20: tutti.model.v1.Value
+	(*Refresh)(nil),               // 2: tutti.engine.v1.Refresh
+	(*Healing)(nil),               // 3: tutti.engine.v1.Healing
+	(*Invocation)(nil),            // 4: tutti.engine.v1.Invocation
+	(*Resize)(nil),                // 5: tutti.engine.v1.Resize
+	(*Dismiss)(nil),               // 6: tutti.engine.v1.Dismiss
+	(*AgendaEvent)(nil),           // 7: tutti.engine.v1.AgendaEvent
+	(*Notify)(nil),                // 8: tutti.engine.v1.Notify
+	(*Notified)(nil),              // 9: tutti.engine.v1.Notified
+	(*Series)(nil),                // 10: tutti.engine.v1.Series
+	(*Sample)(nil),                // 11: tutti.engine.v1.Sample
+	nil,                           // 12: tutti.engine.v1.Agenda.SeriesEntry
+	nil,                           // 13: tutti.engine.v1.Notified.SeriesEntry
+	nil,                           // 14: tutti.engine.v1.Sample.ValuesEntry
+	(*v1.ErrandStatus)(nil),       // 15: tutti.model.v1.ErrandStatus
+	(*v1.Reaction)(nil),           // 16: tutti.model.v1.Reaction
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*v1.Inputs)(nil),             // 18: tutti.model.v1.Inputs
+	(v1.ErrandState)(0),           // 19: tutti.model.v1.ErrandState
+	(*v1.Assignment)(nil),         // 20: tutti.model.v1.Assignment
+	(*v1.Value)(nil),              // 21: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_agenda_proto_depIdxs = []int32{
 	1,  // 0: tutti.engine.v1.Agenda.pending:type_name -> tutti.engine.v1.Errand
-	13, // 1: tutti.engine.v1.Agenda.past:type_name -> tutti.model.v1.ErrandStatus
-	14, // 2: tutti.engine.v1.Agenda.reactions:type_name -> tutti.model.v1.Reaction
-	10, // 3: tutti.engine.v1.Agenda.series:type_name -> tutti.engine.v1.Agenda.SeriesEntry
-	15, // 4: tutti.engine.v1.Errand.added:type_name -> google.protobuf.Timestamp
-	16, // 5: tutti.engine.v1.Errand.change:type_name -> tutti.change.v1.ChangeRequest
-	2,  // 6: tutti.engine.v1.Errand.run:type_name -> tutti.engine.v1.Invocation
-	3,  // 7: tutti.engine.v1.Errand.resize:type_name -> tutti.engine.v1.Resize
-	17, // 8: tutti.engine.v1.Invocation.inputs:type_name -> tutti.model.v1.Inputs
-	18, // 9: tutti.engine.v1.Dismiss.state:type_name -> tutti.model.v1.ErrandState
-	1,  // 10: tutti.engine.v1.AgendaEvent.added:type_name -> tutti.engine.v1.Errand
-	13, // 11: tutti.engine.v1.AgendaEvent.ended:type_name -> tutti.model.v1.ErrandStatus
-	17, // 12: tutti.engine.v1.Notify.values:type_name -> tutti.model.v1.Inputs
-	14, // 13: tutti.engine.v1.Notified.reaction:type_name -> tutti.model.v1.Reaction
-	19, // 14: tutti.engine.v1.Notified.assignments:type_name -> tutti.model.v1.Assignment
-	11, // 15: tutti.engine.v1.Notified.series:type_name -> tutti.engine.v1.Notified.SeriesEntry
-	9,  // 16: tutti.engine.v1.Series.samples:type_name -> tutti.engine.v1.Sample
-	15, // 17: tutti.engine.v1.Sample.time:type_name -> google.protobuf.Timestamp
-	12, // 18: tutti.engine.v1.Sample.values:type_name -> tutti.engine.v1.Sample.ValuesEntry
-	8,  // 19: tutti.engine.v1.Agenda.SeriesEntry.value:type_name -> tutti.engine.v1.Series
-	8,  // 20: tutti.engine.v1.Notified.SeriesEntry.value:type_name -> tutti.engine.v1.Series
-	20, // 21: tutti.engine.v1.Sample.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	15, // 1: tutti.engine.v1.Agenda.past:type_name -> tutti.model.v1.ErrandStatus
+	16, // 2: tutti.engine.v1.Agenda.reactions:type_name -> tutti.model.v1.Reaction
+	12, // 3: tutti.engine.v1.Agenda.series:type_name -> tutti.engine.v1.Agenda.SeriesEntry
+	17, // 4: tutti.engine.v1.Errand.added:type_name -> google.protobuf.Timestamp
+	2,  // 5: tutti.engine.v1.Errand.refresh:type_name -> tutti.engine.v1.Refresh
+	4,  // 6: tutti.engine.v1.Errand.run:type_name -> tutti.engine.v1.Invocation
+	5,  // 7: tutti.engine.v1.Errand.resize:type_name -> tutti.engine.v1.Resize
+	3,  // 8: tutti.engine.v1.Errand.heal:type_name -> tutti.engine.v1.Healing
+	18, // 9: tutti.engine.v1.Invocation.inputs:type_name -> tutti.model.v1.Inputs
+	19, // 10: tutti.engine.v1.Dismiss.state:type_name -> tutti.model.v1.ErrandState
+	1,  // 11: tutti.engine.v1.AgendaEvent.added:type_name -> tutti.engine.v1.Errand
+	15, // 12: tutti.engine.v1.AgendaEvent.ended:type_name -> tutti.model.v1.ErrandStatus
+	18, // 13: tutti.engine.v1.Notify.values:type_name -> tutti.model.v1.Inputs
+	16, // 14: tutti.engine.v1.Notified.reaction:type_name -> tutti.model.v1.Reaction
+	20, // 15: tutti.engine.v1.Notified.assignments:type_name -> tutti.model.v1.Assignment
+	13, // 16: tutti.engine.v1.Notified.series:type_name -> tutti.engine.v1.Notified.SeriesEntry
+	11, // 17: tutti.engine.v1.Series.samples:type_name -> tutti.engine.v1.Sample
+	17, // 18: tutti.engine.v1.Sample.time:type_name -> google.protobuf.Timestamp
+	14, // 19: tutti.engine.v1.Sample.values:type_name -> tutti.engine.v1.Sample.ValuesEntry
+	10, // 20: tutti.engine.v1.Agenda.SeriesEntry.value:type_name -> tutti.engine.v1.Series
+	10, // 21: tutti.engine.v1.Notified.SeriesEntry.value:type_name -> tutti.engine.v1.Series
+	21, // 22: tutti.engine.v1.Sample.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_agenda_proto_init() }
@@ -943,15 +1045,16 @@ func file_tutti_engine_v1_agenda_proto_init() {
 		return
 	}
 	file_tutti_engine_v1_agenda_proto_msgTypes[1].OneofWrappers = []any{
-		(*Errand_Change)(nil),
+		(*Errand_Refresh)(nil),
 		(*Errand_Run)(nil),
 		(*Errand_Resize)(nil),
+		(*Errand_Heal)(nil),
 	}
-	file_tutti_engine_v1_agenda_proto_msgTypes[3].OneofWrappers = []any{
+	file_tutti_engine_v1_agenda_proto_msgTypes[5].OneofWrappers = []any{
 		(*Resize_By)(nil),
 		(*Resize_To)(nil),
 	}
-	file_tutti_engine_v1_agenda_proto_msgTypes[5].OneofWrappers = []any{
+	file_tutti_engine_v1_agenda_proto_msgTypes[7].OneofWrappers = []any{
 		(*AgendaEvent_Added)(nil),
 		(*AgendaEvent_Ended)(nil),
 		(*AgendaEvent_Held)(nil),
@@ -962,7 +1065,7 @@ func file_tutti_engine_v1_agenda_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_agenda_proto_rawDesc), len(file_tutti_engine_v1_agenda_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
