@@ -109,7 +109,8 @@ func holdersFrom(entries []*inventoryv1.Entry, provider string) (names []string,
 func latestFollowing(status *modelv1.Status, since time.Time) *modelv1.ErrandStatus {
 	var latest *modelv1.ErrandStatus
 	for _, errand := range status.GetErrands() {
-		recent := errand.GetState() == modelv1.ErrandState_ERRAND_STATE_WAITING || !errand.GetSince().AsTime().Before(since)
+		recent := errand.GetState() == modelv1.ErrandState_ERRAND_STATE_WAITING || errand.GetRunState() == modelv1.RunState_RUN_STATE_RUNNING ||
+			!errand.GetSince().AsTime().Before(since)
 		// A second errand that finds the work done says less than the one that did it.
 		repeats := errand.GetState() == modelv1.ErrandState_ERRAND_STATE_MERGED ||
 			errand.GetState() == modelv1.ErrandState_ERRAND_STATE_NEEDLESS && latest.GetRunState() == modelv1.RunState_RUN_STATE_SUCCEEDED

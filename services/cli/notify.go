@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +47,7 @@ func (a *app) notifyCommand() *cobra.Command {
 	command.Flags().StringVar(&request.Id, "id", "", "do nothing if a notification with this `ID` has been heard already")
 	return a.deploymentCommand(command, func(ctx context.Context, s *session, name *modelv1.DeploymentName) error {
 		request.Name = name
+		asked := time.Now()
 		response, err := start(ctx, s, client.Notify, request)
 		if err != nil {
 			return err
@@ -53,7 +55,12 @@ func (a *app) notifyCommand() *cobra.Command {
 		// A script must not wait: the errands may need its run to end, or its host.
 		summary := response.GetSummary()
 		busy := summary.GetState() == modelv1.RunState_RUN_STATE_RUNNING || summary.GetRunning() > 0 || os.Getenv("DEPLOYMENT_ID") != ""
-		return a.react(ctx, s, response, wait || !detach && !busy)
+		follow := wait || !detach && !busy
+		// A run that the notification has caused has reported the followers already.
+		if err := a.react(ctx, s, response, follow); err != nil || !follow || a.document["followers"] != nil {
+			return err
+		}
+		return a.awaitFollowers(ctx, s, name, asked)
 	})
 }
 

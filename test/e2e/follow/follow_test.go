@@ -64,6 +64,13 @@ func TestAClientInAnotherDeploymentFollows(t *testing.T) {
 			if got := r.Environment("app/target_changed")["address"]; got != "10.0.0.9" {
 				t.Errorf("after an operation, target_changed got the address %q", got)
 			}
+			s.Tutti("notify", "db", "database", "Move.moved", "-i", "to=10.0.0.7").Exits(0).Says("app has followed the change")
+			if got := r.Environment("app/target_changed")["address"]; got != "10.0.0.7" {
+				t.Errorf("after a notification, target_changed got the address %q", got)
+			}
+			if again := s.Tutti("notify", "db", "database", "Move.moved", "-i", "to=10.0.0.7").Exits(0).Output(); strings.Contains(again, "app has") {
+				t.Errorf("a notification that changes nothing has followers:\n%s", again)
+			}
 		})
 	}
 }
