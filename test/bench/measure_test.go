@@ -32,6 +32,8 @@ type series struct {
 	times []time.Duration
 	// The most memory that any run had resident, in bytes.
 	peak int64
+	// The processor time of all the runs.
+	cpu time.Duration
 }
 
 // run discards what the command prints on standard output.
@@ -42,6 +44,7 @@ func (s *series) run(b *testing.B, program string, arguments ...string) {
 	began := time.Now()
 	harness.Check(b, command.Run())
 	s.times = append(s.times, time.Since(began))
+	s.cpu += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	s.peak = max(s.peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
 }
 

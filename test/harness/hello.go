@@ -11,7 +11,7 @@ import (
 // RecordHello copies examples/hello to "hello" in the sandbox, and instruments it.
 func (s *Sandbox) RecordHello() *Recorder {
 	s.tb.Helper()
-	Check(s.tb, os.CopyFS(filepath.Join(s.Dir, "hello"), os.DirFS(Path(s.tb, "examples/hello"))))
+	s.CopyExample("hello")
 	return s.Record("hello/scripts")
 }
 

@@ -71,6 +71,9 @@ func (r *Recorder) Journal() []string {
 	return strings.FieldsFunc(Read(r.tb, filepath.Join(r.dir, "journal")), func(c rune) bool { return c == '\n' })
 }
 
+// Clear empties the journal, so that what follows is judged by itself.
+func (r *Recorder) Clear() { Check(r.tb, os.Truncate(filepath.Join(r.dir, "journal"), 0)) }
+
 // Await waits until the journal has an entry.
 func (r *Recorder) Await(entry string) {
 	r.tb.Helper()

@@ -90,3 +90,14 @@ func (s *Sandbox) close() {
 		return len(residents) == 0
 	})
 }
+
+// WorkFile returns a path in the working directory of the embedded home's only deployment.
+func (s *Sandbox) WorkFile(name string) string {
+	s.tb.Helper()
+	deployments := filepath.Join(s.Home, "agent", "deployments")
+	entries, err := os.ReadDir(deployments)
+	if len(entries) != 1 {
+		s.tb.Fatalf("want one working directory, not %v (%v)", entries, err)
+	}
+	return filepath.Join(deployments, entries[0].Name(), "work", name)
+}
