@@ -7,6 +7,14 @@ metadata:
 description: >
   One to five web servers behind HAProxy, which learns of each one that comes, moves or goes.
 
+interface_types:
+  web.Monitor:
+    derived_from: tosca.interfaces.Root
+    notifications:
+      measured:
+        outputs:
+          percent: [SELF, load]
+
 relationship_types:
   web.Balances:
     derived_from: tosca.relationships.DependsOn
@@ -46,6 +54,8 @@ node_types:
     derived_from: tosca.nodes.SoftwareComponent
     properties:
       port: { type: integer }
+    attributes:
+      load: { type: integer }
     requirements:
       - member:
           capability: tosca.capabilities.Node
@@ -59,6 +69,8 @@ node_types:
             inputs:
               port: { type: integer, default: { get_property: [SELF, port] } }
           stop: scripts/balancer/stop.sh
+      Monitor:
+        type: web.Monitor
 
 topology_template:
   inputs:
@@ -92,6 +104,26 @@ topology_template:
       requirements:
         - host: server
         - member: web
+
+  policies:
+    - elastic:
+        type: tosca.policies.Scaling
+        targets: [web]
+        triggers:
+          busy:
+            event: Monitor.measured
+            target_filter: { node: balancer }
+            condition:
+              - load: [{ greater_than: 80 }]
+            action:
+              - delegate: scale_out
+          idle:
+            event: Monitor.measured
+            target_filter: { node: balancer }
+            condition:
+              - load: [{ less_than: 20 }]
+            action:
+              - delegate: scale_in
 
   outputs:
     url:

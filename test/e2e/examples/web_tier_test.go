@@ -170,3 +170,20 @@ func TestARollingUpdateLosesNoRequest(t *testing.T) {
 	w.untouched(before, "web_1", "web_2")
 	w.Tutti("undeploy", "web").Exits(0)
 }
+
+func TestANotificationScalesTheTier(t *testing.T) {
+	w := deployTier(t)
+	report := func(percent string) {
+		w.Tutti("notify", "web", "balancer", "Monitor.measured", "-i", "percent="+percent).Exits(0)
+	}
+	report("93")
+	w.serves("blue", 0, 1, 2)
+	report("50")
+	w.serves("blue", 0, 1, 2)
+	// The third finds the tier at its least size.
+	for range 3 {
+		report("5")
+	}
+	w.serves("blue", 0)
+	w.Tutti("undeploy", "web").Exits(0)
+}
