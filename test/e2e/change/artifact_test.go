@@ -21,7 +21,10 @@ topology_template:
       requirements: [host: server]
       artifacts:
         pages: { type: tosca.artifacts.File, file: pages, deploy_path: %q }
-      interfaces: { Standard: { operations: { configure: configure.sh } } }
+      interfaces:
+        Standard:
+          operations:
+            configure: { implementation: configure.sh, inputs: { root: { get_artifact: [SELF, pages] } } }
 `
 
 func TestAChangedArtifactIsPlacedAgain(t *testing.T) {
@@ -29,13 +32,13 @@ func TestAChangedArtifactIsPlacedAgain(t *testing.T) {
 	s := harness.New(t)
 	index := s.Write("www/index.html", []byte("the host's own"))
 	s.Write("site/service.yaml", fmt.Appendf(nil, siteTemplate, filepath.Dir(index)))
-	s.Write("site/configure.sh", []byte(`cat "$pages/index.html" >>~/seen`))
+	s.Write("site/configure.sh", []byte(`cat "$root/index.html" >>~/seen`))
 	s.Write("site/pages/index.html", []byte("1"))
 	s.Write("site/pages/old.html", []byte("old"))
 	s.Tutti("deploy", "site", "--name", "site", "--compute", "local").Exits(0)
 
 	s.Write("next/service.yaml", fmt.Appendf(nil, siteTemplate, filepath.Dir(index)))
-	s.Write("next/configure.sh", []byte(`cat "$pages/index.html" >>~/seen`))
+	s.Write("next/configure.sh", []byte(`cat "$root/index.html" >>~/seen`))
 	s.Write("next/pages/index.html", []byte("2"))
 	s.Tutti("update", "site", "next").Exits(0)
 	holds(t, index, "2")

@@ -11,11 +11,12 @@ import (
 func TestNoChangeRunsNothing(t *testing.T) {
 	s := deployShop(t)
 	s.Tutti("update", "shop").Exits(0)
-	s.Tutti("update", "shop", "shop", "-i", "limit=1").Exits(0)
+	s.Tutti("update", "shop", "shop").Exits(0)
+	s.revisions(1)
+	s.Tutti("update", "shop", "-i", "limit=1").Exits(0)
 	edit(t, s.Sandbox, "shop/service.yaml", "topology_template:\n", "# A comment moves every line.\ntopology_template:\n")
 	s.Tutti("update", "shop", "shop").Exits(0)
 	s.did()
-	s.revisions(1)
 }
 
 func TestAValueRunsWhatReadsIt(t *testing.T) {
@@ -121,7 +122,7 @@ func TestKillDuringAnUpdate(t *testing.T) {
 	s.Await("begin db/delete")
 	update.Kill()
 	resume := s.Start("tutti", "resume", "shop")
-	resume.Await("shop")
+	s.AwaitState("shop", "running")
 	release()
 	resume.Wait().Exits(0)
 	s.did("one db delete", "two db create large", "two db configure 2")
