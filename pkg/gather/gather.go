@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/fetch"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser"
@@ -32,6 +33,7 @@ type Outside struct {
 type Result struct {
 	parser.Result
 	folders map[string]string // on disk, by their paths in the package
+	read    map[string]digest.Hasher
 }
 
 // Parse reads a template, and adds what it gathers to the source's files. A loose
@@ -48,7 +50,7 @@ func Parse(ctx context.Context, s *source.Source, outside Outside) Result {
 
 func parse(ctx context.Context, s *source.Source, outside Outside) Result {
 	files := &overlay{base: s.Files, folders: map[string]fs.FS{}}
-	result := Result{folders: map[string]string{}}
+	result := Result{folders: map[string]string{}, read: map[string]digest.Hasher{}}
 	options := parser.Options{Others: s.Others}
 	if s.Loose() {
 		options.LooseRoot = s.Root
@@ -68,7 +70,7 @@ func parse(ctx context.Context, s *source.Source, outside Outside) Result {
 			return (*namespace.Fetched)(file), err
 		}
 	}
-	result.Result = parser.Parse(files, s.Entry, options)
+	result.Result = parser.Parse(witness{files, result.read}, s.Entry, options)
 	files.hold(result.Gathered.Files)
 	for _, name := range slices.Sorted(maps.Keys(result.Gathered.Files)) {
 		if !slices.Contains(result.Definitions, name) {

@@ -57,12 +57,15 @@ type Run interface {
 
 // Documents reads a model, and the other documents of a run.
 func Documents(ctx context.Context, s *store.Store, model string, run Run) (engine.Documents, error) {
-	documents := engine.Documents{Model: &modelv1.Model{}, Plan: &modelv1.Plan{}}
+	documents := engine.Documents{Plan: &modelv1.Plan{}}
 	var reads errgroup.Group
 	read := func(digest string, into proto.Message) {
 		reads.Go(func() error { return s.GetMessage(ctx, digest, into) })
 	}
-	read(model, documents.Model)
+	reads.Go(func() (err error) {
+		documents.Model, err = s.Model(ctx, model)
+		return err
+	})
 	read(run.GetPlan(), documents.Plan)
 	if run.GetStanding() != "" {
 		documents.Standing = &modelv1.Standing{}
@@ -72,7 +75,8 @@ func Documents(ctx context.Context, s *store.Store, model string, run Run) (engi
 		documents.Difference = &modelv1.Difference{}
 		read(run.GetDifference(), documents.Difference)
 	}
-	return documents, reads.Wait()
+	err := reads.Wait()
+	return documents, err
 }
 
 // Progress is what Advance found.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 )
 
@@ -160,7 +161,13 @@ func (s *Store) PutMessage(ctx context.Context, m proto.Message) (string, error)
 	if err != nil {
 		return "", err
 	}
-	return sum, s.PutBlob(ctx, sum, bytes.NewReader(data))
+	if err := s.PutBlob(ctx, sum, bytes.NewReader(data)); err != nil {
+		return sum, err
+	}
+	if model, ok := m.(*modelv1.Model); ok && model != nil {
+		s.models.note(sum, model)
+	}
+	return sum, nil
 }
 
 // GetMessage reads what PutMessage stored.

@@ -31,6 +31,7 @@ type Store struct {
 	key  *seal.Key
 	// copies is the fewest servers that hold each stream.
 	copies int
+	models models
 
 	logs                                                   [shards]jetstream.Stream
 	blobs, output, active, leases, catalogs, pools, tables jetstream.Stream

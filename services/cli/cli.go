@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
+	"github.com/tutti-tosca/tutti/services/cli/embedded"
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
@@ -58,6 +59,8 @@ type app struct {
 	gatheredFrom func(file string) string
 	progress     *view.Progress
 	session      *session
+	// parsed is what the command has packed, for the services that it may come to run.
+	parsed embedded.Parsed
 }
 
 // Main runs the program with the given arguments, and returns its exit status.

@@ -40,6 +40,7 @@ type session struct {
 	noticef func(format string, args ...any)
 	// follower means that the command never finishes, so no embedded host should wait for it.
 	follower bool
+	parsed   embedded.Parsed
 
 	conn *grpc.ClientConn
 	// host is set while this process runs the embedded services.
@@ -62,6 +63,7 @@ func (a *app) withSession(command *cobra.Command, use func(context.Context, *ses
 	if a.session == nil {
 		a.session = &session{server: a.server, token: a.token, noticef: a.noticef}
 	}
+	a.session.parsed = a.parsed
 	if a.server == "" {
 		var err error
 		if a.session.home, err = embedded.FindHome(); err != nil {
@@ -154,7 +156,7 @@ func (s *session) try(ctx context.Context, attempt func(context.Context, client)
 	switch {
 	case s.conn != nil:
 	case s.embedded():
-		s.conn, s.host, err = embedded.Connect(ctx, s.home, s.follower)
+		s.conn, s.host, err = embedded.Connect(ctx, s.home, s.follower, s.parsed)
 	default:
 		var token pki.Token
 		if token, err = s.token(); err == nil {

@@ -69,5 +69,9 @@ func (a *app) packToRun(t *template, private ...string) (*modelv1.Package, error
 	if err := a.report(t, diagnostics); err != nil {
 		return nil, err
 	}
-	return t.Pack(&a.findings, private...)
+	pkg, err := t.Pack(&a.findings, private...)
+	if err == nil && t.IsOf(pkg) {
+		a.parsed = embedded.Parsed{Package: pkg, Template: t.Template}
+	}
+	return pkg, err
 }

@@ -21,7 +21,7 @@ import (
 // to learn that the host has changed, since that interrupts every run.
 //
 // A follower is a guest that never finishes, so its host leaves without it.
-func Connect(ctx context.Context, home Home, follower bool) (*grpc.ClientConn, *Host, error) {
+func Connect(ctx context.Context, home Home, follower bool, parsed Parsed) (*grpc.ClientConn, *Host, error) {
 	if err := home.create(); err != nil {
 		return nil, nil, fmt.Errorf("create the home: %w", err)
 	}
@@ -30,7 +30,7 @@ func Connect(ctx context.Context, home Home, follower bool) (*grpc.ClientConn, *
 		return nil, nil, err
 	}
 	if lock != nil {
-		host, err := startHost(ctx, home, lock)
+		host, err := startHost(ctx, home, lock, parsed)
 		if err != nil {
 			return nil, nil, fmt.Errorf("open %s: %w", home, err)
 		}

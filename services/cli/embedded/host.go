@@ -37,6 +37,7 @@ const (
 // Host runs the services of a home.
 type Host struct {
 	home   Home
+	parsed Parsed
 	log    *slog.Logger
 	server *grpc.Server
 	conn   *grpc.ClientConn
@@ -52,8 +53,8 @@ type Host struct {
 	fail   context.CancelCauseFunc
 }
 
-func startHost(ctx context.Context, home Home, lock *os.File) (*Host, error) {
-	h := &Host{home: home, log: slog.New(slog.NewTextHandler(&logFile{path: home.logFile()}, nil))}
+func startHost(ctx context.Context, home Home, lock *os.File, parsed Parsed) (*Host, error) {
+	h := &Host{home: home, parsed: parsed, log: slog.New(slog.NewTextHandler(&logFile{path: home.logFile()}, nil))}
 	h.failed, h.fail = context.WithCancelCause(context.Background())
 	h.onStop(func() { lock.Close() })
 	// The services outlast an interrupted command, which needs them to wind up.
@@ -78,7 +79,7 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 	service, err := orchestrator.Open(ctx, orchestrator.Config{
 		NATS:      nats.Conn(),
 		KeyFile:   h.home.KeyFile(),
-		Processor: NewProcessor(),
+		Processor: newProcessor(h.parsed),
 		Embedded:  true,
 		Log:       h.log,
 	})
