@@ -19,9 +19,9 @@ func CallResult(id string) *modelv1.Reference {
 // IsCall reports whether an id is that of a call, whose node is not among the model's.
 func (g *Graph) IsCall(id string) bool { return g.vertex(id).call }
 
-func (g *Graph) addCalls() {
+func (g *Graph) addCalls(nodes map[string]*vertex) {
 	for _, call := range g.model.GetCalls() {
-		g.nodes[call.GetId()] = &vertex{call: true, node: &modelv1.Node{
+		nodes[call.GetId()] = &vertex{call: true, node: &modelv1.Node{
 			Id: call.GetId(), Template: "$" + call.GetFunction(), Range: call.GetRange(),
 			Interfaces: map[string]*modelv1.Interface{
 				CallInterface: {Operations: map[string]*modelv1.Operation{CallOperation: call.GetOperation()}},

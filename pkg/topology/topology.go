@@ -5,6 +5,7 @@ package topology
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/normative"
@@ -14,10 +15,11 @@ import (
 // Graph is a read-only index over a model. Lookups give nil for what the model
 // does not have. The slices are in the model's order, and must not be changed.
 type Graph struct {
-	model         *modelv1.Model
-	nodes         map[string]*vertex
-	relationships map[string]*modelv1.Relationship
-	instances     map[string][]*modelv1.Node
+	model *modelv1.Model
+	// Each index is made on first need: most who restore a deployment ask little of it.
+	nodes         func() map[string]*vertex
+	relationships func() map[string]*modelv1.Relationship
+	instances     func() map[string][]*modelv1.Node
 }
 
 type vertex struct {
@@ -28,31 +30,50 @@ type vertex struct {
 
 // New indexes a model.
 func New(model *modelv1.Model) *Graph {
-	g := &Graph{
-		model:         model,
-		nodes:         make(map[string]*vertex, len(model.GetNodes())),
-		relationships: make(map[string]*modelv1.Relationship, len(model.GetRelationships())),
-		instances:     make(map[string][]*modelv1.Node, len(model.GetNodes())),
-	}
-	for _, node := range model.GetNodes() {
-		g.nodes[node.GetId()] = &vertex{node: node}
-		g.instances[node.GetTemplate()] = append(g.instances[node.GetTemplate()], node)
-	}
-	for _, r := range model.GetRelationships() {
-		g.relationships[r.GetId()] = r
-		source, target := g.vertex(r.GetSource()), g.vertex(r.GetTarget())
-		source.outgoing = append(source.outgoing, r)
-		target.incoming = append(target.incoming, r)
-		if source.host == nil && schema.Derives(model.GetTypes().GetRelationship(), r.GetType(), normative.HostedOn) {
-			source.host = target.node
-		}
-	}
-	g.addCalls()
+	g := &Graph{model: model}
+	g.nodes, g.relationships, g.instances = sync.OnceValue(g.indexNodes), sync.OnceValue(g.indexRelationships), sync.OnceValue(g.indexInstances)
 	return g
 }
 
-func (g *Graph) vertex(id string) *vertex {
-	if v, ok := g.nodes[id]; ok {
+func (g *Graph) indexNodes() map[string]*vertex {
+	vertices := make([]vertex, len(g.model.GetNodes()))
+	nodes := make(map[string]*vertex, len(vertices))
+	for i, node := range g.model.GetNodes() {
+		vertices[i].node = node
+		nodes[node.GetId()] = &vertices[i]
+	}
+	for _, r := range g.model.GetRelationships() {
+		source, target := vertexIn(nodes, r.GetSource()), vertexIn(nodes, r.GetTarget())
+		source.outgoing = append(source.outgoing, r)
+		target.incoming = append(target.incoming, r)
+		if source.host == nil && schema.Derives(g.model.GetTypes().GetRelationship(), r.GetType(), normative.HostedOn) {
+			source.host = target.node
+		}
+	}
+	g.addCalls(nodes)
+	return nodes
+}
+
+func (g *Graph) indexRelationships() map[string]*modelv1.Relationship {
+	relationships := make(map[string]*modelv1.Relationship, len(g.model.GetRelationships()))
+	for _, r := range g.model.GetRelationships() {
+		relationships[r.GetId()] = r
+	}
+	return relationships
+}
+
+func (g *Graph) indexInstances() map[string][]*modelv1.Node {
+	instances := make(map[string][]*modelv1.Node, len(g.model.GetNodes()))
+	for _, node := range g.model.GetNodes() {
+		instances[node.GetTemplate()] = append(instances[node.GetTemplate()], node)
+	}
+	return instances
+}
+
+func (g *Graph) vertex(id string) *vertex { return vertexIn(g.nodes(), id) }
+
+func vertexIn(nodes map[string]*vertex, id string) *vertex {
+	if v, ok := nodes[id]; ok {
 		return v
 	}
 	return &vertex{}
@@ -65,10 +86,10 @@ func (g *Graph) Model() *modelv1.Model { return g.model }
 func (g *Graph) Node(id string) *modelv1.Node { return g.vertex(id).node }
 
 // Relationship returns the relationship with an id.
-func (g *Graph) Relationship(id string) *modelv1.Relationship { return g.relationships[id] }
+func (g *Graph) Relationship(id string) *modelv1.Relationship { return g.relationships()[id] }
 
 // Instances returns the nodes made from a node template.
-func (g *Graph) Instances(template string) []*modelv1.Node { return g.instances[template] }
+func (g *Graph) Instances(template string) []*modelv1.Node { return g.instances()[template] }
 
 // LocalName returns the name that a node's template has in its own file.
 func LocalName(node *modelv1.Node) string {

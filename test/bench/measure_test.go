@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -36,13 +37,16 @@ type series struct {
 	cpu time.Duration
 }
 
-// run discards what the command prints on standard output.
+// run discards what the command prints, unless it fails.
 func (s *series) run(b *testing.B, program string, arguments ...string) {
 	b.Helper()
 	command := exec.Command(program, arguments...)
-	command.Stderr = b.Output()
+	var complaints strings.Builder
+	command.Stderr = &complaints
 	began := time.Now()
-	harness.Check(b, command.Run())
+	if err := command.Run(); err != nil {
+		b.Fatalf("%v: %v\n%s", command, err, &complaints)
+	}
 	s.times = append(s.times, time.Since(began))
 	s.cpu += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 	s.peak = max(s.peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
