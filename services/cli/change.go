@@ -68,6 +68,8 @@ type changing struct {
 	flags   changeFlags
 	// template is nil unless the request has a package.
 	template *template
+	// workedOut is called once the orchestrator has answered.
+	workedOut func()
 }
 
 // changing checks the command line's part of a request, whose kind is still to be set.
@@ -76,7 +78,7 @@ func (a *app) changing(name string, flags changeFlags) (c *changing, err error) 
 	if request.Name, err = a.deploymentName(name); err != nil {
 		return nil, err
 	}
-	return &changing{app: a, request: request, flags: flags}, a.checkDetach(flags.detach)
+	return &changing{app: a, request: request, flags: flags, workedOut: collectSeldom()}, a.checkDetach(flags.detach)
 }
 
 // run shows the difference, has it confirmed if need be, and follows the run.
@@ -85,7 +87,7 @@ func (c *changing) run(command *cobra.Command) error {
 		// A saved plan has been read already, so only what it destroys is asked about.
 		c.request.DryRun = interactive() && !c.flags.yes && len(c.request.GetSaved()) == 0
 		response, err := c.ask(ctx, s)
-		if err != nil {
+		if c.workedOut(); err != nil {
 			return err
 		}
 		c.showDifference(response)

@@ -19,3 +19,17 @@ func collectLate() {
 		}
 	}, usual)
 }
+
+// changeGarbage is how much more garbage may gather while a change is worked out.
+const changeGarbage = 256 << 20
+
+// collectSeldom lets the heap grow further between collections, until the function that it
+// returns is called. A change holds two models, and nearly all that it allocates is still in use
+// at the end. The ballast is never touched, so it takes no memory itself.
+func collectSeldom() (usual func()) {
+	ballast := make([]byte, changeGarbage)
+	return func() {
+		runtime.KeepAlive(ballast)
+		ballast = nil
+	}
+}

@@ -108,8 +108,14 @@ func (s *Screen) Error(err error) {
 
 // Diagnostics prints findings about a template.
 func (s *Screen) Diagnostics(diagnostics []*modelv1.Diagnostic) {
+	var text strings.Builder
+	renderer := s.renderer()
 	for _, d := range diagnostics {
-		s.printf("%s\n", s.renderer().Text(d))
+		text.WriteString(renderer.Text(d))
+		text.WriteByte('\n')
+	}
+	if text.Len() > 0 {
+		s.printf("%s", text.String())
 	}
 }
 
