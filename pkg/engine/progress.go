@@ -51,7 +51,20 @@ func (s *survey) begun() map[string]bool {
 			}
 		}
 	}
+	s.unprepareOrphans(begun)
 	return begun
+}
+
+// unprepareOrphans deals with the relationships that are still on record though an end has gone.
+func (s *survey) unprepareOrphans(begun map[string]bool) {
+	gone := func(node string) bool { return s.change.leaving[node] != nil && s.takenDown(node) }
+	for id, was := range s.old {
+		if r := s.change.former.Relationship(was); r != nil && (gone(r.GetSource()) || gone(r.GetTarget())) {
+			for iface := range r.GetInterfaces() {
+				unprepare(begun, id, iface)
+			}
+		}
+	}
 }
 
 // undo forgets an operation that has been undone. One that is half undone has to run again.

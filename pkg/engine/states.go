@@ -91,7 +91,8 @@ func (d *Deployment) resumedState(reached modelv1.NodeState, steps []uint32, sto
 	starts := d.during(starting, steps)
 	switch {
 	case reached < started:
-		return min(started, d.advance(reached, steps))
+		// A restart's milestones on the way down pass before its stop has begun.
+		return d.advance(reached, slices.DeleteFunc(slices.Clone(steps), func(index uint32) bool { return d.plan.GetSteps()[index].GetState() > started }))
 	case slices.ContainsFunc(starts, d.began) && !d.allDone(starts):
 		return starting
 	case stopOver && d.allDone(starts) && (len(starts) > 0 || d.advance(initial, steps) >= started && d.allDone(steps)):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -53,6 +54,8 @@ type pinner struct {
 	alike map[uint32]bool
 	// redone has the owners and names of the operations that this run has begun.
 	redone map[[2]string]bool
+	// stillBegun is [survey.begun], worked out when first needed.
+	stillBegun func() map[string]bool
 	// patched has the parts whose interfaces are not as the survey's model has them.
 	patched *modelv1.Model
 }
@@ -63,7 +66,7 @@ func (s *survey) withUndoing(editions map[uint32]*modelv1.Edition) (*modelv1.Mod
 		return s.model, nil
 	}
 	p := &pinner{
-		survey: s, former: s.graph, revisions: map[string]uint32{},
+		survey: s, former: s.graph, revisions: map[string]uint32{}, stillBegun: sync.OnceValue(s.begun),
 		alike: map[uint32]bool{}, redone: map[[2]string]bool{}, patched: &modelv1.Model{},
 	}
 	for revision, edition := range editions {
@@ -118,7 +121,7 @@ func (p *pinner) pin(id string, latest *topology.Graph) (interfaces map[string]*
 		today := interfaces[iface].GetOperations()[name]
 		switch same := sameScript(operation, today) && !p.hasMoved(operation); {
 		case old && revision == from, !old && revision == current, !old && same && p.alike[revision]:
-		case !old && p.redone[[2]string{id, doneBy(name)}]:
+		case !old && p.redone[[2]string{id, doneBy(name)}], !old && today == nil && p.hasNothingToUndo(id, was, iface, name):
 			differ = differ || p.change == nil && !same
 		case old || same:
 			p.revisions[operationID(id, iface, name)] = revision
@@ -134,6 +137,12 @@ func (p *pinner) pin(id string, latest *topology.Graph) (interfaces map[string]*
 func (p *pinner) hasMoved(operation *modelv1.Operation) bool {
 	moved := func(a *modelv1.Artifact) bool { return p.repositoryName(a.GetRepository()) != a.GetRepository() }
 	return moved(operation.GetImplementation().GetPrimary()) || slices.ContainsFunc(operation.GetImplementation().GetDependencies(), moved)
+}
+
+// hasNothingToUndo reports whether what an operation would undo never began, or is undone already.
+func (p *pinner) hasNothingToUndo(id, was, iface, name string) bool {
+	_, begun := p.stillBegun()[operationID(id, iface, doneBy(name))]
+	return !begun && p.former.Interfaces(was)[iface].GetOperations()[doneBy(name)] != nil
 }
 
 // stoodAs returns the id under which a part stood, or "" if this run has built it.
