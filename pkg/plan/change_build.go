@@ -10,7 +10,7 @@ import (
 
 // buildUp weaves the part of the new model that is built, finished or rerun.
 func (c *changer) buildUp() {
-	p := c.whole.within(&extent{woven: c.touched(), running: c.isRunning, runs: c.lacks, modifies: c.modifications})
+	p := c.whole.within(&extent{woven: c.touched(), running: c.isRunning, runs: c.lacks, restarts: c.restarts, modifies: c.modifications})
 	c.next = p
 	p.weave()
 	c.joinRunningSources()
@@ -36,6 +36,11 @@ func (c *changer) buildUp() {
 	p.checkPools(p.deploy)
 	p.checkImplementations()
 	c.adopt(p)
+}
+
+func (c *changer) restarts(node string) bool {
+	_, again := c.rerun(node, "start")
+	return again
 }
 
 // touched returns the nodes and calls that have something to do.

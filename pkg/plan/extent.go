@@ -12,6 +12,8 @@ type extent struct {
 	running func(node string) bool
 	// runs reports whether an operation of a relationship is wanted.
 	runs func(*modelv1.Relationship, action) bool
+	// restarts reports whether a node that stays may be stopped.
+	restarts func(node string) bool
 	// modifies returns what runs on a node that stays, before its configure.
 	modifies func(*modelv1.Node) []action
 }
@@ -19,6 +21,10 @@ type extent struct {
 func (e *extent) weaves(id string) bool { return e == nil || e.woven[id] }
 
 func (e *extent) isRunning(node string) bool { return e != nil && e.running != nil && e.running(node) }
+
+func (e *extent) isRestarted(node string) bool {
+	return e != nil && e.restarts != nil && e.restarts(node)
+}
 
 func (e *extent) wants(r *modelv1.Relationship, a action) bool { return e == nil || e.runs(r, a) }
 

@@ -18,7 +18,7 @@ func (c *changer) interleave() {
 	wishes := slices.Concat(
 		c.keepProcessors(),
 		c.freePaths(),
-		c.makeRoom("removed", removed, c.queueOf, c.isWoven),
+		c.makeRoom("removed", removed, c.queueOf, func(id string) bool { return c.isWoven(id) && !rolls[id] }),
 		c.unlinkFirst(),
 		rolling,
 		c.makeRoom("removed", removed, func(*vertex) string { return "" }, c.isWoven),

@@ -79,6 +79,10 @@ func (p *planner) weaveLifecycles() {
 		w.enter(configured)
 		w.enter(starting)
 		w.run(phaseStart, own("start"), own("stop"))
+		if w.last[0].milestone && p.extent.isRestarted(node.GetId()) {
+			// Its start is gone, and the stop that stands needs a place.
+			w.then(&vertex{id: node.GetId() + ":without start", phase: phaseStart})
+		}
 		w.run(phaseStart, p.dockerAction(node, "check"), action{})
 		w.enter(started)
 
