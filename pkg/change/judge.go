@@ -17,7 +17,7 @@ func (c *comparison) read(s *subject, by plan.Duty, r reading) {
 	if len(f.unjudged) == 0 {
 		c.flow.unjudged = append(c.flow.unjudged, s)
 	}
-	r.role, r.pending = by.Role, builds(by.Role) && !c.hasRun(s, by)
+	r.role, r.pending = by.Role, builds(by.Role) && !c.hasRun(s, by) && !r.leftover
 	r.cause.Range = cmp.Or(r.cause.GetRange(), by.Operation.GetRange(), s.at())
 	f.unjudged, f.read[r.values] = append(f.unjudged, r), true
 }

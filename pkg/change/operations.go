@@ -26,6 +26,8 @@ type reading struct {
 	code bool
 	// pending says that the operation has yet to run, and so will take it up.
 	pending bool
+	// leftover says that the operation is gone, and what it did, even in part, has to be undone.
+	leftover bool
 	// doubt is set where only the run can tell whether it changes.
 	doubt *doubt
 }
@@ -55,6 +57,7 @@ func (c *comparison) compareDuties(s *subject, oldDuties []plan.Duty) {
 		old, existed := counterpart(oldDuties, duty)
 		if !existed {
 			c.read(s, duty, reading{code: true, cause: &modelv1.Cause{Subject: duty.String() + " is new"}})
+			c.readChangedQueries(s, duty, oldDuties)
 		}
 		if c.readNewInputs(s, old, duty); !existed {
 			continue
@@ -77,7 +80,7 @@ func (c *comparison) compareDuties(s *subject, oldDuties []plan.Duty) {
 		}
 		cause := &modelv1.Cause{Subject: old.String() + " is gone", Range: s.at()}
 		if old.Role == roleCreate || old.Role == roleStart || phaseOf(old.Role) == phaseLink {
-			c.read(s, old, reading{code: true, cause: cause})
+			c.read(s, old, reading{code: true, leftover: c.record.hasBegun(s.oldID(), old), cause: cause})
 		} else {
 			cause.Effect = runsNothing
 			s.explain(cause)
@@ -112,6 +115,24 @@ func (c *comparison) repeat(s *subject, duty plan.Duty) {
 	if s.isNode() && duty.Role != roleCreate && c.record.hasPassed(s.oldNode, duty.Role) || duty.Role == roleTargetChanged {
 		c.rerun(s, duty.Role)
 		s.because(duty.String() + " has yet to succeed")
+	}
+}
+
+// readChangedQueries lets a new operation apply a changed value that it names as create does.
+func (c *comparison) readChangedQueries(s *subject, duty plan.Duty, oldDuties []plan.Duty) {
+	inputs := duty.Operation.GetInputs()
+	for _, create := range s.duties {
+		old, existed := counterpart(oldDuties, create)
+		if create.Role != roleCreate || !existed {
+			continue
+		}
+		for _, changed := range c.operationChanges(old.Operation, create.Operation, c.record.editionOf(s.oldID())) {
+			for _, name := range namesOf(nil, inputs) {
+				if queries := inputs[name].GetQueries().GetTexts(); slices.Contains(queries, changed.query) {
+					c.read(s, duty, reading{queries: queries, cause: &modelv1.Cause{Subject: fmt.Sprintf("input %q of %s", name, duty)}})
+				}
+			}
+		}
 	}
 }
 
