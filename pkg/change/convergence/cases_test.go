@@ -30,8 +30,11 @@ func story(t *testing.T, m mishaps, designs ...design) {
 			o.update(v, 1)
 			o.run(m)
 		}
-		last := versions[len(versions)-1]
-		o.update(last, 1)
+		last, settled := versions[len(versions)-1], o.succeeded()
+		if o.update(last, 1); settled {
+			o.watchPassage(passage{versions[len(versions)-2], last}, 1)
+		}
+		o.checkStanding(o.standing())
 		o.run(mishaps{})
 		o.checkArrival(last)
 		o.leave(mishaps{})
@@ -50,4 +53,54 @@ func TestARelationshipThatIsReplacedUnderAnotherIDGoesBeforeItComes(t *testing.T
 	b := design{plain("cache"), plain("db"), plain("web", prepared("db"))}
 	b.node("db").scripts["create"]++
 	story(t, mishaps{}, a, b)
+}
+
+func TestAStartThatIsGoneIsUndoneOnce(t *testing.T) {
+	a := design{plain("web")}
+	b := a.clone()
+	b.node("web").operations = toggled(b.node("web").operations, "start", "stop")
+	t.Run("after it succeeded", func(t *testing.T) { story(t, mishaps{}, a, b, a) })
+	t.Run("after it failed", func(t *testing.T) { story(t, mishaps{failAt: 1}, a, b, a) })
+}
+
+func TestANodeWhoseStartFailedDoesNotStandStartedAsItsRestartBegins(t *testing.T) {
+	a := design{plain("web")}
+	a.node("web").operations, a.node("web").daemon = []string{"create", "delete", "start", "stop"}, true
+	b := a.clone()
+	b.node("web").properties["start_own"]++
+	story(t, mishaps{failAt: 2}, a, b, a)
+}
+
+func TestANewModifyAppliesOneOfTwoLikeChanges(t *testing.T) {
+	a := design{plain("web")}
+	b := a.clone()
+	b.node("web").operations = toggled(b.node("web").operations, "modify")
+	b.node("web").properties = map[string]int{"tuned": 1, "unread": 1}
+	story(t, mishaps{}, a, b)
+}
+
+func TestATierRollsThoughWhatItUsedIsRemovedBesideIt(t *testing.T) {
+	a := design{plain("db"), plain("pool", prepared("db"))}
+	a.node("pool").count = 3
+	b := a.clone()[1:]
+	b.mend()
+	b.node("pool").scripts["create"]++
+	story(t, mishaps{}, a, b)
+}
+
+func TestARelationshipIsConfiguredAgainOnTheNewLifeOfItsTarget(t *testing.T) {
+	a := design{plain("db"), plain("web", prepared("db"))}
+	a.node("web").operations = []string{"create", "configure", "delete"}
+	a.node("web").links[0].operations = []string{"pre_configure_target", "add_target", "remove_target"}
+	b := a.clone()
+	b.node("db").scripts["create"]++
+	from, to := newVersion(t, a), newVersion(t, b)
+	o := newOperator(t, 0, tally{})
+	o.deploy(from)
+	o.run(mishaps{failAt: 4}) // web's configure
+	o.update(to, 1)
+	o.run(mishaps{failAt: 2}) // db's create
+	o.update(to, 1)
+	o.run(mishaps{})
+	o.checkArrival(to)
 }

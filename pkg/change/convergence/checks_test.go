@@ -51,6 +51,13 @@ func (o *operator) checkArrival(v *version) {
 	if !maps.EqualFunc(v.fresh.world, got.world, maps.Equal) {
 		o.fail("the world differs (-deployed +updated):\n%s", cmp.Diff(v.fresh.world, got.world))
 	}
+	for _, n := range got.model.GetNodes() {
+		// An attribute is kept even when the operation that set it is gone.
+		if !v.node(n.GetTemplate()).has("start") {
+			delete(got.attributes, topology.Attribute{Owner: n.GetId(), Name: outputs["start"]}.String())
+			delete(got.attributes, topology.Attribute{Owner: n.GetId(), Operation: "Standard.start", Name: "RESULT"}.String())
+		}
+	}
 	if !maps.Equal(v.fresh.attributes, got.attributes) {
 		o.fail("the attributes differ (-deployed +updated):\n%s", cmp.Diff(v.fresh.attributes, got.attributes))
 	}
@@ -137,7 +144,8 @@ func (p passage) mayTouch(name string) bool {
 		return name != ""
 	}
 	a, b := p.from.node(name), p.to.node(name)
-	return !maps.Equal(a.properties, b.properties) || !maps.Equal(a.scripts, b.scripts) || !maps.Equal(a.reads, b.reads) || a.count != b.count ||
+	return !maps.Equal(a.properties, b.properties) || !maps.Equal(a.scripts, b.scripts) || !maps.Equal(a.reads, b.reads) ||
+		a.count != b.count || !slices.Equal(a.operations, b.operations) ||
 		slices.ContainsFunc(slices.Collect(maps.Values(b.reads)), func(r read) bool { return p.mayTouch(r.node) })
 }
 
@@ -159,7 +167,7 @@ func (p passage) needless(j *job) bool {
 	}
 	a, b := p.from.node(name), p.to.node(name)
 	return j.operation == "create" || j.operation == "delete" ||
-		alike && a.scripts["modify"] == b.scripts["modify"] && maps.Equal(a.reads, b.reads)
+		alike && a.scripts["modify"] == b.scripts["modify"] && a.has("modify") == b.has("modify") && maps.Equal(a.reads, b.reads)
 }
 
 func (p passage) needlessForConnection(e ends) bool {
@@ -168,6 +176,9 @@ func (p passage) needlessForConnection(e ends) bool {
 		return false
 	}
 	a, b := p.from.node(source).linkTo(target), p.to.node(source).linkTo(target)
+	if b.attribute != "" && p.mayTouch(target) && !slices.Contains(b.operations, "target_changed") {
+		return false // It is replaced, as nothing says beforehand whether the attribute changes.
+	}
 	return a.variant == b.variant && a.attribute == b.attribute && slices.Equal(a.operations, b.operations) &&
 		a.scripts["target_changed"] == b.scripts["target_changed"]
 }
@@ -186,16 +197,20 @@ func (p passage) down(o *operator, name string) (down []string) {
 }
 
 // mayRoll is false where all of a template's instances have to go before any can come back:
-// they are replaced, and so is something that they all stand on or use.
+// they are replaced, and something that they all stand on or use makes way for another.
 func (p passage) mayRoll(name string) bool {
 	a, b := p.from.node(name), p.to.node(name)
 	if a == nil || b == nil {
 		return false
 	}
-	for _, other := range p.from.design {
-		if (a.uses(other.name) || b.uses(other.name)) && p.mayReplace(name) && p.mayReplace(other.name) && p.to.node(other.name) != nil {
-			return false
+	var loses, gains bool
+	for _, other := range slices.Concat(p.from.design, p.to.design) {
+		if (a.uses(other.name) || b.uses(other.name)) && p.mayReplace(name) && p.mayReplace(other.name) {
+			loses, gains = loses || p.from.node(other.name) != nil, gains || p.to.node(other.name) != nil
 		}
+	}
+	if loses && gains {
+		return false
 	}
 	return a.host == b.host && (strings.HasPrefix(b.host, poolPrefix) && p.mayRoll(b.host) || !p.mayReplace(b.host))
 }

@@ -80,6 +80,7 @@ func TestAnUpdateLeavesWhatADeployDoes(t *testing.T) {
 		o.leave(mishaps{})
 	},
 		"edit: add a node", "edit: remove a node", "edit: type", "edit: host", "edit: count", "edit: read",
+		"edit: operation modify", "edit: operation start", "edit: link operation",
 		"edit: property create_own", "edit: property configure_own", "edit: property start_own", "edit: property tuned",
 		"edit: property shared", "edit: property offered", "edit: property unread",
 		"edit: script create", "edit: script configure", "edit: script modify", "edit: script start", "edit: script stop", "edit: script delete",

@@ -23,6 +23,8 @@ type node struct {
 	count int
 	// scaled gives the count in the request, as a scale does.
 	scaled bool
+	// daemon says that it is of no use until it is started, so no edit takes its start away.
+	daemon bool
 	// byInput takes the properties from the template's inputs.
 	byInput    bool
 	operations []string
@@ -61,6 +63,10 @@ var (
 	outputs = map[string]string{"create": "identity", "configure": "endpoint", "start": "process"}
 	undos   = map[string]string{"create": "delete", "start": "stop", "add_target": "remove_target", "add_source": "remove_source"}
 
+	optionalOfLinks = [][]string{
+		{"pre_configure_source", "post_configure_target"}, {"pre_configure_target", "post_configure_source"},
+		{"add_source", "remove_source"}, {"target_changed"},
+	}
 	stateWaits = []string{
 		"",
 		"[]",
@@ -167,6 +173,7 @@ func (g *designer) node(earlier design) *node {
 		operations: append(g.some([]string{"configure"}, []string{"modify"}, []string{"start", "stop"}), "create", "delete"),
 		properties: map[string]int{}, scripts: map[string]int{}, reads: map[string]read{},
 	}
+	n.daemon = n.has("start")
 	g.names++
 	if n.name = fmt.Sprint("node", g.names); g.oneIn(3) {
 		n.name, n.count = fmt.Sprint(poolPrefix, g.names), 1+g.IntN(3)
@@ -185,7 +192,7 @@ func (g *designer) node(earlier design) *node {
 
 // some returns most of the groups, joined.
 func (g *designer) some(groups ...[]string) []string {
-	return slices.Concat(slices.DeleteFunc(groups, func([]string) bool { return g.oneIn(4) })...)
+	return slices.Concat(slices.DeleteFunc(slices.Clone(groups), func([]string) bool { return g.oneIn(4) })...)
 }
 
 func (g *designer) hostFor(n *node, earlier design) string {
@@ -212,10 +219,7 @@ func (g *designer) read(n, other *node) {
 func (g *designer) link(target *node) *link {
 	l := &link{
 		target: target.name, dangling: g.oneIn(3), wait: max(0, g.IntN(2*len(stateWaits))-len(stateWaits)), scripts: map[string]int{},
-		operations: append(g.some(
-			[]string{"pre_configure_source", "post_configure_target"}, []string{"pre_configure_target", "post_configure_source"},
-			[]string{"add_source", "remove_source"}, []string{"target_changed"},
-		), "add_target", "remove_target"),
+		operations: append(g.some(optionalOfLinks...), "add_target", "remove_target"),
 	}
 	if g.oneIn(2) {
 		l.attribute = g.attribute()
@@ -254,7 +258,7 @@ func (g *designer) editTopology(d design, i int) (edited design, edit string) {
 
 // editNode names the edit that it made, if the one that it drew applies.
 func (g *designer) editNode(n *node, earlier design) string {
-	switch kind, other := g.IntN(12), pick(g.Rand, earlier); {
+	switch kind, other := g.IntN(14), pick(g.Rand, earlier); {
 	case kind < 4:
 		property := pick(g.Rand, slices.Sorted(maps.Keys(readers)))
 		n.properties[property]++
@@ -274,17 +278,31 @@ func (g *designer) editNode(n *node, earlier design) string {
 	case kind == 8 && other != nil:
 		g.read(n, other)
 		return "read"
-	case kind > 8 && n.isPool():
+	case kind == 9:
+		n.operations = toggled(n.operations, "modify")
+		return "operation modify"
+	case kind == 10 && !n.daemon:
+		n.operations = toggled(n.operations, "start", "stop")
+		return "operation start"
+	case kind > 10 && n.isPool():
 		n.count = 1 + (n.count+g.IntN(3))%4
 		return "count"
 	}
 	return ""
 }
 
+// toggled returns operations with a group of them added, or taken away.
+func toggled(operations []string, group ...string) []string {
+	if !slices.Contains(operations, group[0]) {
+		return slices.Concat(operations, group)
+	}
+	return slices.DeleteFunc(slices.Clone(operations), func(operation string) bool { return slices.Contains(group, operation) })
+}
+
 func (g *designer) editLink(n *node, earlier design) string {
 	l, other := pick(g.Rand, n.links), pick(g.Rand, earlier)
 	free := other != nil && n.linkTo(other.name) == nil
-	switch kind := g.IntN(8); {
+	switch kind := g.IntN(9); {
 	case kind == 0 && free:
 		n.links = slices.Insert(n.links, g.IntN(len(n.links)+1), g.link(other))
 		return "add a link"
@@ -304,7 +322,10 @@ func (g *designer) editLink(n *node, earlier design) string {
 	case kind == 5:
 		l.property++
 		return "link property"
-	case kind > 5:
+	case kind == 6:
+		l.operations = toggled(l.operations, pick(g.Rand, optionalOfLinks)...)
+		return "link operation"
+	case kind > 6:
 		l.scripts[pick(g.Rand, l.operations)]++
 		return "link script"
 	}

@@ -130,8 +130,11 @@ func inputsOf(n *node, operation string) (inputs []string) {
 	if r, ok := n.reads[operation]; ok {
 		inputs = append(inputs, fmt.Sprintf("%s_read: {get_attribute: [%s, %s]}", operation, r.node, r.attribute))
 	}
-	if operation == "create" && n.has("start") {
+	if operation == "create" && n.daemon {
 		inputs = append(inputs, daemon+": needed")
+	}
+	if doOf(operation) != "" {
+		inputs = append(inputs, "IDENTITY: {get_attribute: [SELF, identity]}")
 	}
 	return inputs
 }
@@ -176,7 +179,7 @@ func (w *writer) link(n *node, l *link) string {
 			inputs += ", read: " + read
 		}
 		if strings.HasPrefix(operation, "remove_") {
-			inputs = ""
+			inputs = "IDENTITY: {get_attribute: [TARGET, identity]}"
 		}
 		fmt.Fprintf(&w.connections, "            %s: {implementation: %s, inputs: {%s}}\n", operation, w.script(name, operation, l.scripts), inputs)
 	}

@@ -1,6 +1,7 @@
 package convergence_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,7 +38,9 @@ type ends struct{ source, target string }
 // thing is a resource or a connection.
 type thing struct {
 	host, queue string
-	settings    map[string]string
+	// identity is what its create gave back.
+	identity string
+	settings map[string]string
 	// done has the operations that have begun and have not been undone.
 	done map[string]*effect
 }
@@ -135,6 +138,9 @@ func (w *world) begin(j *job) error {
 		return err
 	}
 	if do := doOf(j.operation); do != "" {
+		if of := w.resources[cmp.Or(j.instance(), j.ends().target)]; of.identity != "" && of.identity != j.variables["IDENTITY"] {
+			return fmt.Errorf("it is given the identity %q, not %q", j.variables["IDENTITY"], of.identity)
+		}
 		return t.beginToUndo(do, j)
 	}
 	if undos[j.operation] != "" {
@@ -265,7 +271,11 @@ func (w *world) succeed(j *job) map[string][]byte {
 	}
 	own := maps.Clone(j.settings)
 	maps.DeleteFunc(own, func(name, _ string) bool { return !strings.HasPrefix(name, j.operation+"_") })
-	return map[string][]byte{"RESULT": []byte(digest.Of(fmt.Append(nil, j.instance(), own))[:13])}
+	result := digest.Of(fmt.Append(nil, j.instance(), own))[:13]
+	if j.operation == "create" {
+		t.identity = result
+	}
+	return map[string][]byte{"RESULT": []byte(result)}
 }
 
 // sweep removes what an undo has left nothing of. What was only prepared for a connection goes with its end.
