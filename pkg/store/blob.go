@@ -14,7 +14,6 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/fault"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 )
 
@@ -157,17 +156,7 @@ func (s *Store) blobMessage(ctx context.Context, sum, subject string) ([]byte, e
 
 // PutMessage stores a message as a blob, and returns its digest.
 func (s *Store) PutMessage(ctx context.Context, m proto.Message) (string, error) {
-	data, sum, err := digest.Marshal(m)
-	if err != nil {
-		return "", err
-	}
-	if err := s.PutBlob(ctx, sum, bytes.NewReader(data)); err != nil {
-		return sum, err
-	}
-	if model, ok := m.(*modelv1.Model); ok && model != nil {
-		s.models.note(sum, model)
-	}
-	return sum, nil
+	return s.PutEncoded(ctx, Encode(m))
 }
 
 // GetMessage reads what PutMessage stored.

@@ -40,7 +40,7 @@ type session struct {
 	noticef func(format string, args ...any)
 	// follower means that the command never finishes, so no embedded host should wait for it.
 	follower bool
-	parsed   embedded.Parsed
+	parsed   *embedded.Parsed
 
 	conn *grpc.ClientConn
 	// host is set while this process runs the embedded services.
@@ -57,18 +57,8 @@ type session struct {
 // withSession calls use with a context that ends on Ctrl-C or SIGTERM. A second
 // signal kills the process, which the store and the agent are built to survive.
 func (a *app) withSession(command *cobra.Command, use func(context.Context, *session) error) error {
-	if _, err := address.ParseProject(a.project); err != nil {
-		return usagef("%s: %w", projectVariable, err)
-	}
-	if a.session == nil {
-		a.session = &session{server: a.server, token: a.token, noticef: a.noticef}
-	}
-	a.session.parsed = a.parsed
-	if a.server == "" {
-		var err error
-		if a.session.home, err = embedded.FindHome(); err != nil {
-			return err
-		}
+	if err := a.openSession(); err != nil {
+		return err
 	}
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -77,6 +67,19 @@ func (a *app) withSession(command *cobra.Command, use func(context.Context, *ses
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		a.document["error"] = "interrupted"
 		return exitInterrupted
+	}
+	return err
+}
+
+func (a *app) openSession() (err error) {
+	if _, err := address.ParseProject(a.project); err != nil {
+		return usagef("%s: %w", projectVariable, err)
+	}
+	if a.session == nil {
+		a.session = &session{server: a.server, token: a.token, noticef: a.noticef}
+	}
+	if a.session.parsed = &a.parsed; a.server == "" {
+		a.session.home, err = embedded.FindHome()
 	}
 	return err
 }

@@ -71,7 +71,7 @@ func (a *app) packToRun(t *template, private ...string) (*modelv1.Package, error
 	}
 	pkg, err := t.Pack(&a.findings, private...)
 	if err == nil && t.IsOf(pkg) {
-		a.parsed = embedded.Parsed{Package: pkg, Template: t.Template}
+		a.parsed.Set(pkg, t.Template)
 	}
 	return pkg, err
 }

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
 
 // updateFlags are what update and plan have in common, beyond planFlags.
@@ -67,7 +70,10 @@ func (c *changing) withUpdate(path, private string, given planFlags, more update
 		}
 	}
 	if path != "" {
+		warmed := c.warmUp()
+		defer warmed()
 		return c.withTemplate(path, given.inputs, func(t *template) error {
+			warmed()
 			c.template, update.Inputs = t, t.inputs
 			if update.Package, err = c.packToRun(t, private); err != nil {
 				return err
@@ -103,4 +109,20 @@ func (a *app) updateSaved(command *cobra.Command, path string, saved *planFile, 
 		}
 		return c.run(command)
 	})
+}
+
+// warmUp has the embedded services read the deployment's model while the command parses the
+// new template. The session is not to be used until the function that it returns has.
+func (c *changing) warmUp() (wait func()) {
+	var reading sync.WaitGroup
+	if c.server == "" && c.openSession() == nil && !c.session.empty() {
+		reading.Go(func() {
+			// The change itself meets any error again, and reports it.
+			_ = c.session.try(context.Background(), func(ctx context.Context, orchestrator client) error {
+				_, err := orchestrator.Outputs(ctx, &orchestratorv1.OutputsRequest{Name: c.request.GetName()})
+				return err
+			})
+		})
+	}
+	return reading.Wait
 }

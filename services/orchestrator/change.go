@@ -24,6 +24,7 @@ import (
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/subject"
 )
 
@@ -151,6 +152,8 @@ type outcome struct {
 	options    *modelv1.PlanOptions
 	standing   *modelv1.Standing
 	difference *modelv1.Difference
+	// encoded is the model, as it is stored.
+	encoded *store.Encoded
 }
 
 // attempt stores nothing until the change is sound, allowed and as expected.
@@ -226,8 +229,12 @@ func (c *changer) planWay(o *outcome, edition *modelv1.Edition, heal []string) (
 		// Nothing else of the new template applies.
 		o.difference, o.model, o.options = &modelv1.Difference{Others: mended}, o.standing.GetModel(), c.d.Revision().GetOptions()
 		change.Renumber(o.standing, numberOf(c.d.Revision())+1)
+		o.encoded = store.Encode(o.model)
 		o.plan, diagnostics = plan.Undeploy(o.standing)
 		return diagnostics
+	}
+	if o.encoded = store.Encode(o.model); !c.request.GetDryRun() {
+		go o.encoded.Prepare()
 	}
 	o.difference = change.Compare(change.Request{Standing: o.standing, Model: o.model, Edition: edition, Heal: heal})
 	o.difference.Others = append(o.difference.Others, mended...)
@@ -254,10 +261,13 @@ func (c *changer) start(ctx context.Context, o *outcome) (_ *modelv1.Summary, er
 	if err != nil {
 		return nil, err
 	}
-	for field, message := range map[*string]proto.Message{&revision.Request: o.asked, &revision.Model: o.model, &revision.History: trimmed(history)} {
+	for field, message := range map[*string]proto.Message{&revision.Request: o.asked, &revision.History: trimmed(history)} {
 		if *field, err = c.store.PutMessage(ctx, message); err != nil {
 			return nil, err
 		}
+	}
+	if revision.Model, err = c.store.PutEncoded(ctx, o.encoded); err != nil {
+		return nil, err
 	}
 	o.plan.Request = c.request.GetId()
 	begin := &enginev1.Begin{Revision: revision, Events: c.d.Events()}

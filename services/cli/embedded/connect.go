@@ -21,7 +21,7 @@ import (
 // to learn that the host has changed, since that interrupts every run.
 //
 // A follower is a guest that never finishes, so its host leaves without it.
-func Connect(ctx context.Context, home Home, follower bool, parsed Parsed) (*grpc.ClientConn, *Host, error) {
+func Connect(ctx context.Context, home Home, follower bool, parsed *Parsed) (*grpc.ClientConn, *Host, error) {
 	if err := home.create(); err != nil {
 		return nil, nil, fmt.Errorf("create the home: %w", err)
 	}

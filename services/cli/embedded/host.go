@@ -37,7 +37,7 @@ const (
 // Host runs the services of a home.
 type Host struct {
 	home   Home
-	parsed Parsed
+	parsed *Parsed
 	log    *slog.Logger
 	server *grpc.Server
 	conn   *grpc.ClientConn
@@ -53,7 +53,7 @@ type Host struct {
 	fail   context.CancelCauseFunc
 }
 
-func startHost(ctx context.Context, home Home, lock *os.File, parsed Parsed) (*Host, error) {
+func startHost(ctx context.Context, home Home, lock *os.File, parsed *Parsed) (*Host, error) {
 	h := &Host{home: home, parsed: parsed, log: slog.New(slog.NewTextHandler(&logFile{path: home.logFile()}, nil))}
 	h.failed, h.fail = context.WithCancelCause(context.Background())
 	h.onStop(func() { lock.Close() })

@@ -21,8 +21,8 @@ func Plan(ctx context.Context, request *orchestratorv1.PlanRequest) (*orchestrat
 }
 
 // NewProcessor returns a processor, with its parser and resolver, within this process.
-func NewProcessor() processorv1.ProcessorServiceClient { return newProcessor(Parsed{}) }
+func NewProcessor() processorv1.ProcessorServiceClient { return newProcessor(&Parsed{}) }
 
-func newProcessor(known Parsed) processorv1.ProcessorServiceClient {
+func newProcessor(known *Parsed) processorv1.ProcessorServiceClient {
 	return processor.New(forewarned{parser.New().Client(), known}, resolver.New().Client()).Client()
 }
