@@ -121,10 +121,11 @@ func TestKillDuringAnUpdate(t *testing.T) {
 	update := s.Start("tutti", "update", "shop", "-i", "engine=large", "--allow-replace")
 	s.Await("begin db/delete")
 	update.Kill()
-	resume := s.Start("tutti", "resume", "shop")
-	s.AwaitState("shop", "running")
+	// This command's agent finds the script running, and must leave it its files.
+	s.Status("shop")
+	holds(t, s.WorkFile("edition"), "one\n")
 	release()
-	resume.Wait().Exits(0)
+	s.Tutti("resume", "shop").Exits(0)
 	s.did("one db delete", "two db create large", "two db configure 2")
 }
 
