@@ -26,8 +26,8 @@ func (c *comparison) others(alone bool) (causes []*modelv1.Cause) {
 		}
 	}
 	causes = append(causes, changedEntries(c, "workflow", before.GetWorkflows(), after.GetWorkflows())...)
-	causes = append(causes, changedEntries(c, "policy", byName(before.GetPolicies()), byName(after.GetPolicies()))...)
-	causes = append(causes, changedEntries(c, "group", byName(before.GetGroups()), byName(after.GetGroups()))...)
+	causes = append(causes, changedEntries(c, "policy", lastingPolicies(c.before, c.after), lastingPolicies(c.after, c.before))...)
+	causes = append(causes, changedEntries(c, "group", lastingGroups(c.before, c.after), lastingGroups(c.after, c.before))...)
 	causes = append(causes, changedEntries(c, "processor's node", transientNodes(before), transientNodes(after))...)
 	causes = append(causes, c.changedFiles(false)...)
 	if alone && len(causes) == 0 {
