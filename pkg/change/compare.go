@@ -161,6 +161,9 @@ func (c *comparison) compareValues(s *subject, capability string, before, after 
 	for _, v := range c.differing(before.GetProperties(), after.GetProperties()) {
 		s.found().sources[v.key()]++
 		c.properties[v.key()]++
+		if capability == "" {
+			v.query = "get_property" + value.String(value.List(value.Text("SELF"), value.Text(v.name)))
+		}
 		note("property", v)
 	}
 	for _, v := range c.differing(before.GetAttributes(), after.GetAttributes()) {
@@ -189,13 +192,13 @@ func (c *comparison) differing(before, after map[string]*modelv1.Value) (shifts 
 			lost--
 		}
 		if !c.same(was, v) {
-			shifts = append(shifts, namedShift{name, shift{was, v}})
+			shifts = append(shifts, namedShift{name: name, shift: shift{was, v}})
 		}
 	}
 	if lost > 0 {
 		for name, v := range before {
 			if _, kept := after[name]; !kept && !value.IsNull(v) {
-				shifts = append(shifts, namedShift{name, shift{v, nil}})
+				shifts = append(shifts, namedShift{name: name, shift: shift{v, nil}})
 			}
 		}
 	}

@@ -20,6 +20,9 @@ func (c *comparison) read(s *subject, by plan.Duty, r reading) {
 	r.role, r.pending = by.Role, builds(by.Role) && !c.hasRun(s, by) && !r.leftover
 	r.cause.Range = cmp.Or(r.cause.GetRange(), by.Operation.GetRange(), s.at())
 	f.unjudged, f.read[r.values] = append(f.unjudged, r), true
+	for _, query := range r.queries {
+		f.read[query] = true
+	}
 }
 
 // hasRun reports whether it is too late for a duty to take up a change in the course of building its subject.

@@ -41,7 +41,7 @@ type findings struct {
 	// values has its changed properties and attributes, and sources counts the properties by key.
 	values  []namedShift
 	sources map[string]int
-	// read has the keys of the changed values that its operations read.
+	// read has the keys of the changed values that its operations read, and the queries that they read them by.
 	read map[string]bool
 }
 
@@ -144,7 +144,7 @@ func (c *comparison) explainUnread(s *subject) {
 		return
 	}
 	for _, v := range s.values {
-		if !s.read[v.key()] {
+		if !s.read[v.key()] && (v.query == "" || !s.read[v.query]) {
 			cause := v.cause(v.name, s.at())
 			if cause.Effect = "none of its own operations reads it"; s.node.GetOrigin() != nil {
 				cause.Effect = "the inventory has changed"
@@ -175,5 +175,7 @@ func (s shift) cause(subject string, fallback *modelv1.Range) *modelv1.Cause {
 // namedShift is a shift of the value with a name.
 type namedShift struct {
 	name string
+	// query is how its owner asks for it, if it is a property of a node or a relationship.
+	query string
 	shift
 }
