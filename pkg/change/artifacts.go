@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -18,24 +19,38 @@ type identity struct{ content, deployPath, properties string }
 
 func sourceOf(before, after identity) string { return fmt.Sprintf("artifact %q %q", before, after) }
 
-// files has the digest of each file and folder, by edition and path.
-type files map[*modelv1.Edition]map[string]string
+// files has the digest of each file and folder, by view and path.
+type files map[fileView]map[string]string
 
-func (f files) of(edition *modelv1.Edition) map[string]string {
-	if digests, ok := f[edition]; ok {
+// fileView is an edition's files as a working directory has them, with
+// cleaned scripts, or else verbatim, as they are put at a deploy_path.
+type fileView struct {
+	edition  *modelv1.Edition
+	verbatim bool
+}
+
+func (v fileView) digest(file *modelv1.File) string {
+	if v.verbatim {
+		return file.GetDigest()
+	}
+	return cmp.Or(file.GetCleanedDigest(), file.GetDigest())
+}
+
+func (f files) of(view fileView) map[string]string {
+	if digests, ok := f[view]; ok {
 		return digests
 	}
 	digests, listings := map[string]string{}, map[string][]byte{}
-	for _, file := range edition.GetPackage().GetFiles() {
-		digests[file.GetPath()] = file.GetDigest()
+	for _, file := range view.edition.GetPackage().GetFiles() {
+		digests[file.GetPath()] = view.digest(file)
 		for folder := path.Dir(file.GetPath()); folder != "." && folder != "/"; folder = path.Dir(folder) {
-			listings[folder] = fmt.Appendf(listings[folder], "%q %s\n", strings.TrimPrefix(file.GetPath(), folder), file.GetDigest())
+			listings[folder] = fmt.Appendf(listings[folder], "%q %s\n", strings.TrimPrefix(file.GetPath(), folder), view.digest(file))
 		}
 	}
 	for folder, listing := range listings {
 		digests[folder] = digest.Of(listing)
 	}
-	f[edition] = digests
+	f[view] = digests
 	return digests
 }
 
@@ -44,7 +59,8 @@ func (f files) identify(in side, edition *modelv1.Edition, a *modelv1.Artifact) 
 		return identity{}
 	}
 	repositories := in.Model().GetRepositories()
-	id := identity{content: f.of(edition)[artifact.Path(repositories, a)], deployPath: a.GetDeployPath()}
+	view := fileView{edition: edition, verbatim: a.GetDeployPath() != ""}
+	id := identity{content: f.of(view)[artifact.Path(repositories, a)], deployPath: a.GetDeployPath()}
 	if id.content == "" {
 		// The package lacks it, as it does an image in a registry, so its name has to do.
 		id.content = strings.Join([]string{repositories[a.GetRepository()].GetUrl(), a.GetFile(), a.GetVersion(), a.GetChecksum()}, "\n")

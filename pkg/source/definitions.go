@@ -10,7 +10,10 @@ func Definitions(pkg *modelv1.Package) *modelv1.Package {
 	slim := &modelv1.Package{Entry: pkg.GetEntry(), Others: pkg.GetOthers(), Parts: pkg.GetParts()}
 	for _, file := range pkg.GetFiles() {
 		if !file.GetDefinition() {
-			file = &modelv1.File{Path: file.GetPath(), Digest: file.GetDigest(), Size: file.GetSize(), Executable: file.GetExecutable()}
+			file = &modelv1.File{
+				Path: file.GetPath(), Digest: file.GetDigest(), CleanedDigest: file.GetCleanedDigest(),
+				Size: file.GetSize(), Executable: file.GetExecutable(),
+			}
 		}
 		slim.Files = append(slim.Files, file)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
 // Limits on a package.
@@ -29,6 +30,9 @@ const (
 	maxInlineFile  = 64 << 10
 	maxInlineTotal = 4 << 20
 )
+
+// maxCleanedScript is the size up to which a script gets a cleaned digest.
+const maxCleanedScript = 1 << 20
 
 var errTooManyFiles = fault.Newf(fault.ErrInvalid, "the package has more than %d files", MaxFiles)
 
@@ -82,7 +86,7 @@ func (s *Source) Package(contents Contents, diagnostics *diag.List) (*modelv1.Pa
 		if !inline && info.Size() <= min(maxInlineFile, room) {
 			inline, room = true, room-info.Size()
 		}
-		if err := s.fill(file, inline); err != nil {
+		if err := s.fill(file, inline, textfile.IsScript(name) && info.Size() <= maxCleanedScript); err != nil {
 			return nil, err
 		}
 		pkg.Files = append(pkg.Files, file)
@@ -95,8 +99,8 @@ func IsMetadata(name string) bool {
 	return name == metadataFile || strings.HasPrefix(name, metadataFolder+"/")
 }
 
-// fill gives a file its size and digest, and its content if it travels inline.
-func (s *Source) fill(file *modelv1.File, inline bool) error {
+// fill gives a file its size and digests, and its content if it travels inline.
+func (s *Source) fill(file *modelv1.File, inline, script bool) error {
 	reader, err := s.Files.Open(file.GetPath())
 	if err != nil {
 		return err
@@ -104,7 +108,7 @@ func (s *Source) fill(file *modelv1.File, inline bool) error {
 	defer reader.Close()
 	hasher, content := digest.NewHasher(), bytes.NewBuffer([]byte{})
 	var sink io.Writer = hasher
-	if inline {
+	if inline || script {
 		sink = io.MultiWriter(hasher, content)
 	}
 	size, err := io.Copy(sink, reader)
@@ -114,6 +118,11 @@ func (s *Source) fill(file *modelv1.File, inline bool) error {
 	file.Size, file.Digest = uint64(size), hasher.Digest()
 	if inline {
 		file.Content = content.Bytes()
+	}
+	if script {
+		if cleaned := textfile.CleanScript(content.Bytes()); len(cleaned) != content.Len() {
+			file.CleanedDigest = digest.Of(cleaned)
+		}
 	}
 	return nil
 }

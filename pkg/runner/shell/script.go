@@ -8,18 +8,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-)
 
-const (
-	// headSize is how much of a script shows its first line and its line ends.
-	headSize      = 4 << 10
-	byteOrderMark = "\ufeff"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
 // Adapt cleans a file that is named like a shell script, as openScript does.
 // Scripts source their neighbours, which were saved by the same editor.
 func Adapt(directory, name string) error {
-	if extension := filepath.Ext(name); extension != ".sh" && extension != ".bash" {
+	if !textfile.IsScript(name) {
 		return nil
 	}
 	_, _, err := openScript(directory, name)
@@ -33,7 +29,7 @@ func Adapt(directory, name string) error {
 // right $0 and $BASH_SOURCE.
 func openScript(directory, name string) (path, firstLine string, err error) {
 	head, err := readHead(directory, name)
-	if err == nil && (bytes.HasPrefix(head, []byte(byteOrderMark)) || hasCRLF(head)) {
+	if err == nil && textfile.NeedsCleaning(head) {
 		head, err = clean(directory, name)
 	}
 	if err != nil {
@@ -49,14 +45,7 @@ func readHead(directory, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, headSize))
-}
-
-// hasCRLF tells a file's line ends from a few carriage returns that are data, as
-// in a here-document.
-func hasCRLF(text []byte) bool {
-	line, _, _ := bytes.Cut(text, []byte("\n"))
-	return bytes.HasSuffix(line, []byte("\r")) || 2*bytes.Count(text, []byte("\r\n")) > bytes.Count(text, []byte("\n"))
+	return io.ReadAll(io.LimitReader(file, textfile.HeadSize))
 }
 
 // clean replaces the file in one step, as other tasks may be running it.
@@ -74,11 +63,7 @@ func clean(directory, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = bytes.TrimPrefix(text, []byte(byteOrderMark))
-	// A NUL means an archive after the script, which must stay as it is.
-	if hasCRLF(text[:min(len(text), headSize)]) && bytes.IndexByte(text, 0) < 0 {
-		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	}
+	text = textfile.CleanScript(text)
 	draftName := filepath.Join(filepath.Dir(name), ".tutti-"+rand.Text())
 	draft, err := root.OpenFile(draftName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {

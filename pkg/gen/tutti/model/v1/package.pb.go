@@ -168,7 +168,10 @@ type File struct {
 	Definition bool `protobuf:"varint,4,opt,name=definition,proto3" json:"definition,omitempty"`
 	Executable bool `protobuf:"varint,5,opt,name=executable,proto3" json:"executable,omitempty"`
 	// Definitions and small files travel inline; the rest go by digest.
-	Content       []byte `protobuf:"bytes,6,opt,name=content,proto3,oneof" json:"content,omitempty"`
+	Content []byte `protobuf:"bytes,6,opt,name=content,proto3,oneof" json:"content,omitempty"`
+	// The digest of a small shell script as hosts run it, if they first have to
+	// take out its CRLF or byte-order mark. Absent means the same as digest.
+	CleanedDigest string `protobuf:"bytes,7,opt,name=cleaned_digest,json=cleanedDigest,proto3" json:"cleaned_digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -245,6 +248,13 @@ func (x *File) GetContent() []byte {
 	return nil
 }
 
+func (x *File) GetCleanedDigest() string {
+	if x != nil {
+		return x.CleanedDigest
+	}
+	return ""
+}
+
 // Manifest lists the files of a working directory, without their content.
 type Manifest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -303,7 +313,7 @@ const file_tutti_model_v1_package_proto_rawDesc = "" +
 	"\x04Part\x12\x16\n" +
 	"\x06folder\x18\x01 \x01(\tR\x06folder\x12\x14\n" +
 	"\x05entry\x18\x02 \x01(\tR\x05entry\x12\x16\n" +
-	"\x06others\x18\x03 \x03(\tR\x06others\"\xb1\x01\n" +
+	"\x06others\x18\x03 \x03(\tR\x06others\"\xd8\x01\n" +
 	"\x04File\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12\x12\n" +
@@ -314,7 +324,8 @@ const file_tutti_model_v1_package_proto_rawDesc = "" +
 	"\n" +
 	"executable\x18\x05 \x01(\bR\n" +
 	"executable\x12\x1d\n" +
-	"\acontent\x18\x06 \x01(\fH\x00R\acontent\x88\x01\x01B\n" +
+	"\acontent\x18\x06 \x01(\fH\x00R\acontent\x88\x01\x01\x12%\n" +
+	"\x0ecleaned_digest\x18\a \x01(\tR\rcleanedDigestB\n" +
 	"\n" +
 	"\b_content\"6\n" +
 	"\bManifest\x12*\n" +
