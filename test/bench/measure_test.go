@@ -33,8 +33,8 @@ type series struct {
 	times []time.Duration
 	// The most memory that any run had resident, in bytes.
 	peak int64
-	// The processor time of all the runs.
-	cpu time.Duration
+	// The processor time of each run.
+	cpu []time.Duration
 }
 
 // run discards what the command prints, unless it fails.
@@ -48,11 +48,15 @@ func (s *series) run(b *testing.B, program string, arguments ...string) {
 		b.Fatalf("%v: %v\n%s", command, err, &complaints)
 	}
 	s.times = append(s.times, time.Since(began))
-	s.cpu += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
+	s.cpu = append(s.cpu, command.ProcessState.UserTime()+command.ProcessState.SystemTime())
 	s.peak = max(s.peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
 }
 
-func (s *series) median() time.Duration { return slices.Sorted(slices.Values(s.times))[len(s.times)/2] }
+func (s *series) median() time.Duration { return median(s.times) }
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
 
 func (s *series) report(b *testing.B) {
 	b.Helper()

@@ -52,5 +52,5 @@ func BenchmarkUpdate(b *testing.B) {
 	}
 	ours.report(b)
 	ours.compare(b, "compile", &floor)
-	b.ReportMetric(ours.cpu.Seconds()/floor.cpu.Seconds(), "cpu-x-compile")
+	b.ReportMetric(median(ours.cpu).Seconds()/median(floor.cpu).Seconds(), "cpu-x-compile")
 }
