@@ -132,7 +132,11 @@ func (c *changer) restart(start *vertex, was *modelv1.Node) {
 	enter := func(state modelv1.NodeState) *vertex {
 		return &vertex{id: milestoneID(start.node, state), node: start.node, state: state, milestone: true, ifChanged: ifChanged}
 	}
-	stop := c.undoing(was, c.former.nodeAction(was, "stop"), phaseStart)
+	undo := c.former.nodeAction(was, "stop")
+	if c.stands.neverStarted(id, c.former.nodeAction(was, "start")) {
+		undo = action{}
+	}
+	stop := c.undoing(was, undo, phaseStart)
 	stop.state, stop.ifChanged = stopping, ifChanged
 	start.action, start.state, start.ifChanged = c.whole.nodeAction(start.node, "start"), starting, ifChanged
 	if start.action.exists() && start.placement == nil {

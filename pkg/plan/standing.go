@@ -13,10 +13,18 @@ import (
 type record struct {
 	*modelv1.Standing
 	begun, unfinished map[string]bool
+	// owesStart has the nodes whose start a superseded change had still to run.
+	owesStart map[string]bool
 }
 
 func newRecord(standing *modelv1.Standing) *record {
-	return &record{standing, setOf(standing.GetBegun()), setOf(standing.GetUnfinished())}
+	r := &record{standing, setOf(standing.GetBegun()), setOf(standing.GetUnfinished()), map[string]bool{}}
+	for _, owed := range standing.GetOwed() {
+		if owed.GetOperation() == "start" {
+			r.owesStart[owed.GetOwner()] = true
+		}
+	}
+	return r
 }
 
 func setOf(members []string) map[string]bool {
@@ -34,6 +42,11 @@ func (r *record) state(node string) modelv1.NodeState { return max(initial, r.Ge
 func (r *record) did(owner string, a action) bool {
 	id := stepID(owner, a, action{})
 	return r.begun[id] && !r.unfinished[id]
+}
+
+// neverStarted reports whether a change gave a node a start and stopped before it, so that there is nothing to stop.
+func (r *record) neverStarted(node string, start action) bool {
+	return r.owesStart[node] && start.exists() && !r.begun[stepID(node, start, action{})]
 }
 
 // revisionOf returns the revision that the first of some ids is listed under.

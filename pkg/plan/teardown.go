@@ -102,6 +102,8 @@ func mayHaveBegun(progress *record, v *vertex) bool {
 		return progress.begun[v.id] // A workflow that deletes a node leaves its machine.
 	case v.phase != phaseLink && state == deleted, v.phase == phaseStart && state >= stopped:
 		return false // A workflow or a change has undone it.
+	case v.phase == phaseStart && progress.neverStarted(v.node.GetId(), v.action):
+		return false
 	case v.phase != phaseLink && state > v.state:
 		return true
 	case v.action.exists():

@@ -1,6 +1,9 @@
 package convergence_test
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 // Each of these is a small case that the random ones reach only now and then.
 
@@ -52,6 +55,7 @@ func TestARelationshipThatIsReplacedUnderAnotherIDGoesBeforeItComes(t *testing.T
 	a := design{plain("cache"), plain("db"), plain("web", prepared("cache"), prepared("db"))}
 	b := design{plain("cache"), plain("db"), plain("web", prepared("db"))}
 	b.node("db").scripts["create"]++
+	b.node("web").links[0].wait = slices.Index(stateWaits, "[]")
 	story(t, mishaps{}, a, b)
 }
 
@@ -103,4 +107,16 @@ func TestARelationshipIsConfiguredAgainOnTheNewLifeOfItsTarget(t *testing.T) {
 	o.update(to, 1)
 	o.run(mishaps{})
 	o.checkArrival(to)
+}
+
+func TestANewStartThatNeverRanIsNotStopped(t *testing.T) {
+	a := design{plain("web")}
+	a.node("web").operations = []string{"create", "configure", "delete"}
+	b := a.clone()
+	b.node("web").operations = toggled(b.node("web").operations, "start", "stop")
+	b.node("web").scripts["configure"]++
+	c := b.clone()
+	c.node("web").scripts["create"]++
+	t.Run("by a restart", func(t *testing.T) { story(t, mishaps{cancelAt: 1}, a, b, b) })
+	t.Run("by a teardown", func(t *testing.T) { story(t, mishaps{cancelAt: 1}, a, b, c) })
 }
