@@ -27,7 +27,8 @@ const (
 
 // Change plans the way from what stands to a model, with steps only for what the
 // difference touches. The model must pass every check of [Deploy], and has its
-// warnings. The plan is nil if any diagnostic is an error.
+// warnings, but not that a node which it leaves alone is unrealized. The plan is nil if
+// any diagnostic is an error.
 func Change(request Changing) (*modelv1.Plan, []*modelv1.Diagnostic) {
 	whole := newPlanner(request.Model, request.Edition.GetPackage(), request.Edition.GetOptions())
 	if !whole.check() {
@@ -45,7 +46,7 @@ func Change(request Changing) (*modelv1.Plan, []*modelv1.Diagnostic) {
 	if whole.diagnostics.Errors() > 0 {
 		return nil, whole.diagnostics.All()
 	}
-	whole.warn()
+	whole.warn(slices.DeleteFunc(slices.Clone(request.Model.GetNodes()), func(node *modelv1.Node) bool { return c.nodes[node.GetId()] == nil }))
 	planned := c.steps(graph)
 	return &modelv1.Plan{
 		Workflow: modelv1.Workflow_WORKFLOW_CHANGE,

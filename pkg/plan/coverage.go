@@ -9,14 +9,14 @@ import (
 )
 
 // warnOfUnrealizedNodes names the nodes that would count as started though nothing made them.
-func (p *planner) warnOfUnrealizedNodes() {
+func (p *planner) warnOfUnrealizedNodes(nodes []*modelv1.Node) {
 	realized := map[*modelv1.Node]bool{}
 	for _, v := range p.deploy {
 		if v.action.exists() {
 			realized[v.node] = true
 		}
 	}
-	for _, node := range p.model.GetNodes() {
+	for _, node := range nodes {
 		if !realized[node] && !topology.IsObserved(node) && !isOutside(node) && node.GetSubstitute() == nil && !p.isCompute(node) {
 			p.diagnostics.Warnf(diag.UnrealizedNode, node.GetRange(), "no operation makes node %q real", node.GetTemplate()).
 				Hintf("it will count as started though nothing ran; implement its create, configure or start")

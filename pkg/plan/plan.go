@@ -26,7 +26,7 @@ func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOpt
 	if p.diagnostics.Errors() > 0 {
 		return nil, p.diagnostics.All()
 	}
-	p.warn()
+	p.warn(p.model.GetNodes())
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_DEPLOY,
 		Imperative: isImperative(p.deploy),
@@ -151,9 +151,10 @@ func (p *planner) orderBoth() bool {
 	return ordered
 }
 
-func (p *planner) warn() {
+// warn gives the model's warnings. touched are the nodes that the plan has to do with.
+func (p *planner) warn(touched []*modelv1.Node) {
 	p.warnOfMismatchedComputes()
-	p.warnOfUnrealizedNodes()
+	p.warnOfUnrealizedNodes(touched)
 	p.warnOfUnreadNodes()
 	p.warnOfUncalledOperations()
 	p.warnOfIdleManagement()

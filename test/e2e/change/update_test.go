@@ -5,6 +5,7 @@ package change_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -17,6 +18,15 @@ func TestNoChangeRunsNothing(t *testing.T) {
 	edit(t, s.Sandbox, "shop/service.yaml", "topology_template:\n", "# A comment moves every line.\ntopology_template:\n")
 	s.Tutti("update", "shop", "shop").Exits(0)
 	s.did()
+}
+
+func TestOnlyANodeThatChangesIsWarnedOfAgain(t *testing.T) {
+	s := deployShop(t)
+	edit(t, s.Sandbox, "shop/service.yaml", "    server:\n", "    idle: { type: Root }\n    server:\n")
+	s.Tutti("update", "shop", "shop").Exits(0).Says("unrealized-node")
+	if said := s.Tutti("update", "shop", "-i", "limit=2").Exits(0).Output(); strings.Contains(said, "unrealized-node") {
+		t.Errorf("the next update said\n%s", said)
+	}
 }
 
 func TestAValueRunsWhatReadsIt(t *testing.T) {
