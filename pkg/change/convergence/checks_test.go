@@ -208,6 +208,9 @@ func (p passage) mayRoll(name string) bool {
 		if (a.uses(other.name) || b.uses(other.name)) && p.mayReplace(name) && p.mayReplace(other.name) {
 			loses, gains = loses || p.from.node(other.name) != nil, gains || p.to.node(other.name) != nil
 		}
+		if b.uses(other.name) && p.mayReplace(b.host) && p.waitsFor(other.name, b.host) {
+			return false
+		}
 	}
 	if loses && gains {
 		return false
@@ -215,7 +218,15 @@ func (p passage) mayRoll(name string) bool {
 	return a.host == b.host && (strings.HasPrefix(b.host, poolPrefix) && p.mayRoll(b.host) || !p.mayReplace(b.host))
 }
 
-// watch holds the run that has just begun to a passage. It returns a check for when the run has succeeded.
+// waitsFor reports whether a node template changes, and does so only after all instances of another have.
+func (p passage) waitsFor(name, other string) bool {
+	n := p.to.node(name)
+	return p.mayTouch(name) && slices.ContainsFunc(p.to.design, func(next *node) bool {
+		return (n.uses(next.name) || n.host == next.name) && (next.name == other || p.waitsFor(next.name, other))
+	})
+}
+
+// watchPassage holds the run that has just begun to a passage. It returns a check for when the run has succeeded.
 func (o *operator) watchPassage(p passage, batch int) func() {
 	created := map[string]bool{}
 	o.watch = func(j *job) {
