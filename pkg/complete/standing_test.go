@@ -237,12 +237,19 @@ topology_template:
 		count   uint32
 		refusal string
 	}{
-		{"plain", 1, ""}, {"plain", 2, "declares no room"}, {"plain", 0, "declares no room"},
+		{"plain", 1, ""},
+		{"plain", 2, "declares no room"},
+		{"plain", 0, "declares no room"},
 		{"machine", 2, "set max_instances"},
-		{"pool", 5, ""}, {"pool", 6, "its max_instances is 5"}, {"pool", 1, "its min_instances is 2"},
+		{"pool", 5, ""},
+		{"pool", 6, "its max_instances is 5"},
+		{"pool", 1, "its min_instances is 2"},
 		{"guest", 3, `scale "pool"`},
-		{"site", 0, ""}, {"site", 3, ""}, {"site", 4, "occurrences is 3"},
-		{"ruled", 4, ""}, {"ruled", 5, `policy "bounds" is 4`},
+		{"site", 0, ""},
+		{"site", 3, ""},
+		{"site", 4, "occurrences is 3"},
+		{"ruled", 4, ""},
+		{"ruled", 5, `policy "bounds" is 4`},
 		{"poll", 3, `"pool"`},
 	} {
 		t.Run(fmt.Sprint(test.node, test.count), func(t *testing.T) {

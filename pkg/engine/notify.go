@@ -247,7 +247,7 @@ func (n *notice) report() *modelv1.Value {
 
 func unknownName(problem, name string, known iter.Seq[string]) error {
 	if nearest, ok := diag.Nearest(name, known); ok {
-		return fmt.Errorf("%s %q: did you mean %q?", problem, name, nearest) //nolint:staticcheck // It is a question.
+		return fmt.Errorf("%s %q: did you mean %q?", problem, name, nearest)
 	}
 	const few = 10
 	if all := slices.Compact(slices.Sorted(known)); len(all) > 0 && len(all) <= few {

@@ -167,13 +167,12 @@ func (p *planner) isShared(v *vertex) bool {
 	return runner == PuppetRunner
 }
 
-// share makes three steps of an operation, and returns the two that come before
-// it. The last keeps the operation's id, since only that one changes the host.
-func share(v *vertex) (facts, compile *vertex) {
+// share makes three steps of an operation. The last keeps the operation's id,
+// since only that one changes the host.
+func share(v *vertex) {
 	onHost := v.placement.GetAbout()
-	facts, compile = new(*v), new(*v)
+	facts, compile := new(*v), new(*v)
 	facts.id, facts.share, facts.placement = v.id+":facts", modelv1.Share_SHARE_FACTS, onHost
 	compile.id, compile.share, compile.waits = v.id+":compile", modelv1.Share_SHARE_COMPILE, []edge{{on: facts}}
 	v.share, v.placement, v.waits = modelv1.Share_SHARE_APPLY, onHost, []edge{{on: compile}}
-	return facts, compile
 }

@@ -103,7 +103,7 @@ func (c *changer) withGuests(node *modelv1.Node) []string {
 			ids, seen[id] = append(ids, id), true
 		}
 	}
-	for i := 0; i < len(ids); i++ {
+	for i := 0; i < len(ids); i++ { //nolint:intrange // ids grows meanwhile
 		for _, p := range []*planner{c.whole, c.former} {
 			for _, r := range p.topology.Incoming(ids[i]) {
 				if p.topology.Host(r.GetSource()).GetId() == ids[i] {

@@ -52,15 +52,15 @@ func goesWith(graph *topology.Graph, id string, scaled map[string]uint32) bool {
 // fingerprint names a change of one state, and refuses it if another was expected. It
 // is keyed, as a plain digest would let its reader test guesses at secrets.
 func (c *changer) fingerprint(o *outcome) (string, error) {
-	text := fmt.Sprintf("change %s %d", c.d.Revision().GetUid(), c.d.Events())
+	text := fmt.Appendf(nil, "change %s %d", c.d.Revision().GetUid(), c.d.Events())
 	for _, message := range []proto.Message{source.Definitions(o.pkg), withoutReasons(o.model), withoutReasons(o.plan), o.difference} {
 		_, sum, err := digest.Marshal(message)
 		if err != nil {
 			return "", err
 		}
-		text += " " + sum
+		text = append(text, " "+sum...)
 	}
-	fingerprint := c.store.Key().Name(text)
+	fingerprint := c.store.Key().Name(string(text))
 	switch expected := c.request.GetExpect(); {
 	case expected == "" || expected == fingerprint:
 		return fingerprint, nil

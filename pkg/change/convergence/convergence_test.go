@@ -144,12 +144,13 @@ func TestAnyRunOfMishapsCanBePutRight(t *testing.T) {
 		o.deploy(to)
 		for range rapid.IntRange(1, 8).Draw(t, "runs") {
 			o.run(draw())
-			if o.succeeded() {
+			switch {
+			case o.succeeded():
 				o.checkArrival(to)
-			} else if o.random.IntN(3) == 0 {
+			case o.random.IntN(3) == 0:
 				o.resume()
 				continue
-			} else {
+			default:
 				counts["superseded a "+o.deployment.Summary().GetState().String()]++
 			}
 			to = pick(o.random, versions)

@@ -64,8 +64,10 @@ var (
 	undos   = map[string]string{"create": "delete", "start": "stop", "add_target": "remove_target", "add_source": "remove_source"}
 
 	optionalOfLinks = [][]string{
-		{"pre_configure_source", "post_configure_target"}, {"pre_configure_target", "post_configure_source"},
-		{"add_source", "remove_source"}, {"target_changed"},
+		{"pre_configure_source", "post_configure_target"},
+		{"pre_configure_target", "post_configure_source"},
+		{"add_source", "remove_source"},
+		{"target_changed"},
 	}
 	stateWaits = []string{
 		"",

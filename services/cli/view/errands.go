@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -59,8 +60,7 @@ func errandState(errand *modelv1.ErrandStatus) cell {
 func (s *Screen) errands(errands []*modelv1.ErrandStatus, now time.Time) {
 	var rows [][]cell
 	later := map[bool]int{}
-	for i := len(errands) - 1; i >= 0; i-- {
-		errand := errands[i]
+	for _, errand := range slices.Backward(errands) {
 		if state := errand.GetState(); state != modelv1.ErrandState_ERRAND_STATE_WAITING {
 			refused := state == modelv1.ErrandState_ERRAND_STATE_REFUSED
 			if later[refused]++; later[refused] > pastErrands {
