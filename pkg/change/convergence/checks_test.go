@@ -205,8 +205,9 @@ func (p passage) mayRoll(name string) bool {
 	}
 	var loses, gains bool
 	for _, other := range slices.Concat(p.from.design, p.to.design) {
-		if (a.uses(other.name) || b.uses(other.name)) && p.mayReplace(name) && p.mayReplace(other.name) {
-			loses, gains = loses || p.from.node(other.name) != nil, gains || p.to.node(other.name) != nil
+		if (a.uses(other.name) || b.uses(other.name)) && p.mayReplace(name) {
+			before, after, anew := p.from.instances(other.name), p.to.instances(other.name), p.mayReplace(other.name)
+			loses, gains = loses || before > after || anew && before > 0, gains || after > before || anew && after > 0
 		}
 		if b.uses(other.name) && p.mayReplace(b.host) && p.waitsFor(other.name, b.host) {
 			return false
@@ -216,6 +217,10 @@ func (p passage) mayRoll(name string) bool {
 		return false
 	}
 	return a.host == b.host && (strings.HasPrefix(b.host, poolPrefix) && p.mayRoll(b.host) || !p.mayReplace(b.host))
+}
+
+func (v *version) instances(name string) int {
+	return len(topology.New(v.fresh.model).Instances(name))
 }
 
 // waitsFor reports whether a node template changes, and does so only after all instances of another have.
