@@ -22,10 +22,10 @@ func KeepInputs(template *modelv1.Template, given, kept *modelv1.Inputs, diagnos
 		case givenAsText || given.GetValues()[name] != nil:
 			continue
 		case d == nil:
-			diagnostics.Notef(diag.DroppedInput, template.GetRange(), "the template no longer has the input %q, so its value is dropped", name)
+			diagnostics.Warnf(diag.DroppedInput, template.GetRange(), "the template no longer has the input %q, so its value is dropped", name)
 			continue
 		case d.GetValue() != nil:
-			diagnostics.Notef(diag.DroppedInput, d.GetRange(), "the input %q now has a fixed value, so the one that it was given is dropped", name).Sensitive(true)
+			diagnostics.Warnf(diag.DroppedInput, d.GetRange(), "the input %q now has a fixed value, so the one that it was given is dropped", name).Sensitive(true)
 			continue
 		}
 		if text, ok := kept.GetTexts()[name]; ok {

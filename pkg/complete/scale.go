@@ -30,7 +30,7 @@ func (l limit) allows(count int64) bool {
 func (c *completer) overrides(e *entity, count uint32, asked *modelv1.Value) bool {
 	own := uint32(min(max(asked.GetInteger(), 0), maxNodes+1))
 	if then, kept := c.options.OwnCounts[e.name()]; kept && then != own {
-		c.diagnostics.Notef(diag.DroppedCount, e.template.GetRange(), "the count of %s has changed from %d to %d, so it is no longer scaled to %d", e, then, own, count)
+		c.diagnostics.Warnf(diag.DroppedCount, e.template.GetRange(), "the count of %s has changed from %d to %d, so it is no longer scaled to %d", e, then, own, count)
 		return false
 	}
 	if count != own {

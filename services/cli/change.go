@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -141,6 +142,10 @@ func (c *changing) takeFindings(diagnostics []*modelv1.Diagnostic) error {
 	if c.template != nil {
 		return c.report(c.template, diagnostics)
 	}
+	// The user has seen how the template is written, and has not brought it up.
+	diagnostics = slices.DeleteFunc(diagnostics, func(d *modelv1.Diagnostic) bool {
+		return diag.Code(d.GetCode()) == diag.Nonstandard && d.GetSeverity() != modelv1.Severity_SEVERITY_ERROR
+	})
 	if c.findings.Add(diagnostics...); c.findings.Errors() > 0 {
 		return c.settle()
 	}

@@ -92,6 +92,7 @@ func (s *Service) quoteFailures(ctx context.Context, d *engine.Deployment, steps
 	if err != nil {
 		return err
 	}
+	failures = slices.DeleteFunc(failures, ofOtherPackage(d))
 	quotes := make([]*modelv1.Diagnostic, len(failures))
 	for i, step := range failures {
 		quotes[i] = &modelv1.Diagnostic{Range: step.GetRange()}
@@ -102,4 +103,18 @@ func (s *Service) quoteFailures(ctx context.Context, d *engine.Deployment, steps
 		step.SourceLine = quotes[i].GetSourceLine()
 	}
 	return nil
+}
+
+// ofOtherPackage returns a test for the steps whose lines are not those of the current revision's package.
+func ofOtherPackage(d *engine.Deployment) func(*modelv1.StepStatus) bool {
+	other, ids := map[uint32]bool{}, map[string]bool{}
+	for _, revision := range d.Revisions() {
+		other[revision.GetNumber()] = revision.GetPackage() != d.Revision().GetPackage()
+	}
+	for _, step := range d.Plan().GetSteps() {
+		if other[step.GetRevision()] {
+			ids[step.GetId()] = true
+		}
+	}
+	return func(step *modelv1.StepStatus) bool { return ids[step.GetId()] }
 }

@@ -109,6 +109,9 @@ func describeChange(change *modelv1.Change, naming func(string) string) (lines [
 	var runs []string
 	for _, rerun := range change.GetReruns() {
 		text := rerun.GetOperation()
+		if rerun.GetOwner() == change.GetId() && slices.ContainsFunc(change.GetCauses(), func(cause *modelv1.Cause) bool { return strings.Contains(cause.GetEffect(), text) }) {
+			continue // A cause has said so.
+		}
 		if text == "start" {
 			text = "stop, start"
 		}
