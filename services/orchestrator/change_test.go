@@ -75,7 +75,7 @@ func TestChangeWaitsForTheRunUnderWay(t *testing.T) {
 	c := newCluster(t)
 	a, b := c.replica(false), c.replica(false)
 	must(a.Deploy(t.Context(), request(t)))(t)
-	agent := a.pull("journal", 1)
+	agent := a.pull("journal", 2)
 	first := agent.task(create)
 	heal := &changev1.ChangeRequest{Name: shop, NoWait: true, Kind: &changev1.ChangeRequest_Heal{Heal: &changev1.Heal{Nodes: []string{"app"}}}}
 	if behind := must(b.Change(t.Context(), heal))(t).GetBehind(); behind.GetWorkflow() != modelv1.Workflow_WORKFLOW_DEPLOY {

@@ -14,6 +14,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	notifyv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/notify/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
@@ -39,6 +40,7 @@ type cluster struct {
 type replica struct {
 	*testing.T
 	orchestratorv1.OrchestratorServiceClient
+	changev1.ChangeServiceClient
 	notifyv1.NotifyServiceClient
 	agents agentv1.AgentServiceClient
 	stop   func()
@@ -85,7 +87,7 @@ func (c cluster) replicaWith(embedded bool, processor processorv1.ProcessorServi
 		service.Close()
 	})
 	c.Cleanup(stop)
-	return replica{c.T, orchestratorv1.NewOrchestratorServiceClient(conn), notifyv1.NewNotifyServiceClient(conn), agentv1.NewAgentServiceClient(conn), stop}
+	return replica{c.T, orchestratorv1.NewOrchestratorServiceClient(conn), changev1.NewChangeServiceClient(conn), notifyv1.NewNotifyServiceClient(conn), agentv1.NewAgentServiceClient(conn), stop}
 }
 
 // request deploys one node with a create, a start and a delete. The create's
