@@ -17,12 +17,18 @@ func (c *comparison) read(s *subject, by plan.Duty, r reading) {
 	if len(f.unjudged) == 0 {
 		c.flow.unjudged = append(c.flow.unjudged, s)
 	}
-	r.role, r.pending = by.Role, builds(by.Role) && !c.hasRun(s, by) && !r.leftover
+	r.role, r.pending = by.Role, builds(by.Role) && !c.hasRun(s, by) && !r.leftover && !c.strands(s, by, r)
 	r.cause.Range = cmp.Or(r.cause.GetRange(), by.Operation.GetRange(), s.at())
 	f.unjudged, f.read[r.values] = append(f.unjudged, r), true
 	for _, query := range r.queries {
 		f.read[query] = true
 	}
+}
+
+// strands reports whether running a failed create again, with another value, could
+// leave behind what it made with the first, where delete would no longer look.
+func (c *comparison) strands(s *subject, duty plan.Duty, r reading) bool {
+	return s.isNode() && duty.Role == roleCreate && !r.code && r.doubt == nil && c.record.hasFailed(s.oldID(), duty)
 }
 
 // hasRun reports whether it is too late for a duty to take up a change in the course of building its subject.
