@@ -107,9 +107,9 @@ func TestAFailedUpdateIsSuperseded(t *testing.T) {
 	s.Tutti("update", "shop", "-i", "engine=large", "--allow-replace").Exits(1)
 	s.did("one db delete")
 	mend()
-	// The old node has gone already, and a create that has yet to succeed takes up the new value.
-	s.Tutti("update", "shop", "-i", "engine=medium").Exits(0)
-	s.did("one db create medium", "one db configure 1")
+	// The create that failed may have made part of a large one.
+	s.Tutti("update", "shop", "-i", "engine=medium", "--allow-replace").Exits(0)
+	s.did("one db delete", "one db create medium", "one db configure 1")
 
 	mend = s.Fail("app/configure")
 	s.Tutti("update", "shop", "-i", "limit=2").Exits(1)
