@@ -95,6 +95,8 @@ var (
 	LocalRuntime = Queue{Runtime: "local"}
 	// OrchestratorPool runs the operations that have no host.
 	OrchestratorPool = Queue{Pool: "orchestrator"}
+	// Providers has the calls to clouds. A deployment's owner makes them, and no agent may.
+	Providers = Queue{Pool: "tutti.providers"}
 )
 
 // QueueOf returns the identity of a queue.
