@@ -2,6 +2,7 @@ package namespace
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -28,7 +29,7 @@ const builtInHeader = "tosca_definitions_version: tosca_simple_yaml_1_3\n"
 
 var builtInTypes = sync.OnceValue(func() builtIns {
 	types := builtIns{index(normative.Profile), index(normative.Examples), index(normative.Additions), decodeBuiltIn(builtInHeader)}
-	types.examples = append(types.examples, index(normative.Docker)...)
+	types.examples = slices.Concat(types.examples, index(normative.Docker), index(normative.Cloud))
 	for name, units := range normative.Units() {
 		t := &syntax.Type{Kind: syntax.DataKind, Name: syntax.Name{Text: name}, Units: units}
 		types.normative = append(types.normative, builtInType{key{t.Kind, name}, func() *syntax.Type { return t }})
