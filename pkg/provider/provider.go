@@ -79,7 +79,8 @@ type MachineSpec struct {
 	Architecture, Distribution, Version string
 	// Size and Image are the cloud's own names, which prevail.
 	Size, Image string
-	// NICs has the default one first. With none, there is one on the default network.
+	// NICs has the default one first. With none, there is one on the default network,
+	// or for a container on its deployment's own, where machines find each other by name.
 	NICs []NICSpec
 	// UserData is a shell script that runs once, as root. It holds a secret.
 	UserData string
@@ -87,7 +88,13 @@ type MachineSpec struct {
 	Agent *Agent
 	// Engine says that the machine will host a Docker runtime.
 	Engine bool
+	// Volumes are those that will be attached. A container can gain none once it
+	// exists, so it is made with them. Clouds wait for Attach.
+	Volumes []Mount
 }
+
+// Mount is where a machine is to see a volume. The provider chooses if Location is empty.
+type Mount struct{ VolumeID, Location string }
 
 // Agent is a program that a machine runs for as long as it is up.
 type Agent struct {
