@@ -22,7 +22,7 @@ const (
 	dockerInterface = "Docker"
 )
 
-// dockerAction returns a node's built-in "create", "delete" or "check", if it has one.
+// dockerAction returns a node's built-in "create", "delete", "check" or "read", if it has one.
 func (p *planner) dockerAction(node *modelv1.Node, name string) action {
 	if operation := dockerOperation(p.topology, node, name); operation != nil {
 		return action{dockerInterface, name, operation}
@@ -32,7 +32,7 @@ func (p *planner) dockerAction(node *modelv1.Node, name string) action {
 
 func dockerOperation(g *topology.Graph, node *modelv1.Node, name string) *modelv1.Operation {
 	kind := dockerKind(g, node)
-	if kind == "" || (kind == "runtime") != (name == "check") {
+	if !hasDockerOperation(node, kind, name) {
 		return nil
 	}
 	inputs := map[string]*modelv1.Value{"action": value.Text(name + " " + kind)}
@@ -61,6 +61,16 @@ func dockerOperation(g *topology.Graph, node *modelv1.Node, name string) *modelv
 		operation.Implementation.Dependencies = []*modelv1.Artifact{image}
 	}
 	return operation
+}
+
+func hasDockerOperation(node *modelv1.Node, kind, name string) bool {
+	switch {
+	case kind == "runtime":
+		return name == "check"
+	case topology.IsObserved(node):
+		return name == readOperation && (kind == "network" || kind == "volume")
+	}
+	return kind != "" && (name == "create" || name == "delete")
 }
 
 // dockerKind says which of Docker's objects a node is, if any.

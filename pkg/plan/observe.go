@@ -20,7 +20,10 @@ func (p *planner) readAction(node *modelv1.Node) action {
 	if !topology.IsObserved(node) {
 		return action{}
 	}
-	return p.findAction(node.GetInterfaces(), p.model.GetTypes().GetNode()[node.GetType()], observeInterface, readOperation)
+	if own := p.findAction(node.GetInterfaces(), p.model.GetTypes().GetNode()[node.GetType()], observeInterface, readOperation); own.exists() {
+		return own
+	}
+	return p.dockerAction(node, readOperation)
 }
 
 // waitForMakers holds an observed node until what it is hosted on or bound to

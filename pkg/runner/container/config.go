@@ -70,7 +70,7 @@ func (j *job) config(networks []string) (docker.ContainerConfig, error) {
 // endpoint gives the names by which other containers on a network find this one.
 func (j *job) endpoint(network string) docker.Endpoint {
 	// The engine's own networks have no name service, and refuse aliases.
-	if slices.Contains([]string{"bridge", "host", "none"}, network) {
+	if slices.Contains([]string{defaultBridge, "host", "none"}, network) {
 		return docker.Endpoint{}
 	}
 	return docker.Endpoint{Aliases: []string{j.text("NODE"), j.text("INSTANCE")}}

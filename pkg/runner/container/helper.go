@@ -1,6 +1,7 @@
 package container
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -77,6 +78,10 @@ func (j *job) act(ctx context.Context) (attributes, error) {
 		return j.createNetwork(ctx)
 	case "create volume":
 		return j.createVolume(ctx)
+	case "read network":
+		return j.readNetwork(ctx, cmp.Or(j.text("network_id"), j.text("network_name"), defaultBridge))
+	case "read volume":
+		return j.readVolume(ctx, cmp.Or(j.text("volume_id"), j.text("name")))
 	case "delete container":
 		return nil, j.deleteContainer(ctx)
 	case "delete network":

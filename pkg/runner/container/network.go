@@ -7,11 +7,19 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/docker"
 )
 
+// defaultBridge is the network that comes with an engine.
+const defaultBridge = "bridge"
+
 func (j *job) createNetwork(ctx context.Context) (attributes, error) {
 	id, err := j.ensureNetwork(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return j.readNetwork(ctx, id)
+}
+
+// readNetwork takes a network's name or its id.
+func (j *job) readNetwork(ctx context.Context, id string) (attributes, error) {
 	network, err := j.engine.InspectNetwork(ctx, id)
 	var subnet docker.Subnet
 	if len(network.IPAM.Config) > 0 {

@@ -3,6 +3,7 @@ package container
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/tutti-tosca/tutti/pkg/docker"
@@ -11,8 +12,7 @@ import (
 func (j *job) createVolume(ctx context.Context) (attributes, error) {
 	// As the standard has it for BlockStorage, a volume_id stands for a volume that exists.
 	if name := j.text("volume_id"); name != "" {
-		_, err := j.engine.InspectVolume(ctx, name)
-		return attributes{"volume_id": name}, err
+		return j.readVolume(ctx, name)
 	}
 	name := cmp.Or(j.text("name"), j.name())
 	j.printf("creating volume %s", name)
@@ -23,6 +23,14 @@ func (j *job) createVolume(ctx context.Context) (attributes, error) {
 	if err == nil && len(own) == 0 {
 		err = fmt.Errorf("a volume named %q exists already; to use it, give it as volume_id", name)
 	}
+	return attributes{"volume_id": name}, err
+}
+
+func (j *job) readVolume(ctx context.Context, name string) (attributes, error) {
+	if name == "" {
+		return nil, errors.New("it has neither a name nor a volume_id to be found by")
+	}
+	_, err := j.engine.InspectVolume(ctx, name)
 	return attributes{"volume_id": name}, err
 }
 
