@@ -497,7 +497,7 @@ type Step struct {
 	// Set for a binding step: the id of the late requirement that the orchestrator
 	// fulfils. Its operation is "bind", of no interface.
 	Binds string `protobuf:"bytes,20,opt,name=binds,proto3" json:"binds,omitempty"`
-	// Set for a step by which Tutti itself gives a Compute node its machine.
+	// Set for a step by which Tutti itself gives a Compute node its machine, or calls a provider.
 	Backing *Backing `protobuf:"bytes,80,opt,name=backing,proto3" json:"backing,omitempty"`
 	// Set where an operation takes several steps, as a Puppet manifest with a processor does.
 	Share Share `protobuf:"varint,90,opt,name=share,proto3,enum=tutti.model.v1.Share" json:"share,omitempty"`
@@ -852,17 +852,20 @@ func (x *Placement) GetContainer() string {
 	return ""
 }
 
-// Backing is the machine behind a Compute node.
+// Backing is the machine behind a Compute node, or the account that makes any node real.
 type Backing struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "local", "docker", or "host" for a machine that the user names.
+	// "local", "account", "ssh", or "host" for a machine that the user names.
 	Provider string `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
 	// The host whose queue the machine's agent serves.
 	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
 	// The image to start it from. Empty leaves that to the node's os capability.
 	Image string `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
 	// Why it is this enrolled host.
-	Reason        *Reason `protobuf:"bytes,20,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason *Reason `protobuf:"bytes,20,opt,name=reason,proto3" json:"reason,omitempty"`
+	// For the provider "account": its name, and its kind.
+	Account       string `protobuf:"bytes,200,opt,name=account,proto3" json:"account,omitempty"`
+	Kind          string `protobuf:"bytes,201,opt,name=kind,proto3" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -923,6 +926,20 @@ func (x *Backing) GetReason() *Reason {
 		return x.Reason
 	}
 	return nil
+}
+
+func (x *Backing) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *Backing) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
 }
 
 // Queue is an address that agents pull tasks from.
@@ -1101,7 +1118,7 @@ func (x *Workspace) GetRevision() uint32 {
 // PlanOptions are what a plan depends on that is not part of the template.
 type PlanOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What backs Compute nodes that nothing else backs: "local", "docker", "inventory", or empty.
+	// What backs Compute nodes that nothing else backs: "local", "docker", "inventory", an account, or empty.
 	Compute string `protobuf:"bytes,1,opt,name=compute,proto3" json:"compute,omitempty"`
 	// The machine behind "local". By default, the orchestrator's own.
 	Local *Machine `protobuf:"bytes,2,opt,name=local,proto3" json:"local,omitempty"`
@@ -1117,7 +1134,9 @@ type PlanOptions struct {
 	// The enrolled hosts that back Compute nodes, by instance. The orchestrator sets it.
 	Tenancies map[string]*Tenancy `protobuf:"bytes,87,rep,name=tenancies,proto3" json:"tenancies,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The pools that a processor may name. The orchestrator adds those that agents have served.
-	Pools         []string `protobuf:"bytes,90,rep,name=pools,proto3" json:"pools,omitempty"`
+	Pools []string `protobuf:"bytes,90,rep,name=pools,proto3" json:"pools,omitempty"`
+	// The kinds of the project's provider accounts, by name. The orchestrator sets it.
+	Accounts      map[string]string `protobuf:"bytes,200,rep,name=accounts,proto3" json:"accounts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1204,6 +1223,13 @@ func (x *PlanOptions) GetTenancies() map[string]*Tenancy {
 func (x *PlanOptions) GetPools() []string {
 	if x != nil {
 		return x.Pools
+	}
+	return nil
+}
+
+func (x *PlanOptions) GetAccounts() map[string]string {
+	if x != nil {
+		return x.Accounts
 	}
 	return nil
 }
@@ -1580,12 +1606,14 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x04rule\x18\x03 \x01(\x0e2\x1d.tutti.model.v1.PlacementRuleR\x04rule\x12\x1c\n" +
 	"\tprocessor\x18Z \x01(\tR\tprocessor\x12/\n" +
 	"\x05about\x18[ \x01(\v2\x19.tutti.model.v1.PlacementR\x05about\x12\x1c\n" +
-	"\tcontainer\x18F \x01(\tR\tcontainer\"\x7f\n" +
+	"\tcontainer\x18F \x01(\tR\tcontainer\"\xaf\x01\n" +
 	"\aBacking\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x14\n" +
 	"\x05image\x18\x03 \x01(\tR\x05image\x12.\n" +
-	"\x06reason\x18\x14 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\"W\n" +
+	"\x06reason\x18\x14 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12\x19\n" +
+	"\aaccount\x18\xc8\x01 \x01(\tR\aaccount\x12\x13\n" +
+	"\x04kind\x18\xc9\x01 \x01(\tR\x04kind\"W\n" +
 	"\x05Queue\x12\x14\n" +
 	"\x04host\x18\x01 \x01(\tH\x00R\x04host\x12\x14\n" +
 	"\x04pool\x18\x02 \x01(\tH\x00R\x04pool\x12\x1a\n" +
@@ -1595,7 +1623,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x124\n" +
 	"\bmanifest\x18\x02 \x01(\v2\x18.tutti.model.v1.ManifestR\bmanifest\x12\x16\n" +
 	"\x06placed\x182 \x03(\tR\x06placed\x12\x1a\n" +
-	"\brevision\x18n \x01(\rR\brevision\"\xdc\x03\n" +
+	"\brevision\x18n \x01(\rR\brevision\"\xe1\x04\n" +
 	"\vPlanOptions\x12\x18\n" +
 	"\acompute\x18\x01 \x01(\tR\acompute\x12-\n" +
 	"\x05local\x18\x02 \x01(\v2\x17.tutti.model.v1.MachineR\x05local\x12<\n" +
@@ -1604,14 +1632,18 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\bembedded\x18R \x01(\bR\bembedded\x12\x14\n" +
 	"\x05scope\x18S \x01(\tR\x05scope\x12H\n" +
 	"\ttenancies\x18W \x03(\v2*.tutti.model.v1.PlanOptions.TenanciesEntryR\ttenancies\x12\x14\n" +
-	"\x05pools\x18Z \x03(\tR\x05pools\x1a8\n" +
+	"\x05pools\x18Z \x03(\tR\x05pools\x12F\n" +
+	"\baccounts\x18\xc8\x01 \x03(\v2).tutti.model.v1.PlanOptions.AccountsEntryR\baccounts\x1a8\n" +
 	"\n" +
 	"HostsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aU\n" +
 	"\x0eTenanciesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.tutti.model.v1.TenancyR\x05value:\x028\x01\"\x1d\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.tutti.model.v1.TenancyR\x05value:\x028\x01\x1a;\n" +
+	"\rAccountsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x1d\n" +
 	"\x05Pools\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\"\x8b\x02\n" +
 	"\aMachine\x12\x0e\n" +
@@ -1700,7 +1732,7 @@ func file_tutti_model_v1_plan_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(Workflow)(0),       // 0: tutti.model.v1.Workflow
 	(Share)(0),          // 1: tutti.model.v1.Share
@@ -1721,50 +1753,52 @@ var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(*Site)(nil),        // 16: tutti.model.v1.Site
 	nil,                 // 17: tutti.model.v1.PlanOptions.HostsEntry
 	nil,                 // 18: tutti.model.v1.PlanOptions.TenanciesEntry
-	nil,                 // 19: tutti.model.v1.Tenancy.AllocationEntry
-	(*Assignment)(nil),  // 20: tutti.model.v1.Assignment
-	(NodeState)(0),      // 21: tutti.model.v1.NodeState
-	(*Range)(nil),       // 22: tutti.model.v1.Range
-	(*Reference)(nil),   // 23: tutti.model.v1.Reference
-	(*Reason)(nil),      // 24: tutti.model.v1.Reason
-	(*Manifest)(nil),    // 25: tutti.model.v1.Manifest
-	(*Value)(nil),       // 26: tutti.model.v1.Value
+	nil,                 // 19: tutti.model.v1.PlanOptions.AccountsEntry
+	nil,                 // 20: tutti.model.v1.Tenancy.AllocationEntry
+	(*Assignment)(nil),  // 21: tutti.model.v1.Assignment
+	(NodeState)(0),      // 22: tutti.model.v1.NodeState
+	(*Range)(nil),       // 23: tutti.model.v1.Range
+	(*Reference)(nil),   // 24: tutti.model.v1.Reference
+	(*Reason)(nil),      // 25: tutti.model.v1.Reason
+	(*Manifest)(nil),    // 26: tutti.model.v1.Manifest
+	(*Value)(nil),       // 27: tutti.model.v1.Value
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
 	6,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
-	20, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
+	21, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
 	11, // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
-	21, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
-	22, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
+	22, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
+	23, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
 	8,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
 	7,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
 	9,  // 8: tutti.model.v1.Step.backing:type_name -> tutti.model.v1.Backing
 	1,  // 9: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
 	16, // 10: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
-	23, // 11: tutti.model.v1.Step.if_changed:type_name -> tutti.model.v1.Reference
+	24, // 11: tutti.model.v1.Step.if_changed:type_name -> tutti.model.v1.Reference
 	2,  // 12: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	22, // 13: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	23, // 13: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
 	4,  // 14: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
 	10, // 15: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
 	3,  // 16: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
 	8,  // 17: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
-	24, // 18: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
+	25, // 18: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
 	10, // 19: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	25, // 20: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	26, // 20: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
 	14, // 21: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
 	17, // 22: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
 	18, // 23: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
-	19, // 24: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
-	24, // 25: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
-	16, // 26: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
-	15, // 27: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
-	26, // 28: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	19, // 24: tutti.model.v1.PlanOptions.accounts:type_name -> tutti.model.v1.PlanOptions.AccountsEntry
+	20, // 25: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
+	25, // 26: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
+	16, // 27: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
+	15, // 28: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
+	27, // 29: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }
@@ -1788,7 +1822,7 @@ func file_tutti_model_v1_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_plan_proto_rawDesc), len(file_tutti_model_v1_plan_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
