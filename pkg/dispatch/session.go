@@ -67,6 +67,9 @@ func (s *Session) Credit(credits []*agentv1.Credit) error {
 		if name == (address.Queue{}) {
 			return fault.Newf(fault.ErrInvalid, "a credit needs a host or a pool")
 		}
+		if err := address.CheckServable(name); err != nil {
+			return err
+		}
 		q, err := s.dispatcher.queue(s.project, name)
 		if err != nil {
 			return err

@@ -138,7 +138,7 @@ func (t *turn) finish(finish *enginev1.Finish) error {
 	if finished.GetState() != succeeded {
 		finished.Tail = strings.ToValidUTF8(string(result.GetTail()), "\uFFFD")
 	}
-	finished.Retried = finished.GetState() == failed && t.mayRetry(index)
+	finished.Retried = finished.GetState() == failed && t.mayRetry(index) || state == cancelled && t.mayRedo(index)
 	t.emitFinished(finished)
 	// A retry gets a record of its own, or those who follow would miss the failure.
 	if finished.GetState() == succeeded {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/tutti-tosca/tutti/pkg/address"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 )
@@ -19,4 +20,10 @@ func (d *Deployment) lastAttempt(index uint32) uint64 {
 // mayRetry reports whether a step whose attempt has just failed gets another.
 func (d *Deployment) mayRetry(index uint32) bool {
 	return d.halt != enginev1.Halt_HALT_CANCEL && uint64(d.schedule.attempts[index].GetNumber()) < d.lastAttempt(index)
+}
+
+// mayRedo reports whether a step that was broken off is ready again. A provider's
+// calls are repeatable, so only a cancel ends its step.
+func (d *Deployment) mayRedo(index uint32) bool {
+	return d.halt != enginev1.Halt_HALT_CANCEL && address.QueueOf(d.plan.GetSteps()[index].GetPlacement().GetQueue()) == address.Providers
 }

@@ -45,7 +45,7 @@ func checkBinding(binding *Binding) error {
 		return fault.Newf(fault.ErrInvalid, "a join token's names and labels take at most %d KiB", maxPartSize>>10)
 	}
 	for _, queue := range queues {
-		if err := address.CheckQueueName(cmp.Or(queue.Host, queue.Runtime, queue.Pool)); err != nil {
+		if err := cmp.Or(address.CheckQueueName(cmp.Or(queue.Host, queue.Runtime, queue.Pool)), address.CheckServable(queue)); err != nil {
 			return err
 		}
 	}

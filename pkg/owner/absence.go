@@ -3,11 +3,13 @@ package owner
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/tutti-tosca/tutti/pkg/address"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	"github.com/tutti-tosca/tutti/pkg/subject"
 )
@@ -26,10 +28,11 @@ func (o *owner) abandonAbsent(ctx context.Context) error {
 		o.absent = nil
 		return nil
 	}
-	agents, queues := map[string]bool{}, d.Offers()
+	agents := map[string]bool{}
+	queues := slices.DeleteFunc(d.Offers(), func(queue address.Queue) bool { return queue == address.Providers })
 	var subjects []string
 	for _, claim := range d.Claims() {
-		if name := claim.Agent.GetName(); !agents[name] {
+		if name := claim.Agent.GetName(); !isCall(claim) && !agents[name] {
 			agents[name], subjects = true, append(subjects, subject.Reminders(o.name.Project, name))
 		}
 	}

@@ -33,7 +33,7 @@ func (o *owner) announce(ctx context.Context, age time.Duration) {
 	type claimant struct{ name, journal string }
 	tasks := map[claimant][]*modelv1.TaskId{}
 	for _, claim := range d.Claims() {
-		if age == 0 || time.Since(claim.Since).Abs() >= age {
+		if !isCall(claim) && (age == 0 || time.Since(claim.Since).Abs() >= age) {
 			agent := claimant{claim.Agent.GetName(), claim.Agent.GetJournal()}
 			tasks[agent] = append(tasks[agent], claim.Task)
 		}
@@ -50,7 +50,9 @@ func (o *owner) announce(ctx context.Context, age time.Duration) {
 // offer needs no seal: it only prompts a claim, which the owner judges.
 func (o *owner) offer(queues []address.Queue) {
 	for _, queue := range queues {
-		o.publish(subject.Offers(o.name.Project, queue), []byte(o.name.Tokens()), nil)
+		if queue != address.Providers {
+			o.publish(subject.Offers(o.name.Project, queue), []byte(o.name.Tokens()), nil)
+		}
 	}
 }
 

@@ -32,6 +32,7 @@ type owner struct {
 	binding *binding
 	// errand is nil unless the next errand is being planned.
 	errand *errand
+	calls  *calls
 	herald
 	// absent has, for a forced run, since when nobody has listened on an agent's subject.
 	absent map[string]time.Time
@@ -50,7 +51,7 @@ func newRequest(input *enginev1.Input) *request {
 
 func newOwner(r *Replica, name address.Deployment, lease *store.Lease) *owner {
 	return &owner{
-		Replica: r, name: name, lease: lease,
+		Replica: r, name: name, lease: lease, calls: newCalls(),
 		requests: make(chan *request), prompted: make(chan struct{}, 1), gone: make(chan struct{}),
 	}
 }
@@ -98,11 +99,18 @@ func (o *owner) run(first []*request) {
 }
 
 func (o *owner) renew(ctx context.Context) {
+	// A cloud knows no fence, so calls end before another replica can begin them again.
+	lapse := time.AfterFunc(store.LeaseTime, func() { o.calls.breakOff(errLapsed) })
+	defer lapse.Stop()
 	for ticks := time.Tick(tick); ; {
 		select {
 		case <-ticks:
+			asked := time.Now()
 			// Breaking off a renewal would leave a lease that cannot be released.
-			if err := o.lease.Renew(context.WithoutCancel(ctx)); errors.Is(err, store.ErrConflict) {
+			switch err := o.lease.Renew(context.WithoutCancel(ctx)); {
+			case err == nil:
+				lapse.Reset(store.LeaseTime - time.Since(asked))
+			case errors.Is(err, store.ErrConflict):
 				o.log.Warn("gave up a deployment", "deployment", o.name.String(), "error", "its lease has run out")
 				return
 			}
@@ -118,6 +126,9 @@ func (o *owner) serve(ctx context.Context, first []*request) error {
 		defer unlisten()
 		err = o.load(ctx, len(first) == 0)
 	}
+	if err == nil {
+		err = o.takeOverCalls(ctx)
+	}
 	if err != nil {
 		answer(first, err)
 		return err
@@ -126,10 +137,29 @@ func (o *owner) serve(ctx context.Context, first []*request) error {
 		return err
 	}
 	o.announce(ctx, 0)
+	if err := o.work(ctx); err != nil || ctx.Err() != nil || o.membership == nil {
+		return err
+	}
+	// Had this owner been paused before it joined, it would hold its successor's place.
+	if err := o.view.Log.Verify(ctx); err != nil {
+		return err
+	}
+	return o.membership.Leave(ctx)
+}
+
+// work is the owner's loop. It returns once the deployment is idle, or ctx has ended.
+func (o *owner) work(ctx context.Context) error {
 	defer o.stopBinding()
 	defer o.stopErrand()
-	for ticks := time.Tick(tick); o.busy() || o.errand != nil || o.hasNews(); {
+	defer o.calls.stop()
+	for ticks := time.Tick(tick); ; {
+		err := o.tendCalls(ctx)
+		if err != nil || !o.busy() && o.errand == nil && !o.hasNews() {
+			return err
+		}
 		select {
+		case finish := <-o.calls.ended:
+			err = o.finishCalls(ctx, finish)
 		case input := <-o.startBinding(ctx):
 			err = o.finishBinding(ctx, input)
 		case dismiss := <-o.startErrand(ctx):
@@ -150,14 +180,6 @@ func (o *owner) serve(ctx context.Context, first []*request) error {
 			return err
 		}
 	}
-	if o.membership == nil {
-		return nil
-	}
-	// Had this owner been paused before it joined, it would hold its successor's place.
-	if err := o.view.Log.Verify(ctx); err != nil {
-		return err
-	}
-	return o.membership.Leave(ctx)
 }
 
 // load reads the log. An adopter joins the active set again even if it finds no

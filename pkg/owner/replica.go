@@ -34,6 +34,7 @@ var errOwnerGone = fault.Newf(fault.ErrUnavailable, "the deployment's owner has 
 type Planner interface {
 	Binder
 	ErrandRunner
+	Caller
 }
 
 // Replica is one orchestrator's share of the work.

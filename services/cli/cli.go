@@ -108,7 +108,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.historyCommand(), a.logsCommand(), a.eventsCommand(), a.outputsCommand(),
 		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
-	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.auditCommand())
+	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.providerCommand(), a.auditCommand())
 	addGroup(root, "Safekeeping:", a.backupCommand(), a.restoreCommand())
 	addGroup(root, "Serving:", a.serveCommand(), a.clusterCommand())
 	root.AddCommand(keeperCommand(), hostAgentCommand())

@@ -4,6 +4,7 @@ import (
 	"google.golang.org/grpc"
 
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
+	accountv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/account/v1"
 	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
@@ -15,6 +16,7 @@ import (
 // client has the methods of every public service.
 type client struct {
 	accessv1.AccessServiceClient
+	accountv1.AccountServiceClient
 	backupv1.BackupServiceClient
 	changev1.ChangeServiceClient
 	eventsv1.EventServiceClient
@@ -26,6 +28,7 @@ type client struct {
 func newClient(conn grpc.ClientConnInterface) client {
 	return client{
 		AccessServiceClient:       accessv1.NewAccessServiceClient(conn),
+		AccountServiceClient:      accountv1.NewAccountServiceClient(conn),
 		BackupServiceClient:       backupv1.NewBackupServiceClient(conn),
 		ChangeServiceClient:       changev1.NewChangeServiceClient(conn),
 		EventServiceClient:        eventsv1.NewEventServiceClient(conn),

@@ -20,7 +20,7 @@ type computeFlags struct {
 
 func (f *computeFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.provider, "compute", "", "back Compute nodes with this `PROVIDER`: local is the machine of the local agent, docker a container for each, inventory an enrolled host that fits")
+	flags.StringVar(&f.provider, "compute", "", "back Compute nodes with this `PROVIDER`: local is the machine of the local agent, docker a container for each, inventory an enrolled host that fits, and any other name is an account of 'tutti provider list'")
 	flags.StringVar(&f.image, "compute-image", "", "with --compute docker, the `IMAGE` of the nodes that have no image artifact")
 	flags.StringArrayVar(&f.hosts, "host", nil, "back a Compute node with an enrolled host, as `NODE=HOST`; may be repeated")
 }
@@ -28,11 +28,8 @@ func (f *computeFlags) register(command *cobra.Command) {
 func (f *computeFlags) given() bool { return f.provider != "" || f.image != "" || len(f.hosts) > 0 }
 
 func (f *computeFlags) options(server string) (*modelv1.PlanOptions, error) {
-	switch {
-	case !slices.Contains([]string{"", plan.ComputeLocal, plan.ComputeDocker, plan.ComputeInventory}, f.provider):
-		return nil, usagef("--compute must be local, docker or inventory, not %q", f.provider)
-	case f.image != "" && f.provider != plan.ComputeDocker:
-		return nil, usagef("--compute-image needs --compute docker")
+	if f.image != "" && slices.Contains([]string{"", plan.ComputeLocal, plan.ComputeInventory}, f.provider) {
+		return nil, usagef("--compute-image needs --compute docker, or another provider")
 	}
 	hosts := map[string]string{}
 	for _, pair := range f.hosts {

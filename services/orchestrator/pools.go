@@ -22,7 +22,7 @@ func (s *Service) AddPools(ctx context.Context, pools []string) ([]string, error
 func (s *Service) rememberPools(ctx context.Context, credits []*agentv1.Credit) error {
 	var pools []string
 	for _, credit := range credits {
-		if pool := credit.GetQueue().GetPool(); pool != "" && pool != address.OrchestratorPool.Pool {
+		if pool := credit.GetQueue().GetPool(); pool != "" && pool != address.OrchestratorPool.Pool && pool != address.Providers.Pool {
 			pools = append(pools, pool)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/fleet"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
+	accountv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/account/v1"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
@@ -69,6 +70,7 @@ type Service struct {
 	processor      processorv1.ProcessorServiceClient
 	collector      *retention.Collector
 	stopCollecting func()
+	embedded       bool
 }
 
 // Open starts a replica, which goes on with any work that has no owner.
@@ -77,7 +79,7 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{store: st, conn: config.NATS, processor: config.Processor}
+	s := &Service{store: st, conn: config.NATS, processor: config.Processor, embedded: config.Embedded}
 	if s.authority, err = pki.New(st.Key()); err != nil {
 		return nil, err
 	}
@@ -132,6 +134,7 @@ func (s *Service) RegisterPrivate(server *grpc.Server) { s.register(server, &tru
 func (s *Service) register(server *grpc.Server, agents agentv1.AgentServiceServer) {
 	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
 	accessv1.RegisterAccessServiceServer(server, &accessService{service: s})
+	accountv1.RegisterAccountServiceServer(server, accountService{Service: s})
 	backupv1.RegisterBackupServiceServer(server, backups{store: s.store})
 	changev1.RegisterChangeServiceServer(server, changes{Service: s})
 	eventsv1.RegisterEventServiceServer(server, events{conn: s.conn})

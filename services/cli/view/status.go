@@ -98,11 +98,16 @@ func (s *Screen) Status(status *modelv1.Status, now time.Time) {
 
 // detail says what a step waits for, or how it ended.
 func detail(step *modelv1.StepStatus, summary *modelv1.Summary) string {
+	calls := address.QueueOf(step.GetPlacement().GetQueue()) == address.Providers
 	switch state := step.GetState(); {
 	case state == waiting && len(step.GetWaitsFor()) > 0:
 		return "waits for " + enumerate(step.GetWaitsFor())
 	case (state == waiting || state == ready) && summary.GetState() != modelv1.RunState_RUN_STATE_RUNNING:
 		return "waits for a resume"
+	case state == ready && calls:
+		return "waits for its turn to call the provider" + failedBefore(step)
+	case state == running && calls:
+		return attempt(step) + ", by the orchestrator"
 	case state == waiting || state == ready:
 		if step.GetPlacement().GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_BINDING {
 			return "waits for the orchestrator to choose a target"

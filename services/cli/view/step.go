@@ -52,6 +52,8 @@ func where(placement *modelv1.Placement) string {
 	switch {
 	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_BINDING, placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_CONDITION:
 		return "orchestrator"
+	case queue == address.Providers:
+		return "provider"
 	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
 		return "known at run time"
 	case placement.GetContainer() != "":
