@@ -37,19 +37,24 @@ type want struct{ node, capability string }
 
 func wantsOf(template *modelv1.Template) map[want]bool {
 	wants := map[want]bool{}
+	eachWant(template, func(w want, _ *modelv1.Value) { wants[w] = true })
+	return wants
+}
+
+// eachWant visits what a template asks of the outside, with its node filter.
+func eachWant(template *modelv1.Template, visit func(w want, filter *modelv1.Value)) {
 	for _, t := range append([]*modelv1.Template{template}, template.GetSubstitutes()...) {
 		for _, node := range t.GetNodes() {
 			if selects(node) {
-				wants[want{node: node.GetType()}] = true
+				visit(want{node: node.GetType()}, node.GetNodeFilter())
 			}
 			for _, r := range node.GetRequirements() {
 				if r.GetTarget() == "" && !r.GetImplicit() && offeredTo(r.GetDirectives(), inventory.External) {
-					wants[want{r.GetNodeType(), r.GetCapabilityType()}] = true
+					visit(want{r.GetNodeType(), r.GetCapabilityType()}, r.GetNodeFilter())
 				}
 			}
 		}
 	}
-	return wants
 }
 
 func offeredTo(directives []string, place string) bool {

@@ -18,6 +18,8 @@ func origin(node *modelv1.Node) []string {
 		sayf("It is instance %d of the node template %s.", node.GetIndex(), node.GetTemplate())
 	case from.GetEnrolled():
 		sayf("It is the enrolled host %s.", from.GetResource())
+	case from.GetAccount() != "":
+		sayf("It is %s, a network that the provider %s has.", from.GetResource(), from.GetAccount())
 	case from.GetDeployment() != "":
 		sayf("It is %s in the inventory, offered by the deployment %s.", from.GetResource(), from.GetDeployment())
 	case from.GetResource() != "":

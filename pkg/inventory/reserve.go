@@ -25,7 +25,7 @@ func Holdings(nodes []*modelv1.Node, relationships []*modelv1.Relationship) []*i
 	var holdings []*inventoryv1.Holding
 	serials := map[string]uint64{}
 	for _, node := range nodes {
-		if serial := node.GetOrigin().GetSerial(); serial != 0 {
+		if serial := node.GetOrigin().GetSerial(); serial != 0 && node.GetOrigin().GetAccount() == "" {
 			serials[node.GetId()] = serial
 			holding := &inventoryv1.Holding{Serial: serial, User: node.GetId(), Allocation: node.GetOrigin().GetReservation()}
 			// Only a selection has a reason. A host that is bound is used by its relationships.

@@ -47,7 +47,7 @@ func (b binder) Bind(ctx context.Context, revision *enginev1.Revision, sequel *m
 
 // bind is one attempt, against one snapshot of the inventory.
 func (b binder) bind(ctx context.Context, name address.Deployment, revision *enginev1.Revision, request *processorv1.ProcessRequest) (*enginev1.Revise, error) {
-	processed, err := b.processor.Process(ctx, request)
+	processed, _, err := b.processWithNetworks(ctx, name.Project, revision.GetOptions().GetCompute(), request.GetPackage(), request)
 	if err != nil {
 		return nil, err
 	}

@@ -200,7 +200,7 @@ func (c *changer) workOut(ctx context.Context, snapshot *inventoryv1.Inventory) 
 		return nil, err
 	}
 	snapshot = c.forHealing(snapshot, heal)
-	processed, pkg, err := c.complete(ctx, c.intent, snapshot, c.stands)
+	processed, pkg, err := c.complete(ctx, c.name.Project, c.intent, snapshot, c.stands)
 	o := &outcome{prepared: prepared{pkg: pkg, model: processed.GetModel(), diagnostics: processed.GetDiagnostics()}, standing: c.stands}
 	if o.model == nil {
 		return o, err

@@ -175,8 +175,9 @@ func overridden(options, by *modelv1.PlanOptions) *modelv1.PlanOptions {
 }
 
 // complete has the processor make the new model, keeping the bindings of the one that stands.
-func (s *Service) complete(ctx context.Context, in *intent, snapshot *inventoryv1.Inventory, standing *modelv1.Standing) (*processorv1.ProcessResponse, *modelv1.Package, error) {
-	processed, pkg, err := s.process(ctx, in.pkg, &processorv1.ProcessRequest{
+func (s *Service) complete(ctx context.Context, project string, in *intent, snapshot *inventoryv1.Inventory, standing *modelv1.Standing,
+) (*processorv1.ProcessResponse, *modelv1.Package, error) {
+	processed, pkg, err := s.processWithNetworks(ctx, project, in.options.GetCompute(), in.pkg, &processorv1.ProcessRequest{
 		Inputs: in.asked.GetInputs(), Kept: in.asked.GetKept(), Counts: in.asked.GetCounts(), OwnCounts: in.asked.GetOwnCounts(),
 		Standing: standing.GetModel(), Attributes: standing.GetAttributes(),
 		Inventory: snapshot, Catalog: in.catalog, NewComputes: makesComputes(in.options),

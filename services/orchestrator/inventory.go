@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
@@ -31,12 +32,16 @@ func (s *Service) AddResources(ctx context.Context, request *orchestratorv1.AddR
 	if model == nil {
 		return response, err
 	}
-	// Nothing ever runs, so the attributes keep the values that they start with.
-	described := inventory.Source{Model: model, Read: engine.Restore(&enginev1.Snapshot{}, engine.Documents{Model: model}).Reader()}
+	described := asDescribed(model)
 	return response, s.replica.Ledger().Commit(ctx, project, func(state *inventory.State) (change *inventoryv1.Change, err error) {
 		change, response.Names, err = state.Register(described)
 		return change, err
 	})
+}
+
+// asDescribed is for a model of which nothing ever runs, so the attributes keep the values that they start with.
+func asDescribed(model *modelv1.Model) inventory.Source {
+	return inventory.Source{Model: model, Read: engine.Restore(&enginev1.Snapshot{}, engine.Documents{Model: model}).Reader()}
 }
 
 // ListResources tells of capacity and use, and of no other value.

@@ -40,7 +40,7 @@ func (s *Service) Plan(ctx context.Context, request *orchestratorv1.PlanRequest)
 
 // Plan answers for a project whose inventory and catalog are empty, which needs no store.
 func Plan(ctx context.Context, processor processorv1.ProcessorServiceClient, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
-	return (&Service{processor: processor}).plan(ctx, request.GetProject(), request, &inventoryv1.Inventory{}, nil, nil)
+	return (&Service{processor: processor, embedded: true}).plan(ctx, request.GetProject(), request, &inventoryv1.Inventory{}, nil, nil)
 }
 
 func (s *Service) plan(ctx context.Context, project string, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory,
@@ -78,7 +78,7 @@ func (s *Service) prepare(ctx context.Context, project string, request proposal,
 	if err := source.Check(request.GetPackage()); err != nil {
 		return prepared{}, err
 	}
-	processed, pkg, err := s.process(ctx, request.GetPackage(), &processorv1.ProcessRequest{
+	processed, pkg, err := s.processWithNetworks(ctx, project, request.GetOptions().GetCompute(), request.GetPackage(), &processorv1.ProcessRequest{
 		Inputs: request.GetInputs(), Inventory: snapshot, Catalog: catalog, NewComputes: makesComputes(request.GetOptions()),
 	})
 	if processed.GetModel() == nil {
@@ -103,7 +103,7 @@ func makesComputes(options *modelv1.PlanOptions) bool {
 	return options.GetCompute() != "" && options.GetCompute() != plan.ComputeInventory
 }
 
-// lodge completes the user's options for planning: with this machine's facts, the pools, and the hosts that it chooses.
+// lodge completes the user's options for planning: with this machine's facts, the pools and accounts, and the hosts that it chooses.
 func (s *Service) lodge(ctx context.Context, project string, model *modelv1.Model, given *modelv1.PlanOptions, snapshot *inventoryv1.Inventory,
 ) (options *modelv1.PlanOptions, diagnostics []*modelv1.Diagnostic, err error) {
 	if options, err = s.withPools(ctx, project, overridden(&modelv1.PlanOptions{Local: machine.Facts()}, given)); err != nil {

@@ -32,10 +32,11 @@ func (s *Service) rememberPools(ctx context.Context, credits []*agentv1.Credit) 
 	return s.store.AddPools(ctx, pools)
 }
 
-// withPools returns a copy of the options that also has the pools that a project knows.
+// withPools returns a copy of the options that also has the pools and the accounts that a project knows.
 func (s *Service) withPools(ctx context.Context, project string, options *modelv1.PlanOptions) (*modelv1.PlanOptions, error) {
-	if s.store == nil {
-		return options, nil
+	options, err := s.withAccounts(ctx, project, options)
+	if err != nil || s.store == nil {
+		return options, err
 	}
 	pools, err := s.store.Pools(ctx)
 	if err != nil {

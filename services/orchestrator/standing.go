@@ -30,7 +30,11 @@ func (s *Service) editions(ctx context.Context, d *engine.Deployment) (map[uint3
 			}
 			packages[revision.GetPackage()] = pkg
 		}
-		editions[revision.GetNumber()] = &modelv1.Edition{Package: pkg, Options: revision.GetOptions()}
+		options, err := s.withAccounts(ctx, revision.GetName().GetProject(), revision.GetOptions())
+		if err != nil {
+			return nil, err
+		}
+		editions[revision.GetNumber()] = &modelv1.Edition{Package: pkg, Options: options}
 	}
 	return editions, nil
 }

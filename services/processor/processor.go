@@ -42,6 +42,11 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	if wanted := catalog.Wanted(parsed.GetTemplate(), request.GetPackage(), request.GetCatalog()); len(wanted) > 0 {
 		return &processorv1.ProcessResponse{Wanted: wanted}, nil
 	}
+	if request.GetNetworksUnlisted() {
+		if seeks, byProvider := complete.SeeksNetworks(parsed.GetTemplate()); seeks {
+			return &processorv1.ProcessResponse{SeeksNetworks: &processorv1.NetworkSearch{ByProvider: byProvider}}, nil
+		}
+	}
 	var notes diag.List
 	response, inputs := &processorv1.ProcessResponse{}, request.GetInputs()
 	if request.GetKept() != nil {

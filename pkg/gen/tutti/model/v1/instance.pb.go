@@ -539,7 +539,9 @@ type Origin struct {
 	// It is an enrolled host.
 	Enrolled bool `protobuf:"varint,8,opt,name=enrolled,proto3" json:"enrolled,omitempty"`
 	// How many times the deployment that offers it has changed its values.
-	Revised       uint64 `protobuf:"varint,150,opt,name=revised,proto3" json:"revised,omitempty"`
+	Revised uint64 `protobuf:"varint,150,opt,name=revised,proto3" json:"revised,omitempty"`
+	// For a network that a provider has: the name of the account. The inventory does not store it.
+	Account       string `protobuf:"bytes,210,opt,name=account,proto3" json:"account,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -635,6 +637,13 @@ func (x *Origin) GetRevised() uint64 {
 		return x.Revised
 	}
 	return 0
+}
+
+func (x *Origin) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
 }
 
 // Relationship is one fulfilled requirement.
@@ -1339,7 +1348,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xaa\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xc5\x03\n" +
 	"\x06Origin\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x16\n" +
 	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12\x1e\n" +
@@ -1351,7 +1360,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\aclauses\x18\x06 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\x12I\n" +
 	"\vreservation\x18\a \x03(\v2'.tutti.model.v1.Origin.ReservationEntryR\vreservation\x12\x1a\n" +
 	"\benrolled\x18\b \x01(\bR\benrolled\x12\x19\n" +
-	"\arevised\x18\x96\x01 \x01(\x04R\arevised\x1aU\n" +
+	"\arevised\x18\x96\x01 \x01(\x04R\arevised\x12\x19\n" +
+	"\aaccount\x18\xd2\x01 \x01(\tR\aaccount\x1aU\n" +
 	"\x10ReservationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xa1\b\n" +

@@ -48,9 +48,11 @@ type ProcessRequest struct {
 	// An earlier revision's inputs. Those that are not given now apply, if the template still takes them.
 	Kept *v1.Inputs `protobuf:"bytes,160,opt,name=kept,proto3" json:"kept,omitempty"`
 	// The template's own counts when those in counts were set. One lapses if its own is now another.
-	OwnCounts     map[string]uint32 `protobuf:"bytes,161,rep,name=own_counts,json=ownCounts,proto3" json:"own_counts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	OwnCounts map[string]uint32 `protobuf:"bytes,161,rep,name=own_counts,json=ownCounts,proto3" json:"own_counts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The inventory lacks the providers' networks, so a template that seeks one is not to be completed yet.
+	NetworksUnlisted bool `protobuf:"varint,210,opt,name=networks_unlisted,json=networksUnlisted,proto3" json:"networks_unlisted,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ProcessRequest) Reset() {
@@ -167,6 +169,13 @@ func (x *ProcessRequest) GetOwnCounts() map[string]uint32 {
 	return nil
 }
 
+func (x *ProcessRequest) GetNetworksUnlisted() bool {
+	if x != nil {
+		return x.NetworksUnlisted
+	}
+	return false
+}
+
 type ProcessResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent if any diagnostic is an error.
@@ -175,7 +184,9 @@ type ProcessResponse struct {
 	// In place of both: entries to make parts of the package, before asking again.
 	Wanted []*v11.Entry `protobuf:"bytes,5,rep,name=wanted,proto3" json:"wanted,omitempty"`
 	// If the request has kept inputs: those that applied, with the given ones.
-	Inputs        *v1.Inputs `protobuf:"bytes,160,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	Inputs *v1.Inputs `protobuf:"bytes,160,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	// In place of a model, if the request has networks_unlisted.
+	SeeksNetworks *NetworkSearch `protobuf:"bytes,210,opt,name=seeks_networks,json=seeksNetworks,proto3" json:"seeks_networks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -238,6 +249,59 @@ func (x *ProcessResponse) GetInputs() *v1.Inputs {
 	return nil
 }
 
+func (x *ProcessResponse) GetSeeksNetworks() *NetworkSearch {
+	if x != nil {
+		return x.SeeksNetworks
+	}
+	return nil
+}
+
+// NetworkSearch says that a template asks for a network from outside.
+type NetworkSearch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A filter says of which provider.
+	ByProvider    bool `protobuf:"varint,1,opt,name=by_provider,json=byProvider,proto3" json:"by_provider,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NetworkSearch) Reset() {
+	*x = NetworkSearch{}
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NetworkSearch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NetworkSearch) ProtoMessage() {}
+
+func (x *NetworkSearch) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NetworkSearch.ProtoReflect.Descriptor instead.
+func (*NetworkSearch) Descriptor() ([]byte, []int) {
+	return file_tutti_processor_v1_processor_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *NetworkSearch) GetByProvider() bool {
+	if x != nil {
+		return x.ByProvider
+	}
+	return false
+}
+
 type CheckEntryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only definitions need their content.
@@ -248,7 +312,7 @@ type CheckEntryRequest struct {
 
 func (x *CheckEntryRequest) Reset() {
 	*x = CheckEntryRequest{}
-	mi := &file_tutti_processor_v1_processor_proto_msgTypes[2]
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -260,7 +324,7 @@ func (x *CheckEntryRequest) String() string {
 func (*CheckEntryRequest) ProtoMessage() {}
 
 func (x *CheckEntryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_processor_v1_processor_proto_msgTypes[2]
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -273,7 +337,7 @@ func (x *CheckEntryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckEntryRequest.ProtoReflect.Descriptor instead.
 func (*CheckEntryRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_processor_v1_processor_proto_rawDescGZIP(), []int{2}
+	return file_tutti_processor_v1_processor_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CheckEntryRequest) GetPackage() *v1.Package {
@@ -296,7 +360,7 @@ type CheckEntryResponse struct {
 
 func (x *CheckEntryResponse) Reset() {
 	*x = CheckEntryResponse{}
-	mi := &file_tutti_processor_v1_processor_proto_msgTypes[3]
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -308,7 +372,7 @@ func (x *CheckEntryResponse) String() string {
 func (*CheckEntryResponse) ProtoMessage() {}
 
 func (x *CheckEntryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_processor_v1_processor_proto_msgTypes[3]
+	mi := &file_tutti_processor_v1_processor_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -321,7 +385,7 @@ func (x *CheckEntryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckEntryResponse.ProtoReflect.Descriptor instead.
 func (*CheckEntryResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_processor_v1_processor_proto_rawDescGZIP(), []int{3}
+	return file_tutti_processor_v1_processor_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CheckEntryResponse) GetNodeTypes() []string {
@@ -349,7 +413,7 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\x85\x06\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xb3\x06\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x123\n" +
@@ -366,18 +430,23 @@ const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"attributes\x12+\n" +
 	"\x04kept\x18\xa0\x01 \x01(\v2\x16.tutti.model.v1.InputsR\x04kept\x12Q\n" +
 	"\n" +
-	"own_counts\x18\xa1\x01 \x03(\v21.tutti.processor.v1.ProcessRequest.OwnCountsEntryR\townCounts\x1a9\n" +
+	"own_counts\x18\xa1\x01 \x03(\v21.tutti.processor.v1.ProcessRequest.OwnCountsEntryR\townCounts\x12,\n" +
+	"\x11networks_unlisted\x18\xd2\x01 \x01(\bR\x10networksUnlisted\x1a9\n" +
 	"\vCountsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a<\n" +
 	"\x0eOwnCountsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xde\x01\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xa9\x02\n" +
 	"\x0fProcessResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12/\n" +
 	"\x06wanted\x18\x05 \x03(\v2\x17.tutti.catalog.v1.EntryR\x06wanted\x12/\n" +
-	"\x06inputs\x18\xa0\x01 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\"F\n" +
+	"\x06inputs\x18\xa0\x01 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x12I\n" +
+	"\x0eseeks_networks\x18\xd2\x01 \x01(\v2!.tutti.processor.v1.NetworkSearchR\rseeksNetworks\"0\n" +
+	"\rNetworkSearch\x12\x1f\n" +
+	"\vby_provider\x18\x01 \x01(\bR\n" +
+	"byProvider\"F\n" +
 	"\x11CheckEntryRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\"\x87\x01\n" +
 	"\x12CheckEntryResponse\x12\x1d\n" +
@@ -403,50 +472,52 @@ func file_tutti_processor_v1_processor_proto_rawDescGZIP() []byte {
 	return file_tutti_processor_v1_processor_proto_rawDescData
 }
 
-var file_tutti_processor_v1_processor_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_tutti_processor_v1_processor_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_tutti_processor_v1_processor_proto_goTypes = []any{
 	(*ProcessRequest)(nil),     // 0: tutti.processor.v1.ProcessRequest
 	(*ProcessResponse)(nil),    // 1: tutti.processor.v1.ProcessResponse
-	(*CheckEntryRequest)(nil),  // 2: tutti.processor.v1.CheckEntryRequest
-	(*CheckEntryResponse)(nil), // 3: tutti.processor.v1.CheckEntryResponse
-	nil,                        // 4: tutti.processor.v1.ProcessRequest.CountsEntry
-	nil,                        // 5: tutti.processor.v1.ProcessRequest.OwnCountsEntry
-	(*v1.Package)(nil),         // 6: tutti.model.v1.Package
-	(*v1.Inputs)(nil),          // 7: tutti.model.v1.Inputs
-	(*v11.Catalog)(nil),        // 8: tutti.catalog.v1.Catalog
-	(*v12.Inventory)(nil),      // 9: tutti.inventory.v1.Inventory
-	(*v1.Sequel)(nil),          // 10: tutti.model.v1.Sequel
-	(*v1.Model)(nil),           // 11: tutti.model.v1.Model
-	(*v1.Assignment)(nil),      // 12: tutti.model.v1.Assignment
-	(*v1.Diagnostic)(nil),      // 13: tutti.model.v1.Diagnostic
-	(*v11.Entry)(nil),          // 14: tutti.catalog.v1.Entry
+	(*NetworkSearch)(nil),      // 2: tutti.processor.v1.NetworkSearch
+	(*CheckEntryRequest)(nil),  // 3: tutti.processor.v1.CheckEntryRequest
+	(*CheckEntryResponse)(nil), // 4: tutti.processor.v1.CheckEntryResponse
+	nil,                        // 5: tutti.processor.v1.ProcessRequest.CountsEntry
+	nil,                        // 6: tutti.processor.v1.ProcessRequest.OwnCountsEntry
+	(*v1.Package)(nil),         // 7: tutti.model.v1.Package
+	(*v1.Inputs)(nil),          // 8: tutti.model.v1.Inputs
+	(*v11.Catalog)(nil),        // 9: tutti.catalog.v1.Catalog
+	(*v12.Inventory)(nil),      // 10: tutti.inventory.v1.Inventory
+	(*v1.Sequel)(nil),          // 11: tutti.model.v1.Sequel
+	(*v1.Model)(nil),           // 12: tutti.model.v1.Model
+	(*v1.Assignment)(nil),      // 13: tutti.model.v1.Assignment
+	(*v1.Diagnostic)(nil),      // 14: tutti.model.v1.Diagnostic
+	(*v11.Entry)(nil),          // 15: tutti.catalog.v1.Entry
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
-	6,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
-	7,  // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
-	8,  // 2: tutti.processor.v1.ProcessRequest.catalog:type_name -> tutti.catalog.v1.Catalog
-	9,  // 3: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
-	10, // 4: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
-	4,  // 5: tutti.processor.v1.ProcessRequest.counts:type_name -> tutti.processor.v1.ProcessRequest.CountsEntry
-	11, // 6: tutti.processor.v1.ProcessRequest.standing:type_name -> tutti.model.v1.Model
-	12, // 7: tutti.processor.v1.ProcessRequest.attributes:type_name -> tutti.model.v1.Assignment
-	7,  // 8: tutti.processor.v1.ProcessRequest.kept:type_name -> tutti.model.v1.Inputs
-	5,  // 9: tutti.processor.v1.ProcessRequest.own_counts:type_name -> tutti.processor.v1.ProcessRequest.OwnCountsEntry
-	11, // 10: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
-	13, // 11: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	14, // 12: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
-	7,  // 13: tutti.processor.v1.ProcessResponse.inputs:type_name -> tutti.model.v1.Inputs
-	6,  // 14: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
-	13, // 15: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0,  // 16: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	2,  // 17: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
-	1,  // 18: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	3,  // 19: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
-	18, // [18:20] is the sub-list for method output_type
-	16, // [16:18] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	7,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
+	8,  // 1: tutti.processor.v1.ProcessRequest.inputs:type_name -> tutti.model.v1.Inputs
+	9,  // 2: tutti.processor.v1.ProcessRequest.catalog:type_name -> tutti.catalog.v1.Catalog
+	10, // 3: tutti.processor.v1.ProcessRequest.inventory:type_name -> tutti.inventory.v1.Inventory
+	11, // 4: tutti.processor.v1.ProcessRequest.sequel:type_name -> tutti.model.v1.Sequel
+	5,  // 5: tutti.processor.v1.ProcessRequest.counts:type_name -> tutti.processor.v1.ProcessRequest.CountsEntry
+	12, // 6: tutti.processor.v1.ProcessRequest.standing:type_name -> tutti.model.v1.Model
+	13, // 7: tutti.processor.v1.ProcessRequest.attributes:type_name -> tutti.model.v1.Assignment
+	8,  // 8: tutti.processor.v1.ProcessRequest.kept:type_name -> tutti.model.v1.Inputs
+	6,  // 9: tutti.processor.v1.ProcessRequest.own_counts:type_name -> tutti.processor.v1.ProcessRequest.OwnCountsEntry
+	12, // 10: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
+	14, // 11: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	15, // 12: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
+	8,  // 13: tutti.processor.v1.ProcessResponse.inputs:type_name -> tutti.model.v1.Inputs
+	2,  // 14: tutti.processor.v1.ProcessResponse.seeks_networks:type_name -> tutti.processor.v1.NetworkSearch
+	7,  // 15: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
+	14, // 16: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0,  // 17: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	3,  // 18: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
+	1,  // 19: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	4,  // 20: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
+	19, // [19:21] is the sub-list for method output_type
+	17, // [17:19] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }
@@ -460,7 +531,7 @@ func file_tutti_processor_v1_processor_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_processor_v1_processor_proto_rawDesc), len(file_tutti_processor_v1_processor_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
