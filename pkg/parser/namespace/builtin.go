@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/parser/grammar"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
@@ -66,7 +67,9 @@ func index(text string) (types []builtInType) {
 func decodeBuiltIn(text string) *syntax.File {
 	var diagnostics diag.List
 	file := grammar.Decode("", []byte(text), &diagnostics)
-	if all := diagnostics.All(); len(all) > 0 {
+	// Tutti's own types may use its extensions.
+	all := diagnostics.All()
+	if slices.ContainsFunc(all, func(d *modelv1.Diagnostic) bool { return d.GetCode() != string(diag.Extension) }) {
 		panic(fmt.Sprintf("a built-in profile is faulty: %v", all))
 	}
 	return file
