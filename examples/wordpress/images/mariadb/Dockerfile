@@ -1,10 +1,10 @@
 ARG BASE
 FROM $BASE
 
-ARG PACKAGES="mariadb-server"
-RUN dpkg --status $PACKAGES >/dev/null 2>&1 || { \
+RUN packages="mariadb-server"; \
+    dpkg --status $packages >/dev/null 2>&1 || { \
       apt-get update && \
-      DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $PACKAGES && \
+      DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $packages && \
       rm -rf /var/lib/apt/lists/*; \
     } && install --directory --owner mysql --group mysql /run/mysqld
 
