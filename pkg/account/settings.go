@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"gopkg.in/yaml.v3"
 
@@ -89,7 +88,8 @@ func check(kind provider.Kind, settings provider.Settings) error {
 			return err
 		}
 	}
-	return checkCommon(settings)
+	_, err := ParseReach(settings)
+	return err
 }
 
 // Endpoints returns the settings that say where the orchestrator sends requests.
@@ -114,21 +114,6 @@ func checkEndpoint(name, text string) error {
 		return fault.Newf(fault.ErrInvalid, "%s is not kept secret, so it may have no user, password or query", name)
 	case endpoint.Scheme != "https" && (endpoint.Scheme != "http" || !loopback):
 		return fault.Newf(fault.ErrInvalid, "%s must start with https://, unless it is on loopback", name)
-	}
-	return nil
-}
-
-func checkCommon(settings provider.Settings) error {
-	if !slices.Contains([]string{"", "dial", "tunnel"}, settings["reach"]) {
-		return fault.Newf(fault.ErrInvalid, "reach must be dial or tunnel")
-	}
-	if wait, err := time.ParseDuration(settings["agent_wait"]); settings["agent_wait"] != "" && (err != nil || wait <= 0) {
-		return fault.Newf(fault.ErrInvalid, "agent_wait must be a time, such as 10m")
-	}
-	for source := range strings.SplitSeq(settings["ssh_sources"], ",") {
-		if _, err := netip.ParsePrefix(strings.TrimSpace(source)); settings["ssh_sources"] != "" && err != nil {
-			return fault.Newf(fault.ErrInvalid, "ssh_sources must be CIDRs with commas, such as 203.0.113.0/24,198.51.100.7/32")
-		}
 	}
 	return nil
 }

@@ -18,10 +18,10 @@ const (
 
 // Serve answers in the background until stop is called. It logs the address, which
 // is how whoever asked for port 0 learns the port.
-func Serve(address string, handler http.Handler, config *tls.Config, log *slog.Logger) (stop func(), err error) {
+func Serve(address string, handler http.Handler, config *tls.Config, log *slog.Logger) (at net.Addr, stop func(), err error) {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --http-listen", err)
+		return nil, nil, fmt.Errorf("%w; choose another address with --http-listen", err)
 	}
 	server := &http.Server{
 		Handler: handler, TLSConfig: config, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
@@ -34,5 +34,5 @@ func Serve(address string, handler http.Handler, config *tls.Config, log *slog.L
 		}
 	}()
 	log.Info("serving HTTPS", "address", listener.Addr().String())
-	return func() { server.Close() }, nil
+	return listener.Addr(), func() { server.Close() }, nil
 }

@@ -93,10 +93,7 @@ func (a Agent) script(digest, commands string) (string, error) {
 	if len(a.Servers) > 0 && a.Token == "" {
 		enrolled = "yes"
 	}
-	var script strings.Builder
-	shebang, body, _ := strings.Cut(functions, "\n")
-	script.WriteString(shebang + "\n")
-	for _, variable := range [][2]string{
+	script := withVariables(functions, [][2]string{
 		{"name", a.name()},
 		{"program", a.program()},
 		{"state", a.state()},
@@ -107,10 +104,18 @@ func (a Agent) script(digest, commands string) (string, error) {
 		{"enrolled", enrolled},
 		{"digest", digest},
 		{"door", a.door()},
-	} {
-		fmt.Fprintf(&script, "%s=%s\n", variable[0], remote.Quote(variable[1]))
-	}
+	})
 	// The braces keep a script that was cut short from running, and its commands from reading the rest of it.
-	fmt.Fprintf(&script, "%s\n{\n%s\n} </dev/null\n", body, commands)
-	return script.String(), a.check()
+	return fmt.Sprintf("%s\n{\n%s\n} </dev/null\n", script, commands), a.check()
+}
+
+// withVariables sets names to values at the start of a script.
+func withVariables(script string, variables [][2]string) string {
+	var whole strings.Builder
+	shebang, body, _ := strings.Cut(script, "\n")
+	whole.WriteString(shebang + "\n")
+	for _, variable := range variables {
+		fmt.Fprintf(&whole, "%s=%s\n", variable[0], remote.Quote(variable[1]))
+	}
+	return whole.String() + body
 }

@@ -43,19 +43,25 @@ claim() {
   has_digest "$program" || echo upload
 }
 
-# download URL is for a machine that nobody uploads to. The digest vouches for the program, so the certificate need not.
+# download ROUNDS URL... is for a machine that nobody uploads to. The digest vouches for the program, so the certificate need not.
 download() {
-  for _ in $(seq 30); do
-    if command -v curl >/dev/null; then
-      curl -fsSk --connect-timeout 10 -o "$program.new" "$1" && return
-    elif command -v wget >/dev/null; then
-      wget -q --no-check-certificate -T 10 -t 1 -O "$program.new" "$1" && return
-    else
-      fail "the machine has neither curl nor wget"
-    fi
+  rounds=$1
+  shift
+  for _ in $(seq "$rounds"); do
+    for url; do
+      if command -v curl >/dev/null; then
+        curl -fsSk --connect-timeout 10 -o "$program.new" "$url" || continue
+      elif command -v wget >/dev/null; then
+        wget -q --no-check-certificate -T 10 -t 1 -O "$program.new" "$url" || continue
+      else
+        fail "the machine has neither curl nor wget"
+      fi
+      # Another replica may still have the program that is wanted.
+      if [ $# -eq 1 ] || has_digest "$program.new"; then return 0; fi
+    done
     sleep 5
   done
-  fail "cannot download $1"
+  fail "cannot download $*"
 }
 
 # set_up takes any new program into use, and leaves a running agent alone if nothing has changed.

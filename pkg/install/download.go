@@ -1,7 +1,9 @@
 package install
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -19,6 +21,34 @@ func downloadURL(base, architecture string) string {
 
 // Digests are the SHA-256 digests of the agent's programs, by Go's name for the architecture.
 type Digests map[string]string
+
+// Digests returns those of all the programs. There must be one for the architecture, or with "" for any.
+func (p Programs) Digests(architecture string) (Digests, error) {
+	if architecture != "" {
+		file, err := p.Open(architecture)
+		if err != nil {
+			return nil, err
+		}
+		file.Close()
+	}
+	digests := Digests{}
+	var missing error
+	for _, known := range architectures() {
+		file, err := p.Open(known.name)
+		if err != nil {
+			missing = cmp.Or(missing, err)
+			continue
+		}
+		digests[known.name], err = digestOf(file)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	if len(digests) == 0 {
+		return nil, missing
+	}
+	return digests, nil
+}
 
 // Handler offers the programs to anybody, each with its digest as its ETag.
 func (p Programs) Handler() http.Handler {

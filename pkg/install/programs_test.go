@@ -62,7 +62,7 @@ func TestUserDataTakesOnlyPlainWords(t *testing.T) {
 		{Servers: []string{"server:7440 --slots 1"}},
 		{Servers: []string{"server"}},
 	} {
-		if _, err := install.CloudInit(agent, "https://server:7480", install.Digests{"amd64": "0"}); !errors.Is(err, fault.ErrInvalid) {
+		if _, err := install.CloudInit(agent, []string{"https://server:7480"}, install.Digests{"amd64": "0"}); !errors.Is(err, fault.ErrInvalid) {
 			t.Errorf("%+v gave %v, want a refusal", agent, err)
 		}
 	}

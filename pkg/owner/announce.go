@@ -39,6 +39,7 @@ func (o *owner) announce(ctx context.Context, age time.Duration) {
 		}
 	}
 	for agent, all := range tasks {
+		o.wantAgent(agent.name)
 		for some := range slices.Chunk(all, stepsPerMessage) {
 			to := subject.Reminders(o.name.Project, agent.name)
 			data, err := o.store.Pack(ctx, to, &clusterv1.Reminder{Journal: agent.journal, Tasks: some, Intent: intents[d.Halt()]})
@@ -50,9 +51,20 @@ func (o *owner) announce(ctx context.Context, age time.Duration) {
 // offer needs no seal: it only prompts a claim, which the owner judges.
 func (o *owner) offer(queues []address.Queue) {
 	for _, queue := range queues {
+		o.wantAgent(queue.Host)
 		if queue != address.Providers {
 			o.publish(subject.Offers(o.name.Project, queue), []byte(o.name.Tokens()), nil)
 		}
+	}
+}
+
+// OnWant has want told, every second, of each agent that an owner here has work for.
+// It must not block. OnWant must be called before the replica owns anything.
+func (r *Replica) OnWant(want func(address.Agent)) { r.want = want }
+
+func (o *owner) wantAgent(name string) {
+	if o.want != nil && name != "" {
+		o.want(address.Agent{Project: o.name.Project, Name: name})
 	}
 }
 

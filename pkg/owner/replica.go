@@ -46,6 +46,8 @@ type Replica struct {
 	log     *slog.Logger
 	// observer may be nil.
 	observer Observer
+	// want may be nil.
+	want func(address.Agent)
 	// passive is set by HoldErrands.
 	passive atomic.Bool
 

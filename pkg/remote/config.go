@@ -25,6 +25,11 @@ type config struct {
 // configure asks OpenSSH, which alone knows every Match and Include. Without it,
 // its defaults apply.
 func configure(ctx context.Context, t Target) (*config, error) {
+	if t.Unconfigured {
+		return &config{values: map[string][]string{
+			"hostname": {t.Host}, "port": {strconv.Itoa(t.Port)}, "user": {t.User}, "identityagent": {"none"},
+		}}, nil
+	}
 	c := &config{values: map[string][]string{}}
 	account, err := user.Current()
 	if err != nil {

@@ -69,7 +69,9 @@ func (l *login) readKey(file string) error {
 // askAgent gives nothing if there is no ssh-agent, as a key file may still do.
 func (l *login) askAgent(c *config) []ssh.Signer {
 	socket := os.Getenv("SSH_AUTH_SOCK")
-	if chosen := c.get("identityagent"); chosen != "" && chosen != "SSH_AUTH_SOCK" {
+	if chosen := c.get("identityagent"); chosen == "none" {
+		return nil
+	} else if chosen != "" && chosen != "SSH_AUTH_SOCK" {
 		socket = c.path(os.ExpandEnv(chosen))
 	}
 	var err error

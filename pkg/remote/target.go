@@ -23,6 +23,9 @@ type Target struct {
 	// HostKey vouches for a host that known_hosts lacks. It is a public key, as in
 	// a .pub file, or a fingerprint.
 	HostKey string
+	// Unconfigured leaves out the user's SSH configuration, keys and known hosts: a
+	// cloud gives out again the addresses that those may speak of.
+	Unconfigured bool
 }
 
 // ParseTarget reads [user@]host[:port].

@@ -6,18 +6,22 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"sync/atomic"
 	"time"
 )
 
 const (
 	minPause = 250 * time.Millisecond
 	maxPause = 10 * time.Second
+	// maxUnused is well above the time that an agent leaves between its calls.
+	maxUnused = 20 * time.Second
 )
 
 // Tunnel gives a machine a Unix socket that leads to this process, for a machine
 // that can be reached but cannot reach back.
 type Tunnel struct {
-	Target Target
+	// Locate says, for each new connection, where the machine is.
+	Locate func(context.Context) (Target, error)
 	// Prepare runs on each new connection. It returns a path on the machine, with
 	// nothing at it, in a folder to which the user can write.
 	Prepare func(context.Context, *Client) (socket string, err error)
@@ -48,7 +52,11 @@ func (t Tunnel) Run(ctx context.Context) {
 }
 
 func (t Tunnel) serve(ctx context.Context) error {
-	client, err := Dial(ctx, t.Target)
+	target, err := t.Locate(ctx)
+	if err != nil {
+		return err
+	}
+	client, err := Dial(ctx, target)
 	if err != nil {
 		return err
 	}
@@ -60,16 +68,40 @@ func (t Tunnel) serve(ctx context.Context) error {
 	}
 	listener, err := client.ssh.ListenUnix(socket)
 	if err != nil {
-		return fmt.Errorf("%s will not forward a socket; its sshd needs AllowStreamLocalForwarding and AllowTcpForwarding: %w", t.Target, err)
+		return fmt.Errorf("%s will not forward a socket; its sshd needs AllowStreamLocalForwarding and AllowTcpForwarding: %w", target, err)
 	}
 	t.Changed(nil)
+	var carried atomic.Int32
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+	go closeUnused(watching, client, &carried)
 	for {
 		far, err := listener.Accept()
 		if err != nil {
-			return fmt.Errorf("the connection to %s broke: %w", t.Target, err)
+			return fmt.Errorf("the connection to %s broke: %w", target, err)
 		}
-		go t.carry(ctx, far)
+		carried.Add(1)
+		go func() {
+			defer carried.Add(-1)
+			t.carry(ctx, far)
+		}()
 	}
+}
+
+// closeUnused has a tunnel that carries nothing made again. Its socket may have
+// been replaced by that of another process, which has left since.
+func closeUnused(ctx context.Context, client *Client, carried *atomic.Int32) {
+	for used := time.Now(); time.Since(used) < maxUnused; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+		if carried.Load() > 0 {
+			used = time.Now()
+		}
+	}
+	client.Close()
 }
 
 // carry copies both ways until either end closes.

@@ -60,7 +60,7 @@ func (s Service) serve(ctx context.Context, log *slog.Logger, own pki.Bundle, mo
 		mux := http.NewServeMux()
 		mux.Handle("GET /metrics", t.Metrics())
 		mux.Handle(telemetry.ProfilesPath, telemetry.Profiles())
-		stop, err := https.Serve(monitor, mux, pki.ServerTLS(pin, own.Load, pki.Monitor), log)
+		_, stop, err := https.Serve(monitor, mux, pki.ServerTLS(pin, own.Load, pki.Monitor), log)
 		if err != nil {
 			return err
 		}

@@ -63,7 +63,7 @@ func (u *userData) print(ctx context.Context, s *session) error {
 		return err
 	}
 	agent.Token = response.GetToken()
-	script, err := install.CloudInit(agent, u.base(strings.Join(agent.Servers, ",")), digests)
+	script, err := install.CloudInit(agent, []string{u.base(strings.Join(agent.Servers, ","))}, digests)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,11 @@ import (
 // RegisterHost adds to a server the agents' API alone, for whoever can reach that
 // server to act as one host's agent. It calls connected whenever that agent connects.
 func (s *Service) RegisterHost(server *grpc.Server, host string, connected func()) {
-	guest := principal{Agent: address.Agent{Project: dispatch.EveryProject, Name: host}, queues: []address.Queue{{Host: host}}}
+	s.registerGuest(server, address.Agent{Project: dispatch.EveryProject, Name: host}, connected)
+}
+
+func (s *Service) registerGuest(server *grpc.Server, host address.Agent, connected func()) {
+	guest := principal{Agent: host, queues: []address.Queue{{Host: host.Name}}}
 	agentv1.RegisterAgentServiceServer(server, &confined{
 		service: s, connected: connected,
 		identify: func(context.Context) (principal, error) { return guest, nil },

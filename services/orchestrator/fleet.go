@@ -18,6 +18,7 @@ func (s *Service) openFleet(config Config) error {
 		Store: s.store, Authority: s.authority, CertificateLife: config.AgentCertificateLife, Advertise: config.Advertise,
 		Revoked: standIn{s, config.Log}.answerFor, Log: config.Log,
 	})
+	s.reachMachines(config)
 	return s.fleet.Start()
 }
 

@@ -16,6 +16,7 @@ import (
 type opened struct {
 	provider.Provider
 	name     string
+	kind     provider.Kind
 	settings provider.Settings
 	// mask hides the account's secrets in what its cloud has said.
 	mask func(string) string
@@ -26,7 +27,7 @@ func open(stored *accountv1.StoredAccount) (*opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &opened{name: stored.GetAccount().GetName(), settings: account.Settings(stored), mask: account.Masker(stored)}
+	o := &opened{name: stored.GetAccount().GetName(), kind: kind, settings: account.Settings(stored), mask: account.Masker(stored)}
 	if o.Provider, err = kind.Open(o.settings); err != nil {
 		return nil, fault.Newf(fault.ErrInvalid, "%s", o.mask(err.Error()))
 	}
@@ -62,22 +63,13 @@ func (s *Service) openAccount(ctx context.Context, project, name string) (_ *ope
 	return nil, s.noAccount(ctx, project, name)
 }
 
-// provider returns an account's provider, and its settings.
-func (s *Service) provider(ctx context.Context, project, name string) (provider.Provider, provider.Settings, error) {
-	o, err := s.openAccount(ctx, project, name)
-	if err != nil {
-		return nil, nil, err
-	}
-	return o.Provider, o.settings, nil
-}
-
 // Call implements owner.Caller.
 func (b binder) Call(ctx context.Context, task *modelv1.Task, say func(string)) *modelv1.Result {
 	o, err := b.openAccount(ctx, task.GetId().GetDeployment().GetProject(), cloud.Account(task))
 	if err != nil {
 		return &modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_FAILED, Cause: err.Error(), NeverStarted: true}
 	}
-	result := cloud.Run(ctx, task, o.Provider, nil, func(line string) { say(o.mask(line)) })
+	result := cloud.Run(ctx, task, o.Provider, b.machines, func(line string) { say(o.mask(line)) })
 	result.Cause, result.Tail = o.mask(result.GetCause()), []byte(o.mask(string(result.GetTail())))
 	return result
 }

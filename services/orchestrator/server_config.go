@@ -25,6 +25,7 @@ type ServerConfig struct {
 	Config
 	DataDir            string
 	Listen, HTTPListen string
+	AdvertiseHTTPS     []string
 	NATSURLs           string
 	Processors         string
 }
@@ -34,11 +35,9 @@ func (c *ServerConfig) DefineFlags(flags *flag.FlagSet) {
 	flags.StringVar(&c.DataDir, "data", "", "keep a single server's key and store in `DIR`")
 	flags.StringVar(&c.Listen, "listen", ":7440", "serve the API and agents at `ADDRESS`")
 	flags.StringVar(&c.HTTPListen, "http-listen", ":7480", "serve HTTPS at `ADDRESS`")
-	flags.Func("advertise", "agents reach the server at `HOST:PORT`; may be repeated (default: this host's name)", func(list string) error {
-		addresses, err := rpc.SplitAddresses(list)
-		c.Advertise = append(c.Advertise, addresses...)
-		return err
-	})
+	flags.Func("advertise", "agents reach the server at `HOST:PORT`; may be repeated (default: this host's name)", appendTo(&c.Advertise))
+	flags.Func("advertise-https", "new machines download the agent from `HOST:PORT`; may be repeated (default: the HTTPS port of the advertised hosts)",
+		appendTo(&c.AdvertiseHTTPS))
 	flags.DurationVar(&c.AgentCertificateLife, "agent-certificate-life", fleet.DefaultCertificateLife, "give agents certificates that last for `DURATION`")
 	flags.StringVar(&c.NATSURLs, "nats", "", "be a replica on the NATS servers at `URLS`, separated by commas")
 	flags.StringVar(&c.KeyFile, "key-file", "", "read a replica's key from `FILE`, and the first admin token from admin.token beside it")
@@ -47,6 +46,14 @@ func (c *ServerConfig) DefineFlags(flags *flag.FlagSet) {
 	flags.UintVar(&c.Retention.Runs, "keep-runs", retention.DefaultRuns, "keep the last `N` runs of each deployment, however old")
 	flags.DurationVar(&c.Retention.Unused, "keep-unused", retention.DefaultUnused, "keep files that nothing refers to for a `DURATION`")
 	flags.StringVar(&c.Processors, "processor", "", "use the processors at `ADDRESSES`, separated by commas")
+}
+
+func appendTo(all *[]string) func(string) error {
+	return func(list string) error {
+		addresses, err := rpc.SplitAddresses(list)
+		*all = append(*all, addresses...)
+		return err
+	}
 }
 
 // Check refuses settings that do not go together.

@@ -4,10 +4,13 @@ import (
 	"context"
 	"crypto/tls"
 	"io"
+	"net"
 	"net/http"
+	"net/netip"
 
 	"github.com/tutti-tosca/tutti/pkg/https"
 	"github.com/tutti-tosca/tutti/pkg/install"
+	"github.com/tutti-tosca/tutti/pkg/reach"
 )
 
 // serveHTTPS starts before the store and ends after it, so that a replica which
@@ -16,13 +19,19 @@ func (s *server) serveHTTPS(context.Context) error {
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.mux.HandleFunc("GET /readyz", s.answerReadiness)
 	s.mux.Handle(install.DownloadPattern, install.Beside().Handler())
-	stop, err := https.Serve(s.config.HTTPListen, s.mux, &tls.Config{
+	at, stop, err := https.Serve(s.config.HTTPListen, s.mux, &tls.Config{
 		MinVersion:     tls.VersionTLS13,
 		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.own() },
 	}, s.config.Log)
-	if err == nil {
-		s.onStop(stop)
+	if err != nil {
+		return err
 	}
+	s.onStop(stop)
+	s.config.server = &reach.Server{HTTPS: s.config.AdvertiseHTTPS}
+	if _, s.config.server.HTTPSPort, err = net.SplitHostPort(at.String()); err != nil {
+		return err
+	}
+	s.config.server.Listening, err = netip.ParseAddrPort(s.listener.Addr().String())
 	return err
 }
 

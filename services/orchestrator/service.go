@@ -29,6 +29,7 @@ import (
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/owner"
 	"github.com/tutti-tosca/tutti/pkg/pki"
+	"github.com/tutti-tosca/tutti/pkg/reach"
 	"github.com/tutti-tosca/tutti/pkg/retention"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/telemetry"
@@ -48,6 +49,10 @@ type Config struct {
 	Copies int
 	// Advertise lists the addresses at which agents can reach this replica.
 	Advertise []string
+	// Home has the sockets of containers, if the replica is embedded.
+	Home reach.Home
+	// server is set by Serve.
+	server *reach.Server
 	// AgentCertificateLife is fleet.DefaultCertificateLife if zero.
 	AgentCertificateLife time.Duration
 	// Telemetry may be nil.
@@ -66,6 +71,7 @@ type Service struct {
 	replica        *owner.Replica
 	dispatcher     *dispatch.Dispatcher
 	fleet          *fleet.Registry
+	machines       *reach.Agents
 	grants         *grants
 	processor      processorv1.ProcessorServiceClient
 	collector      *retention.Collector
@@ -145,6 +151,7 @@ func (s *Service) register(server *grpc.Server, agents agentv1.AgentServiceServe
 
 // Close hands this replica's deployments over to the others.
 func (s *Service) Close() {
+	s.machines.Close()
 	s.fleet.Close()
 	s.stopCollecting()
 	s.replica.Close()

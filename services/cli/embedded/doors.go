@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	"github.com/tutti-tosca/tutti/pkg/provider"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/runner/compute"
 	"github.com/tutti-tosca/tutti/pkg/unixsocket"
@@ -32,8 +33,7 @@ const (
 	containerState = "/var/lib/tutti"
 )
 
-// doors are the sockets that the agents in containers dial, and at which tunnels end.
-// Each has a folder of its
+// doors are the sockets that the agents in containers dial. Each has a folder of its
 // own, and offers nothing but one host's share of the agents' API.
 type doors struct {
 	folder  string
@@ -92,6 +92,28 @@ func (d *doors) Open(host string) (string, <-chan struct{}, error) {
 	go func() { _ = opened.server.Serve(listener) }() // it ends when it is stopped
 	d.open[host] = opened
 	return folder, opened.connected, nil
+}
+
+// Lodge implements reach.Home.
+func (d *doors) Lodge(host string) (*provider.Agent, error) {
+	folder, _, err := d.Open(host)
+	if err != nil {
+		return nil, err
+	}
+	program, err := os.Executable()
+	// The folder, since each command that holds the home makes the socket anew.
+	return &provider.Agent{Program: program, Arguments: []string{AgentCommand, host}, Mounts: map[string]string{compute.DoorFolder: folder}}, err
+}
+
+// Connected implements reach.Home.
+func (d *doors) Connected(host string) (bool, error) {
+	_, connected, err := d.Open(host)
+	select {
+	case <-connected:
+		return true, nil
+	default:
+		return false, err
+	}
 }
 
 func (d *doors) Remove(host string) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/runner/compute"
+	"github.com/tutti-tosca/tutti/pkg/seal"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/unixsocket"
 	"github.com/tutti-tosca/tutti/services/agent"
@@ -44,9 +45,8 @@ type Host struct {
 	agent  *agent.Agent
 	guests *guests
 	// pools are those that the agent serves beside the orchestrator's.
-	pools   []string
-	doors   *doors
-	tunnels *tunnels
+	pools []string
+	doors *doors
 	// stops undo the steps of starting, in the order of those steps.
 	stops  []func()
 	failed context.Context
@@ -59,7 +59,7 @@ func startHost(ctx context.Context, home Home, lock *os.File, parsed *Parsed) (*
 	h.onStop(func() { lock.Close() })
 	// The services outlast an interrupted command, which needs them to wind up.
 	ctx = context.WithoutCancel(ctx)
-	for _, start := range []func(context.Context) error{h.startOrchestrator, h.startTunnels, h.startAgent, h.admitGuests, h.admitFollowers} {
+	for _, start := range []func(context.Context) error{h.startOrchestrator, h.startAgent, h.admitGuests, h.admitFollowers} {
 		if err := start(ctx); err != nil {
 			h.Close()
 			return nil, err
@@ -76,11 +76,13 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 		return err
 	}
 	h.onStop(nats.Close)
+	h.doors = &doors{folder: h.home.hostsDir(), log: h.log, open: map[string]*door{}}
 	service, err := orchestrator.Open(ctx, orchestrator.Config{
 		NATS:      nats.Conn(),
 		KeyFile:   h.home.KeyFile(),
 		Processor: newProcessor(h.parsed),
 		Embedded:  true,
+		Home:      h.doors,
 		Log:       h.log,
 	})
 	if err != nil {
@@ -90,7 +92,7 @@ func (h *Host) startOrchestrator(ctx context.Context) error {
 	if h.pools, err = service.AddPools(ctx, askedPools()); err != nil {
 		return err
 	}
-	h.doors = &doors{folder: h.home.hostsDir(), service: service, log: h.log, open: map[string]*door{}}
+	h.doors.service = service
 	h.onStop(h.doors.close)
 	if err := h.doors.reopen(); err != nil {
 		return err
@@ -119,6 +121,10 @@ func (h *Host) startAgent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	key, err := seal.Load(h.home.KeyFile())
+	if err != nil {
+		return err
+	}
 	h.agent, err = agent.Open(agent.Config{
 		Name:     "local",
 		StateDir: h.home.agentDir(),
@@ -128,7 +134,7 @@ func (h *Host) startAgent(ctx context.Context) error {
 		Slots:    poolSlots,
 		Providers: map[string]runner.Runner{
 			compute.DockerName: compute.Docker(compute.DockerConfig{Doors: h.doors, Program: program, AgentCommand: AgentCommand, Patience: agentPatience}),
-			compute.SSHName:    compute.SSH(h.tunnels, install.Beside(), h.tunnels.key),
+			compute.SSHName:    compute.SSH(reception{h.doors.service.Tunnels()}, install.Beside(), key),
 		},
 		KeeperCommand: []string{program, KeeperCommand},
 		Log:           h.log,
