@@ -2,6 +2,7 @@ package docker
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -31,11 +32,23 @@ type HostConfig struct {
 	Init        bool    `json:",omitempty"`
 	NetworkMode string  `json:",omitempty"`
 	Mounts      []Mount `json:",omitempty"`
+	// CapDrop and CapAdd name capabilities, or "ALL".
+	CapDrop, CapAdd []string `json:",omitempty"`
 	// PortBindings are by the container's port, such as "80/tcp".
 	PortBindings  map[string][]PortBinding `json:",omitempty"`
 	Memory        int64                    `json:",omitempty"`
 	NanoCPUs      int64                    `json:",omitempty"`
 	RestartPolicy struct{ Name string }
+}
+
+// MountSource returns what is mounted at a path of a container, or "".
+func (h HostConfig) MountSource(target string) string {
+	for _, mount := range h.Mounts {
+		if mount.Target == target {
+			return mount.Source
+		}
+	}
+	return ""
 }
 
 // Mount puts a "volume", or a path of the host (a "bind"), in a container.
@@ -49,17 +62,23 @@ type PortBinding struct{ HostIP, HostPort string }
 
 // Endpoint is a container's place on a network.
 type Endpoint struct {
-	Aliases   []string `json:",omitempty"`
-	IPAddress string   `json:",omitempty"`
-	Gateway   string   `json:",omitempty"`
+	Aliases []string `json:",omitempty"`
+	// IPAMConfig asks for an address.
+	IPAMConfig *FixedAddress `json:",omitempty"`
+	// The engine gives these, while the container runs.
+	EndpointID, MacAddress, IPAddress, Gateway string `json:",omitempty"`
 }
+
+// FixedAddress is an address that a container asks for.
+type FixedAddress struct{ IPv4Address string }
 
 // Container is a container as the engine describes it.
 type Container struct {
 	ID, Name, Image string
 	State           struct {
-		Running  bool
-		ExitCode int
+		// Running holds also while it is Restarting.
+		Running, Restarting bool
+		ExitCode            int
 	}
 	Config struct {
 		Env    []string
@@ -109,6 +128,15 @@ func (c *Client) StopContainer(ctx context.Context, id string) error {
 // RemoveContainer kills and removes a container, with its anonymous volumes.
 func (c *Client) RemoveContainer(ctx context.Context, id string) error {
 	return c.call(ctx, http.MethodDelete, "/containers/"+id, url.Values{"force": {"1"}, "v": {"1"}}, nil, nil)
+}
+
+// RemoveContainers removes the containers that have the labels.
+func (c *Client) RemoveContainers(ctx context.Context, labels Labels) error {
+	found, err := c.Containers(ctx, labels)
+	for _, id := range found {
+		err = errors.Join(err, IgnoreNotFound(c.RemoveContainer(ctx, id)))
+	}
+	return err
 }
 
 // CopyIn unpacks a tar archive in a folder of a container.

@@ -25,7 +25,8 @@ import (
 const (
 	// HostVariable names the engine's socket, as it does for the docker command.
 	HostVariable = "DOCKER_HOST"
-	defaultHost  = "unix:///var/run/docker.sock"
+	// DefaultSocket is where the engine is otherwise.
+	DefaultSocket = "/var/run/docker.sock"
 	// Paths have no version, so the engine answers in its own. Engines drop old
 	// versions, and every field used here means the same from 1.41 on.
 	origin = "http://docker"
@@ -69,15 +70,23 @@ type Client struct {
 // New returns a client of the engine at DOCKER_HOST, or at the default socket.
 // It makes no call.
 func New() (*Client, error) {
-	socket, ok := strings.CutPrefix(cmp.Or(os.Getenv(HostVariable), defaultHost), "unix://")
+	socket, ok := strings.CutPrefix(cmp.Or(os.Getenv(HostVariable), "unix://"+DefaultSocket), "unix://")
 	if !ok {
 		return nil, fault.Newf(fault.ErrInvalid, "%s must start with unix://; for an engine on another machine, run an agent there", HostVariable)
 	}
+	return At(socket), nil
+}
+
+// At returns a client of the engine at a socket. It makes no call.
+func At(socket string) *Client {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", socket)
 	}
-	return &Client{socket, &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}, nil
+	return &Client{socket, &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}}
 }
+
+// Socket returns the path of the engine's socket.
+func (c *Client) Socket() string { return c.socket }
 
 // Host returns the engine's address, as DOCKER_HOST spells it.
 func (c *Client) Host() string { return "unix://" + c.socket }

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/fault"
 )
 
 // Image is an image that the engine has.
@@ -61,6 +63,17 @@ func (c *Client) PullImage(ctx context.Context, name string) error {
 		query.Set("tag", "latest")
 	}
 	return c.follow(ctx, "/images/create", query, nil, io.Discard)
+}
+
+// EnsureImage pulls an image, unless the engine has it.
+func (c *Client) EnsureImage(ctx context.Context, name string) error {
+	if _, err := c.InspectImage(ctx, name); !errors.Is(err, fault.ErrNotFound) {
+		return err
+	}
+	if err := c.PullImage(ctx, name); err != nil {
+		return fmt.Errorf("the Docker engine has no image %q, and cannot pull it: %w", name, err)
+	}
+	return nil
 }
 
 // RemoveImage removes a name, and the image with its last one.

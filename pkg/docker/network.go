@@ -3,12 +3,17 @@ package docker
 import (
 	"context"
 	"net/http"
+	"net/netip"
 )
+
+// DefaultNetwork names the bridge that every engine has.
+const DefaultNetwork = "bridge"
 
 // Network is a bridge network.
 type Network struct {
-	ID   string `json:",omitempty"`
-	Name string
+	ID     string `json:",omitempty"`
+	Name   string
+	Driver string `json:",omitempty"`
 	// Internal networks have no route to the outside.
 	Internal   bool
 	EnableIPv6 bool
@@ -20,6 +25,22 @@ type Network struct {
 type Subnet struct {
 	Subnet  string `json:",omitempty"`
 	Gateway string `json:",omitempty"`
+}
+
+// IPv4 returns the network's first IPv4 range, if it has one, and that range's gateway.
+func (n Network) IPv4() (netip.Prefix, netip.Addr) {
+	for _, subnet := range n.IPAM.Config {
+		cidr, err := netip.ParsePrefix(subnet.Subnet)
+		if err != nil || !cidr.Addr().Is4() {
+			continue
+		}
+		if gateway, err := netip.ParseAddr(subnet.Gateway); err == nil {
+			return cidr, gateway
+		}
+		// The engine does not always report a gateway that it chose itself.
+		return cidr, cidr.Masked().Addr().Next()
+	}
+	return netip.Prefix{}, netip.Addr{}
 }
 
 // Networks lists the networks that have the labels.
@@ -48,6 +69,24 @@ func (c *Client) ConnectNetwork(ctx context.Context, network, container string, 
 		Container      string
 		EndpointConfig Endpoint
 	}{container, endpoint}, nil)
+}
+
+// JoinNetwork puts a container on a network of a name, unless it is there.
+func (c *Client) JoinNetwork(ctx context.Context, network, container string, endpoint Endpoint) error {
+	found, err := c.InspectContainer(ctx, container)
+	if _, joined := found.NetworkSettings.Networks[network]; joined || err != nil {
+		return err
+	}
+	return c.ConnectNetwork(ctx, network, container, endpoint)
+}
+
+// LeaveNetwork takes a container off a network of a name, if it is there.
+func (c *Client) LeaveNetwork(ctx context.Context, network, container string) error {
+	found, err := c.InspectContainer(ctx, container)
+	if _, joined := found.NetworkSettings.Networks[network]; !joined {
+		return err
+	}
+	return c.call(ctx, http.MethodPost, "/networks/"+network+"/disconnect", nil, struct{ Container string }{container}, nil)
 }
 
 // RemoveNetwork removes a network that no container is on.
