@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/tutti-tosca/tutti/pkg/keeper"
+	"github.com/tutti-tosca/tutti/pkg/relay"
 	"github.com/tutti-tosca/tutti/pkg/runner/container"
 	"github.com/tutti-tosca/tutti/pkg/seal"
 )
@@ -19,6 +20,8 @@ func KeeperMain(args []string) int {
 		err = container.Helper()
 	case len(args) == 1 && args[0] == container.InsideVerb:
 		err = runInContainer()
+	case len(args) == 1 && args[0] == relay.Verb:
+		err = relay.Main()
 	default:
 		return keeper.Main(args)
 	}

@@ -9,11 +9,12 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/provider"
+	"github.com/tutti-tosca/tutti/pkg/provider/docker"
 )
 
 // All returns them by name.
 func All() []provider.Kind {
-	return []provider.Kind{}
+	return []provider.Kind{docker.Kind()}
 }
 
 // Named returns a kind, or says which there are.

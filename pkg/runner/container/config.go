@@ -70,7 +70,7 @@ func (j *job) config(networks []string) (docker.ContainerConfig, error) {
 // endpoint gives the names by which other containers on a network find this one.
 func (j *job) endpoint(network string) docker.Endpoint {
 	// The engine's own networks have no name service, and refuse aliases.
-	if slices.Contains([]string{defaultBridge, "host", "none"}, network) {
+	if slices.Contains([]string{docker.DefaultNetwork, "host", "none"}, network) {
 		return docker.Endpoint{}
 	}
 	return docker.Endpoint{Aliases: []string{j.text("NODE"), j.text("INSTANCE")}}
@@ -82,7 +82,11 @@ func portOf(v *modelv1.Value) (port string, binding docker.PortBinding) {
 	if published := value.Lookup(v, "published"); !value.IsNull(published) {
 		binding.HostPort = value.String(published)
 	}
-	return value.String(value.Lookup(v, "target")) + "/" + cmp.Or(value.Lookup(v, "protocol").GetText(), "tcp"), binding
+	return value.String(value.Lookup(v, "target")) + "/" + protocolOf(v), binding
+}
+
+func protocolOf(port *modelv1.Value) string {
+	return cmp.Or(value.Lookup(port, "protocol").GetText(), "tcp")
 }
 
 func texts(list *modelv1.Value) (all []string) {

@@ -3,7 +3,6 @@ package container
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -24,27 +23,32 @@ func (j *job) createContainer(ctx context.Context) (attributes, error) {
 	if err != nil {
 		return nil, err
 	}
-	container, err := j.engine.InspectContainer(ctx, id)
-	if err != nil {
-		return nil, err
+	if len(networks) == 0 {
+		networks = []string{docker.DefaultNetwork}
 	}
-	for _, network := range networks {
-		if _, joined := container.NetworkSettings.Networks[network]; !joined {
-			if err := j.engine.ConnectNetwork(ctx, network, id, j.endpoint(network)); err != nil {
-				return nil, err
-			}
+	for _, network := range networks[1:] {
+		if err := j.engine.JoinNetwork(ctx, network, id, j.endpoint(network)); err != nil {
+			return nil, err
 		}
+	}
+	if err := j.bridge(ctx, id, networks); err != nil {
+		return nil, err
 	}
 	if err := j.engine.StartContainer(ctx, id); err != nil {
 		return nil, err
 	}
-	if container, err = j.engine.InspectContainer(ctx, id); err != nil {
+	container, err := j.engine.InspectContainer(ctx, id)
+	if err != nil {
 		return nil, err
 	}
 	if container.State.ExitCode != 0 {
 		return nil, j.ended(ctx, container)
 	}
-	return j.describe(container, networks), nil
+	relayed, err := j.relayPorts(ctx, id, networks)
+	if err != nil {
+		return nil, err
+	}
+	return j.describe(container, networks[0], relayed), nil
 }
 
 // networks returns the names of the networks that the container is to be on.
@@ -73,6 +77,9 @@ func (j *job) ensureContainer(ctx context.Context, networks []string) (id string
 	if err != nil {
 		return "", err
 	}
+	if err := j.confine(ctx, &config); err != nil {
+		return "", err
+	}
 	if config.Image, err = j.ensureImage(ctx); err != nil {
 		return "", err
 	}
@@ -89,17 +96,13 @@ func (j *job) ended(ctx context.Context, container docker.Container) error {
 	return fmt.Errorf("the container %s is not running: it ended with status %d", container.Name[1:], container.State.ExitCode)
 }
 
-func (j *job) describe(container docker.Container, networks []string) attributes {
+// describe adds the ports that the engine has published to those that are already.
+func (j *job) describe(container docker.Container, network string, published map[string]int) attributes {
 	// The standard's Container.Application has no attributes for these.
 	if len(j.task.GetOutputs()) == 0 {
 		return nil
 	}
-	joined := container.NetworkSettings.Networks
-	var address string
-	if names := slices.Concat(networks, slices.Sorted(maps.Keys(joined))); len(names) > 0 {
-		address = joined[names[0]].IPAddress
-	}
-	published, taken := map[string]int{}, map[string]int{}
+	address, taken := container.NetworkSettings.Networks[network].IPAddress, map[string]int{}
 	for _, entry := range j.input("ports").GetMap().GetEntries() {
 		port, wanted := portOf(entry.GetValue())
 		bindings := container.NetworkSettings.Ports[port]
@@ -115,6 +118,9 @@ func (j *job) describe(container docker.Container, networks []string) attributes
 }
 
 func (j *job) deleteContainer(ctx context.Context) error {
+	if err := j.removeRelay(ctx); err != nil {
+		return err
+	}
 	found, err := j.engine.Containers(ctx, j.own())
 	if err != nil {
 		return err

@@ -47,6 +47,8 @@ type job struct {
 	directory string
 	engine    *docker.Client
 	log       io.Writer
+	// machine is the container that the agent is in, if that is one of the engine's.
+	machine *docker.Container
 }
 
 // attributes are what a built-in operation gives its node.
@@ -55,6 +57,10 @@ type attributes map[string]any
 func (j *job) run(ctx context.Context) *modelv1.Result {
 	if j.task.GetContainer() != "" {
 		return j.runInside(ctx)
+	}
+	var err error
+	if j.machine, err = findMachine(ctx, j.engine); err != nil {
+		return j.failure(modelv1.Outcome_OUTCOME_FAILED, err)
 	}
 	given, err := j.act(ctx)
 	result := &modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_SUCCEEDED}
@@ -79,7 +85,7 @@ func (j *job) act(ctx context.Context) (attributes, error) {
 	case "create volume":
 		return j.createVolume(ctx)
 	case "read network":
-		return j.readNetwork(ctx, cmp.Or(j.text("network_id"), j.text("network_name"), defaultBridge))
+		return j.readNetwork(ctx, cmp.Or(j.text("network_id"), j.text("network_name"), docker.DefaultNetwork))
 	case "read volume":
 		return j.readVolume(ctx, cmp.Or(j.text("volume_id"), j.text("name")))
 	case "delete container":
@@ -118,6 +124,9 @@ func (j *job) own() docker.Labels { return j.labelsOf(j.text("INSTANCE")) }
 func (j *job) labels() docker.Labels {
 	labels := j.own()
 	labels[docker.DeploymentLabel] = j.task.GetId().GetDeployment().GetName()
+	if j.machine != nil {
+		labels[docker.MachineLabel] = strings.TrimPrefix(j.machine.Name, "/")
+	}
 	return labels
 }
 

@@ -18,8 +18,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/runner"
 )
 
-// relaySize is how much output is passed on at a time.
-const relaySize = 256 << 10
+// outputSize is how much output is passed on at a time.
+const outputSize = 256 << 10
 
 // Inside is the process that runs one task in a container. It reads the task from
 // standard input, where anything more, or the end, is a request to stop. Standard
@@ -40,7 +40,7 @@ func Inside(runners map[string]runner.Runner) error {
 		_, _ = input.ReadByte()
 		handle.Stop()
 	}()
-	if err := relay(handle, os.Stdout); err != nil {
+	if err := passOutput(handle, os.Stdout); err != nil {
 		handle.Stop()
 		return err
 	}
@@ -69,11 +69,11 @@ func start(runners map[string]runner.Runner, task *modelv1.Task, files *checkout
 	return begin()
 }
 
-// relay passes a job's output on until the job has ended.
-func relay(handle runner.Handle, to io.Writer) error {
+// passOutput passes a job's output on until the job has ended.
+func passOutput(handle runner.Handle, to io.Writer) error {
 	var offset int64
 	for ended := false; ; {
-		data, err := handle.Output(offset, relaySize)
+		data, err := handle.Output(offset, outputSize)
 		if err != nil || ended && len(data) == 0 {
 			return err
 		}

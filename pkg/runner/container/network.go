@@ -7,9 +7,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/docker"
 )
 
-// defaultBridge is the network that comes with an engine.
-const defaultBridge = "bridge"
-
 func (j *job) createNetwork(ctx context.Context) (attributes, error) {
 	id, err := j.ensureNetwork(ctx)
 	if err != nil {
@@ -52,6 +49,9 @@ func (j *job) deleteNetwork(ctx context.Context) error {
 	found, err := j.engine.Networks(ctx, j.own())
 	for _, network := range found {
 		j.printf("removing network %s", network.Name)
+		if err := j.unbridge(ctx, network.Name); err != nil {
+			return err
+		}
 		if err := docker.IgnoreNotFound(j.engine.RemoveNetwork(ctx, network.ID)); err != nil {
 			return err
 		}
