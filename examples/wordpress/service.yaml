@@ -26,12 +26,16 @@ topology_template:
       type: string
       constraints: [min_length: 1]
 
+    port:
+      description: The port that visitors reach.
+      type: integer
+      default: 80
     base_image:
       description: What both containers' images are built on. They install the Debian packages that it lacks.
       type: string
       default: debian:12
     machine_image:
-      description: The provider's own name for the machine's image. By default it finds one of Debian 12.
+      description: The provider's own name for the machine's image. By default it finds one of Debian.
       type: string
       required: false
 
@@ -56,7 +60,7 @@ topology_template:
         host:
           properties: { num_cpus: 1, mem_size: 2 GB, disk_size: 20 GB }
         os:
-          properties: { type: linux, distribution: debian, version: 12 }
+          properties: { type: linux, distribution: debian }
 
     first_nic:
       description: It comes with the machine.
@@ -81,14 +85,14 @@ topology_template:
 
     http_forwarding:
       type: Cloud.PortForwarding
-      properties: { public_port: 80, private_port: 80 }
+      properties: { public_port: { get_input: port }, private_port: 80 }
       requirements:
         - public_ip: public_ip
         - machine: machine
 
     http_rule:
       type: Cloud.FirewallRule
-      properties: { port: 80, sources: [0.0.0.0/0] }
+      properties: { port: { get_input: port }, sources: [0.0.0.0/0] }
       requirements:
         - public_ip: public_ip
 
