@@ -97,7 +97,7 @@ func machine(backing *modelv1.Backing) string {
 	if backing.GetProvider() == backing.GetHost() {
 		return backing.GetHost()
 	}
-	return backing.GetProvider() + " " + backing.GetHost()
+	return cmp.Or(backing.GetAccount(), backing.GetProvider()) + " " + backing.GetHost()
 }
 
 func (c *comparison) replaceIfDiffers(s *subject, subject, before, after string) {
@@ -107,7 +107,7 @@ func (c *comparison) replaceIfDiffers(s *subject, subject, before, after string)
 }
 
 func (c *comparison) compareRelationship(s *subject) {
-	s.duties = c.after.duties.OfRelationship(s.link)
+	s.duties = c.after.duties.OfRelationship(s.link, c.edition)
 	if !c.linkExists(s.oldLink) {
 		c.build(s, added)
 		return
@@ -121,7 +121,7 @@ func (c *comparison) compareRelationship(s *subject) {
 	if !s.stays() {
 		return
 	}
-	oldDuties := c.before.duties.OfRelationship(s.oldLink)
+	oldDuties := c.oldDutiesOf(s.oldLink)
 	for _, duty := range oldDuties {
 		if builds(duty.Role) && s.has(duty.Role) && !c.hasRun(s, duty) {
 			c.build(s, finished)

@@ -37,7 +37,7 @@ func (c *comparison) hasRun(s *subject, duty plan.Duty) bool {
 		return true
 	}
 	if !s.isNode() {
-		old, existed := counterpart(c.before.duties.OfRelationship(s.oldLink), duty)
+		old, existed := counterpart(c.oldDutiesOf(s.oldLink), duty)
 		if duty = old; !existed {
 			return true
 		}

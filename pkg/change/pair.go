@@ -93,12 +93,16 @@ func (c *comparison) retire(old *modelv1.Relationship) {
 	}
 }
 
+func (c *comparison) oldDutiesOf(old *modelv1.Relationship) []plan.Duty {
+	return c.before.duties.OfRelationship(old, c.record.editionOf(old.GetSource()))
+}
+
 // linkExists reports whether there is anything of a standing relationship.
 func (c *comparison) linkExists(old *modelv1.Relationship) bool {
 	if old == nil {
 		return false
 	}
-	duties := c.before.duties.OfRelationship(old)
+	duties := c.oldDutiesOf(old)
 	if slices.ContainsFunc(duties, func(d plan.Duty) bool { return builds(d.Role) }) {
 		return slices.ContainsFunc(duties, func(d plan.Duty) bool { return c.record.hasBegun(old.GetId(), d) })
 	}

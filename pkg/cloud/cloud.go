@@ -4,6 +4,7 @@ package cloud
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -40,7 +41,12 @@ func Account(task *modelv1.Task) string { return value.String(task.GetInputs()["
 // Run carries out a task, and tells say what it does.
 func Run(ctx context.Context, task *modelv1.Task, p provider.Provider, agents Agents, say func(line string)) *modelv1.Result {
 	began, result := time.Now(), &modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_SUCCEEDED}
-	switch err := fmt.Errorf("a provider has no action %q", value.String(task.GetInputs()["action"])); {
+	j := &job{task: task, provider: p, agents: agents, say: say, outputs: map[string]any{}}
+	err := j.do(ctx)
+	if err == nil {
+		result.OutputsFile, err = j.declaredOutputs()
+	}
+	switch {
 	case err != nil && ctx.Err() != nil:
 		result.Outcome, result.Cause = modelv1.Outcome_OUTCOME_CANCELLED, "cancelled"
 	case err != nil:
@@ -48,4 +54,65 @@ func Run(ctx context.Context, task *modelv1.Task, p provider.Provider, agents Ag
 	}
 	result.Elapsed = durationpb.New(time.Since(began))
 	return result
+}
+
+// job is one task.
+type job struct {
+	task     *modelv1.Task
+	provider provider.Provider
+	agents   Agents
+	say      func(line string)
+	outputs  map[string]any
+	// faults are those of the inputs that have been read. No call is made with any.
+	faults []error
+}
+
+func (j *job) do(ctx context.Context) error {
+	switch action, own := j.text("action"), j.owner("INSTANCE"); action {
+	case "create machine":
+		return j.createMachine(ctx)
+	case "await machine":
+		return j.agents.Await(ctx, j.machine())
+	case "delete machine":
+		return j.deleteMachine(ctx)
+	case "read port":
+		return j.readPort(ctx)
+	case "create network":
+		return j.createNetwork(ctx)
+	case "delete network":
+		return j.provider.DeleteNetwork(ctx, own)
+	case "create volume":
+		return j.createVolume(ctx)
+	case "delete volume":
+		return j.provider.DeleteVolume(ctx, own)
+	case "attach volume":
+		return j.attach(ctx)
+	case "detach volume":
+		return j.provider.Detach(ctx, j.attachment())
+	case "create address":
+		return j.createAddress(ctx)
+	case "delete address":
+		return j.provider.DeleteAddress(ctx, own)
+	case "create forwarding":
+		return j.createForwarding(ctx)
+	case "delete forwarding":
+		return j.provider.DeleteForward(ctx, own)
+	case "create rule":
+		return j.createRule(ctx)
+	case "delete rule":
+		return j.provider.DeleteRule(ctx, own)
+	default:
+		return fmt.Errorf("a provider has no action %q", action)
+	}
+}
+
+func (j *job) sayf(format string, arguments ...any) { j.say(fmt.Sprintf(format, arguments...)) }
+
+// declaredOutputs leaves out what the plan has no place for.
+func (j *job) declaredOutputs() ([]byte, error) {
+	declared := map[string]any{}
+	for _, name := range j.task.GetOutputs() {
+		declared[name] = j.outputs[name]
+	}
+	return json.Marshal(declared)
 }

@@ -12,6 +12,8 @@ const (
 	ComputeMismatch Code = "compute-mismatch"
 	// InvalidOperationHost is an operation_host that names no place for its operation.
 	InvalidOperationHost Code = "invalid-operation-host"
+	// InvalidCloudNode is a node that no provider can make as the template describes it.
+	InvalidCloudNode Code = "invalid-cloud-node"
 	// InvalidContainer is a container with no image or several, or with a secret that Docker would show.
 	InvalidContainer Code = "invalid-container"
 	// MissingArtifact is a script or other artifact that the package does not hold.

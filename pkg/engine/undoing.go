@@ -25,8 +25,6 @@ func doneBy(operation string) string {
 		return "add_target"
 	case "remove_source":
 		return "add_source"
-	case plan.DeleteContainer:
-		return plan.CreateContainer
 	case plan.RemoveAgent:
 		return plan.InstallAgent
 	default:

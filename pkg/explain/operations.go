@@ -62,6 +62,9 @@ func (e *explainer) whyThere(step *modelv1.Step) string {
 	case modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
 		return "its host is chosen during the run"
 	case modelv1.PlacementRule_PLACEMENT_RULE_BACKING:
+		if account := step.GetBacking().GetAccount(); account != "" {
+			return fmt.Sprintf("it is a call to the provider %q, which needs no agent", account)
+		}
 		return fmt.Sprintf("the provider %q gives %s its machine", step.GetBacking().GetProvider(), step.GetNode())
 	case modelv1.PlacementRule_PLACEMENT_RULE_BINDING:
 		return "choosing a target needs no agent"

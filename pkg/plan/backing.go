@@ -2,15 +2,15 @@ package plan
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -18,7 +18,7 @@ import (
 const (
 	// ComputeLocal is the machine of the local agent.
 	ComputeLocal = "local"
-	// ComputeDocker makes a container for each node.
+	// ComputeDocker is the kind of provider whose machines are containers. Embedded, it needs no account.
 	ComputeDocker = "docker"
 	// ComputeInventory gives each node an enrolled host that fits it.
 	ComputeInventory = "inventory"
@@ -27,28 +27,23 @@ const (
 )
 
 const (
-	waysToBack = "use --compute local to run its operations on this machine, --compute docker for a container, --compute inventory for an enrolled host, or --host NODE=HOST"
+	waysToBack = "use --compute local to run its operations on this machine, --compute docker for a container, --compute inventory for an enrolled host, --compute PROVIDER for a cloud, or --host NODE=HOST"
 	vmImage    = "tosca.artifacts.Deployment.Image.VM"
 )
 
 // backComputes puts a machine behind each Compute node: its scripts never fall
-// back to the user's own.
+// back to the user's own. It also gives providers the other nodes that they make.
 func (p *planner) backComputes() {
-	switch option := p.options.GetCompute(); {
-	case option == ComputeDocker && !p.options.GetEmbedded():
-		p.diagnostics.Errorf(diag.Unsupported, nil, "--compute docker is not supported with a server").
-			Hintf("leave out --server, or enrol containers of your own as hosts and use --compute inventory")
-		return
-	case option != "" && option != ComputeLocal && option != ComputeDocker && option != ComputeInventory:
-		p.diagnostics.Errorf(diag.UnknownCompute, nil, "unknown compute option %q", option).
-			Hintf("the options are %q, which is this machine, %q and %q", ComputeLocal, ComputeDocker, ComputeInventory)
+	if account := DefaultAccount(p.options); account != "" && !p.checkAccount(account, nil) {
 		return
 	}
 	names := map[string]bool{}
 	for _, node := range p.model.GetNodes() {
 		if p.ownsCompute(node) {
 			names[node.GetId()], names[node.GetTemplate()] = true, true
-			p.backings[node.GetId()] = p.back(node)
+		}
+		if backing := p.serve(node); backing != nil {
+			p.backings[node.GetId()] = backing
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.options.GetHosts())) {
@@ -59,6 +54,7 @@ func (p *planner) backComputes() {
 			}
 		}
 	}
+	p.checkCloud()
 }
 
 // back decides for one node. The first way that applies is taken.
@@ -75,13 +71,14 @@ func (p *planner) back(node *modelv1.Node) *modelv1.Backing {
 			Hintf("use --server; without one, the only host is %q", local.GetHost())
 	case host != "":
 		return &modelv1.Backing{Provider: computeHost, Host: host, Reason: p.options.GetTenancies()[node.GetId()].GetReason()}
+	case p.namedAccount(node) != "" && !topology.IsObserved(node):
+		return p.backByProvider(node, p.namedAccount(node))
 	case makesMachine(create, node):
 		return p.backByAddress(node)
 	case p.options.GetCompute() == ComputeLocal:
 		return local
-	case p.options.GetCompute() == ComputeDocker:
-		sum := sha256.Sum256([]byte(p.options.GetScope() + "/" + node.GetId()))
-		return &modelv1.Backing{Provider: ComputeDocker, Host: fmt.Sprintf("docker-%x", sum[:6]), Image: p.imageOf(node)}
+	case DefaultAccount(p.options) != "" && !topology.IsObserved(node):
+		return p.backByProvider(node, DefaultAccount(p.options))
 	case elsewhere:
 		return p.backByAddress(node)
 	case here && p.options.GetEmbedded():
@@ -97,7 +94,7 @@ func (p *planner) back(node *modelv1.Node) *modelv1.Backing {
 func assignedAddresses(node *modelv1.Node) (here, elsewhere bool) {
 	for _, name := range addressAttributes() {
 		switch assigned := node.GetAttributes()[name]; {
-		case goName(assigned.GetText()) == localAddress:
+		case GoName(assigned.GetText()) == localAddress:
 			here = true
 		case assigned.GetText() != "", value.IsStub(assigned):
 			elsewhere = true
@@ -106,28 +103,39 @@ func assignedAddresses(node *modelv1.Node) (here, elsewhere bool) {
 	return here, elsewhere
 }
 
-// imageOf returns the image of a node's container, or "" where its os capability names it.
-func (p *planner) imageOf(node *modelv1.Node) string {
+// imageOf returns the image of a node's machine, or "" where its property or its os capability names it.
+func (p *planner) imageOf(node *modelv1.Node, backing *modelv1.Backing) string {
 	var image string
+	property := cloudProperty(p.topology, node, "image")
+	named, isContainer := property.GetText() != "" || value.IsStub(property), backing.GetKind() == ComputeDocker
+	foreign, backer := normative.DockerImage, "a virtual machine"
+	if isContainer {
+		foreign, backer = vmImage, "a container"
+	}
 	for _, name := range slices.Sorted(maps.Keys(node.GetArtifacts())) {
 		artifact := node.GetArtifacts()[name]
 		isFile := func(file *modelv1.File) bool { return file.GetPath() == artifact.GetFile() }
 		switch at := cmp.Or(artifact.GetRange(), node.GetRange()); {
 		case !p.isImage(artifact):
-		case schema.Derives(p.model.GetTypes().GetArtifact(), artifact.GetType(), vmImage):
-			p.diagnostics.Warnf(diag.ComputeMismatch, at, "the image %q is not used, because a container backs Compute node %q", name, node.GetTemplate())
+		case schema.Derives(p.model.GetTypes().GetArtifact(), artifact.GetType(), foreign):
+			p.diagnostics.Warnf(diag.ComputeMismatch, at, "the image %q is not used, because %s backs Compute node %q", name, backer, node.GetTemplate())
+		case named:
+			p.diagnostics.Warnf(diag.ComputeMismatch, at, "the image %q is not used, because Compute node %q names another in its property image", name, node.GetTemplate())
 		case image != "":
-			p.diagnostics.Errorf(diag.UnbackedCompute, at, "Compute node %q has more than one image for its container", node.GetTemplate())
+			p.diagnostics.Errorf(diag.UnbackedCompute, at, "Compute node %q has more than one image", node.GetTemplate())
 		case artifact.GetRepository() != "" || slices.ContainsFunc(p.pkg.GetFiles(), isFile):
 			p.diagnostics.Errorf(diag.Unsupported, at, "the image of a Compute node cannot come from a repository or from the package").
-				Hintf("give as its file the name by which the Docker engine knows it")
+				Hintf("give as its file the name by which the provider knows it")
 			fallthrough
 		default:
 			image = artifact.GetFile()
 		}
 	}
+	if named {
+		return ""
+	}
 	image = cmp.Or(image, p.options.GetComputeImage())
-	if image == "" && value.IsNull(node.GetCapabilities()["os"].GetProperties()["distribution"]) {
+	if image == "" && value.IsNull(node.GetCapabilities()["os"].GetProperties()["distribution"]) && isContainer {
 		p.diagnostics.Errorf(diag.UnbackedCompute, node.GetRange(), "nothing names an image for the container of Compute node %q", node.GetTemplate()).
 			Hintf("use --compute-image, or give the node an image artifact, or a distribution in its os capability")
 	}

@@ -36,7 +36,8 @@ func (c *changer) tearDown() {
 	limitTo(c.stands, p.teardown)
 	for _, v := range p.teardown {
 		v.former = true
-		v.bestEffort = v.action.exists() && (healing[v.owner()] || healing[v.relationship.GetSource()] || healing[v.relationship.GetTarget()])
+		// A provider needs nothing of a broken machine, and what it failed to delete would be left for good.
+		v.bestEffort = v.action.exists() && !v.callsProvider() && (healing[v.owner()] || healing[v.relationship.GetSource()] || healing[v.relationship.GetTarget()])
 		c.keepTrue(v)
 		if v.relationship == nil {
 			c.ended[v.node.GetId()] = v

@@ -121,6 +121,9 @@ func marks(step *modelv1.Step) (text string) {
 // checkWorkspace makes sure that a step finds its script on its queue, in its own revision.
 func checkWorkspace(t *testing.T, planned *modelv1.Plan, step *modelv1.Step, model *modelv1.Model) {
 	t.Helper()
+	if address.QueueOf(step.GetPlacement().GetQueue()) == address.Providers {
+		return
+	}
 	script := plan.Operation(topology.New(model), step).GetImplementation().GetPrimary().GetFile()
 	if step.GetPlacement().GetQueue() != nil && !slices.ContainsFunc(planned.GetWorkspaces(), func(w *modelv1.Workspace) bool {
 		return address.QueueOf(w.GetQueue()) == address.QueueOf(step.GetPlacement().GetQueue()) && w.GetRevision() == step.GetRevision() &&

@@ -77,7 +77,7 @@ func (m mismatch) warn(what string, asked *modelv1.Value, actual string) {
 }
 
 func (m mismatch) expect(what string, asked *modelv1.Value, actual string) {
-	if asked.GetText() != "" && actual != "" && goName(asked.GetText()) != actual {
+	if asked.GetText() != "" && actual != "" && GoName(asked.GetText()) != actual {
 		m.warn(what, asked, strconv.Quote(actual))
 	}
 }
@@ -101,8 +101,8 @@ func (m mismatch) expectBytes(what string, asked *modelv1.Value, actual uint64) 
 	}
 }
 
-// goName returns Go's name for an operating system, an architecture or this machine's address.
-func goName(name string) string {
+// GoName returns Go's name for an operating system, an architecture or this machine's address.
+func GoName(name string) string {
 	switch name = strings.ToLower(name); name {
 	case "x86_64", "x86-64", "x64":
 		return "amd64"

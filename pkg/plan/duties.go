@@ -41,17 +41,19 @@ func (d Duties) OfNode(node *modelv1.Node, edition *modelv1.Edition) (duties []D
 	}
 	p := d.p
 	p.pkg, p.options = edition.GetPackage(), edition.GetOptions()
+	p.backings[node.GetId()] = p.serve(node)
 	if p.ownsCompute(node) {
-		backing = p.back(node)
-		p.backings[node.GetId()] = backing
+		backing = p.backings[node.GetId()]
 	}
 	w := weaver{node: node}
 	p.weaveMaking(&w)
 	for _, v := range w.vertices {
 		switch {
-		case v.action.stages():
+		case v.action.stages(), v.callsProvider() && v.action.name == awaitAgent:
 		case v.action.name == readOperation && topology.IsObserved(node):
 			duties = withDuty(duties, readOperation, v.action)
+		case v.callsProvider():
+			duties = withDuty(duties, "create", providerDuty(v.action))
 		case v.backing != nil && v.action.name == InstallAgent:
 			// Another key opens the same machine.
 			delete(v.action.operation.GetInputs(), "credential")
@@ -67,7 +69,13 @@ func (d Duties) OfNode(node *modelv1.Node, edition *modelv1.Edition) (duties []D
 }
 
 // OfRelationship returns what builds a relationship, tells it of a change, and removes it.
-func (d Duties) OfRelationship(r *modelv1.Relationship) (duties []Duty) {
+// The edition is its source's.
+func (d Duties) OfRelationship(r *modelv1.Relationship, edition *modelv1.Edition) (duties []Duty) {
+	if p := d.p; isAttachment(p.topology, r) {
+		p.pkg, p.options = edition.GetPackage(), edition.GetOptions()
+		attach, detach := attachmentActions(p.topology, r, p.serve(p.topology.Node(r.GetSource())))
+		duties = withDuty(withDuty(duties, attach.name, attach), detach.name, detach)
+	}
 	for _, role := range [...]string{
 		"pre_configure_source", "pre_configure_target", "post_configure_source", "post_configure_target",
 		"add_target", "add_source", "target_changed", "remove_target", "remove_source",

@@ -2,6 +2,8 @@ package plan_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +20,7 @@ import (
 
 // Each archive is a package with a service.yaml, followed by the file "want".
 // Its comment may have the lines "compute: OPTION", "image: IMAGE", "host: NODE=HOST", "server: ADDRESS",
-// "pool: NAME", "fail: STEP" for a further
+// "pool: NAME", "account: NAME=KIND", "fail: STEP" for a further
 // teardown after that step has failed, and "show: steps" for every milestone and wait.
 func TestGoldenPlans(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, input *txtar.Archive) string {
@@ -71,6 +73,11 @@ func optionsOf(comment string) *modelv1.PlanOptions {
 	}}
 	options.Pools = settings(comment, "pool")
 	options.ComputeImage, options.Embedded = strings.Join(settings(comment, "image"), ""), len(settings(comment, "server")) == 0
+	options.Accounts = map[string]string{}
+	for _, pair := range settings(comment, "account") {
+		name, kind, _ := strings.Cut(pair, "=")
+		options.Accounts[name] = kind
+	}
 	options.Hosts = map[string]string{}
 	for _, pair := range settings(comment, "host") {
 		node, host, _ := strings.Cut(pair, "=")
@@ -164,10 +171,17 @@ func queueName(placement *modelv1.Placement) string {
 	return address.QueueOf(placement.GetQueue()).String()
 }
 
-// what names the file that a step runs, or the provider and its image.
+// what names the file that a step runs, or what a provider is asked.
 func what(step *modelv1.Step, operation *modelv1.Operation) string {
+	if step.GetBacking().GetAccount() != "" {
+		var entries []*modelv1.Entry
+		for _, name := range slices.Sorted(maps.Keys(operation.GetInputs())) {
+			entries = append(entries, value.Entry(name, operation.GetInputs()[name].GetValue()))
+		}
+		return value.String(value.Map(entries...))
+	}
 	if backing := step.GetBacking(); backing != nil {
-		return strings.TrimSpace(backing.GetProvider() + " " + backing.GetImage())
+		return backing.GetProvider()
 	}
 	return operation.GetImplementation().GetPrimary().GetFile()
 }

@@ -69,6 +69,7 @@ func (p *planner) weaveLifecycles() {
 		w.enter(creating)
 		p.weaveMaking(&w)
 		w.enter(created)
+		p.weaveConnecting(&w)
 		w.runAll(pre)
 		w.enter(configuring)
 		for _, modify := range p.extent.modifications(node) {
@@ -151,6 +152,9 @@ func (w *weaver) lifecycle() *lifecycle {
 	for i, v := range w.vertices {
 		if v.milestone {
 			l.enters[v.state] = v
+			if v.state == created && w.vertices[i+1].callsProvider() {
+				i++ // Nothing holds up the wait for an agent.
+			}
 			if v.state != started {
 				l.leaves[v.state] = w.vertices[i+1]
 			}

@@ -42,7 +42,7 @@ func (p *planner) waitForMakers() {
 
 func (p *planner) warnOfUnreadNodes() {
 	for _, node := range p.model.GetNodes() {
-		if topology.IsObserved(node) && !p.readAction(node).exists() {
+		if topology.IsObserved(node) && p.backings[node.GetId()].GetAccount() == "" && !p.readAction(node).exists() {
 			p.diagnostics.Warnf(diag.UnrealizedNode, node.GetRange(), "no operation reads node %q, which is observed", node.GetTemplate()).
 				Hintf("its attributes will not be set; implement Observe.read")
 		}

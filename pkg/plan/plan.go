@@ -71,7 +71,7 @@ type planner struct {
 	lifecycles map[string]*lifecycle       // by node
 	links      map[string][]*vertex        // add_target and add_source, by relationship
 	bases      map[string]*modelv1.Node    // where each node's hosting chain ends
-	backings   map[string]*modelv1.Backing // by Compute node
+	backings   map[string]*modelv1.Backing // by node
 	late       lateness
 
 	extent *extent
@@ -135,6 +135,7 @@ func (p *planner) weave() {
 	p.waitForStates()
 	p.waitForTargetsOfGuests()
 	p.waitForStorage()
+	p.waitForNetworks()
 	p.waitForMakers()
 	p.addCalls()
 }

@@ -9,25 +9,20 @@ import (
 // The operations by which Tutti gives a Compute node its machine.
 const (
 	backingInterface = "Tutti"
-	CreateContainer  = "create_container"
 	awaitAgent       = "await_agent"
-	DeleteContainer  = "delete_container"
 )
 
 // The artifact types of those operations, which no template can name.
 const (
-	hostArtifact   = "tutti: compute " + computeHost
-	dockerArtifact = "tutti: compute " + ComputeDocker
-	sshArtifact    = "tutti: compute " + computeSSH
+	hostArtifact = "tutti: compute " + computeHost
+	sshArtifact  = "tutti: compute " + computeSSH
 )
 
-// backingRunner names the runner for a provider's operations.
+// backingRunner names the runner for one of those operations.
 func backingRunner(artifact *modelv1.Artifact) (name string, ok bool) {
 	switch artifact.GetType() {
 	case hostArtifact:
 		return "compute-host", true
-	case dockerArtifact:
-		return "compute-docker", true
 	case sshArtifact:
 		return "compute-ssh", true
 	}
@@ -46,9 +41,8 @@ func (p *planner) weaveBacking(w *weaver) {
 		w.last[0].backing = backing
 	}
 	switch backing.GetProvider() {
-	case ComputeDocker:
-		run(step(CreateContainer), step(DeleteContainer))
-		run(step(awaitAgent), action{})
+	case computeAccount:
+		p.weaveObject(w)
 	case computeSSH:
 		run(step(InstallAgent), step(RemoveAgent))
 		run(step(awaitAgent), action{})
@@ -60,8 +54,11 @@ func (p *planner) weaveBacking(w *weaver) {
 // placeBacking gives a host the step that awaits it, so that taking it shows that
 // the agent has connected. Providers work beside the orchestrator.
 func placeBacking(v *vertex) *modelv1.Placement {
+	if v.callsProvider() {
+		return &modelv1.Placement{Queue: address.Providers.Proto(), Rule: modelv1.PlacementRule_PLACEMENT_RULE_BACKING}
+	}
 	queue := address.OrchestratorPool
-	if v.backing.GetProvider() != ComputeDocker && v.action.name == awaitAgent {
+	if v.action.name == awaitAgent {
 		queue = address.Queue{Host: v.backing.GetHost()}
 	}
 	return &modelv1.Placement{Queue: queue.Proto(), Compute: v.node.GetId(), Rule: modelv1.PlacementRule_PLACEMENT_RULE_BACKING}
@@ -75,11 +72,6 @@ func backingOperation(node *modelv1.Node, backing *modelv1.Backing, name string)
 		Outputs:        map[string]*modelv1.Definition{},
 	}
 	give := func(input string, v *modelv1.Value) { operation.Inputs[input] = &modelv1.Definition{Value: v} }
-	if backing.GetProvider() == ComputeDocker {
-		operation.Implementation.Primary.Type = dockerArtifact
-		give("operation", value.Text(name))
-		give("host", value.Text(backing.GetHost()))
-	}
 	if name == InstallAgent || name == RemoveAgent {
 		operation.Implementation.Primary.Type = sshArtifact
 		give("operation", value.Text(name))
@@ -88,19 +80,11 @@ func backingOperation(node *modelv1.Node, backing *modelv1.Backing, name string)
 			give(input, v)
 		}
 	}
-	if name == CreateContainer {
-		system, size := node.GetCapabilities()["os"].GetProperties(), node.GetCapabilities()["host"].GetProperties()
-		give("image", value.Text(backing.GetImage()))
-		give("distribution", system["distribution"])
-		give("version", system["version"])
-		give("num_cpus", size["num_cpus"])
-		give("mem_size", size["mem_size"])
-	}
 	if name == awaitAgent {
 		for _, attribute := range addressAttributes() {
 			// The template may know better than a host how others reach it.
 			known := !value.IsNull(node.GetAttributes()[attribute]) || backing.GetProvider() == computeSSH && createSets(node, attribute)
-			if backing.GetProvider() == ComputeDocker || !known {
+			if !known {
 				target := &modelv1.Reference{Owner: node.GetId(), Name: attribute}
 				operation.Outputs[attribute] = &modelv1.Definition{Mapping: &modelv1.Value{Kind: &modelv1.Value_Reference{Reference: target}}}
 			}

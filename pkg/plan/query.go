@@ -28,8 +28,14 @@ func OperationName(step *modelv1.Step) string {
 
 // Operation returns what a step runs, or nil for a milestone.
 func Operation(g *topology.Graph, step *modelv1.Step) *modelv1.Operation {
-	if step.GetBacking() != nil {
-		return backingOperation(g.Node(step.GetNode()), step.GetBacking(), step.GetOperation())
+	switch backing := step.GetBacking(); {
+	case backing == nil:
+	case backing.GetAccount() == "":
+		return backingOperation(g.Node(step.GetNode()), backing, step.GetOperation())
+	case step.GetRelationship() != "":
+		return attachmentOperation(g, g.Relationship(step.GetRelationship()), backing, step.GetOperation())
+	default:
+		return providerOperation(g, g.Node(step.GetNode()), backing, step.GetOperation())
 	}
 	if step.GetNode() == "" && step.GetInterface() == topology.Workflow {
 		return g.Model().GetWorkflows()[step.GetOperation()].GetOperation()

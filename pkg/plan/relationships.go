@@ -15,16 +15,25 @@ func relationshipReason(r *modelv1.Relationship) *reason {
 // linkRelationships adds add_target and add_source, which run once both ends have started.
 func (p *planner) linkRelationships() {
 	for _, r := range p.model.GetRelationships() {
+		attach := p.attach(r)
 		p.link(r, r.GetSource(), "add_target", "remove_target")
 		p.link(r, r.GetTarget(), "add_source", "remove_source")
+		if attach != nil {
+			for _, own := range p.links[r.GetId()][1:] {
+				own.waitFor(attach, relationshipReason(r))
+			}
+		}
 	}
 }
 
 func (p *planner) link(r *modelv1.Relationship, from, add, remove string) {
 	do, undo := p.relationshipAction(r, add), p.relationshipAction(r, remove)
-	if !do.exists() && !undo.exists() {
-		return
+	if do.exists() || undo.exists() {
+		p.addLink(r, from, do, undo)
 	}
+}
+
+func (p *planner) addLink(r *modelv1.Relationship, from string, do, undo action) *vertex {
 	v := &vertex{
 		id: stepID(r.GetId(), do, undo), node: p.topology.Node(from), state: started,
 		relationship: r, phase: phaseLink, action: do, undo: undo,
@@ -39,6 +48,7 @@ func (p *planner) link(r *modelv1.Relationship, from, add, remove string) {
 	}
 	p.links[r.GetId()] = append(p.links[r.GetId()], v)
 	p.deploy = append(p.deploy, v)
+	return v
 }
 
 // waitForStates applies each relationship's state_wait.

@@ -64,8 +64,8 @@ func (r *record) revisionOfStep(v *vertex) uint32 {
 	return r.revisionOf(stepID(v.owner(), v.action, action{}), v.owner())
 }
 
-// planner returns a planner of the standing model, in which each Compute has the
-// machine that its own revision gave it.
+// planner returns a planner of the standing model, in which each node has the
+// machine or the provider that its own revision gave it.
 func (r *record) planner() *planner {
 	p := newPlanner(r.GetModel(), nil, nil)
 	p.lenient = true
@@ -73,9 +73,9 @@ func (r *record) planner() *planner {
 		p.pkg, p.options = r.GetEditions()[revision].GetPackage(), r.GetEditions()[revision].GetOptions()
 	}
 	for _, node := range p.model.GetNodes() {
-		if p.ownsCompute(node) {
-			use(r.revisionOf(node.GetId()))
-			p.backings[node.GetId()] = p.back(node)
+		use(r.revisionOf(node.GetId()))
+		if backing := p.serve(node); backing != nil {
+			p.backings[node.GetId()] = backing
 		}
 	}
 	use(r.GetRevision())

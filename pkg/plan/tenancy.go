@@ -42,7 +42,7 @@ func Lodge(ctx context.Context, model *modelv1.Model, options *modelv1.PlanOptio
 		case !l.ownsCompute(node), host == address.LocalHost.Host, host != "" && options.GetEmbedded():
 		case host != "":
 			l.lodgeAt(node, host)
-		case options.GetCompute() == ComputeInventory && !makesMachine(l.nodeAction(node, "create"), node):
+		case options.GetCompute() == ComputeInventory && l.namedAccount(node) == "" && !makesMachine(l.nodeAction(node, "create"), node):
 			seeking = append(seeking, node)
 		}
 	}
@@ -165,7 +165,7 @@ func machineFilter(node *modelv1.Node) (clauses []*modelv1.Value) {
 	system := node.GetCapabilities()[inventory.OSCapability].GetProperties()
 	for _, name := range []string{"type", "architecture", "distribution"} {
 		if asked := system[name].GetText(); asked != "" {
-			require("equal", inventory.OSCapability, name, value.Text(inventory.Architecture(goName(asked))))
+			require("equal", inventory.OSCapability, name, value.Text(inventory.Architecture(GoName(asked))))
 		}
 	}
 	if version := system["version"].GetVersion(); version.GetMinor() > 0 {

@@ -33,6 +33,9 @@ type layout struct {
 func (p *planner) layout(further []*vertex) *layout {
 	l := &layout{addresses{p.model.GetRepositories(), map[string]map[address.Queue]bool{}}, map[address.Queue]bool{}, p.placedOn()}
 	for _, v := range slices.AppendSeq(further, p.operations()) {
+		if v.callsProvider() {
+			continue
+		}
 		queue := address.QueueOf(v.placement.GetQueue())
 		if v.placement.GetQueue() != nil {
 			l.used[queue] = true
@@ -56,6 +59,9 @@ func (p *planner) layout(further []*vertex) *layout {
 func (l *layout) workspaces(queues map[address.Queue]bool, pkg *modelv1.Package) []*modelv1.Workspace {
 	var workspaces []*modelv1.Workspace
 	for _, queue := range slices.SortedFunc(maps.Keys(queues), func(a, b address.Queue) int { return cmp.Compare(a.String(), b.String()) }) {
+		if queue == address.Providers {
+			continue
+		}
 		manifest, parts := &modelv1.Manifest{}, l.addressed.parts(queue)
 		for _, file := range pkg.GetFiles() {
 			if part, _ := source.SplitPart(file.GetPath()); parts[part] && !file.GetDefinition() && l.addressed.reaches(file.GetPath(), queue) {

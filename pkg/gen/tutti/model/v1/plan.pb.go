@@ -864,8 +864,10 @@ type Backing struct {
 	// Why it is this enrolled host.
 	Reason *Reason `protobuf:"bytes,20,opt,name=reason,proto3" json:"reason,omitempty"`
 	// For the provider "account": its name, and its kind.
-	Account       string `protobuf:"bytes,200,opt,name=account,proto3" json:"account,omitempty"`
-	Kind          string `protobuf:"bytes,201,opt,name=kind,proto3" json:"kind,omitempty"`
+	Account string `protobuf:"bytes,200,opt,name=account,proto3" json:"account,omitempty"`
+	Kind    string `protobuf:"bytes,201,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The volumes that it attaches to the machine, as node instances.
+	Volumes       []string `protobuf:"bytes,202,rep,name=volumes,proto3" json:"volumes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -940,6 +942,13 @@ func (x *Backing) GetKind() string {
 		return x.Kind
 	}
 	return ""
+}
+
+func (x *Backing) GetVolumes() []string {
+	if x != nil {
+		return x.Volumes
+	}
+	return nil
 }
 
 // Queue is an address that agents pull tasks from.
@@ -1606,14 +1615,15 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\x04rule\x18\x03 \x01(\x0e2\x1d.tutti.model.v1.PlacementRuleR\x04rule\x12\x1c\n" +
 	"\tprocessor\x18Z \x01(\tR\tprocessor\x12/\n" +
 	"\x05about\x18[ \x01(\v2\x19.tutti.model.v1.PlacementR\x05about\x12\x1c\n" +
-	"\tcontainer\x18F \x01(\tR\tcontainer\"\xaf\x01\n" +
+	"\tcontainer\x18F \x01(\tR\tcontainer\"\xca\x01\n" +
 	"\aBacking\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x14\n" +
 	"\x05image\x18\x03 \x01(\tR\x05image\x12.\n" +
 	"\x06reason\x18\x14 \x01(\v2\x16.tutti.model.v1.ReasonR\x06reason\x12\x19\n" +
 	"\aaccount\x18\xc8\x01 \x01(\tR\aaccount\x12\x13\n" +
-	"\x04kind\x18\xc9\x01 \x01(\tR\x04kind\"W\n" +
+	"\x04kind\x18\xc9\x01 \x01(\tR\x04kind\x12\x19\n" +
+	"\avolumes\x18\xca\x01 \x03(\tR\avolumes\"W\n" +
 	"\x05Queue\x12\x14\n" +
 	"\x04host\x18\x01 \x01(\tH\x00R\x04host\x12\x14\n" +
 	"\x04pool\x18\x02 \x01(\tH\x00R\x04pool\x12\x1a\n" +
