@@ -1,0 +1,158 @@
+package cloudstack
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/provider"
+)
+
+const addressType = "PublicIpAddress"
+
+// address has neither a name nor a natural key. But a caller may choose the ID of the
+// job that acquires it, so its note holds that ID, and the job's result says which
+// address it is. Nothing is ever taken for being untagged.
+type address struct {
+	resource
+	IPAddress                      netip.Addr
+	AssociatedNetworkID, Allocated string
+	IsSourceNAT                    bool
+}
+
+func addressNote(owner provider.Owner) note { return noteOf("address", "Network", owner) }
+
+func newJobID() string {
+	var b [16]byte
+	rand.Read(b[:])
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+func (a *account) listAddresses(ctx context.Context, p params) ([]address, error) {
+	return list[address](ctx, a.client, "listPublicIpAddresses", "publicipaddress", a.scoped(p))
+}
+
+func (a *account) findAddress(ctx context.Context, owner provider.Owner) (*address, error) {
+	found, err := a.listAddresses(ctx, taggedAs(owner))
+	return first(found, func(ip address) bool { return ip.tag(ownerTag) == mark(owner) }), err
+}
+
+// existingAddress is for the rules on an address.
+func (a *account) existingAddress(ctx context.Context, owner provider.Owner) (*address, error) {
+	ip, err := a.findAddress(ctx, owner)
+	if err == nil && ip == nil {
+		err = fault.Newf(fault.ErrNotFound, "CloudStack has no public address for %s", owner.Node)
+	}
+	return ip, err
+}
+
+// recoverAddress tags the address that a note announces, if it was acquired, drops the
+// note, and returns the owner's address.
+func (a *account) recoverAddress(ctx context.Context, owner provider.Owner) (*address, error) {
+	noted, err := a.readNote(ctx, addressNote(owner))
+	if err != nil {
+		return nil, err
+	}
+	if noted != nil {
+		if err := a.adoptAddress(ctx, owner, *noted); err != nil {
+			return nil, err
+		}
+		if err := a.dropNote(ctx, addressNote(owner), noted.ResourceID, noted.Value); err != nil {
+			return nil, err
+		}
+	}
+	return settled(ctx, func() (*address, error) { return a.findAddress(ctx, owner) })
+}
+
+func (a *account) adoptAddress(ctx context.Context, owner provider.Owner, noted tag) error {
+	var result struct{ IPAddress address }
+	failure, err := a.await(ctx, "associateIpAddress", noted.Value, &result)
+	if failure != nil || hasCode(err, codeParameter) { // The job failed, or was never asked for.
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	// The time tells it from the same address, released by hand and acquired by another.
+	same := func(ip address) bool {
+		return ip.ID == result.IPAddress.ID && ip.Allocated == result.IPAddress.Allocated
+	}
+	found, err := a.listAddresses(ctx, params{"associatednetworkid": noted.ResourceID})
+	if ip := first(found, same); ip != nil {
+		return a.own(ctx, addressType, ip.resource, owner)
+	}
+	return err
+}
+
+// EnsureAddress acquires an address for an isolated network.
+func (a *account) EnsureAddress(ctx context.Context, owner provider.Owner, spec provider.AddressSpec) (provider.Address, error) {
+	ip, err := a.recoverAddress(ctx, owner)
+	if err == nil && ip == nil {
+		ip, err = a.acquire(ctx, owner, spec)
+	}
+	if err != nil {
+		return provider.Address{}, err
+	}
+	return provider.Address{ID: ip.ID, IP: ip.IPAddress}, nil
+}
+
+func (a *account) acquire(ctx context.Context, owner provider.Owner, spec provider.AddressSpec) (*address, error) {
+	networks, err := a.networks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	n, err := pickNetwork(networks, spec.NetworkID)
+	if err != nil {
+		return nil, err
+	}
+	if n.VPCID != "" || !n.offers("Firewall") || !n.offers("PortForwarding") {
+		return nil, fault.Newf(fault.ErrInvalid, "the network %q has no firewall and port forwarding of its own, so Tutti could not keep "+
+			"a public address closed: use an isolated network outside a VPC", n.public().Name)
+	}
+	job := newJobID()
+	if err := a.writeNote(ctx, addressNote(owner), n.ID, job); err != nil {
+		// The note of a job from before a crash may have come first. No request followed it.
+		if ip, again := a.recoverAddress(ctx, owner); again != nil || ip != nil {
+			return ip, again
+		}
+		if err := a.writeNote(ctx, addressNote(owner), n.ID, job); err != nil {
+			return nil, err
+		}
+	}
+	var acquired struct{ IPAddress address }
+	if err := a.run(ctx, "associateIpAddress", a.scoped(params{"networkid": n.ID, "customjobid": job}), &acquired); err != nil {
+		return nil, err
+	}
+	if err := a.own(ctx, addressType, acquired.IPAddress.resource, owner); err != nil {
+		return nil, err
+	}
+	return &acquired.IPAddress, a.dropNote(ctx, addressNote(owner), n.ID, job)
+}
+
+// DeleteAddress releases an address, with the rules on it.
+func (a *account) DeleteAddress(ctx context.Context, owner provider.Owner) error {
+	ip, err := a.recoverAddress(ctx, owner)
+	if err != nil || ip == nil {
+		return err
+	}
+	err = remove(ctx, a.client, "disassociateIpAddress", params{"id": ip.ID}, func() (*address, error) { return a.findAddress(ctx, owner) })
+	if ip.IsSourceNAT && says(err, "source nat") {
+		return a.leaveToNetwork(ctx, *ip)
+	}
+	return err
+}
+
+// leaveToNetwork gives up a network's first address. CloudStack has made that the
+// network's way out, and releases it only with the network.
+func (a *account) leaveToNetwork(ctx context.Context, ip address) error {
+	tags := map[string]string{}
+	for _, t := range ip.Tags {
+		if strings.HasPrefix(t.Key, "tutti-") {
+			tags[t.Key] = t.Value
+		}
+	}
+	return a.deleteTags(ctx, addressType, ip.ID, ownerTag, tags)
+}
