@@ -190,4 +190,6 @@ type Kind struct {
 type Setting struct {
 	Name, Help       string
 	Required, Secret bool
+	// Locates says where objects are, so it cannot change while a deployment uses the account.
+	Locates bool
 }

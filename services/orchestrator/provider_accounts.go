@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -98,6 +99,9 @@ func (a accountService) admit(ctx context.Context, project string, request *acco
 	if err := a.checkReach(ctx, kind, before.GetAccount(), after.GetAccount()); err != nil {
 		return nil, err
 	}
+	if err := a.checkStays(ctx, project, kind, before.GetAccount(), after.GetAccount()); err != nil {
+		return nil, err
+	}
 	after.Account.Changed = timestamppb.Now()
 	opened, err := open(after)
 	if err == nil && !request.GetUnchecked() {
@@ -119,6 +123,22 @@ func (a accountService) checkReach(ctx context.Context, kind provider.Kind, befo
 		if endpoint != before.GetSettings()[name] {
 			return fault.Newf(fault.ErrForbidden,
 				"only an admin of every project may set %s, as the server sends requests there; once one has added the provider, --replace changes the rest", name)
+		}
+	}
+	return nil
+}
+
+// checkStays keeps deployments from losing sight of their objects, which they would take for deleted.
+func (a accountService) checkStays(ctx context.Context, project string, kind provider.Kind, before, after *accountv1.Account) error {
+	// The implicit account of an embedded home may be in use too.
+	if before == nil && (!a.embedded || after.GetName() != account.Docker) {
+		return nil
+	}
+	for _, setting := range kind.Settings {
+		if setting.Locates && before.GetSettings()[setting.Name] != after.GetSettings()[setting.Name] {
+			if err := a.checkUnused(ctx, project, after.GetName()); err != nil {
+				return fmt.Errorf("cannot change %s: %w", setting.Name, err)
+			}
 		}
 	}
 	return nil

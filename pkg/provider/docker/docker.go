@@ -28,7 +28,7 @@ func Kind() provider.Kind {
 	return provider.Kind{
 		Name: "docker",
 		Settings: []provider.Setting{
-			{Name: socketSetting, Help: "the path of the engine's socket; by default that in DOCKER_HOST, or " + docker.DefaultSocket},
+			{Name: socketSetting, Help: "the path of the engine's socket; by default that in DOCKER_HOST, or " + docker.DefaultSocket, Locates: true},
 			{Name: imageSetting, Help: "the image of the machines that name none, in place of their distribution's"},
 			{Name: addressSetting, Help: "the address of this machine at which ports are forwarded; by default 127.0.0.1"},
 			{Name: portsSetting, Help: "declared, the default, forwards the ports that a template names; free takes any that are free"},

@@ -22,6 +22,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/account/v1"
 	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
 	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
@@ -49,6 +50,7 @@ var methods = map[string]struct{ role, request string }{
 	"ListResources":     {"viewer", ofProject},
 	"ListCatalog":       {"viewer", ofProject},
 	"ListAgents":        {"viewer", ofProject},
+	"ListAccounts":      {"viewer", ofProject},
 	"Events":            {"viewer", ofProject},
 	"Plan":              {"operator", ofProject},
 	"Deploy":            {"operator", ofDeployment},
@@ -62,6 +64,8 @@ var methods = map[string]struct{ role, request string }{
 	"RemoveResource":    {"operator", `{"project": "PROJECT", "name": "shop-database"}`},
 	"AddToCatalog":      {"operator", ofProject},
 	"RemoveFromCatalog": {"operator", `{"project": "PROJECT", "name": "shop-queue"}`},
+	"AddAccount":        {"admin", ofProject},
+	"RemoveAccount":     {"admin", ofProject},
 	"InviteAgent":       {"admin", `{"project": "PROJECT", "binding": {"host": "new"}}`},
 	"DrainAgent":        {"admin", ofAgent},
 	"UndrainAgent":      {"admin", ofAgent},
@@ -119,7 +123,7 @@ func (s *site) invoke(conn *grpc.ClientConn, method protoreflect.MethodDescripto
 // stateOfShop leaves out the times that move by themselves.
 func (s *site) stateOfShop() (state string) {
 	s.Helper()
-	for _, command := range []string{"status shop-web", "list", "catalog list", "inventory list", "agent list", "token list"} {
+	for _, command := range []string{"status shop-web", "list", "catalog list", "inventory list", "provider list", "agent list", "token list"} {
 		state += s.root.in("shop").run(command + " --format json").Exits(0).Stdout
 	}
 	return regexp.MustCompile(`"last_seen": ".*"`).ReplaceAllString(state, "")
