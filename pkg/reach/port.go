@@ -48,6 +48,7 @@ func (m machine) openPort(ctx context.Context) (*fleetv1.Route, error) {
 	}
 	route, err := m.amend(ctx, func(route *fleetv1.Route) {
 		route.Login.Address, route.Login.Port = forward.Endpoint.Addr().String(), int32(forward.Endpoint.Port())
+		route.Opening.Sources = nil // so that a repeat mends a rule which somebody has changed
 	})
 	if err != nil {
 		return nil, err

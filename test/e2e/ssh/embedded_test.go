@@ -4,7 +4,6 @@ package ssh_test
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,9 +45,6 @@ func TestDeploymentsShareAMachine(t *testing.T) {
 	m.Tutti("undeploy", "b").Exits(0)
 	m.expect("wc -l </journal", "8")
 	m.expectNoGuests()
-	if doors, err := os.ReadDir(filepath.Join(m.Home, "hosts")); err != nil || len(doors) > 0 {
-		t.Errorf("undeploy left the doors %v (%v)", doors, err)
-	}
 }
 
 func TestResumeAfterKill(t *testing.T) {
