@@ -24,8 +24,10 @@ type Cloud interface {
 	SetQuota(machines int)
 }
 
-// Options let a test take part in what a stand-in does. Each may be nil.
+// Options let a test take part in what a stand-in does. Each may be left out.
 type Options struct {
+	// Network is the default network's range, a /24. One on loopback lets a test listen at a NIC's address.
+	Network netip.Prefix
 	// Called runs after each call has taken effect, and before its answer is sent.
 	Called func(call string, changes bool)
 	// Booted runs when a machine is created, and Destroyed when it goes.

@@ -1,6 +1,9 @@
 package cloudstacktest
 
-import "net/netip"
+import (
+	"cmp"
+	"net/netip"
+)
 
 const gibibyte = 1 << 30
 
@@ -36,7 +39,8 @@ func (c *Cloud) stock() {
 	} {
 		c.add("networkoffering", fields{"name": name, "guestiptype": "Isolated", "forvpc": vpc})
 	}
-	network := c.addNetwork("default", "default", netip.MustParsePrefix("10.1.1.1/24"))
+	cidr := cmp.Or(c.options.Network, netip.MustParsePrefix("10.1.1.0/24"))
+	network := c.addNetwork("default", "default", netip.PrefixFrom(cidr.Addr().Next(), cidr.Bits()))
 	c.implement(network)
 	c.addAddress(network).fields["state"] = "Allocated"
 	c.add(kindVolume, fields{"name": "theirs", "type": "DATADISK", "state": "Ready", "size": 5 * gibibyte})
