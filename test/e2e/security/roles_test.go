@@ -24,8 +24,10 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/account/v1"
 	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
+	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	_ "github.com/tutti-tosca/tutti/pkg/gen/tutti/notify/v1"
 	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/test/harness"
 )
@@ -47,6 +49,8 @@ var methods = map[string]struct{ role, request string }{
 	"Watch":             {"viewer", ofDeployment},
 	"Logs":              {"viewer", ofDeployment},
 	"Outputs":           {"viewer", ofDeployment},
+	"History":           {"viewer", ofDeployment},
+	"AwaitErrand":       {"viewer", ofDeployment},
 	"ListResources":     {"viewer", ofProject},
 	"ListCatalog":       {"viewer", ofProject},
 	"ListAgents":        {"viewer", ofProject},
@@ -59,6 +63,8 @@ var methods = map[string]struct{ role, request string }{
 	"Interrupt":         {"operator", ofDeployment},
 	"Cancel":            {"operator", ofDeployment},
 	"Run":               {"operator", ofDeployment},
+	"Change":            {"operator", ofDeployment},
+	"Notify":            {"operator", ofDeployment},
 	"Undeploy":          {"operator", ofDeployment},
 	"AddResources":      {"operator", ofProject},
 	"RemoveResource":    {"operator", `{"project": "PROJECT", "name": "shop-database"}`},
