@@ -94,7 +94,8 @@ func checkDefaultNetwork(a *account) {
 	}
 	s := a.newSite()
 	s.build("machine", "address", "forward", "rule")
-	if nics := s.Machine.NICs; len(nics) != 1 || nics[0].Network.ID != networks[0].ID {
+	// A container is on its deployment's own network instead.
+	if nics := s.Machine.NICs; len(nics) != 1 || nics[0].Network.ID != networks[0].ID && a.subject.Machine.Agent == nil {
 		a.t.Errorf("the NICs are %+v, want one on %+v", nics, networks[0])
 	}
 	a.expectOpen("on the default network", opening("tcp", s.port, 80, office))

@@ -47,11 +47,11 @@ func checkPorts(a *account) {
 func checkConcurrent(a *account) {
 	s := a.newSite()
 	steps := s.steps()
-	s.together(s.doing, steps[0], steps[1], steps[3])
+	s.together(s.doing, steps[0], steps[1], steps[2])
 	if s.Front.CIDR.Overlaps(s.Back.CIDR) {
 		a.t.Errorf("two networks that one machine may join have %s and %s", s.Front.CIDR, s.Back.CIDR)
 	}
-	s.together(s.doing, steps[2], steps[5])
+	s.together(s.doing, steps[3], steps[5])
 	before := a.objects()
 
 	ports := []step{steps[4]}
@@ -67,8 +67,8 @@ func checkConcurrent(a *account) {
 	s.together(s.undoing, ports...)
 	a.expectOpen("after concurrent deletes")
 	a.expectObjects("after concurrent deletes", before)
-	s.together(s.undoing, steps[2], steps[5])
-	s.together(s.undoing, steps[0], steps[1], steps[3])
+	s.together(s.undoing, steps[3], steps[5])
+	s.together(s.undoing, steps[0], steps[1], steps[2])
 }
 
 func (s *site) doing(step step) error   { return step.do(s.t.Context()) }

@@ -50,8 +50,8 @@ func (s *site) steps() []step {
 	return []step{
 		s.network("front", &s.Front),
 		s.network("back", &s.Back),
-		s.machine("machine"),
 		s.volume("volume"),
+		s.machine("machine"),
 		s.attachment("machine"),
 		{"address", func(ctx context.Context) (err error) {
 			s.Address, err = s.provider.EnsureAddress(ctx, s.owner("address"), provider.AddressSpec{NetworkID: s.Front.ID})
@@ -69,7 +69,7 @@ func (s *site) network(node string, into *provider.Network) step {
 	}, func(ctx context.Context) error { return s.provider.DeleteNetwork(ctx, s.owner(node)) }}
 }
 
-// machine has a NIC on each of the site's networks that has been made.
+// machine has a NIC on each of the site's networks that has been made, and is told of its volume.
 func (s *site) machine(node string) step {
 	return step{node, func(ctx context.Context) (err error) {
 		spec := s.subject.Machine
@@ -77,6 +77,9 @@ func (s *site) machine(node string) step {
 			if network.ID != "" {
 				spec.NICs = append(spec.NICs, provider.NICSpec{NetworkID: network.ID})
 			}
+		}
+		if s.Volume.ID != "" {
+			spec.Volumes = []provider.Mount{{VolumeID: s.Volume.ID}}
 		}
 		s.Machine, err = s.provider.EnsureMachine(ctx, s.owner(node), spec)
 		return err
