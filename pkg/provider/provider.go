@@ -46,6 +46,12 @@ type Provider interface {
 	DeleteRule(context.Context, Owner) error
 }
 
+// Console is a provider that can tell what a machine's [Agent] has printed.
+type Console interface {
+	// Console returns the last lines.
+	Console(context.Context, Owner) (string, error)
+}
+
 // Owner is the node that an object belongs to.
 type Owner struct {
 	// UID is the deployment's, and with Node tells the object from any other.

@@ -1,6 +1,8 @@
 package reach
 
 import (
+	"context"
+	"fmt"
 	"net"
 	"net/netip"
 	"runtime"
@@ -34,6 +36,19 @@ func (m machine) prepareContainer(token string, spec *provider.MachineSpec) erro
 		Files:     map[string][]byte{containerToken: []byte(token)},
 	}
 	return program.Close()
+}
+
+// checkContainer fails with the last words of a container that has ended, as that is not worth waiting for.
+func (m machine) checkContainer(ctx context.Context) error {
+	console, ok := m.Provider.(provider.Console)
+	if !ok {
+		return nil
+	}
+	if found, err := m.Provider.FindMachine(ctx, m.Owner); err != nil || found.Running {
+		return err
+	}
+	printed, _ := console.Console(ctx, m.Owner) // the cause stands without it
+	return fmt.Errorf("the container ended before its agent connected. It printed:\n%s", strings.TrimSpace(printed))
 }
 
 // containerServers returns the addresses by which a container on this machine reaches the server.

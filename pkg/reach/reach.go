@@ -180,6 +180,9 @@ func (m machine) awaitAgent(ctx context.Context, advice string, connected func()
 		if ok, err := connected(); ok || err != nil {
 			return err
 		}
+		if err := m.checkContainer(ctx); err != nil {
+			return err
+		}
 		if time.Now().After(deadline) {
 			return m.silence(ctx, advice)
 		}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"google.golang.org/grpc"
 
@@ -16,7 +15,6 @@ import (
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
-	"github.com/tutti-tosca/tutti/pkg/runner/compute"
 	"github.com/tutti-tosca/tutti/pkg/unixsocket"
 	"github.com/tutti-tosca/tutti/services/agent"
 	"github.com/tutti-tosca/tutti/services/orchestrator"
@@ -26,9 +24,9 @@ const (
 	// AgentCommand is the argument, followed by a host, with which a container
 	// starts this same program. The program must then call [RunAgent].
 	AgentCommand = "host-agent"
-	// agentPatience is how long a container's agent may take to connect.
-	agentPatience = time.Minute
-	doorSocket    = "socket"
+	// doorFolder is where a container has the socket that its agent dials.
+	doorFolder = "/.tutti/door"
+	doorSocket = "socket"
 	// containerState is the state directory of a container's agent.
 	containerState = "/var/lib/tutti"
 )
@@ -102,7 +100,7 @@ func (d *doors) Lodge(host string) (*provider.Agent, error) {
 	}
 	program, err := os.Executable()
 	// The folder, since each command that holds the home makes the socket anew.
-	return &provider.Agent{Program: program, Arguments: []string{AgentCommand, host}, Mounts: map[string]string{compute.DoorFolder: folder}}, err
+	return &provider.Agent{Program: program, Arguments: []string{AgentCommand, host}, Mounts: map[string]string{doorFolder: folder}}, err
 }
 
 // Connected implements reach.Home.
@@ -146,7 +144,7 @@ func RunAgent(ctx context.Context, host string, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	conn, err := rpc.Dial("unix:" + filepath.Join(compute.DoorFolder, doorSocket))
+	conn, err := rpc.Dial("unix:" + filepath.Join(doorFolder, doorSocket))
 	if err != nil {
 		return err
 	}

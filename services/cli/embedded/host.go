@@ -133,8 +133,7 @@ func (h *Host) startAgent(ctx context.Context) error {
 		Pools:    append([]string{address.OrchestratorPool.Pool}, h.pools...),
 		Slots:    poolSlots,
 		Providers: map[string]runner.Runner{
-			compute.DockerName: compute.Docker(compute.DockerConfig{Doors: h.doors, Program: program, AgentCommand: AgentCommand, Patience: agentPatience}),
-			compute.SSHName:    compute.SSH(reception{h.doors.service.Tunnels()}, install.Beside(), key),
+			compute.SSHName: compute.SSH(reception{h.doors.service.Tunnels()}, install.Beside(), key),
 		},
 		KeeperCommand: []string{program, KeeperCommand},
 		Log:           h.log,

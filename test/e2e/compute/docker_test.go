@@ -92,7 +92,7 @@ func TestMissingImage(t *testing.T) {
 	registry := httptest.NewServer(http.NotFoundHandler())
 	defer registry.Close()
 	image := strings.TrimPrefix(registry.URL, "http://") + "/absent:1"
-	deploy(s, engine, image).Wait().Exits(1).Says("back_0:Tutti.create_container failed", `has no image "`+image+`"`)
+	deploy(s, engine, image).Wait().Exits(1).Says("back_0:Tutti.create failed", `has no image "`+image+`"`)
 	s.Tutti("undeploy", engine.Name).Exits(0)
 }
 
