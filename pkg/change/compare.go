@@ -63,7 +63,16 @@ func (c *comparison) compareNode(s *subject) {
 	}
 	c.compareDuties(s, oldDuties)
 	c.compareArtifacts(s, edition)
+	c.compareForwardings(s)
 	c.compareIdleOperations(s, s.oldNode.GetInterfaces(), s.node.GetInterfaces(), oldDuties)
+}
+
+// compareForwardings tells those who read a machine's public_address that it has no forwarding left to give it one.
+func (c *comparison) compareForwardings(s *subject) {
+	if plan.LosesForwardings(c.before.Graph, c.after.Graph, s.id()) {
+		s.explain(&modelv1.Cause{Subject: "its last forwarding is gone", Effect: "its public_address is its private one", Range: s.at()})
+		c.flow.news = append(c.flow.news, news{attribute: topology.Attribute{Owner: s.id(), Name: "public_address"}})
+	}
 }
 
 // compareOutsideHost notes that another deployment has moved a node. What it bore was on the old host.

@@ -184,7 +184,9 @@ func (d *Deployment) inherited(key topology.Attribute) *modelv1.Value {
 		return d.change.planned[key]
 	}
 	v := cmp.Or(d.change.undone[before], d.change.stood[before])
-	if v == nil || d.mirrors(v, before, key) {
+	// What is planned for a node that has started can only be meant to take the place of what it has.
+	withdrawn := d.change.planned[key] != nil && d.change.coming[key.Owner].GetKind() == modelv1.ChangeKind_CHANGE_KIND_CHANGED
+	if v == nil || withdrawn || d.mirrors(v, before, key) {
 		return d.change.planned[key]
 	}
 	return v

@@ -96,7 +96,12 @@ func (p *planner) backByAccount(account string) *modelv1.Backing {
 // machine: a successor is made only once the old agent has been shut out.
 func (p *planner) backByProvider(node *modelv1.Node, account string) *modelv1.Backing {
 	backing, sum := p.backByAccount(account), sha256.Sum256([]byte(p.options.GetScope()+"/"+node.GetId()))
-	backing.Host, backing.Image = fmt.Sprintf("%s-%x", backing.GetKind(), sum[:6]), p.imageOf(node, backing)
+	// The name does not depend on the account's kind, which [Hosts] is not told.
+	backing.Host = fmt.Sprintf("vm-%x", sum[:6])
+	if account == ComputeDocker {
+		backing.Host = fmt.Sprintf("docker-%x", sum[:6])
+	}
+	backing.Image = p.imageOf(node, backing)
 	backing.Volumes = p.volumesOf(node)
 	return backing
 }

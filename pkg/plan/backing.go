@@ -37,13 +37,11 @@ func (p *planner) backComputes() {
 	if account := DefaultAccount(p.options); account != "" && !p.checkAccount(account, nil) {
 		return
 	}
+	p.serveAll()
 	names := map[string]bool{}
 	for _, node := range p.model.GetNodes() {
 		if p.ownsCompute(node) {
 			names[node.GetId()], names[node.GetTemplate()] = true, true
-		}
-		if backing := p.serve(node); backing != nil {
-			p.backings[node.GetId()] = backing
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.options.GetHosts())) {
@@ -55,6 +53,14 @@ func (p *planner) backComputes() {
 		}
 	}
 	p.checkCloud()
+}
+
+func (p *planner) serveAll() {
+	for _, node := range p.model.GetNodes() {
+		if backing := p.serve(node); backing != nil {
+			p.backings[node.GetId()] = backing
+		}
+	}
 }
 
 // back decides for one node. The first way that applies is taken.
@@ -135,7 +141,8 @@ func (p *planner) imageOf(node *modelv1.Node, backing *modelv1.Backing) string {
 		return ""
 	}
 	image = cmp.Or(image, p.options.GetComputeImage())
-	if image == "" && value.IsNull(node.GetCapabilities()["os"].GetProperties()["distribution"]) && isContainer {
+	// An account that has been configured may have an image of its own.
+	if image == "" && value.IsNull(node.GetCapabilities()["os"].GetProperties()["distribution"]) && backing.GetAccount() == ComputeDocker && p.options.GetEmbedded() {
 		p.diagnostics.Errorf(diag.UnbackedCompute, node.GetRange(), "nothing names an image for the container of Compute node %q", node.GetTemplate()).
 			Hintf("use --compute-image, or give the node an image artifact, or a distribution in its os capability")
 	}

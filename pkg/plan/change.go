@@ -48,13 +48,14 @@ func Change(request Changing) (*modelv1.Plan, []*modelv1.Diagnostic) {
 	}
 	whole.warn(slices.DeleteFunc(slices.Clone(request.Model.GetNodes()), func(node *modelv1.Node) bool { return c.nodes[node.GetId()] == nil }))
 	planned := c.steps(graph)
+	addresses := slices.DeleteFunc(whole.computeAddresses(), func(a *modelv1.Assignment) bool {
+		return c.isRunning(a.GetTarget().GetOwner()) && !c.isTransient(a.GetTarget().GetOwner())
+	})
 	return &modelv1.Plan{
-		Workflow: modelv1.Workflow_WORKFLOW_CHANGE,
-		Batch:    int64(c.batch),
-		Steps:    planned,
-		Attributes: slices.DeleteFunc(whole.computeAddresses(), func(a *modelv1.Assignment) bool {
-			return c.isRunning(a.GetTarget().GetOwner()) && !c.isTransient(a.GetTarget().GetOwner())
-		}),
+		Workflow:   modelv1.Workflow_WORKFLOW_CHANGE,
+		Batch:      int64(c.batch),
+		Steps:      planned,
+		Attributes: append(addresses, c.withdrawnAddresses()...),
 		Workspaces: c.workspaces(graph, planned),
 	}, whole.diagnostics.All()
 }

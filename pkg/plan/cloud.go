@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 )
 
@@ -50,8 +51,12 @@ func (p *planner) weaveObject(w *weaver) {
 
 func (p *planner) needsAgentToCreate(machine *modelv1.Node) bool {
 	place, _ := p.stagingActions(machine)
-	create := p.nodeAction(machine, "create")
-	return place.exists() || create.exists() && !create.runsElsewhere()
+	runsOnIt := func(name string) bool {
+		own := p.nodeAction(machine, name)
+		return own.exists() && !own.runsElsewhere()
+	}
+	// A teardown runs the delete of any node that is created, and would wait for an agent that never came.
+	return place.exists() || runsOnIt("create") || runsOnIt("delete")
 }
 
 // weaveConnecting awaits the agent of a machine that a provider has created. A wait
@@ -95,6 +100,27 @@ func (p *planner) attach(r *modelv1.Relationship) *vertex {
 	v := p.addLink(r, r.GetSource(), do, undo)
 	v.backing = backing
 	return v
+}
+
+// LosesForwardings reports whether ports were forwarded to a machine, and none are to be.
+func LosesForwardings(before, after *topology.Graph, machine string) bool {
+	return isForwardedTo(before, before.Node(machine)) && !isForwardedTo(after, after.Node(machine))
+}
+
+func isForwardedTo(g *topology.Graph, machine *modelv1.Node) bool {
+	return len(sourcesOf(g, machine, normative.CloudPortForwarding, "machine")) > 0
+}
+
+// withdrawnAddresses gives each machine that stays, and loses its forwardings, the public_address of one that never had any.
+func (c *changer) withdrawnAddresses() (assignments []*modelv1.Assignment) {
+	for _, stored := range c.stands.GetAttributes() {
+		id := stored.GetTarget().GetOwner()
+		if topology.AttributeOf(stored.GetTarget()) == (topology.Attribute{Owner: id, Name: "private_address"}) &&
+			c.nodes[id] != nil && !c.isNew(id) && LosesForwardings(c.former.topology, c.whole.topology, id) {
+			assignments = append(assignments, &modelv1.Assignment{Target: &modelv1.Reference{Owner: id, Name: "public_address"}, Value: stored.GetValue()})
+		}
+	}
+	return assignments
 }
 
 // providerDuty returns a provider's operation as a change judges it. A machine's neighbours

@@ -130,13 +130,13 @@ func (c cloudChecker) checkTarget(requirement string, mayExist bool) {
 		return
 	}
 	exists := isOutside(target) || topology.IsObserved(target) || target.GetSubstitute() != nil || c.makesItself(target)
-	if !mayExist || !exists {
+	if account := target.GetOrigin().GetAccount(); !mayExist || !exists || account != "" && account != c.backing.GetAccount() {
 		c.refuseStranger(target)
 	}
 }
 
 func (c cloudChecker) refuseStranger(target *modelv1.Node) {
-	c.refuse(nil, "needs %q, which its provider %s does not make", target.GetTemplate(), c.backing.GetAccount()).
+	c.refuse(nil, "needs %q, which is not of its provider %s", target.GetTemplate(), c.backing.GetAccount()).
 		Relatedf(target.GetRange(), "that node is here").Hintf("give both the same provider, or leave both to --compute")
 }
 
@@ -169,7 +169,10 @@ func (c cloudChecker) checkAttachment(r *modelv1.Relationship) {
 		}
 		return
 	}
-	c.ignores(r.GetProperties(), "device")
+	if device := r.GetProperties()["device"]; !value.IsNull(device) {
+		c.diagnostics.Warnf(diag.Unsupported, c.at(device), "the provider %s chooses the device of volume %q", c.backing.GetAccount(), volume.GetTemplate()).
+			Hintf("read it from the relationship's attribute device")
+	}
 	mounts := slices.ContainsFunc([]string{"add_target", "add_source"}, func(name string) bool { return c.relationshipAction(r, name).exists() })
 	if location := r.GetProperties()["location"]; c.backing.GetKind() != ComputeDocker && !mounts {
 		c.diagnostics.Warnf(diag.Unsupported, c.at(location), "volume %q is attached to %q, but nothing mounts it at its location", volume.GetTemplate(), c.node.GetTemplate()).

@@ -112,7 +112,7 @@ func (r request) describeMachine() {
 		r.inputs["image"] = value.Text(r.backing.GetImage())
 	}
 	r.sets("private_address", "networks", "ports")
-	if len(sourcesOf(r.graph, r.node, normative.CloudPortForwarding, "machine")) == 0 {
+	if !isForwardedTo(r.graph, r.node) {
 		r.sets("public_address")
 	}
 	if r.backing.GetKind() != ComputeDocker {

@@ -59,7 +59,7 @@ func refuseUnreachable(v *vertex, base *modelv1.Node, at *modelv1.Range, diagnos
 // operations, or "" if there is none. The model must have been planned.
 func Hosts(model *modelv1.Model, options *modelv1.PlanOptions) func(*modelv1.Node) string {
 	p := newPlanner(model, nil, options)
-	p.backComputes()
+	p.serveAll()
 	p.findBases()
 	return func(node *modelv1.Node) string { return p.queueOf(node).Host }
 }

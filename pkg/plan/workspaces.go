@@ -33,9 +33,6 @@ type layout struct {
 func (p *planner) layout(further []*vertex) *layout {
 	l := &layout{addresses{p.model.GetRepositories(), map[string]map[address.Queue]bool{}}, map[address.Queue]bool{}, p.placedOn()}
 	for _, v := range slices.AppendSeq(further, p.operations()) {
-		if v.callsProvider() {
-			continue
-		}
 		queue := address.QueueOf(v.placement.GetQueue())
 		if v.placement.GetQueue() != nil {
 			l.used[queue] = true
