@@ -65,6 +65,11 @@ func TestAgentLinksNeitherNATSNorTheParser(t *testing.T) {
 	load(t).forbid(t, "services/agent/cmd/tutti-agent", append([]string{"pkg/parser"}, nats...)...)
 }
 
+func TestAgentLinksNoCloud(t *testing.T) {
+	load(t).forbid(t, "services/agent/cmd/tutti-agent",
+		"github.com/Azure", "github.com/AzureAD", "pkg/provider/azure", "pkg/provider/cloudstack", "pkg/provider/kinds")
+}
+
 // graph maps each package to its direct imports, tests aside. Tutti's own
 // packages are named from the repository's root.
 type graph map[string][]string

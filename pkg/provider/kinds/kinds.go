@@ -9,13 +9,14 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/provider"
+	"github.com/tutti-tosca/tutti/pkg/provider/azure"
 	"github.com/tutti-tosca/tutti/pkg/provider/cloudstack"
 	"github.com/tutti-tosca/tutti/pkg/provider/docker"
 )
 
 // All returns them by name.
 func All() []provider.Kind {
-	return []provider.Kind{cloudstack.Kind(), docker.Kind()}
+	return []provider.Kind{azure.Kind(), cloudstack.Kind(), docker.Kind()}
 }
 
 // Named returns a kind, or says which there are.

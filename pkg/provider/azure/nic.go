@@ -1,0 +1,82 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/netip"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
+
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/provider"
+)
+
+// nic is a machine's NIC at an index, and that NIC's security group.
+func (o object) nic(index int) object {
+	o.name += "-nic" + strconv.Itoa(index)
+	return o
+}
+
+// ensureNICs makes a machine's NICs, each behind a security group, which with no rules admits nothing from the internet.
+func (a *account) ensureNICs(ctx context.Context, machine object, location *string, specs []provider.NICSpec) (*armcompute.NetworkProfile, error) {
+	var subnets []string
+	for _, spec := range specs {
+		network, err := a.network(ctx, cmp.Or(spec.NetworkID, a.defaultNetworkID()))
+		if err != nil {
+			return nil, err
+		}
+		subnets = append(subnets, network.ID)
+		if first, this := parent(subnets[0]), parent(network.ID); !strings.EqualFold(first, this) {
+			return nil, fault.Newf(fault.ErrInvalid, "on Azure all NICs of a machine are in one virtual network, and these are in %s and %s", path.Base(first), path.Base(this))
+		}
+	}
+	profile := &armcompute.NetworkProfile{}
+	for i, spec := range specs {
+		ip := &armnetwork.InterfaceIPConfigurationPropertiesFormat{
+			Subnet: &armnetwork.Subnet{ID: &subnets[i]}, PrivateIPAllocationMethod: new(armnetwork.IPAllocationMethodDynamic),
+		}
+		if spec.IP.IsValid() {
+			ip.PrivateIPAddress, ip.PrivateIPAllocationMethod = new(spec.IP.String()), new(armnetwork.IPAllocationMethodStatic)
+		}
+		nic, err := a.nics.ensure(ctx, machine.nic(i), func() (*armnetwork.Interface, error) {
+			firewall, err := a.firewalls.ensure(ctx, machine.nic(i), func() (*armnetwork.SecurityGroup, error) {
+				return &armnetwork.SecurityGroup{Location: location, Tags: machine.tags(), Properties: &armnetwork.SecurityGroupPropertiesFormat{}}, nil
+			})
+			return &armnetwork.Interface{Location: location, Tags: machine.tags(), Properties: &armnetwork.InterfacePropertiesFormat{
+				NetworkSecurityGroup: &armnetwork.SecurityGroup{ID: value(firewall).ID},
+				IPConfigurations:     []*armnetwork.InterfaceIPConfiguration{{Name: new("primary"), Properties: ip}},
+			}}, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		profile.NetworkInterfaces = append(profile.NetworkInterfaces, &armcompute.NetworkInterfaceReference{
+			ID: nic.ID, Properties: &armcompute.NetworkInterfaceReferenceProperties{Primary: new(i == 0)},
+		})
+	}
+	return profile, nil
+}
+
+func (a *account) describeNIC(ctx context.Context, o object) (provider.NIC, error) {
+	nic, err := a.nics.find(ctx, o)
+	if err != nil {
+		return provider.NIC{}, err
+	}
+	ip, err := netip.ParseAddr(value(ipOf(nic).PrivateIPAddress))
+	if err != nil {
+		return provider.NIC{}, fmt.Errorf("the address of %s: %w", o.name, err)
+	}
+	network, err := a.network(ctx, value(value(ipOf(nic).Subnet).ID))
+	mac := strings.ToLower(strings.ReplaceAll(value(nic.Properties.MacAddress), "-", ":"))
+	return provider.NIC{ID: value(nic.ID), MAC: mac, IP: ip, Network: network}, err
+}
+
+// ipOf is a NIC's primary IP configuration, which Azure does not let it be without.
+func ipOf(nic *armnetwork.Interface) *armnetwork.InterfaceIPConfigurationPropertiesFormat {
+	return nic.Properties.IPConfigurations[0].Properties
+}

@@ -1,0 +1,95 @@
+package azure
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
+
+	"github.com/tutti-tosca/tutti/pkg/provider"
+)
+
+const gibibyte = 1 << 30
+
+// gibibytes rounds up to the unit that Azure calls GB.
+func gibibytes(bytes uint64) int32 {
+	return int32(min(math.Ceil(float64(bytes)/gibibyte), math.MaxInt32))
+}
+
+func (a *account) EnsureVolume(ctx context.Context, owner provider.Owner, spec provider.VolumeSpec) (provider.Volume, error) {
+	o := objectOf("volume", owner)
+	disk, err := a.disks.ensure(ctx, o, func() (*armcompute.Disk, error) {
+		p := &armcompute.DiskProperties{
+			DiskSizeGB:   new(max(gibibytes(spec.Size), 1)),
+			CreationData: &armcompute.CreationData{CreateOption: new(armcompute.DiskCreateOptionEmpty)},
+		}
+		if spec.SnapshotID != "" {
+			p.CreationData = &armcompute.CreationData{CreateOption: new(armcompute.DiskCreateOptionCopy), SourceResourceID: &spec.SnapshotID}
+			if spec.Size == 0 {
+				p.DiskSizeGB = nil
+			}
+		}
+		location, err := a.location(ctx)
+		return &armcompute.Disk{
+			Location: &location, Tags: o.tags(), Properties: p,
+			SKU: &armcompute.DiskSKU{Name: new(armcompute.DiskStorageAccountTypesStandardSSDLRS)},
+		}, err
+	})
+	return provider.Volume{ID: value(value(disk).ID)}, err
+}
+
+func (a *account) DeleteVolume(ctx context.Context, owner provider.Owner) error {
+	return a.disks.delete(ctx, objectOf("volume", owner))
+}
+
+func (a *account) Attach(ctx context.Context, attachment provider.Attachment) (device string, err error) {
+	err = a.editStorage(ctx, attachment.Machine, func(storage *armcompute.StorageProfile) {
+		i := slices.IndexFunc(storage.DataDisks, isDisk(attachment.VolumeID))
+		if i < 0 {
+			i = len(storage.DataDisks)
+			storage.DataDisks = append(storage.DataDisks, &armcompute.DataDisk{
+				Lun:          new(freeLUN(storage.DataDisks)),
+				ManagedDisk:  &armcompute.ManagedDiskParameters{ID: &attachment.VolumeID},
+				CreateOption: new(armcompute.DiskCreateOptionTypesAttach),
+				DeleteOption: new(armcompute.DiskDeleteOptionTypesDetach),
+			})
+		}
+		// These links, which Azure's udev rules make, survive a restart. Names like sdc do not.
+		device = "/dev/disk/azure/scsi1/lun"
+		if value(storage.DiskControllerType) == armcompute.DiskControllerTypesNVMe {
+			device = "/dev/disk/azure/data/by-lun/"
+		}
+		device += fmt.Sprint(value(storage.DataDisks[i].Lun))
+	})
+	return device, err
+}
+
+func (a *account) Detach(ctx context.Context, attachment provider.Attachment) error {
+	return unlessGone(a.editStorage(ctx, attachment.Machine, func(storage *armcompute.StorageProfile) {
+		storage.DataDisks = slices.DeleteFunc(storage.DataDisks, isDisk(attachment.VolumeID))
+	}))
+}
+
+func (a *account) editStorage(ctx context.Context, machine provider.Owner, change func(*armcompute.StorageProfile)) error {
+	o := objectOf("machine", machine)
+	return a.machines.edit(ctx, o, func(vm *armcompute.VirtualMachine) (*armcompute.VirtualMachine, error) {
+		if vm == nil {
+			return nil, o.missing()
+		}
+		change(vm.Properties.StorageProfile)
+		return vm, nil
+	})
+}
+
+func isDisk(id string) func(*armcompute.DataDisk) bool {
+	return func(disk *armcompute.DataDisk) bool { return sameID(value(disk.ManagedDisk).ID, id) }
+}
+
+func freeLUN(disks []*armcompute.DataDisk) (lun int32) {
+	for slices.ContainsFunc(disks, func(disk *armcompute.DataDisk) bool { return value(disk.Lun) == lun }) {
+		lun++
+	}
+	return lun
+}
