@@ -18,11 +18,9 @@ func (j *job) createNetwork(ctx context.Context) (attributes, error) {
 // readNetwork takes a network's name or its id.
 func (j *job) readNetwork(ctx context.Context, id string) (attributes, error) {
 	network, err := j.engine.InspectNetwork(ctx, id)
-	var subnet docker.Subnet
-	if len(network.IPAM.Config) > 0 {
-		subnet = network.IPAM.Config[0]
-	}
-	return attributes{"network_id": network.ID, "network_name": network.Name, "cidr": subnet.Subnet, "gateway_ip": subnet.Gateway}, err
+	// Addresses that are not valid are written as empty texts.
+	cidr, gateway := network.IPv4()
+	return attributes{"network_id": network.ID, "network_name": network.Name, "cidr": cidr, "gateway_ip": gateway}, err
 }
 
 func (j *job) ensureNetwork(ctx context.Context) (id string, err error) {
