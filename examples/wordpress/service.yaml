@@ -58,7 +58,7 @@ topology_template:
         image: { get_input: machine_image }
       capabilities:
         host:
-          properties: { num_cpus: 1, mem_size: 2 GB, disk_size: 20 GB }
+          properties: { num_cpus: 1, mem_size: 2 GB }
         os:
           properties: { type: linux, distribution: debian }
 
