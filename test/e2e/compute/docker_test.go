@@ -92,13 +92,13 @@ func TestMissingImage(t *testing.T) {
 	registry := httptest.NewServer(http.NotFoundHandler())
 	defer registry.Close()
 	image := strings.TrimPrefix(registry.URL, "http://") + "/absent:1"
-	deploy(s, engine, image).Wait().Exits(1).Says("back_0:Tutti.create failed", `has no image "`+image+`"`)
+	deploy(s, engine, image).Wait().Exits(1).Says("back_0:Provider.create failed", `has no image "`+image+`"`)
 	s.Tutti("undeploy", engine.Name).Exits(0)
 }
 
 func TestAgentThatCannotStart(t *testing.T) {
 	s, engine := pair(t)
 	deploy(s, engine, derive(t, engine, "touch /var/lib/tutti")).Wait().Exits(1).
-		Says("back_0:Tutti.await_agent failed", "before its agent connected", "/var/lib/tutti: not a directory")
+		Says("back_0:Provider.await_agent failed", "before its agent connected", "/var/lib/tutti: not a directory")
 	s.Tutti("undeploy", engine.Name).Exits(0)
 }
