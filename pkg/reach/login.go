@@ -15,7 +15,7 @@ import (
 
 const (
 	loginInterval = time.Second
-	// connectPatience is how long an agent that has been installed may take to connect.
+	// connectPatience is the longest that an agent which has been installed may take to connect.
 	connectPatience = time.Minute
 )
 
@@ -70,9 +70,9 @@ func (m machine) awaitTunnel(ctx context.Context) error {
 		return err
 	}
 	m.shut(m.agent) // what an earlier attempt saw says nothing of this one
-	err = entered.Await(ctx, agent, connectPatience, func() (bool, error) { return m.Connected(m.agent) })
+	err = entered.Await(ctx, agent, min(connectPatience, m.account.wait()), func() (bool, error) { return m.Connected(m.agent) })
 	if silent, ok := errors.AsType[*install.SilentError](err); ok {
-		return fmt.Errorf("%w; its log ends:\n%s", err, silent.Log)
+		return fmt.Errorf("%w of being installed. `tutti resume` tries again. Its log ends:\n%s", err, silent.Log)
 	}
 	return err
 }
