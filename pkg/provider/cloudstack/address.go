@@ -5,13 +5,19 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 )
 
-const addressType = "PublicIpAddress"
+const (
+	addressType = "PublicIpAddress"
+	// jobMemory is the least time for which CloudStack is trusted to remember a job. By default it is a day.
+	jobMemory = time.Hour
+)
 
 // address has neither a name nor a natural key. But a caller may choose the ID of the
 // job that acquires it, so its note holds that ID, and the job's result says which
@@ -69,11 +75,12 @@ func (a *account) recoverAddress(ctx context.Context, owner provider.Owner) (*ad
 
 func (a *account) adoptAddress(ctx context.Context, owner provider.Owner, noted tag) error {
 	var result struct{ IPAddress address }
-	failure, err := a.await(ctx, "associateIpAddress", noted.Value, &result)
-	if failure != nil || hasCode(err, codeParameter) { // The job failed, or was never asked for.
-		return nil
+	job, asked, _ := strings.Cut(noted.Value, " ")
+	failure, err := a.await(ctx, "associateIpAddress", job, &result)
+	if hasCode(err, codeParameter) { // CloudStack knows no such job.
+		return a.ruleOutForgotten(ctx, owner, noted, asked)
 	}
-	if err != nil {
+	if failure != nil || err != nil { // A job that fails leaves no address.
 		return err
 	}
 	// The time tells it from the same address, released by hand and acquired by another.
@@ -85,6 +92,27 @@ func (a *account) adoptAddress(ctx context.Context, owner provider.Owner, noted 
 		return a.own(ctx, addressType, ip.resource, owner)
 	}
 	return err
+}
+
+// ruleOutForgotten checks that a job was never asked for, and is not just forgotten. An
+// address from the time of an old note may be the owner's, and only a person can say.
+func (a *account) ruleOutForgotten(ctx context.Context, owner provider.Owner, noted tag, asked string) error {
+	at, _ := time.Parse(timeLayout, asked)
+	if time.Since(at) < jobMemory {
+		return nil
+	}
+	found, err := a.listAddresses(ctx, params{"associatednetworkid": noted.ResourceID})
+	if err != nil || slices.ContainsFunc(found, func(ip address) bool { return ip.tag(ownerTag) == mark(owner) }) {
+		return err
+	}
+	for _, ip := range found {
+		allocated, _ := time.Parse(timeLayout, ip.Allocated)
+		if len(ip.Tags) == 0 && !ip.IsSourceNAT && allocated.Sub(at).Abs() <= signatureLife {
+			return fault.Newf(fault.ErrRefused, "%s may have acquired %s just before a crash, and CloudStack no longer remembers the job: "+
+				"if so, give the address the tag %s=%s; if not, delete the tag %s from its network", owner.Node, ip.IPAddress, ownerTag, mark(owner), noted.Key)
+		}
+	}
+	return nil
 }
 
 // EnsureAddress acquires an address for an isolated network.
@@ -113,12 +141,13 @@ func (a *account) acquire(ctx context.Context, owner provider.Owner, spec provid
 			"a public address closed: use an isolated network outside a VPC", n.public().Name)
 	}
 	job := newJobID()
-	if err := a.writeNote(ctx, addressNote(owner), n.ID, job); err != nil {
+	value := job + " " + time.Now().UTC().Format(timeLayout)
+	if err := a.writeNote(ctx, addressNote(owner), n.ID, value); err != nil {
 		// The note of a job from before a crash may have come first. No request followed it.
 		if ip, again := a.recoverAddress(ctx, owner); again != nil || ip != nil {
 			return ip, again
 		}
-		if err := a.writeNote(ctx, addressNote(owner), n.ID, job); err != nil {
+		if err := a.writeNote(ctx, addressNote(owner), n.ID, value); err != nil {
 			return nil, err
 		}
 	}
@@ -129,7 +158,7 @@ func (a *account) acquire(ctx context.Context, owner provider.Owner, spec provid
 	if err := a.own(ctx, addressType, acquired.IPAddress.resource, owner); err != nil {
 		return nil, err
 	}
-	return &acquired.IPAddress, a.dropNote(ctx, addressNote(owner), n.ID, job)
+	return &acquired.IPAddress, a.dropNote(ctx, addressNote(owner), n.ID, value)
 }
 
 // DeleteAddress releases an address, with the rules on it.
@@ -145,9 +174,20 @@ func (a *account) DeleteAddress(ctx context.Context, owner provider.Owner) error
 	return err
 }
 
-// leaveToNetwork gives up a network's first address. CloudStack has made that the
+// leaveToNetwork closes and gives up a network's first address. CloudStack has made that the
 // network's way out, and releases it only with the network.
 func (a *account) leaveToNetwork(ctx context.Context, ip address) error {
+	for _, k := range []ruleKind{ingressRules(), forwardRules()} {
+		rules, err := a.listRules(ctx, k, params{k.parentParam: ip.ID})
+		for _, r := range rules {
+			if err == nil && r.tag(ownerTag) != "" && r.tag(uidTag) == ip.tag(uidTag) {
+				err = a.run(ctx, "delete"+k.noun, params{"id": r.ID}, nil)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
 	tags := map[string]string{}
 	for _, t := range ip.Tags {
 		if strings.HasPrefix(t.Key, "tutti-") {

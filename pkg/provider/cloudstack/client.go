@@ -3,7 +3,7 @@ package cloudstack
 import (
 	"context"
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // CloudStack signs with HMAC-SHA1.
+	"crypto/sha1"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -23,6 +23,7 @@ import (
 )
 
 const (
+	timeLayout    = "2006-01-02T15:04:05-0700"
 	signatureLife = 10 * time.Minute
 	callTimeout   = 2 * time.Minute
 	maxAnswer     = 64 << 20
@@ -30,7 +31,7 @@ const (
 	throttledTries, failedTries = 16, 9
 )
 
-// params are a call's parameters, by names in lower case.
+// params are a call's parameters, by name.
 type params map[string]string
 
 // client speaks CloudStack's API.
@@ -128,7 +129,7 @@ func decode(command string, answer json.RawMessage, out any) error {
 func (c *client) sign(command string, p params, now time.Time) string {
 	all := params{
 		"command": command, "response": "json", "apikey": c.apiKey,
-		"signatureversion": "3", "expires": now.Add(signatureLife).UTC().Format("2006-01-02T15:04:05-0700"),
+		"signatureversion": "3", "expires": now.Add(signatureLife).UTC().Format(timeLayout),
 	}
 	maps.Copy(all, p)
 	// The server encodes values as Java does, and leaves names as they are.
@@ -177,7 +178,7 @@ func list[T any](ctx context.Context, c *client, command, key string, p params) 
 type backoff struct{ next, limit time.Duration }
 
 func (b *backoff) wait(ctx context.Context) error {
-	delay := b.next/2 + rand.N(b.next/2) //nolint:gosec // Jitter is no secret.
+	delay := b.next/2 + rand.N(b.next/2)
 	b.next = min(2*b.next, b.limit)
 	select {
 	case <-ctx.Done():

@@ -81,7 +81,12 @@ func (a *account) openEgress(ctx context.Context, owner provider.Owner, m machin
 	}
 	way := m.nics()[0]
 	n, err := pickNetwork(networks, way.NetworkID)
-	if err != nil || n.Type != "Isolated" || n.EgressDefaultPolicy || !n.offers("Firewall") {
+	if err != nil || n.Type != "Isolated" || !n.offers("Firewall") {
+		return err
+	}
+	// Only later versions show the policy on the network too.
+	offerings, err := list[struct{ EgressDefaultPolicy bool }](ctx, a.client, "listNetworkOfferings", "networkoffering", params{"id": n.NetworkOfferingID})
+	if err != nil || n.EgressDefaultPolicy || len(offerings) > 0 && offerings[0].EgressDefaultPolicy {
 		return err
 	}
 	rules, err := a.listRules(ctx, egressRules(), params{"networkid": n.ID})

@@ -56,7 +56,7 @@ func (a *account) findMachine(ctx context.Context, owner provider.Owner) (*machi
 			return m, err
 		}
 	}
-	return nil, nil //nolint:nilnil // There is none.
+	return nil, nil
 }
 
 func (a *account) settledMachine(ctx context.Context, owner provider.Owner) (*machine, error) {
@@ -227,7 +227,7 @@ func (a *account) DeleteMachine(ctx context.Context, owner provider.Owner) error
 	}
 	find := func() (*machine, error) { return a.findMachine(ctx, owner) }
 	err = remove(ctx, a.client, "destroyVirtualMachine", params{"id": m.ID, "expunge": "true"}, find)
-	// The refusal's code depends on the version, and its text always names the parameter.
+	// The refusal has the code of any failed job, so only its words tell.
 	if says(err, "expung") {
 		err = remove(ctx, a.client, "destroyVirtualMachine", params{"id": m.ID}, find)
 	}

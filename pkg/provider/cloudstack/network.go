@@ -19,6 +19,7 @@ const stockNetworkOffering = "DefaultIsolatedNetworkOfferingWithSourceNatService
 type network struct {
 	resource
 	DisplayText, Type, CIDR, Gateway, VPCID string
+	NetworkOfferingID                       string
 	// EgressDefaultPolicy is true where traffic may leave without a rule.
 	EgressDefaultPolicy bool
 	Service             []struct{ Name string }
@@ -154,7 +155,7 @@ func (a *account) rangeFor(ctx context.Context, owner provider.Owner, spec provi
 	// Each owner starts elsewhere, as several networks are made at once.
 	start := crc32.ChecksumIEEE([]byte(mark(owner)))
 	for i := range uint32(1 << 16) {
-		cidr := netip.PrefixFrom(netip.AddrFrom4([4]byte{10, byte((start + i) >> 8), byte(start + i), 0}), 24) //nolint:gosec // The low bytes are meant.
+		cidr := netip.PrefixFrom(netip.AddrFrom4([4]byte{10, byte((start + i) >> 8), byte(start + i), 0}), 24)
 		if !slices.ContainsFunc(all, func(n network) bool { taken, _ := netip.ParsePrefix(n.CIDR); return taken.Overlaps(cidr) }) {
 			return cidr, nil
 		}

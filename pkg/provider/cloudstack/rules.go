@@ -105,7 +105,7 @@ func (a *account) ensureRule(ctx context.Context, k ruleKind, owner provider.Own
 		return err
 	}
 	if r != nil {
-		if k.parentOf(*r) == parentID && r.key() == key && r.State != "Revoke" && r.State != "Deleting" {
+		if k.parentOf(*r) == parentID && r.key() == key && r.State != "Deleting" {
 			return nil
 		}
 		if err := a.removeRule(ctx, k, owner, r.ID); err != nil {
@@ -125,7 +125,8 @@ func (a *account) ensureRule(ctx context.Context, k ruleKind, owner provider.Own
 	p[k.parentParam], p["protocol"] = parentID, want.Protocol
 	var created map[string]rule
 	err = a.run(ctx, "create"+k.noun, p, &created)
-	if hasCode(err, codeConflict) { // The rule that won is not the owner's.
+	// With the note left, a rule that somebody then makes by hand would pass for the owner's.
+	if refused := refusal(err); refused != nil && refused.command == "create"+k.noun {
 		if dropping := a.dropNote(ctx, k.note(owner), parentID, key); dropping != nil {
 			return dropping
 		}

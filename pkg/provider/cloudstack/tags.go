@@ -11,8 +11,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/provider"
 )
 
-// ownerTag holds the mark of an object's owner. The other tags are for people.
-const ownerTag = "tutti-owner"
+// These tags hold the mark of an object's owner, and its deployment's UID. The others are for people.
+const ownerTag, uidTag = "tutti-owner", "tutti-uid"
 
 type tag struct{ Key, Value, ResourceID string }
 
@@ -55,7 +55,7 @@ func (a *account) own(ctx context.Context, resourceType string, r resource, owne
 func ownerTags(owner provider.Owner) map[string]string {
 	tags := map[string]string{ownerTag: mark(owner)}
 	for key, text := range map[string]string{
-		"tutti-uid": owner.UID, "tutti-node": owner.Node, "tutti-project": owner.Project, "tutti-deployment": owner.Deployment,
+		uidTag: owner.UID, "tutti-node": owner.Node, "tutti-project": owner.Project, "tutti-deployment": owner.Deployment,
 	} {
 		// CloudStack's column holds 255 characters of up to three bytes.
 		text = strings.Map(func(r rune) rune { return min(r, '\uFFFD') }, text)

@@ -5,6 +5,7 @@ package cloudstacktest
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"net/http/httptest"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/provider"
 	"github.com/tutti-tosca/tutti/pkg/provider/providertest"
@@ -55,7 +57,7 @@ func New(tb testing.TB, options providertest.Options) *Cloud {
 	c := &Cloud{
 		options: options, quota: math.MaxInt, jobs: map[string]*job{}, opened: map[opening]func(){},
 		// Each has addresses of its own, so that several can forward the same port.
-		lastAddress: netip.AddrFrom4([4]byte{127, 64 + rand.N[byte](128), rand.N[byte](255), 1}), //nolint:gosec // No secret.
+		lastAddress: netip.AddrFrom4([4]byte{127, 64 + rand.N[byte](128), rand.N[byte](255), 1}),
 	}
 	c.stock()
 	server := httptest.NewServer(c)
@@ -128,4 +130,15 @@ func (c *Cloud) SetFull(full bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.noHosts = full
+}
+
+// Age makes every address older by so much, and forgets the jobs that have ended.
+func (c *Cloud) Age(by time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, address := range c.all(kindAddress) {
+		allocated, _ := time.Parse(timeLayout, address.text("allocated"))
+		address.fields["allocated"] = allocated.Add(-by).Format(timeLayout)
+	}
+	maps.DeleteFunc(c.jobs, func(_ string, j *job) bool { return j.result != nil })
 }

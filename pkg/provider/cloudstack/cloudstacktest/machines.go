@@ -155,7 +155,7 @@ func (c *Cloud) destroy(r request) fields {
 	}
 	return c.begin(r, m, func() fields {
 		if r["expunge"] == "true" && c.noExpunge {
-			return failure(530, "Parameter expunge can be passed by Admin only. Or when the allow.user.expunge.recover.vm key is set.")
+			return failure(530, "Account does not have permission for expunging.")
 		}
 		if name := m.text("name"); m.booted && c.options.Destroyed != nil {
 			c.hooks = append(c.hooks, func() { c.options.Destroyed(name) })

@@ -11,7 +11,8 @@ import (
 func (c *Cloud) addNetwork(name, text string, gateway netip.Prefix) *object {
 	return c.add(kindNetwork, fields{
 		"name": name, "displaytext": text, "type": "Isolated", "state": "Allocated", "egressdefaultpolicy": false,
-		"cidr": gateway.Masked().String(), "gateway": gateway.Addr().String(),
+		"networkofferingid": c.where("networkoffering", "forvpc", "false")[0].id(),
+		"cidr":              gateway.Masked().String(), "gateway": gateway.Addr().String(),
 		"service": []fields{{"name": "Dhcp"}, {"name": "UserData"}, {"name": "SourceNat"}, {"name": "Firewall"}, {"name": "PortForwarding"}},
 	})
 }

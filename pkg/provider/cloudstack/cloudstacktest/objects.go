@@ -57,7 +57,7 @@ func (c *Cloud) drop(gone ...*object) {
 	c.objects = slices.DeleteFunc(c.objects, func(o *object) bool { return slices.Contains(gone, o) })
 }
 
-// where returns the objects of a kind whose field has a value. An empty field matches all.
+// where returns the objects of a kind whose field has a value.
 func (c *Cloud) where(kind, field, value string) []*object {
 	return slices.DeleteFunc(slices.Clone(c.objects), func(o *object) bool { return o.kind != kind || o.text(field) != value })
 }

@@ -17,7 +17,7 @@ func (c *Cloud) openings() map[opening][]string {
 		o := opening{
 			protocol: forward.text("protocol"), machine: forward.text("virtualmachinename"),
 			public:      netip.MustParseAddrPort(forward.text("ipaddress") + ":" + forward.text("publicport")),
-			privatePort: uint16(forward.number("privateport")), //nolint:gosec // Checked when the rule was made.
+			privatePort: uint16(forward.number("privateport")),
 		}
 		for _, rule := range c.where(kindIngress, "ipaddressid", forward.text("ipaddressid")) {
 			if rule.text("state") == "Active" && rule.text("protocol") == o.protocol && rule.number("startport") <= port && port <= rule.number("endport") {

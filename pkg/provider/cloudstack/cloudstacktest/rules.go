@@ -27,7 +27,7 @@ func (c *Cloud) deleteRule(kind string) func(request) fields {
 		if rule == nil {
 			return unknown(r, "id")
 		}
-		rule.fields["state"] = "Revoke"
+		rule.fields["state"] = "Deleting"
 		return c.begin(r, rule, func() fields {
 			c.drop(rule)
 			return success()

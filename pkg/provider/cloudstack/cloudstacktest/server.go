@@ -2,7 +2,7 @@ package cloudstacktest
 
 import (
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // CloudStack signs with HMAC-SHA1.
+	"crypto/sha1"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"

@@ -37,7 +37,7 @@ func (c *Cloud) stock() {
 	for name, vpc := range map[string]bool{
 		"DefaultIsolatedNetworkOfferingForVpcNetworks": true, "DefaultIsolatedNetworkOfferingWithSourceNatService": false,
 	} {
-		c.add("networkoffering", fields{"name": name, "guestiptype": "Isolated", "forvpc": vpc})
+		c.add("networkoffering", fields{"name": name, "guestiptype": "Isolated", "forvpc": vpc, "egressdefaultpolicy": false})
 	}
 	cidr := cmp.Or(c.options.Network, netip.MustParsePrefix("10.1.1.0/24"))
 	network := c.addNetwork("default", "default", netip.PrefixFrom(cidr.Addr().Next(), cidr.Bits()))

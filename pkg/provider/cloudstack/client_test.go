@@ -1,0 +1,51 @@
+package cloudstack
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/provider"
+)
+
+func TestOnlyWhatIsSafeIsSentAgain(t *testing.T) {
+	for _, c := range []struct {
+		command      string
+		status, sent int
+		want         error
+	}{
+		{"listZones", 429, 2, nil},
+		{"createVolume", 429, 2, nil},
+		{"listZones", 502, 2, nil},
+		{"createVolume", 502, 1, fault.ErrUnavailable},
+		{"listZones", 401, 1, fault.ErrUnauthenticated},
+		{"createVolume", 532, 1, fault.ErrRefused},
+	} {
+		var sent atomic.Int64
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			if sent.Add(1) == 1 {
+				w.WriteHeader(c.status)
+			}
+			fmt.Fprintf(w, `{"errorresponse": {"errorcode": %d, "errortext": "no, c2VjcmV0"}}`, c.status)
+		}))
+		err := newClient(server.URL, "key", "secret").call(t.Context(), c.command, params{"userdata": "c2VjcmV0"}, nil)
+		server.Close()
+		if !errors.Is(err, c.want) || int(sent.Load()) != c.sent || err != nil && !strings.Contains(err.Error(), "no, ***") {
+			t.Errorf("%+v: got %v after %d requests", c, err, sent.Load())
+		}
+	}
+}
+
+func TestUnsafeEndpointsAreRefused(t *testing.T) {
+	for _, endpoint := range []string{"", "cloud.invalid", "http://cloud.invalid/client/api", "https://me:hunter2@cloud.invalid/client/api"} {
+		_, err := open(provider.Settings{"endpoint": endpoint, "api_key": "key", "secret_key": "secret"})
+		if !errors.Is(err, fault.ErrInvalid) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q: got %v", endpoint, err)
+		}
+	}
+}
