@@ -167,7 +167,8 @@ func (s side) borneBy(id string) iter.Seq2[string, string] {
 		types := s.Model().GetTypes().GetRelationship()
 		for _, r := range s.Incoming(id) {
 			if schema.Derives(types, r.GetType(), normative.HostedOn) && !yield(r.GetSource(), "its host") ||
-				schema.Derives(types, r.GetType(), normative.BindsTo) && !yield(r.GetSource(), "its bound node") {
+				schema.Derives(types, r.GetType(), normative.BindsTo) && !yield(r.GetSource(), "its bound node") ||
+				schema.Derives(types, r.GetType(), normative.CloudForwardsTo) && !yield(r.GetSource(), "its machine") {
 				return
 			}
 		}

@@ -16,3 +16,6 @@ const (
 	CloudPortForwarding = "tutti.nodes.Cloud.PortForwarding"
 	CloudFirewallRule   = "tutti.nodes.Cloud.FirewallRule"
 )
+
+// CloudForwardsTo is the relationship of a port forwarding to its machine.
+const CloudForwardsTo = "tutti.relationships.Cloud.ForwardsTo"
