@@ -29,11 +29,11 @@ func Kind() provider.Kind {
 	return provider.Kind{
 		Name: "azure",
 		Settings: []provider.Setting{
-			{Name: "subscription", Help: "the subscription's ID", Required: true},
+			{Name: "subscription", Help: "the subscription's ID", Required: true, Locates: true},
 			{Name: "tenant", Help: "the tenant's ID", Required: true},
 			{Name: "client_id", Help: "the service principal's application ID", Required: true},
 			{Name: "client_secret", Help: "the service principal's secret", Required: true, Secret: true},
-			{Name: "resource_group", Help: "the resource group that holds the default network, and all that Tutti makes", Required: true},
+			{Name: "resource_group", Help: "the resource group that holds the default network, and all that Tutti makes", Required: true, Locates: true},
 			{Name: "network", Help: "the default network, as VIRTUAL_NETWORK/SUBNET", Required: true},
 			{Name: "endpoint", Help: "the resource manager's URL, if not that of the public cloud"},
 			{Name: "authority", Help: "the sign-in service's URL, if not that of the public cloud"},
