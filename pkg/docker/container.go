@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"time"
 )
 
 // ContainerConfig describes a container to create. Its fields are the API's.
@@ -79,8 +80,11 @@ type Container struct {
 		// Running holds also while it is Restarting.
 		Running, Restarting bool
 		ExitCode            int
+		StartedAt           time.Time
 	}
 	Config struct {
+		// Image is the name by which it was asked for.
+		Image  string
 		Env    []string
 		Labels Labels
 	}

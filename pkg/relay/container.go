@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
@@ -15,8 +14,6 @@ import (
 )
 
 const (
-	// InsideLabel marks a relay that is in a machine's network namespace.
-	InsideLabel = "tutti.inside"
 	// keeperCommand is the first argument of the keeper, in each program that has an agent.
 	keeperCommand = "keeper"
 	watchInterval = 50 * time.Millisecond
@@ -84,7 +81,7 @@ func (c Container) create(ctx context.Context, engine *docker.Client) (err error
 		Entrypoint: []string{docker.MachineProgram, keeperCommand, Verb},
 		Env:        []string{routesVariable + "=" + string(encoded)},
 		User:       "0",
-		Labels:     maps.Clone(c.Labels),
+		Labels:     c.Labels,
 		HostConfig: docker.HostConfig{
 			NetworkMode: "host",
 			// Neither the socket nor the program need be root's.
@@ -97,7 +94,8 @@ func (c Container) create(ctx context.Context, engine *docker.Client) (err error
 	}
 	config.HostConfig.RestartPolicy.Name = "unless-stopped"
 	if c.Inside {
-		config.HostConfig.NetworkMode, config.Labels[InsideLabel] = "container:"+c.Machine.ID, "true"
+		config.HostConfig.NetworkMode = "container:" + c.Machine.ID
+		config.Env = append(config.Env, machineVariable+"="+c.Machine.ID)
 	}
 	// The engine would finish a call that was given up, perhaps after the teardown.
 	_, err = engine.CreateContainer(context.WithoutCancel(ctx), c.Name, config)

@@ -31,6 +31,10 @@ const (
 	RuleLabel = "tutti.rule"
 
 	routesVariable = "TUTTI_ROUTES"
+	// machineVariable names the container whose network namespace the relay is in, if any.
+	machineVariable = "TUTTI_MACHINE"
+	// restartPoll is how often that container is looked at.
+	restartPoll = 2 * time.Second
 	// listening is what a relay prints once it has all its ports.
 	listening = "listening"
 	// dialLimit bounds the questions to the engine, and the call to the target.
@@ -71,7 +75,7 @@ func Main() error {
 	if err := json.Unmarshal([]byte(os.Getenv(routesVariable)), &routes); err != nil {
 		return err
 	}
-	engine := docker.At(docker.DefaultSocket)
+	engine, began := docker.At(docker.DefaultSocket), time.Now()
 	for _, route := range routes {
 		port, err := serve(route, func(caller netip.Addr) (net.Conn, error) { return route.dial(ctx, engine, caller) })
 		if err != nil {
@@ -80,8 +84,27 @@ func Main() error {
 		defer port.Close()
 	}
 	fmt.Println(listening)
-	<-ctx.Done()
+	if machine := os.Getenv(machineVariable); machine != "" {
+		awaitRestart(ctx, engine, machine, began)
+	} else {
+		<-ctx.Done()
+	}
 	return nil
+}
+
+// awaitRestart returns once a machine has been started again, and so has left the relay
+// in a namespace that nobody reaches. The engine then starts the relay in the new one.
+func awaitRestart(ctx context.Context, engine *docker.Client, machine string, since time.Time) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(restartPoll):
+		}
+		if found, err := engine.InspectContainer(ctx, machine); err == nil && found.State.Running && !found.State.Restarting && found.State.StartedAt.After(since) {
+			return
+		}
+	}
 }
 
 // dialer connects to a route's target for a caller, if that is admitted.

@@ -107,7 +107,7 @@ func endpoint(owner provider.Owner, network string, nics []provider.NICSpec) (pl
 // describe gives all of a machine but its networks.
 func (a *account) describe(o object, spec provider.MachineSpec) (docker.ContainerConfig, error) {
 	config := docker.ContainerConfig{
-		Image:      cmp.Or(spec.Image, a.image, strings.TrimSuffix(spec.Distribution+":"+spec.Version, ":")),
+		Image:      cmp.Or(spec.Image, strings.TrimSuffix(spec.Distribution+":"+spec.Version, ":")),
 		Entrypoint: append([]string{docker.MachineProgram}, spec.Agent.Arguments...),
 		Hostname:   hostname(o.owner.Node),
 		User:       "0",
@@ -121,7 +121,7 @@ func (a *account) describe(o object, spec provider.MachineSpec) (docker.Containe
 		},
 	}
 	config.HostConfig.RestartPolicy.Name = "unless-stopped"
-	if cmp.Or(spec.Image, a.image, spec.Distribution) == "" {
+	if cmp.Or(spec.Image, spec.Distribution) == "" {
 		return config, fault.Newf(fault.ErrInvalid, "nothing names the image of %s: give it an os distribution, or use --compute-image", o.owner.Node)
 	}
 	return config, nil

@@ -18,7 +18,6 @@ import (
 // The settings.
 const (
 	socketSetting  = "socket"
-	imageSetting   = "image"
 	addressSetting = "public_address"
 	portsSetting   = "public_ports"
 )
@@ -29,7 +28,6 @@ func Kind() provider.Kind {
 		Name: "docker",
 		Settings: []provider.Setting{
 			{Name: socketSetting, Help: "the path of the engine's socket; by default that in DOCKER_HOST, or " + docker.DefaultSocket, Locates: true},
-			{Name: imageSetting, Help: "the image of the machines that name none, in place of their distribution's"},
 			{Name: addressSetting, Help: "the address of this machine at which ports are forwarded; by default 127.0.0.1"},
 			{Name: portsSetting, Help: "declared, the default, forwards the ports that a template names; free takes any that are free"},
 		},
@@ -40,13 +38,12 @@ func Kind() provider.Kind {
 // account is one engine, and how to use it.
 type account struct {
 	engine    *docker.Client
-	image     string
 	public    netip.Addr
 	freePorts bool
 }
 
 func open(settings provider.Settings) (provider.Provider, error) {
-	a := &account{image: settings[imageSetting], freePorts: settings[portsSetting] == "free"}
+	a := &account{freePorts: settings[portsSetting] == "free"}
 	var err error
 	if a.public, err = netip.ParseAddr(cmp.Or(settings[addressSetting], "127.0.0.1")); err != nil {
 		return nil, fault.Newf(fault.ErrInvalid, "%s must be an IP address, not %q", addressSetting, settings[addressSetting])

@@ -11,7 +11,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/docker"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/provider"
-	"github.com/tutti-tosca/tutti/pkg/relay"
 )
 
 // lastLines is how much is shown of what a machine printed.
@@ -75,21 +74,15 @@ func (a *account) SetRunning(ctx context.Context, owner provider.Owner, running 
 		return err
 	}
 	for _, id := range guests {
-		err = errors.Join(err, a.startGuest(ctx, id, !machine.State.Running))
+		err = errors.Join(err, a.startGuest(ctx, id))
 	}
 	return err
 }
 
-func (a *account) startGuest(ctx context.Context, id string, rebooted bool) error {
+func (a *account) startGuest(ctx context.Context, id string) error {
 	guest, err := a.engine.InspectContainer(ctx, id)
 	if policy := guest.HostConfig.RestartPolicy.Name; err != nil || policy == "" || policy == "no" {
 		return err
-	}
-	// A relay that outlived the machine's last run is in a namespace that nobody has now.
-	if rebooted && guest.Config.Labels[relay.InsideLabel] != "" {
-		if err := a.engine.StopContainer(ctx, id); err != nil {
-			return err
-		}
 	}
 	return a.engine.StartContainer(ctx, id)
 }
@@ -99,13 +92,30 @@ func guestsOf(owner provider.Owner) docker.Labels {
 	return docker.Labels{docker.MachineLabel: object{kindMachine, owner}.name()}
 }
 
+// removeGuests finds something only if the machine was lost before its agent could remove it.
+func (a *account) removeGuests(ctx context.Context, owner provider.Owner) error {
+	guests := guestsOf(owner)
+	found, err := a.engine.Containers(ctx, guests)
+	for _, id := range found {
+		guest, failure := a.engine.InspectContainer(ctx, id)
+		if failure == nil {
+			failure = a.engine.RemoveContainer(ctx, id)
+		}
+		// An image that was built or loaded for it is named after the deployment.
+		if failure == nil && strings.HasPrefix(guest.Config.Image, "tutti-"+strings.ToLower(owner.UID)+":") {
+			failure = a.engine.RemoveImage(ctx, guest.Config.Image)
+		}
+		err = errors.Join(err, docker.IgnoreNotFound(failure))
+	}
+	return errors.Join(err, a.removeNetworks(ctx, guests), a.removeVolumes(ctx, guests))
+}
+
 func (a *account) DeleteMachine(ctx context.Context, owner provider.Owner) error {
 	// The machine goes first, so that its agent makes no more.
 	if err := a.engine.RemoveContainers(ctx, object{kindMachine, owner}.filter()); err != nil {
 		return err
 	}
-	guests := guestsOf(owner)
-	if err := errors.Join(a.engine.RemoveContainers(ctx, guests), a.removeNetworks(ctx, guests), a.removeVolumes(ctx, guests)); err != nil {
+	if err := a.removeGuests(ctx, owner); err != nil {
 		return err
 	}
 	sharing.Lock()

@@ -3,6 +3,7 @@ package docker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -62,8 +63,11 @@ func (a *account) EnsureForward(ctx context.Context, owner provider.Owner, spec 
 	}
 	o := object{kindForward, owner}
 	routes, err := relay.Container{Name: o.name(), Labels: o.labels(), Machine: machine, Socket: a.engine.Socket(), Routes: []relay.Route{route}}.Ensure(ctx, a.engine)
+	if errors.Is(err, fault.ErrRefused) {
+		err = fmt.Errorf("%w; choose another public_port, or an account with %s=free", err, portsSetting)
+	}
 	if err != nil {
-		return provider.Forward{}, fmt.Errorf("forwarding %s: %w; choose another public_port, or an account with %s=free", route.Listen, err, portsSetting)
+		return provider.Forward{}, err
 	}
 	return provider.Forward{Endpoint: routes[0].Listen}, nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/tutti-tosca/tutti/test/harness"
 )
 
-// deploySiblings checks the deployment from outside, and returns the id of its machine.
-func deploySiblings(t *testing.T, s *harness.Sandbox, engine *harness.Engine) string {
+// deploySiblings checks the deployment from outside, and returns the id of its machine and its public port.
+func deploySiblings(t *testing.T, s *harness.Sandbox, engine *harness.Engine) (string, netip.AddrPort) {
 	t.Helper()
 	image := harness.Image(t)
 	s.Unpack("testdata/siblings.txtar", "siblings")
@@ -34,13 +34,20 @@ func deploySiblings(t *testing.T, s *harness.Sandbox, engine *harness.Engine) st
 	if got := engine.Run("inspect", "--format", `{{range .Mounts}}{{if eq .Destination "/data"}}{{.Name}}{{end}}{{end}}`, machine); got != text("volume") {
 		t.Errorf("the machine has %q at /data, want %q", got, text("volume"))
 	}
-	return machine
+	return machine, public
 }
 
 func TestSiblingsBehaveAsOnAVM(t *testing.T) {
 	t.Parallel()
 	engine, s := harness.Docker(t), harness.New(t)
-	deploySiblings(t, s, engine)
+	machine, public := deploySiblings(t, s, engine)
+	engine.Run("restart", machine)
+	harness.Eventually(t, "an answer after a restart", func() bool { return ask("tcp", "127.0.0.2", public) == "hello" })
+
+	engine.Run("rm", "--force", machine)
+	s.Tutti("heal", engine.Name, "server").Exits(0)
+	public = netip.MustParseAddrPort(fmt.Sprint(s.Outputs(engine.Name)["public"]))
+	harness.Eventually(t, "an answer after healing", func() bool { return ask("tcp", "127.0.0.2", public) == "hello" })
 	s.Tutti("undeploy", engine.Name).Exits(0)
 }
 
