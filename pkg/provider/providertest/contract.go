@@ -1,10 +1,10 @@
 package providertest
 
 import (
-	"encoding/json"
 	"os"
 	"testing"
 
+	"github.com/tutti-tosca/tutti/pkg/account"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 )
 
@@ -28,7 +28,7 @@ func Run(t *testing.T, subject Subject) {
 	t.Helper()
 	type part struct {
 		name  string
-		check func(*account)
+		check func(*trial)
 	}
 	parts := []part{
 		{"Repeats", checkRepeats},
@@ -43,7 +43,7 @@ func Run(t *testing.T, subject Subject) {
 	if subject.Start != nil {
 		parts = append(parts, part{"BadCredentials", checkBadCredentials}, part{"Quota", checkQuota})
 		for i, step := range new(site).steps() {
-			parts = append(parts, part{"CutOff/" + step.name, func(a *account) { checkCutOff(a, i) }})
+			parts = append(parts, part{"CutOff/" + step.name, func(a *trial) { checkCutOff(a, i) }})
 		}
 	}
 	for _, part := range parts {
@@ -51,13 +51,13 @@ func Run(t *testing.T, subject Subject) {
 			if subject.Start != nil {
 				t.Parallel()
 			}
-			part.check(newAccount(t, subject))
+			part.check(newTrial(t, subject))
 		})
 	}
 }
 
 // RunLive runs the test against a real account, which costs money. It skips unless the
-// variable, such as TUTTI_LIVE_AZURE, names a JSON file of the account's settings.
+// variable, such as TUTTI_LIVE_AZURE, names a file such as `tutti provider add --from` reads.
 func RunLive(t *testing.T, kind provider.Kind, variable string) {
 	t.Helper()
 	path := os.Getenv(variable)
@@ -68,10 +68,9 @@ func RunLive(t *testing.T, kind provider.Kind, variable string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var settings provider.Settings
-	if json.Unmarshal(content, &settings) != nil {
-		// The decoder's message could quote a secret.
-		t.Fatalf("%s is not a JSON object of strings", path)
+	settings := provider.Settings{}
+	if err := account.Decode(content, settings); err != nil {
+		t.Fatalf("%s: %v", path, err)
 	}
 	Run(t, Subject{Kind: kind, Settings: settings})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 )
 
-func checkBadCredentials(a *account) {
+func checkBadCredentials(a *trial) {
 	s, settings := a.newSite(), a.cloud.BadSettings()
 	defer a.reopen()
 	var err error
@@ -32,7 +32,7 @@ func checkBadCredentials(a *account) {
 	}
 }
 
-func checkQuota(a *account) {
+func checkQuota(a *trial) {
 	s := a.newSite()
 	a.cloud.SetQuota(1)
 	s.build("machine")
@@ -48,7 +48,7 @@ func checkQuota(a *account) {
 }
 
 // checkCutOff interrupts one of a site's steps, and its undoing, after each request in turn.
-func checkCutOff(a *account, index int) {
+func checkCutOff(a *trial, index int) {
 	s := a.newSite()
 	steps := s.steps()
 	for _, step := range steps[:index] {
@@ -80,7 +80,7 @@ func checkCutOff(a *account, index int) {
 }
 
 // cutOff ends a call once its nth request has taken effect, and reports whether it made so many.
-func (a *account) cutOff(n int, call func(context.Context) error) bool {
+func (a *trial) cutOff(n int, call func(context.Context) error) bool {
 	a.t.Helper()
 	ctx, cancel := context.WithCancel(a.t.Context())
 	defer cancel()

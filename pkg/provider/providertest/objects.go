@@ -11,7 +11,7 @@ import (
 )
 
 // checkRepeats makes each object twice, and removes it twice.
-func checkRepeats(a *account) {
+func checkRepeats(a *trial) {
 	s := a.newSite()
 	var before [][]string
 	for _, step := range s.steps() {
@@ -37,7 +37,7 @@ func checkRepeats(a *account) {
 	}
 }
 
-func checkMachine(a *account) {
+func checkMachine(a *trial) {
 	s, ctx := a.newSite(), a.t.Context()
 	s.expectNoMachine("machine")
 	s.build("front")
@@ -82,7 +82,7 @@ func checkMachine(a *account) {
 	s.expectNoMachine("machine")
 }
 
-func checkDefaultNetwork(a *account) {
+func checkDefaultNetwork(a *trial) {
 	networks, err := a.provider.Networks(a.t.Context())
 	a.must("Networks", err)
 	networks = slices.DeleteFunc(networks, func(n provider.Network) bool { return !n.Default })
@@ -101,7 +101,7 @@ func checkDefaultNetwork(a *account) {
 	a.expectOpen("on the default network", opening("tcp", s.port, 80, office))
 }
 
-func checkVolume(a *account) {
+func checkVolume(a *trial) {
 	s := a.newSite()
 	s.build("front", "machine", "volume", "attachment")
 	volume := s.Volume

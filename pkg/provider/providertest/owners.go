@@ -7,7 +7,7 @@ import (
 )
 
 // checkNeighbours has two deployments whose names, and whose nodes' names, are the same.
-func checkNeighbours(a *account) {
+func checkNeighbours(a *trial) {
 	ours, theirs := a.newSite(), a.newSite()
 	theirs.build()
 	before, objects := theirs.made, a.objects()
@@ -33,7 +33,7 @@ func checkNeighbours(a *account) {
 }
 
 // checkSimilarNames has nodes that a cloud's rules for names and tags could confuse.
-func checkSimilarNames(a *account) {
+func checkSimilarNames(a *trial) {
 	s, long := a.newSite(), strings.Repeat("long", 30)
 	nodes := map[string]string{}
 	for _, node := range []string{"disk-1", "Disk-1", "disk_1", "disk[1]", "disk", "part/disk é*&'", long + "a", long + "b"} {

@@ -14,7 +14,7 @@ func opening(protocol provider.Protocol, public, private uint16, source string) 
 }
 
 // checkPorts expects a port to be open just while it has both a forwarding and a rule.
-func checkPorts(a *account) {
+func checkPorts(a *trial) {
 	const branch = "198.51.100.0/24"
 	s := a.newSite()
 	s.build("front", "back", "machine", "address", "forward")
@@ -44,7 +44,7 @@ func checkPorts(a *account) {
 }
 
 // checkConcurrent makes at once what a plan would, much of which shares one object of the cloud.
-func checkConcurrent(a *account) {
+func checkConcurrent(a *trial) {
 	s := a.newSite()
 	steps := s.steps()
 	s.together(s.doing, steps[0], steps[1], steps[2])

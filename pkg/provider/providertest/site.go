@@ -13,7 +13,7 @@ const office = "203.0.113.0/24"
 
 // site is a deployment with an object of every kind.
 type site struct {
-	*account
+	*trial
 	owner func(node string) provider.Owner
 	// port is public, and leads to port 80 of the machine.
 	port uint16
@@ -37,8 +37,8 @@ type step struct {
 }
 
 // newSite creates nothing yet, but removes at the end whatever its steps have made.
-func (a *account) newSite() *site {
-	s := &site{account: a, owner: a.deployment(), port: 18080 + uint16(len(a.uids))}
+func (a *trial) newSite() *site {
+	s := &site{trial: a, owner: a.deployment(), port: 18080 + uint16(len(a.uids))}
 	for _, step := range s.steps() {
 		a.atEnd(step.name, step.undo)
 	}

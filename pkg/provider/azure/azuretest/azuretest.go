@@ -104,9 +104,14 @@ func (c *Cloud) populate() error {
 	for i, vnet := range []struct{ name, region, subnet string }{
 		{"main", region, "default"}, {"abroad", "eastus", "far"}, {"lab", region, "bench"},
 	} {
+		cidr := netip.MustParsePrefix(fmt.Sprintf("10.%d.0.0/24", 100+i))
+		if i == 0 && c.options.Network.IsValid() {
+			cidr = c.options.Network
+		}
+		space := netip.PrefixFrom(cidr.Addr(), 16).Masked()
 		errs = append(errs, c.vnets.load(vnet.name, fmt.Sprintf(`{"location": %q, "properties": {
-			"addressSpace": {"addressPrefixes": ["10.%[3]d.0.0/16"]},
-			"subnets": [{"name": %[2]q, "properties": {"addressPrefix": "10.%[3]d.0.0/24"}}]}}`, vnet.region, vnet.subnet, 100+i)))
+			"addressSpace": {"addressPrefixes": [%q]},
+			"subnets": [{"name": %q, "properties": {"addressPrefix": %q}}]}}`, vnet.region, space, vnet.subnet, cidr)))
 	}
 	return errors.Join(errs...)
 }

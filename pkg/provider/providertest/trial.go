@@ -11,8 +11,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/provider"
 )
 
-// account is one part of the test's view of a cloud.
-type account struct {
+// trial is one part of the test's view of a cloud.
+type trial struct {
 	t        *testing.T
 	subject  Subject
 	provider provider.Provider
@@ -23,9 +23,9 @@ type account struct {
 	called atomic.Pointer[func()]
 }
 
-func newAccount(t *testing.T, subject Subject) *account {
+func newTrial(t *testing.T, subject Subject) *trial {
 	t.Helper()
-	a := &account{t: t, subject: subject}
+	a := &trial{t: t, subject: subject}
 	if subject.Start != nil {
 		a.cloud = subject.Start(t, Options{Called: func(string, bool) {
 			if called := a.called.Load(); called != nil {
@@ -44,7 +44,7 @@ func newAccount(t *testing.T, subject Subject) *account {
 }
 
 // reopen takes a provider that remembers nothing, as after a crash.
-func (a *account) reopen() {
+func (a *trial) reopen() {
 	a.t.Helper()
 	var err error
 	a.provider, err = a.subject.Kind.Open(a.subject.Settings)
@@ -52,7 +52,7 @@ func (a *account) reopen() {
 }
 
 // deployment returns the owners of a new deployment's nodes. All deployments have one name.
-func (a *account) deployment() func(node string) provider.Owner {
+func (a *trial) deployment() func(node string) provider.Owner {
 	uid := strings.ToLower(rand.Text())
 	a.uids = append(a.uids, uid)
 	return func(node string) provider.Owner {
@@ -61,7 +61,7 @@ func (a *account) deployment() func(node string) provider.Owner {
 }
 
 // must ends the test if a call has failed.
-func (a *account) must(call string, err error) {
+func (a *trial) must(call string, err error) {
 	a.t.Helper()
 	if err != nil {
 		a.t.Fatalf("%s: %v", call, err)
@@ -69,7 +69,7 @@ func (a *account) must(call string, err error) {
 }
 
 // atEnd makes a call when the test ends, before those that were given earlier.
-func (a *account) atEnd(name string, call func(context.Context) error) {
+func (a *trial) atEnd(name string, call func(context.Context) error) {
 	a.t.Cleanup(func() {
 		if err := call(context.Background()); err != nil {
 			a.t.Errorf("cleaning up %s: %v", name, err)
@@ -77,7 +77,7 @@ func (a *account) atEnd(name string, call func(context.Context) error) {
 	})
 }
 
-func (a *account) objects() []string {
+func (a *trial) objects() []string {
 	switch {
 	case a.cloud != nil:
 		return a.cloud.Objects()
@@ -88,7 +88,7 @@ func (a *account) objects() []string {
 }
 
 // kinds is objects without their names, which a cloud may choose afresh each time.
-func (a *account) kinds() (kinds []string) {
+func (a *trial) kinds() (kinds []string) {
 	for _, object := range a.objects() {
 		kind, _, _ := strings.Cut(object, " ")
 		kinds = append(kinds, kind)
@@ -97,14 +97,14 @@ func (a *account) kinds() (kinds []string) {
 	return kinds
 }
 
-func (a *account) expectObjects(when string, want []string) {
+func (a *trial) expectObjects(when string, want []string) {
 	a.t.Helper()
 	if got := a.objects(); !slices.Equal(got, want) {
 		a.t.Fatalf("%s, the cloud holds\n%q, want\n%q", when, got, want)
 	}
 }
 
-func (a *account) expectOpen(when string, want ...string) {
+func (a *trial) expectOpen(when string, want ...string) {
 	a.t.Helper()
 	if a.cloud == nil {
 		return

@@ -1,0 +1,64 @@
+//go:build e2e
+
+package clouds_test
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"testing"
+)
+
+// declared is the port that testdata/everything.txtar opens.
+const declared = "tcp 8080 -> 80 from 203.0.113.0/24"
+
+// expectDeployed judges testdata/everything.txtar, and returns its outputs.
+func (c *cloud) expectDeployed() map[string]any {
+	c.t.Helper()
+	c.expectOpen(declared)
+	outputs := c.Outputs(c.engine.Name)
+	first, _ := netip.ParseAddr(fmt.Sprint(outputs["first"]))
+	second, _ := netip.ParseAddr(fmt.Sprint(outputs["second"]))
+	if !c.network.Contains(first) || !second.IsValid() || c.network.Contains(second) ||
+		outputs["private"] != outputs["first"] || outputs["public"] != outputs["address"] {
+		c.t.Errorf("with the default network %s, the outputs are %v", c.network, outputs)
+	}
+	if got, want := c.sh("cat /journal"), first.String()+" root"; got != want {
+		c.t.Errorf("the machine's script wrote %q, want %q", got, want)
+	}
+	return outputs
+}
+
+func TestAgentDialsInAndVolumeOutlivesMachine(t *testing.T) {
+	onEachCloud(t, func(c *cloud) {
+		store := c.serve()
+		c.addAccount(c.Settings()).Exits(0)
+		c.Tutti(c.deployment()...).Exits(0)
+		c.expectSecretKept(store)
+		c.replaceMachine()
+		c.undeploy()
+	})
+}
+
+func TestAgentIsReachedThroughATunnel(t *testing.T) {
+	onEachCloud(t, func(c *cloud) {
+		c.addAccount(c.Settings()).Exits(0)
+		c.Tutti(c.deployment()...).Exits(0)
+		c.expectSecretKept(c.Home)
+		c.replaceMachine()
+		c.undeploy()
+	})
+}
+
+func (c *cloud) replaceMachine() {
+	c.t.Helper()
+	before, kinds := c.expectDeployed(), c.kinds()
+	c.Tutti("update", c.engine.Name, "-i", "cpus=2", "--allow-replace").Exits(0)
+	after := c.expectDeployed()
+	if boots := len(c.userData()); boots != 2 || !slices.Equal(c.kinds(), kinds) {
+		c.t.Errorf("%d machines have booted, and the cloud holds %q, want 2 and the kinds %q", boots, c.Objects(), kinds)
+	}
+	if after["volume"] == nil || after["volume"] != before["volume"] || after["address"] != before["address"] {
+		c.t.Errorf("the volume and the public address should stay, but %v has become %v", before, after)
+	}
+}
