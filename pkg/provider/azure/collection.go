@@ -115,8 +115,20 @@ func (c collection[T]) rewrite(ctx context.Context, name string, change func(*T,
 		case reflect.DeepEqual(before, wanted) && !e.failed():
 			return nil
 		}
-		return c.put(ctx, name, wanted, unchanged(e.Etag))
+		return c.replace(ctx, name, wanted, e.Etag)
 	})
+}
+
+// replace writes over a resource as it was read. It is busy if another call changes it first, or deletes it meanwhile.
+func (c collection[T]) replace(ctx context.Context, name string, wanted *T, etag string) error {
+	err := c.put(ctx, name, wanted, unchanged(etag))
+	if errors.Is(err, errAbsent) {
+		// What is absent may instead be something that the resource refers to.
+		if _, again := c.get(ctx, name); errors.Is(again, errAbsent) {
+			return fault.Newf(errBusy, "%s was deleted while it was being changed", name)
+		}
+	}
+	return err
 }
 
 // delete removes an object, and leaves another's of the same name.

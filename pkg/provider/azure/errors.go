@@ -42,7 +42,7 @@ func explain(err error) error {
 	if failure, ok := errors.AsType[*azcore.ResponseError](err); ok {
 		var body struct{ Error complaint }
 		if !decode(failure.RawResponse, &body) || body.Error.Message == "" {
-			body.Error.Message = http.StatusText(failure.StatusCode)
+			body.Error.Message = "the request failed, with no reason given"
 		}
 		said := body.Error.String()
 		return fault.Newf(kindOf(failure.StatusCode, failure.ErrorCode, said), "Azure: %s (%s)", said, cmp.Or(failure.ErrorCode, strconv.Itoa(failure.StatusCode)))

@@ -5,6 +5,7 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
@@ -90,7 +91,7 @@ func osProfile(name, userData string) (*armcompute.OSProfile, error) {
 			DisablePasswordAuthentication: new(true),
 			SSH: &armcompute.SSHConfiguration{PublicKeys: []*armcompute.SSHPublicKey{{
 				Path:    new("/home/" + loginName + "/.ssh/authorized_keys"),
-				KeyData: new(string(ssh.MarshalAuthorizedKey(public))),
+				KeyData: new(strings.TrimSpace(string(ssh.MarshalAuthorizedKey(public)))),
 			}}},
 		},
 	}

@@ -86,7 +86,7 @@ func (a *account) enforceOnce(ctx context.Context, owner provider.Owner) (change
 			continue
 		}
 		group.Properties.SecurityRules, changed = rules, true
-		if err := a.firewalls.put(ctx, value(group.Name), group, unchanged(value(group.Etag))); err != nil {
+		if err := a.firewalls.replace(ctx, value(group.Name), group, value(group.Etag)); err != nil {
 			return false, err
 		}
 	}

@@ -46,11 +46,13 @@ type Cloud struct {
 	mu                       sync.Mutex
 	requests, writes, serial int
 	quota                    int
-	// operations holds what is left to report of each that is under way.
-	operations map[string][]string
-	pending    []func()
-	listening  map[route]*listener
-	running    map[string]bool
+	operations               map[string]*operation
+	// allocationFails is set while no machine can be placed, and failure is what the current write will end in.
+	allocationFails bool
+	failure         *refusal
+	pending         []func()
+	listening       map[route]*listener
+	running         map[string]bool
 	// block is where public addresses come from. It is random, so that two stand-ins can both be listened on.
 	block netip.Addr
 
@@ -69,7 +71,7 @@ func Start(tb testing.TB, options providertest.Options) providertest.Cloud {
 	random := sha256.Sum256([]byte(rand.Text()))
 	c := &Cloud{
 		options: options, secret: rand.Text(), token: rand.Text(), quota: math.MaxInt,
-		operations: map[string][]string{}, listening: map[route]*listener{}, running: map[string]bool{},
+		operations: map[string]*operation{}, listening: map[route]*listener{}, running: map[string]bool{},
 		block: netip.AddrFrom4([4]byte{127, 1 + random[0]%200, random[1], 0}),
 	}
 	c.vnets.define("Microsoft.Network/virtualNetworks", c.acceptVNet, nil)
@@ -138,6 +140,13 @@ func (c *Cloud) SetQuota(machines int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.quota = machines
+}
+
+// SetAllocationFails has machines accepted, and then left in the state Failed, as in a region that is full.
+func (c *Cloud) SetAllocationFails(fails bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.allocationFails = fails
 }
 
 // Objects lists resources, and those of their parts that could be left behind.

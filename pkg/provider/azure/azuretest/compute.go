@@ -58,10 +58,17 @@ func usages() map[string]*armcompute.Usage {
 }
 
 func (c *Cloud) acceptMachine(id string, old, vm *armcompute.VirtualMachine) *refusal {
-	if refused := cmp.Or(c.checkSize(old, vm), c.checkNICs(id, vm), c.checkDisks(id, vm)); refused != nil || old != nil {
+	if refused := cmp.Or(c.checkSize(old, vm), c.checkNICs(id, vm), c.checkDisks(id, vm)); refused != nil {
 		return refused
 	}
 	p := vm.Properties
+	if c.allocationFails {
+		p.ProvisioningState = new("Failed")
+		c.failure = refuse(http.StatusOK, "AllocationFailed", "Allocation failed. We do not have sufficient capacity for the requested VM size in this region.")
+	}
+	if old != nil {
+		return nil
+	}
 	system := value(p.OSProfile)
 	if system.AdminPassword == nil && len(value(value(system.LinuxConfiguration).SSH).PublicKeys) == 0 {
 		return invalid("InvalidParameter", "Authentication using either SSH or by user name and password must be enabled in Linux profile.")

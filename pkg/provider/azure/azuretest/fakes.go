@@ -128,6 +128,7 @@ func serve[T, GetOptions, Got, PutOptions, Put, DeleteOptions, Deleted any](
 		refused := t.put(name, &item, k.request.Header)
 		var result Put
 		recast(item, &result)
+		recast(inState("Updating"), &result)
 		responder.SetTerminalResponse(http.StatusOK, result, nil)
 		return responder, k.fail(refused)
 	}

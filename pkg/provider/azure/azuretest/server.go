@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 )
 
@@ -60,7 +59,10 @@ func (c *Cloud) manage(w http.ResponseWriter, r *http.Request) {
 			answer = c.dispatch(k)
 		}
 		if k.refused == nil && r.Method != http.MethodGet {
-			c.prolong(w.Header())
+			c.prolong(w.Header(), r.URL.Path)
+		}
+		if k.refused == nil && r.Method == http.MethodGet {
+			c.showProgress(answer, r.URL.Path)
 		}
 	})
 	if c.options.Called != nil && k.name != "" {
@@ -85,7 +87,7 @@ func (c *Cloud) step(change func()) {
 	hooks := func() []func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.pending = nil
+		c.pending, c.failure = nil, nil
 		change()
 		c.linkNATRules()
 		c.updateListeners()
@@ -113,26 +115,4 @@ func (c *Cloud) admit(r *http.Request) *refusal {
 		}
 	}
 	return nil
-}
-
-// prolong makes a write, which has in fact been done, an operation that the client must poll.
-func (c *Cloud) prolong(header http.Header) {
-	id := strconv.Itoa(c.writes)
-	c.operations[id] = []string{"InProgress", "Succeeded"}[c.writes%2:]
-	header.Set("Azure-AsyncOperation", c.server.URL+"/operations/"+id)
-}
-
-func (c *Cloud) poll(w http.ResponseWriter, r *http.Request) {
-	c.mu.Lock()
-	states := c.operations[r.PathValue("id")]
-	if len(states) > 1 {
-		c.operations[r.PathValue("id")] = states[1:]
-	}
-	c.mu.Unlock()
-	if len(states) == 0 {
-		http.NotFound(w, r)
-		return
-	}
-	w.Header().Set("Retry-After-Ms", "1")
-	reply(w, http.StatusOK, map[string]string{"status": states[0]})
 }

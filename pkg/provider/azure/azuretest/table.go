@@ -89,7 +89,7 @@ func (t *table[T]) put(name string, item *T, header http.Header) *refusal {
 	etag := `W/"` + rand.Text() + `"`
 	// Decoding into a resource sets only the fields that are named.
 	recast(map[string]any{"id": t.id(name), "name": name, "etag": etag}, item)
-	recast(map[string]any{"properties": map[string]string{"provisioningState": "Succeeded"}}, item)
+	recast(inState("Succeeded"), item)
 	if refused := t.accept(t.id(name), t.items[name], item); refused != nil {
 		return refused
 	}
@@ -121,6 +121,10 @@ func (t *table[T]) precondition(name string, header http.Header) *refusal {
 		return refuse(http.StatusPreconditionFailed, "PreconditionFailed", "Precondition failed.")
 	}
 	return nil
+}
+
+func inState(state string) map[string]any {
+	return map[string]any{"properties": map[string]string{"provisioningState": state}}
 }
 
 // recast copies between the SDK's types, which cannot fail but by a mistake in this package.
