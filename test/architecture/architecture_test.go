@@ -39,8 +39,14 @@ func TestParserFetchesNothing(t *testing.T) {
 
 func TestServersNeitherFetchNorRunWhatATemplateNames(t *testing.T) {
 	imports := load(t)
-	for _, server := range []string{"orchestrator", "processor", "resolver", "parser"} {
-		imports.forbid(t, "services/"+server, "pkg/fetch", "pkg/gather", "pkg/runner", "pkg/keeper", "pkg/docker")
+	servers := []string{"orchestrator", "processor", "resolver", "parser"}
+	for _, server := range servers {
+		imports.forbid(t, "services/"+server, "pkg/fetch", "pkg/gather", "pkg/runner", "pkg/keeper")
+	}
+	// The one way to an engine is an account that an admin of every project has added.
+	delete(imports, "pkg/provider/docker")
+	for _, server := range servers {
+		imports.forbid(t, "services/"+server, "pkg/docker")
 	}
 }
 
