@@ -28,7 +28,7 @@ func TestSettingsAreChecked(t *testing.T) {
 		"zome=north":                                   `did you mean "zone"`,
 		"hunter2hunter2=":                              "",
 		"hunter2hunter2==":                             "has only endpoint, zone",
-		"secret_key= ":                                 "needs a value for secret_key",
+		"secret_key=" + " ":                            "needs a value for secret_key",
 		"reach=walk":                                   "dial or tunnel",
 		"agent_wait=soon":                              "agent_wait",
 		"ssh_sources=everyone":                         "ssh_sources",

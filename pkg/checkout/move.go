@@ -210,14 +210,14 @@ func remove(work *os.Root, path string) error {
 			return err
 		}
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil //nolint:nilerr // A script has put something of its own in the way.
+		return nil // A script has put something of its own in the way.
 	}
 	for folder := filepath.Dir(path); folder != "."; folder = filepath.Dir(folder) {
 		if info, err := work.Lstat(folder); err == nil && (!info.IsDir() || work.Remove(folder) != nil) {
 			break
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // A folder that cannot go is not empty.
 }
 
 func asideName(path string) string {

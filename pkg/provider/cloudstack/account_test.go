@@ -72,9 +72,9 @@ func (f *fixture) until(last string) context.Context {
 	return ctx
 }
 
-func (f *fixture) machine(name string) provider.Machine {
+func (f *fixture) machine() provider.Machine {
 	f.t.Helper()
-	m, err := f.EnsureMachine(f.t.Context(), node(name), provider.MachineSpec{})
+	m, err := f.EnsureMachine(f.t.Context(), node("vm"), provider.MachineSpec{})
 	f.must(err)
 	return m
 }
@@ -153,7 +153,7 @@ func TestAMachineThatCannotBeExpungedIsReplacedWithItsVolume(t *testing.T) {
 	f.must(err)
 	seen := map[string]bool{}
 	for range 3 {
-		seen[f.machine("vm").ID] = true
+		seen[f.machine().ID] = true
 		path, err := f.Attach(t.Context(), provider.Attachment{Machine: node("vm"), VolumeID: v.ID})
 		f.must(err)
 		if want := "/dev/disk/by-id/virtio-" + strings.ReplaceAll(v.ID, "-", "")[:20]; path != want {
@@ -174,7 +174,7 @@ func TestAMachineCanLeaveItsNetworkBeforeItBoots(t *testing.T) {
 			atBoot.Store(new(f.holding("egress")))
 		}
 	}))
-	m := f.machine("vm")
+	m := f.machine()
 	if got, want := *atBoot.Load(), []string{"egress all from " + m.NICs[0].IP.String() + "/32"}; !slices.Equal(got, want) {
 		t.Errorf("it booted with %q, want %q", got, want)
 	}
@@ -183,7 +183,7 @@ func TestAMachineCanLeaveItsNetworkBeforeItBoots(t *testing.T) {
 func TestANetworksOwnEgressRulesStand(t *testing.T) {
 	f := start(t)
 	f.must(f.run(t.Context(), "createEgressFirewallRule", params{"networkid": f.defaultID, "protocol": "tcp"}, nil))
-	f.machine("vm")
+	f.machine()
 	if got := f.holding("egress"); !slices.Equal(got, []string{"egress tcp from 10.1.1.0/24"}) {
 		t.Errorf("the egress rules are %q", got)
 	}
@@ -195,7 +195,7 @@ func TestAFullZoneFailsWithTheCauseAndCanBeTriedAgain(t *testing.T) {
 	_, err := f.EnsureMachine(t.Context(), node("vm"), provider.MachineSpec{})
 	f.refused(err, fault.ErrRefused, "Unable to create a deployment")
 	f.cloud.SetFull(false)
-	if m := f.machine("vm"); !m.Running || len(f.holding("machine")) != 1 {
+	if m := f.machine(); !m.Running || len(f.holding("machine")) != 1 {
 		t.Errorf("got %+v among %q", m, f.holding("machine"))
 	}
 }

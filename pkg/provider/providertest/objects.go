@@ -98,7 +98,7 @@ func checkDefaultNetwork(a *trial) {
 	if nics := s.Machine.NICs; len(nics) != 1 || nics[0].Network.ID != networks[0].ID && a.subject.Machine.Agent == nil {
 		a.t.Errorf("the NICs are %+v, want one on %+v", nics, networks[0])
 	}
-	a.expectOpen("on the default network", opening("tcp", s.port, 80, office))
+	a.expectOpen("on the default network", opening(s.port, 80, office))
 }
 
 func checkVolume(a *trial) {

@@ -16,7 +16,7 @@ func checkNeighbours(a *trial) {
 			ours.undo(step)
 		}
 		a.expectObjects(when, objects)
-		a.expectOpen(when, opening("tcp", theirs.port, 80, office))
+		a.expectOpen(when, opening(theirs.port, 80, office))
 	}
 	ours.expectNoMachine("machine")
 	remove("after deleting what was never made")

@@ -9,8 +9,8 @@ import (
 )
 
 // opening is a line of [Cloud.Open].
-func opening(protocol provider.Protocol, public, private uint16, source string) string {
-	return fmt.Sprintf("%s %d -> %d from %s", protocol, public, private, source)
+func opening(public, private uint16, source string) string {
+	return fmt.Sprintf("tcp %d -> %d from %s", public, private, source)
 }
 
 // checkPorts expects a port to be open just while it has both a forwarding and a rule.
@@ -20,7 +20,7 @@ func checkPorts(a *trial) {
 	s.build("front", "back", "machine", "address", "forward")
 	a.expectOpen("with a forwarding and no rule")
 	s.build("rule")
-	web := opening("tcp", s.port, 80, office)
+	web := opening(s.port, 80, office)
 	a.expectOpen("with a forwarding and then a rule", web)
 
 	span := s.extra(s.rule("span", "tcp", 18440, 18449, branch))
@@ -32,7 +32,7 @@ func checkPorts(a *trial) {
 	// One is past the rule's range, and the other has not its protocol.
 	s.do(s.extra(s.forward("outside", "tcp", 18450, 8443, &reached)))
 	s.do(s.extra(s.forward("datagrams", "udp", 18444, 443, &reached)))
-	secure := opening("tcp", 18443, 443, branch)
+	secure := opening(18443, 443, branch)
 	a.expectOpen("with a rule and then forwardings", web, secure)
 
 	s.undo(inside)
@@ -60,7 +60,7 @@ func checkConcurrent(a *trial) {
 		ports = append(ports,
 			s.extra(s.forward(fmt.Sprint("forward", i), "tcp", 18500+i, 8000+i, new(provider.Forward))),
 			s.extra(s.rule(fmt.Sprint("rule", i), "tcp", 18500+i, 18500+i, office)))
-		want = append(want, opening("tcp", 18500+i, 8000+i, office))
+		want = append(want, opening(18500+i, 8000+i, office))
 	}
 	s.together(s.doing, ports...)
 	a.expectOpen("after concurrent calls", want...)

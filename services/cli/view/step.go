@@ -58,8 +58,6 @@ func where(placement *modelv1.Placement) string {
 		return "known at run time"
 	case placement.GetContainer() != "":
 		return "in " + placement.GetContainer() + " (" + queue.String() + ")"
-	case queue == address.Providers:
-		return "provider"
 	case queue.Host == "":
 		return queue.String()
 	case placement.GetCompute() == "":
