@@ -110,7 +110,8 @@ func (d *Deployment) renewed(id string) bool {
 	case r == nil && kind == added:
 		return true
 	case r == nil && kind == replaced:
-		return d.builtState(id) > initial
+		machine := d.newMachineOf(id)
+		return d.builtState(id) > initial || machine != "" && d.renewed(machine) && d.takenDown(id)
 	case r == nil:
 		return d.allDone(steps) && d.allDone(d.operationsAmong(d.change.down[id]))
 	case kind != added && kind != replaced:
@@ -118,9 +119,21 @@ func (d *Deployment) renewed(id string) bool {
 	case kind == replaced && !d.takenDown(formerID(change)):
 		return false
 	}
+	if machine := d.newMachineOf(r.GetSource()); machine != "" && !d.renewed(machine) {
+		return false
+	}
 	// A node's new life has the new relationships from its start, or it would have no host.
 	source := d.change.coming[r.GetSource()].GetKind()
 	return d.renewed(r.GetSource()) && (source == added || source == replaced || len(steps) == 0)
+}
+
+// newMachineOf returns the machine that a port is bound to, if the change replaces it, or "".
+// A machine's ports say which NICs it has, so on record they change when it does.
+func (d *Deployment) newMachineOf(port string) string {
+	if machine := plan.BoundMachine(d.graph, port); d.change.coming[machine].GetKind() == replaced {
+		return machine
+	}
+	return ""
 }
 
 // takenDown reports whether something that stood, and is to be replaced or removed, is gone.
@@ -129,10 +142,10 @@ func (d *Deployment) takenDown(was string) bool {
 	if done := d.allDone(steps); r == nil || !done {
 		return done
 	}
-	// A node's teardown needs its relationships, to be placed and ordered.
+	// A node's teardown needs its relationships, to be placed and ordered. A machine's needs its ports' too.
 	stays := func(node string) bool { return d.change.leaving[node] != nil && !d.takenDown(node) }
 	switch source := r.GetSource(); {
-	case stays(source):
+	case stays(source), stays(plan.BoundMachine(d.change.former, source)):
 		return false
 	case len(d.operationsAmong(steps)) > 0 || d.change.leaving[source] != nil:
 		return true

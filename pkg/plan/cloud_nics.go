@@ -24,6 +24,14 @@ func machineOf(g *topology.Graph, port *modelv1.Node) *modelv1.Node {
 	return targetOf(g, port, "binding")
 }
 
+// BoundMachine returns the id of the machine that a port is bound to, or "" for any other node.
+func BoundMachine(g *topology.Graph, id string) string {
+	if node := g.Node(id); node != nil && g.Is(node, normative.Port) {
+		return machineOf(g, node).GetId()
+	}
+	return ""
+}
+
 // sourcesOf returns the nodes of a type whose requirement a node fulfils.
 func sourcesOf(g *topology.Graph, node *modelv1.Node, nodeType, requirement string) (sources []*modelv1.Node) {
 	for _, r := range g.Incoming(node.GetId()) {
