@@ -45,7 +45,7 @@ func onEachCloud(t *testing.T, test func(*cloud)) {
 	}
 }
 
-// cloud is a stand-in, its machines, and a user who has the account "cloud" there.
+// cloud is a stand-in, its machines, and a user.
 type cloud struct {
 	*harness.Sandbox
 	providertest.Cloud
@@ -94,11 +94,11 @@ func (c *cloud) writeJSON(name string, content any) string {
 	return c.Write(name, text)
 }
 
-// serve has the user work with a server, which machines can reach. It returns the server's folder.
-func (c *cloud) serve() string {
+// serve has the user work with a server, which machines can reach.
+func (c *cloud) serve() *harness.Server {
 	c.t.Helper()
 	c.connected = true
-	return c.Serve().Use().DataDir
+	return c.Serve().Use()
 }
 
 func (c *cloud) deployment() []string {
@@ -146,6 +146,10 @@ func (c *cloud) expectNothingLeft() {
 func (c *cloud) expectSecretKept(store string) {
 	c.t.Helper()
 	logs := c.Tutti("logs", c.engine.Name).Exits(0).Output()
+	const search = `find / -xdev -type f -cnewer /booted -exec grep -lsF -- "$1" {} + || true`
+	if found := c.sh(search, "DEPLOYMENT_ID="); !strings.Contains(found, "/environment") {
+		c.t.Errorf("searching the machine misses what its script wrote, and finds %q", found)
+	}
 	for _, setting := range c.vendor.Settings {
 		secret := c.Settings()[setting.Name]
 		if !setting.Secret || secret == "" {
@@ -159,7 +163,6 @@ func (c *cloud) expectSecretKept(store string) {
 		if found, _ := exec.Command("grep", "-rlF", "--", secret, store, c.Temp, settings).Output(); string(found) != settings+"\n" {
 			c.t.Errorf("%s is in %q, want only %s", setting.Name, found, settings)
 		}
-		const search = `find / -xdev -type f -cnewer /booted -exec grep -lsF -- "$1" {} + || true`
 		if found := c.sh(search, secret); found != "" {
 			c.t.Errorf("%s is in the machine's %s", setting.Name, found)
 		}

@@ -31,7 +31,7 @@ func (c *cloud) expectDeployed() map[string]any {
 
 func TestAgentDialsInAndVolumeOutlivesMachine(t *testing.T) {
 	onEachCloud(t, func(c *cloud) {
-		store := c.serve()
+		store := c.serve().DataDir
 		c.addAccount(c.Settings()).Exits(0)
 		c.Tutti(c.deployment()...).Exits(0)
 		c.expectSecretKept(store)
@@ -61,4 +61,19 @@ func (c *cloud) replaceMachine() {
 	if after["volume"] == nil || after["volume"] != before["volume"] || after["address"] != before["address"] {
 		c.t.Errorf("the volume and the public address should stay, but %v has become %v", before, after)
 	}
+}
+
+func TestUpdateClosesWhatIsNoLongerDeclared(t *testing.T) {
+	onEachCloud(t, func(c *cloud) {
+		c.addAccount(c.Settings()).Exits(0)
+		c.Tutti(c.deployment()...).Exits(0)
+		c.Tutti("update", c.engine.Name, "-i", "source=198.51.100.0/24", "--allow-replace").Exits(0)
+		c.expectOpen("tcp 8080 -> 80 from 198.51.100.0/24")
+		c.Tutti("update", c.engine.Name, "-i", "port=8081", "--allow-replace").Exits(0)
+		c.expectOpen("tcp 8081 -> 80 from 198.51.100.0/24")
+		if boots := len(c.userData()); boots != 1 {
+			c.t.Errorf("%d machines have booted", boots)
+		}
+		c.undeploy()
+	})
 }

@@ -91,21 +91,65 @@ func TestKillsAfterEachCall(t *testing.T) {
 	})
 }
 
+// change picks the nth call that changes something.
+func change(n int) func(string, bool) bool {
+	return func(_ string, changes bool) bool {
+		if changes {
+			n--
+		}
+		return n == 0
+	}
+}
+
 // The object that the last call made is in no record, and nothing resumes the step that would find it.
 func TestUndeployAfterAKill(t *testing.T) {
 	onEachCloud(t, func(c *cloud) {
 		c.addAccount(c.Settings()).Exits(0)
 		random := rand.New(rand.NewPCG(8, 8))
 		for n, killed := 1, true; killed; n += 1 + random.IntN(6) {
-			left := n
-			killed = c.killAt(func(_ string, changes bool) bool {
-				if changes {
-					left--
-				}
-				return left == 0
-			}, c.deployment()...)
+			killed = c.killAt(change(n), c.deployment()...)
 			c.t.Logf("killed after change %d: %t", n, killed)
 			c.undeploy()
 		}
+	})
+}
+
+// Half-way, a machine is on its networks though its ports are gone, or yet to come.
+func TestKillWhileReplacingAMachine(t *testing.T) {
+	onEachCloud(t, func(c *cloud) {
+		c.addAccount(c.Settings()).Exits(0)
+		update := []string{"update", c.engine.Name, "-i", "cpus=2", "--allow-replace"}
+		var boots int
+		asItBoots := func(string, bool) bool { return len(c.userData()) > boots }
+		for _, moment := range []func(string, bool) bool{change(2), asItBoots} {
+			c.Tutti(c.deployment()...).Exits(0)
+			if boots = len(c.userData()); !c.killAt(moment, update...) {
+				c.t.Fatal("the update was never killed")
+			}
+			c.undeploy()
+		}
+	})
+}
+
+// The machine has booted with a token, which the step must honour when it starts over.
+func TestServerKilledAsAMachineBoots(t *testing.T) {
+	onEachCloud(t, func(c *cloud) {
+		server := c.serve()
+		c.addAccount(c.Settings()).Exits(0)
+		first := server.Process
+		c.called.Store(new(func(string, bool) {
+			if len(c.userData()) > 0 {
+				first.Kill()
+			}
+		}))
+		c.Tutti(append(c.deployment(), "--detach")...).Exits(0)
+		first.Wait()
+		server.Restart()
+		c.AwaitState(c.engine.Name, "succeeded")
+		c.expectDeployed()
+		if boots := len(c.userData()); boots != 1 {
+			c.t.Errorf("%d machines have booted", boots)
+		}
+		c.undeploy()
 	})
 }
