@@ -101,19 +101,18 @@ func checkDefaultNetwork(a *trial) {
 	a.expectOpen("on the default network", opening(s.port, 80, office))
 }
 
+// checkVolume never asks for the volume again: where an id comes from a name, a new one would pass for the old.
 func checkVolume(a *trial) {
 	s := a.newSite()
-	s.build("front", "machine", "volume", "attachment")
-	volume := s.Volume
-	if volume.ID == "" || s.Device == "" {
-		a.t.Errorf("the volume %q is attached at %q", volume.ID, s.Device)
+	s.build("front", "volume")
+	before := a.objects()
+	s.build("machine", "attachment")
+	if s.Volume.ID == "" || s.Device == "" {
+		a.t.Errorf("the volume %q is attached at %q", s.Volume.ID, s.Device)
 	}
 	s.undo(s.machine("machine"))
+	a.expectObjects("after deleting a machine that has a volume", before)
 	s.undo(s.attachment("machine"))
-	s.build("volume")
-	if s.Volume != volume {
-		a.t.Fatalf("the volume %q went with its machine: now there is %q", volume.ID, s.Volume.ID)
-	}
 	s.do(s.extra(s.machine("next")))
 	s.do(s.extra(s.attachment("next")))
 	if s.Device == "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -53,7 +54,10 @@ func TestAgentIsReachedThroughATunnel(t *testing.T) {
 func (c *cloud) replaceMachine() {
 	c.t.Helper()
 	before, kinds := c.expectDeployed(), c.kinds()
-	c.Tutti("update", c.engine.Name, "-i", "cpus=2", "--allow-replace").Exits(0)
+	if update := c.Tutti("update", c.engine.Name, "-i", "cpus=2", "--allow-replace").Exits(0); strings.Contains(update.Output(), "disk_0:") {
+		// On Azure a new volume would have the old one's id.
+		c.t.Errorf("the update ran a step of the volume's:\n%s", update)
+	}
 	after := c.expectDeployed()
 	if boots := len(c.userData()); boots != 2 || !slices.Equal(c.kinds(), kinds) {
 		c.t.Errorf("%d machines have booted, and the cloud holds %q, want 2 and the kinds %q", boots, c.Objects(), kinds)
