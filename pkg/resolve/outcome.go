@@ -127,6 +127,8 @@ func (p *problem) reportUnfulfilled(n *need, list *diag.List) {
 		finding.Hintf("add such a node to the template, enrol a host in this project, or use --compute local or docker")
 	case slices.ContainsFunc(n.ask.pools, func(pool *pool) bool { return !pool.scope.external }):
 		finding.Hintf("add such a node to the template")
+	case n.GetNodeType() == normative.Network || n.GetNodeType() == normative.CloudNetwork:
+		finding.Hintf("use --compute docker, or --compute with a provider whose cloud has such a network, or add one to the inventory")
 	default:
 		finding.Hintf("add such a node to the inventory")
 	}

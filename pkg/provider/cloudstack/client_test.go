@@ -41,6 +41,20 @@ func TestOnlyWhatIsSafeIsSentAgain(t *testing.T) {
 	}
 }
 
+func TestAWebPageIsBlamedOnTheEndpointButAProxysFailureIsNot(t *testing.T) {
+	for status, blamed := range map[int]bool{http.StatusOK: true, http.StatusNotFound: true, http.StatusBadGateway: false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(status)
+			fmt.Fprint(w, "<html></html>")
+		}))
+		err := newClient(server.URL, "key", "secret").call(t.Context(), "createVolume", params{}, nil)
+		server.Close()
+		if err == nil || strings.Contains(err.Error(), "ends in /client/api") != blamed {
+			t.Errorf("status %d: got %v", status, err)
+		}
+	}
+}
+
 func TestUnsafeEndpointsAreRefused(t *testing.T) {
 	for _, endpoint := range []string{"", "cloud.invalid", "http://cloud.invalid/client/api", "https://me:hunter2@cloud.invalid/client/api"} {
 		_, err := open(provider.Settings{"endpoint": endpoint, "api_key": "key", "secret_key": "secret"})

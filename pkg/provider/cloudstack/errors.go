@@ -37,8 +37,11 @@ type apiError struct {
 
 func (e *apiError) Error() string {
 	text := fmt.Sprintf("CloudStack's %s failed: %s (error %d)", e.command, e.Text, e.Code)
-	if e.Code == codeUnauthorized {
+	switch {
+	case e.Code == codeUnauthorized:
 		text += "; check the account's api_key and secret_key, and this machine's clock"
+	case e.foreign && e.Code < http.StatusInternalServerError && e.Code != codeThrottled:
+		text += "; check the account's endpoint, which usually ends in /client/api"
 	}
 	return text
 }
