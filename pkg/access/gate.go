@@ -68,6 +68,11 @@ func (v *visit) admit(ctx context.Context, request proto.Message) (err error) {
 		return err
 	}
 	v.demand = v.rule.demandOf(v.caller, request)
+	return v.decide(ctx, err, func() details { return detailsOf(request) })
+}
+
+// decide goes on from a known caller and demand. The error says why the caller's token has ended, if it has.
+func (v *visit) decide(ctx context.Context, err error, named func() details) error {
 	if err == nil {
 		err = Allow(v.caller, v.demand.role, v.demand.project)
 	}
@@ -79,7 +84,7 @@ func (v *visit) admit(ctx context.Context, request proto.Message) (err error) {
 	if err == nil && v.demand.role == accessv1.Role_ROLE_VIEWER {
 		return nil
 	}
-	v.details = detailsOf(request)
+	v.details = named()
 	if err != nil {
 		v.note(ctx, accessv1.Outcome_OUTCOME_REFUSED, err)
 		return err

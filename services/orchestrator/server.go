@@ -22,6 +22,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/site"
+	"github.com/tutti-tosca/tutti/pkg/sol013"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
 
@@ -43,6 +44,7 @@ type server struct {
 	listener  net.Listener
 	mux       *http.ServeMux
 	service   *Service
+	nfv       *sol013.API
 	// ready is whether clients should come here.
 	ready atomic.Bool
 	// cutOff overrides that while the store is out of reach.
@@ -62,7 +64,7 @@ func Serve(ctx context.Context, config ServerConfig) error {
 	s := &server{config: config, mux: http.NewServeMux()}
 	defer s.stop()
 	for _, step := range []func(context.Context) error{
-		s.startTelemetry, s.listen, s.prepareData, s.certify, s.serveHTTPS, s.dialProcessors, s.connect, s.open, s.bootstrap, s.serveAPI,
+		s.startTelemetry, s.listen, s.prepareData, s.certify, s.serveHTTPS, s.dialProcessors, s.connect, s.open, s.bootstrap, s.openNFV, s.serveAPI,
 	} {
 		if err := step(ctx); ctx.Err() != nil {
 			break
@@ -119,7 +121,7 @@ func (s *server) certify(context.Context) (err error) {
 	if len(s.config.Advertise) == 0 {
 		s.config.Advertise = []string{here}
 	}
-	hosts := hostsOf(append([]string{here}, s.config.Advertise...)...)
+	hosts := hostsOf(append([]string{here, s.config.NFV.rootAddress()}, s.config.Advertise...)...)
 	s.own = s.authority.Renewing(pki.Identity{Role: pki.Orchestrator}, certificateLife, hosts...)
 	return nil
 }

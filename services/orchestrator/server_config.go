@@ -28,6 +28,7 @@ type ServerConfig struct {
 	AdvertiseHTTPS     []string
 	NATSURLs           string
 	Processors         string
+	NFV                NFVConfig
 }
 
 // DefineFlags adds a flag for each setting.
@@ -46,6 +47,7 @@ func (c *ServerConfig) DefineFlags(flags *flag.FlagSet) {
 	flags.UintVar(&c.Retention.Runs, "keep-runs", retention.DefaultRuns, "keep the last `N` runs of each deployment, however old")
 	flags.DurationVar(&c.Retention.Unused, "keep-unused", retention.DefaultUnused, "keep files that nothing refers to for a `DURATION`")
 	flags.StringVar(&c.Processors, "processor", "", "use the processors at `ADDRESSES`, separated by commas")
+	c.NFV.defineFlags(flags)
 }
 
 func appendTo(all *[]string) func(string) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/https"
 	"github.com/tutti-tosca/tutti/pkg/install"
 	"github.com/tutti-tosca/tutti/pkg/reach"
+	"github.com/tutti-tosca/tutti/pkg/sol013"
 )
 
 // serveHTTPS starts before the store and ends after it, so that a replica which
@@ -19,6 +20,9 @@ func (s *server) serveHTTPS(context.Context) error {
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.mux.HandleFunc("GET /readyz", s.answerReadiness)
 	s.mux.Handle(install.DownloadPattern, install.Beside().Handler())
+	for _, prefix := range sol013.Prefixes() {
+		s.mux.HandleFunc(prefix, s.answerNFV)
+	}
 	at, stop, err := https.Serve(s.config.HTTPListen, s.mux, &tls.Config{
 		MinVersion:     tls.VersionTLS13,
 		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.own() },
