@@ -13,6 +13,8 @@ import (
 	"net/url"
 	"os"
 	"time"
+
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
 const (
@@ -69,7 +71,7 @@ func authorities(file string) (*x509.CertPool, error) {
 	}
 	system, _ := x509.SystemCertPool() // A system may have none.
 	roots := cmp.Or(system, x509.NewCertPool())
-	if !roots.AppendCertsFromPEM([]byte(withoutBOM(text))) {
+	if !roots.AppendCertsFromPEM(textfile.Decode(text)) {
 		return nil, fmt.Errorf("%s holds no PEM certificate", file)
 	}
 	return roots, nil

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
 // Credentials are sent by Basic authentication or, with a TokenURL, are the id and
@@ -33,7 +35,7 @@ func ReadCredentials(file string) (Credentials, error) {
 	if err != nil {
 		return read, err
 	}
-	text := strings.TrimRight(withoutBOM(content), "\r\n")
+	text := strings.TrimRight(string(textfile.Decode(content)), "\r\n")
 	var ok bool
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		decoder := json.NewDecoder(strings.NewReader(text))
@@ -47,8 +49,6 @@ func ReadCredentials(file string) (Credentials, error) {
 	}
 	return read, nil
 }
-
-func withoutBOM(content []byte) string { return strings.TrimPrefix(string(content), "\ufeff") }
 
 // With returns a client that authenticates, and keeps its token while that lasts.
 // The host of a TokenURL must be listed like any other.
