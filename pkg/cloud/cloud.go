@@ -73,6 +73,10 @@ func (j *job) do(ctx context.Context) error {
 		return j.createMachine(ctx)
 	case "await machine":
 		return j.agents.Await(ctx, j.machine())
+	case "power_on machine":
+		return j.powerOn(ctx)
+	case "power_off machine":
+		return j.provider.SetRunning(ctx, own, false)
 	case "delete machine":
 		return j.deleteMachine(ctx)
 	case "read port":

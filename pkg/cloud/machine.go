@@ -51,7 +51,12 @@ func (j *job) createMachine(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if want := max(len(spec.NICs), 1); len(machine.NICs) < want {
+	return j.describeMachine(machine, max(len(spec.NICs), 1))
+}
+
+// describeMachine gives the outputs of a machine that is to have some number of NICs.
+func (j *job) describeMachine(machine provider.Machine, want int) error {
+	if len(machine.NICs) < want {
 		return fmt.Errorf("the machine %s has %d NICs, and needs %d", machine.ID, len(machine.NICs), want)
 	}
 	j.sayf("the machine %s has the address %s", machine.ID, machine.NICs[0].IP)

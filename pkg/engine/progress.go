@@ -34,7 +34,7 @@ func (s *survey) begun() map[string]bool {
 	s.inherit(begun, s.unfinishedEarlier, false)
 	for _, index := range slices.Sorted(maps.Keys(s.schedule.attempts)) {
 		step, state := s.plan.GetSteps()[index], s.schedule.steps[index].state
-		if !s.began(index) {
+		if !s.began(index) || step.GetHook() {
 			continue
 		}
 		finished, owner := state == succeeded || state == skipped, ownerOf(step)

@@ -56,6 +56,9 @@ func newTransition(documents Documents) *transition {
 		}
 	}
 	for i, step := range documents.Plan.GetSteps() {
+		if step.GetHook() {
+			continue
+		}
 		steps := t.up
 		if step.GetFormer() {
 			steps = t.down

@@ -110,6 +110,22 @@ func (d *Deployment) arguments(site *modelv1.Site) map[string]*modelv1.Value {
 	return w.GetSteps()[site.GetStep()].GetSubjects()[site.GetSubject()].GetArguments()[site.GetActivity()].GetInputs()
 }
 
+// argumentsOf returns what a step's operation is called with.
+func (d *Deployment) argumentsOf(step *modelv1.Step) map[string]*modelv1.Value {
+	switch {
+	case step.GetHook():
+		arguments := map[string]*modelv1.Value{}
+		for _, entry := range d.given[step.GetId()].GetMap().GetEntries() {
+			arguments[entry.GetKey().GetText()] = entry.GetValue()
+		}
+		return arguments
+	case step.GetNode() == "", step.GetSite() == nil && d.plan.GetWorkflow() != modelv1.Workflow_WORKFLOW_OPERATION:
+		// A lifecycle passes nothing, and a workflow's implementation reads the workflow's inputs itself.
+		return nil
+	}
+	return d.arguments(step.GetSite())
+}
+
 // workflowInput returns an input of the workflow that the reading is in.
 func (r *reading) workflowInput(name string) resolved {
 	site, subject := r.site, fmt.Sprintf("input %q", name)
@@ -127,14 +143,13 @@ func (r *reading) workflowInput(name string) resolved {
 func (r *reading) inputsOf(step *modelv1.Step) map[string]*modelv1.Definition {
 	definitions := plan.Operation(r.graph, step).GetInputs()
 	r.site = step.GetSite()
-	// A lifecycle passes nothing, and a workflow's implementation reads the workflow's inputs itself.
-	if step.GetNode() == "" || len(r.arguments(r.site)) == 0 ||
-		r.site == nil && r.plan.GetWorkflow() != modelv1.Workflow_WORKFLOW_OPERATION {
+	arguments := r.argumentsOf(step)
+	if len(arguments) == 0 {
 		return definitions
 	}
 	all := map[string]*modelv1.Definition{}
 	maps.Copy(all, definitions)
-	for name, v := range r.arguments(r.site) {
+	for name, v := range arguments {
 		d := definitions[name]
 		if passed := r.resolve(v, nil, "").value; d == nil || passed == nil || !value.IsNull(passed) {
 			all[name] = &modelv1.Definition{Schema: d.GetSchema(), Required: d.GetRequired(), Sensitive: d.GetSensitive(), Value: v}

@@ -52,7 +52,7 @@ func providerOperation(g *topology.Graph, node *modelv1.Node, backing *modelv1.B
 	if object == objectMachine {
 		r.inputs["host"] = value.Text(backing.GetHost())
 	}
-	if name == "create" || name == readOperation {
+	if name == "create" || name == readOperation || name == powerOn {
 		r.describe(object)
 	}
 	return r.operation()

@@ -383,7 +383,9 @@ type Plan struct {
 	// Some steps come from imperative workflows, so a node's state may go back.
 	Imperative bool `protobuf:"varint,42,opt,name=imperative,proto3" json:"imperative,omitempty"`
 	// The batch size that a change was planned with, for planning it again.
-	Batch         int64 `protobuf:"varint,120,opt,name=batch,proto3" json:"batch,omitempty"`
+	Batch int64 `protobuf:"varint,120,opt,name=batch,proto3" json:"batch,omitempty"`
+	// For a VNF: the latest runs before this one, the oldest first, so that none is begun twice.
+	Earlier       []*PastRun `protobuf:"bytes,320,rep,name=earlier,proto3" json:"earlier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -474,6 +476,66 @@ func (x *Plan) GetBatch() int64 {
 	return 0
 }
 
+func (x *Plan) GetEarlier() []*PastRun {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
+// PastRun is a run that another has followed.
+type PastRun struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Request       string                 `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
+	Succeeded     bool                   `protobuf:"varint,2,opt,name=succeeded,proto3" json:"succeeded,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PastRun) Reset() {
+	*x = PastRun{}
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PastRun) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PastRun) ProtoMessage() {}
+
+func (x *PastRun) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PastRun.ProtoReflect.Descriptor instead.
+func (*PastRun) Descriptor() ([]byte, []int) {
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PastRun) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *PastRun) GetSucceeded() bool {
+	if x != nil {
+		return x.Succeeded
+	}
+	return false
+}
+
 // Step is an operation to run or, where it has none, a milestone: the moment at
 // which a node enters a state. A milestone passes as soon as its waits have.
 // One whose id ends in ":join" only gathers waits, and repeats the node's state.
@@ -516,14 +578,17 @@ type Step struct {
 	// If there are any, it is bypassed unless this run has given one of these another value.
 	IfChanged []*Reference `protobuf:"bytes,112,rep,name=if_changed,json=ifChanged,proto3" json:"if_changed,omitempty"`
 	// If it fails, or its agent is gone, it is skipped.
-	BestEffort    bool `protobuf:"varint,113,opt,name=best_effort,json=bestEffort,proto3" json:"best_effort,omitempty"`
+	BestEffort bool `protobuf:"varint,113,opt,name=best_effort,json=bestEffort,proto3" json:"best_effort,omitempty"`
+	// It comes before or after all else, and says nothing of how far its node has got.
+	// The run's input that is named by its id has its arguments.
+	Hook          bool `protobuf:"varint,320,opt,name=hook,proto3" json:"hook,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[1]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -535,7 +600,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[1]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -548,7 +613,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{1}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Step) GetId() string {
@@ -684,6 +749,13 @@ func (x *Step) GetBestEffort() bool {
 	return false
 }
 
+func (x *Step) GetHook() bool {
+	if x != nil {
+		return x.Hook
+	}
+	return false
+}
+
 // Wait is an edge of the plan, with the rule that put it there.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -700,7 +772,7 @@ type Wait struct {
 
 func (x *Wait) Reset() {
 	*x = Wait{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -712,7 +784,7 @@ func (x *Wait) String() string {
 func (*Wait) ProtoMessage() {}
 
 func (x *Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[2]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -725,7 +797,7 @@ func (x *Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wait.ProtoReflect.Descriptor instead.
 func (*Wait) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{2}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Wait) GetStep() uint32 {
@@ -782,7 +854,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -794,7 +866,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[3]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -807,7 +879,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{3}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Placement) GetQueue() *Queue {
@@ -874,7 +946,7 @@ type Backing struct {
 
 func (x *Backing) Reset() {
 	*x = Backing{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -886,7 +958,7 @@ func (x *Backing) String() string {
 func (*Backing) ProtoMessage() {}
 
 func (x *Backing) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[4]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -899,7 +971,7 @@ func (x *Backing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backing.ProtoReflect.Descriptor instead.
 func (*Backing) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{4}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Backing) GetProvider() string {
@@ -966,7 +1038,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -978,7 +1050,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[5]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -991,7 +1063,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{5}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Queue) GetKind() isQueue_Kind {
@@ -1068,7 +1140,7 @@ type Workspace struct {
 
 func (x *Workspace) Reset() {
 	*x = Workspace{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1080,7 +1152,7 @@ func (x *Workspace) String() string {
 func (*Workspace) ProtoMessage() {}
 
 func (x *Workspace) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[6]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1093,7 +1165,7 @@ func (x *Workspace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workspace.ProtoReflect.Descriptor instead.
 func (*Workspace) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{6}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Workspace) GetQueue() *Queue {
@@ -1152,7 +1224,7 @@ type PlanOptions struct {
 
 func (x *PlanOptions) Reset() {
 	*x = PlanOptions{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1164,7 +1236,7 @@ func (x *PlanOptions) String() string {
 func (*PlanOptions) ProtoMessage() {}
 
 func (x *PlanOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[7]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1177,7 +1249,7 @@ func (x *PlanOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanOptions.ProtoReflect.Descriptor instead.
 func (*PlanOptions) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{7}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PlanOptions) GetCompute() string {
@@ -1253,7 +1325,7 @@ type Pools struct {
 
 func (x *Pools) Reset() {
 	*x = Pools{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1265,7 +1337,7 @@ func (x *Pools) String() string {
 func (*Pools) ProtoMessage() {}
 
 func (x *Pools) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[8]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1278,7 +1350,7 @@ func (x *Pools) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pools.ProtoReflect.Descriptor instead.
 func (*Pools) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{8}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Pools) GetNames() []string {
@@ -1311,7 +1383,7 @@ type Machine struct {
 
 func (x *Machine) Reset() {
 	*x = Machine{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1323,7 +1395,7 @@ func (x *Machine) String() string {
 func (*Machine) ProtoMessage() {}
 
 func (x *Machine) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[9]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1336,7 +1408,7 @@ func (x *Machine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Machine.ProtoReflect.Descriptor instead.
 func (*Machine) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{9}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Machine) GetOs() string {
@@ -1419,7 +1491,7 @@ type Tenancy struct {
 
 func (x *Tenancy) Reset() {
 	*x = Tenancy{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1431,7 +1503,7 @@ func (x *Tenancy) String() string {
 func (*Tenancy) ProtoMessage() {}
 
 func (x *Tenancy) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[10]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1444,7 +1516,7 @@ func (x *Tenancy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tenancy.ProtoReflect.Descriptor instead.
 func (*Tenancy) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{10}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Tenancy) GetHost() string {
@@ -1498,7 +1570,7 @@ type Site struct {
 
 func (x *Site) Reset() {
 	*x = Site{}
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[11]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1510,7 +1582,7 @@ func (x *Site) String() string {
 func (*Site) ProtoMessage() {}
 
 func (x *Site) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_model_v1_plan_proto_msgTypes[11]
+	mi := &file_tutti_model_v1_plan_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1523,7 +1595,7 @@ func (x *Site) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Site.ProtoReflect.Descriptor instead.
 func (*Site) Descriptor() ([]byte, []int) {
-	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{11}
+	return file_tutti_model_v1_plan_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Site) GetWorkflow() string {
@@ -1565,7 +1637,7 @@ var File_tutti_model_v1_plan_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xc3\x02\n" +
+	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xf7\x02\n" +
 	"\x04Plan\x124\n" +
 	"\bworkflow\x18\x01 \x01(\x0e2\x18.tutti.model.v1.WorkflowR\bworkflow\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.tutti.model.v1.StepR\x05steps\x12:\n" +
@@ -1580,7 +1652,11 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"imperative\x18* \x01(\bR\n" +
 	"imperative\x12\x14\n" +
-	"\x05batch\x18x \x01(\x03R\x05batch\"\xb3\x05\n" +
+	"\x05batch\x18x \x01(\x03R\x05batch\x122\n" +
+	"\aearlier\x18\xc0\x02 \x03(\v2\x17.tutti.model.v1.PastRunR\aearlier\"A\n" +
+	"\aPastRun\x12\x18\n" +
+	"\arequest\x18\x01 \x01(\tR\arequest\x12\x1c\n" +
+	"\tsucceeded\x18\x02 \x01(\bR\tsucceeded\"\xc8\x05\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\"\n" +
@@ -1602,7 +1678,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"if_changed\x18p \x03(\v2\x19.tutti.model.v1.ReferenceR\tifChanged\x12\x1f\n" +
 	"\vbest_effort\x18q \x01(\bR\n" +
-	"bestEffort\"\xbf\x01\n" +
+	"bestEffort\x12\x13\n" +
+	"\x04hook\x18\xc0\x02 \x01(\bR\x04hook\"\xbf\x01\n" +
 	"\x04Wait\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12,\n" +
 	"\x04rule\x18\x02 \x01(\x0e2\x18.tutti.model.v1.WaitRuleR\x04rule\x12\x18\n" +
@@ -1742,7 +1819,7 @@ func file_tutti_model_v1_plan_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(Workflow)(0),       // 0: tutti.model.v1.Workflow
 	(Share)(0),          // 1: tutti.model.v1.Share
@@ -1750,65 +1827,67 @@ var file_tutti_model_v1_plan_proto_goTypes = []any{
 	(PlacementRule)(0),  // 3: tutti.model.v1.PlacementRule
 	(Branch)(0),         // 4: tutti.model.v1.Branch
 	(*Plan)(nil),        // 5: tutti.model.v1.Plan
-	(*Step)(nil),        // 6: tutti.model.v1.Step
-	(*Wait)(nil),        // 7: tutti.model.v1.Wait
-	(*Placement)(nil),   // 8: tutti.model.v1.Placement
-	(*Backing)(nil),     // 9: tutti.model.v1.Backing
-	(*Queue)(nil),       // 10: tutti.model.v1.Queue
-	(*Workspace)(nil),   // 11: tutti.model.v1.Workspace
-	(*PlanOptions)(nil), // 12: tutti.model.v1.PlanOptions
-	(*Pools)(nil),       // 13: tutti.model.v1.Pools
-	(*Machine)(nil),     // 14: tutti.model.v1.Machine
-	(*Tenancy)(nil),     // 15: tutti.model.v1.Tenancy
-	(*Site)(nil),        // 16: tutti.model.v1.Site
-	nil,                 // 17: tutti.model.v1.PlanOptions.HostsEntry
-	nil,                 // 18: tutti.model.v1.PlanOptions.TenanciesEntry
-	nil,                 // 19: tutti.model.v1.PlanOptions.AccountsEntry
-	nil,                 // 20: tutti.model.v1.Tenancy.AllocationEntry
-	(*Assignment)(nil),  // 21: tutti.model.v1.Assignment
-	(NodeState)(0),      // 22: tutti.model.v1.NodeState
-	(*Range)(nil),       // 23: tutti.model.v1.Range
-	(*Reference)(nil),   // 24: tutti.model.v1.Reference
-	(*Reason)(nil),      // 25: tutti.model.v1.Reason
-	(*Manifest)(nil),    // 26: tutti.model.v1.Manifest
-	(*Value)(nil),       // 27: tutti.model.v1.Value
+	(*PastRun)(nil),     // 6: tutti.model.v1.PastRun
+	(*Step)(nil),        // 7: tutti.model.v1.Step
+	(*Wait)(nil),        // 8: tutti.model.v1.Wait
+	(*Placement)(nil),   // 9: tutti.model.v1.Placement
+	(*Backing)(nil),     // 10: tutti.model.v1.Backing
+	(*Queue)(nil),       // 11: tutti.model.v1.Queue
+	(*Workspace)(nil),   // 12: tutti.model.v1.Workspace
+	(*PlanOptions)(nil), // 13: tutti.model.v1.PlanOptions
+	(*Pools)(nil),       // 14: tutti.model.v1.Pools
+	(*Machine)(nil),     // 15: tutti.model.v1.Machine
+	(*Tenancy)(nil),     // 16: tutti.model.v1.Tenancy
+	(*Site)(nil),        // 17: tutti.model.v1.Site
+	nil,                 // 18: tutti.model.v1.PlanOptions.HostsEntry
+	nil,                 // 19: tutti.model.v1.PlanOptions.TenanciesEntry
+	nil,                 // 20: tutti.model.v1.PlanOptions.AccountsEntry
+	nil,                 // 21: tutti.model.v1.Tenancy.AllocationEntry
+	(*Assignment)(nil),  // 22: tutti.model.v1.Assignment
+	(NodeState)(0),      // 23: tutti.model.v1.NodeState
+	(*Range)(nil),       // 24: tutti.model.v1.Range
+	(*Reference)(nil),   // 25: tutti.model.v1.Reference
+	(*Reason)(nil),      // 26: tutti.model.v1.Reason
+	(*Manifest)(nil),    // 27: tutti.model.v1.Manifest
+	(*Value)(nil),       // 28: tutti.model.v1.Value
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
-	6,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
-	21, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
-	11, // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
-	22, // 4: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
-	23, // 5: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
-	8,  // 6: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
-	7,  // 7: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
-	9,  // 8: tutti.model.v1.Step.backing:type_name -> tutti.model.v1.Backing
-	1,  // 9: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
-	16, // 10: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
-	24, // 11: tutti.model.v1.Step.if_changed:type_name -> tutti.model.v1.Reference
-	2,  // 12: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	23, // 13: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
-	4,  // 14: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
-	10, // 15: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
-	3,  // 16: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
-	8,  // 17: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
-	25, // 18: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
-	10, // 19: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	26, // 20: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
-	14, // 21: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
-	17, // 22: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
-	18, // 23: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
-	19, // 24: tutti.model.v1.PlanOptions.accounts:type_name -> tutti.model.v1.PlanOptions.AccountsEntry
-	20, // 25: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
-	25, // 26: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
-	16, // 27: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
-	15, // 28: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
-	27, // 29: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	7,  // 1: tutti.model.v1.Plan.steps:type_name -> tutti.model.v1.Step
+	22, // 2: tutti.model.v1.Plan.attributes:type_name -> tutti.model.v1.Assignment
+	12, // 3: tutti.model.v1.Plan.workspaces:type_name -> tutti.model.v1.Workspace
+	6,  // 4: tutti.model.v1.Plan.earlier:type_name -> tutti.model.v1.PastRun
+	23, // 5: tutti.model.v1.Step.state:type_name -> tutti.model.v1.NodeState
+	24, // 6: tutti.model.v1.Step.range:type_name -> tutti.model.v1.Range
+	9,  // 7: tutti.model.v1.Step.placement:type_name -> tutti.model.v1.Placement
+	8,  // 8: tutti.model.v1.Step.waits:type_name -> tutti.model.v1.Wait
+	10, // 9: tutti.model.v1.Step.backing:type_name -> tutti.model.v1.Backing
+	1,  // 10: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
+	17, // 11: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
+	25, // 12: tutti.model.v1.Step.if_changed:type_name -> tutti.model.v1.Reference
+	2,  // 13: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
+	24, // 14: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	4,  // 15: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
+	11, // 16: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
+	3,  // 17: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
+	9,  // 18: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
+	26, // 19: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
+	11, // 20: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
+	27, // 21: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	15, // 22: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
+	18, // 23: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
+	19, // 24: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
+	20, // 25: tutti.model.v1.PlanOptions.accounts:type_name -> tutti.model.v1.PlanOptions.AccountsEntry
+	21, // 26: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
+	26, // 27: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
+	17, // 28: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
+	16, // 29: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
+	28, // 30: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }
@@ -1821,7 +1900,7 @@ func file_tutti_model_v1_plan_proto_init() {
 	file_tutti_model_v1_package_proto_init()
 	file_tutti_model_v1_types_proto_init()
 	file_tutti_model_v1_value_proto_init()
-	file_tutti_model_v1_plan_proto_msgTypes[5].OneofWrappers = []any{
+	file_tutti_model_v1_plan_proto_msgTypes[6].OneofWrappers = []any{
 		(*Queue_Host)(nil),
 		(*Queue_Pool)(nil),
 		(*Queue_Runtime)(nil),
@@ -1832,7 +1911,7 @@ func file_tutti_model_v1_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_model_v1_plan_proto_rawDesc), len(file_tutti_model_v1_plan_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
