@@ -10,6 +10,8 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // MaxGroupDepth is how deeply groups may be members of groups.
@@ -58,7 +60,7 @@ func (m *manager) group(d *syntax.Group) *group {
 	t := m.scope.Type(syntax.GroupKind, m.scope.Resolve(syntax.GroupKind, d.Type))
 	g := &group{declared: d, of: t, Group: &modelv1.Group{
 		Name: d.Name.Text, Range: d.Name.Range, Description: d.Description, Metadata: d.Metadata, Type: t.GetName(),
-		Properties: m.properties("group", d.Name, t, d.Properties),
+		Properties: m.properties("group", d.Name, d.Description, t, d.Properties),
 	}}
 	if node := m.templates[g.Name]; node != nil {
 		m.diagnostics.Warnf(diag.DuplicateName, g.Range, "group %q has the name of a node template, which a target of that name means", g.Name).
@@ -72,7 +74,7 @@ func (m *manager) group(d *syntax.Group) *group {
 }
 
 // properties returns those of a group or a policy, whose type t is nil if it is unknown.
-func (m *manager) properties(kind string, name syntax.Name, t *modelv1.Type, assignments []syntax.Assignment) map[string]*modelv1.Value {
+func (m *manager) properties(kind string, name syntax.Name, description string, t *modelv1.Type, assignments []syntax.Assignment) map[string]*modelv1.Value {
 	if t == nil {
 		for _, a := range assignments {
 			m.scope.Unchecked(a)
@@ -80,7 +82,14 @@ func (m *manager) properties(kind string, name syntax.Name, t *modelv1.Type, ass
 		return nil
 	}
 	values := m.scope.Assign(link.Property, t.Name, t.Properties, link.Defaults(t.Properties), assignments)
-	m.scope.ReportMissing(kind+" "+strconv.Quote(name.Text), name.Range, t.Properties, link.Missing(t.Properties, values))
+	owner := kind + " " + strconv.Quote(name.Text)
+	// A property that doubles the keyname "description" is prose, and real 1.x files leave it out.
+	if def := t.Properties["description"]; m.lenient && def.GetRequired() && def.Schema.GetType() == schema.String && values["description"] == nil {
+		m.diagnostics.Warnf(diag.MissingProperty, name.Range, `%s has no value for property "description", so its own description is used, if any`, owner).
+			Relatedf(def.Range, "it is required here")
+		values = merged(values, map[string]*modelv1.Value{"description": value.At(value.Text(description), name.Range)})
+	}
+	m.scope.ReportMissing(owner, name.Range, t.Properties, link.Missing(t.Properties, values))
 	return values
 }
 

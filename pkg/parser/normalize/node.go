@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -130,10 +131,18 @@ func (n *normalizer) checkRequired(base *nodeBase, node *modelv1.NodeTemplate) {
 	}
 	for _, name := range base.demanding {
 		definitions, c := base.of.Capabilities[name].Properties, node.Capabilities[name]
-		if missing := link.Missing(definitions, c.GetProperties()); missing != nil {
-			owner := "capability " + strconv.Quote(name) + " of node " + strconv.Quote(node.Name)
-			n.scope.ReportMissing(owner, cmp.Or(c.GetRange(), node.Range), definitions, missing)
+		missing := link.Missing(definitions, c.GetProperties())
+		if missing == nil {
+			continue
 		}
+		owner := "capability " + strconv.Quote(name) + " of node " + strconv.Quote(node.Name)
+		if n.lenient && c.GetRange() == nil {
+			// Real 1.x files leave out a capability that says nothing of the node, as the size of a container VDU.
+			n.diagnostics.Warnf(diag.MissingProperty, node.Range, "%s is not described, so it lacks its required properties: %s", owner, strings.Join(missing, ", ")).
+				Relatedf(base.of.Capabilities[name].Range, "it is defined here")
+			continue
+		}
+		n.scope.ReportMissing(owner, cmp.Or(c.GetRange(), node.Range), definitions, missing)
 	}
 }
 

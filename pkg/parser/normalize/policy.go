@@ -28,7 +28,7 @@ func (m *manager) policy(d *syntax.Policy) *modelv1.Policy {
 	t := m.scope.Type(syntax.PolicyKind, m.scope.Resolve(syntax.PolicyKind, d.Type))
 	p := &modelv1.Policy{
 		Name: d.Name.Text, Range: d.Name.Range, Description: d.Description, Metadata: d.Metadata, Type: t.GetName(),
-		Properties: m.properties("policy", d.Name, t, d.Properties),
+		Properties: m.properties("policy", d.Name, d.Description, t, d.Properties),
 	}
 	for _, name := range d.Targets {
 		switch node, g := m.lookup(name); {
