@@ -34,6 +34,9 @@ func editionAt(path string) edition {
 	}
 }
 
+// Version returns the value of the header Version for what is sent under a path, such as "/vnflcm/v1".
+func Version(path string) string { return editionAt(path).version }
+
 // negotiate refuses a request for a version or a media type that is not served.
 // Real callers leave the version out, though clause 9.4 asks for it.
 func (e edition) negotiate(r *http.Request) error {

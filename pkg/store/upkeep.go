@@ -24,26 +24,44 @@ func (s *Store) Alone(ctx context.Context, work func(context.Context) error) err
 	if err != nil {
 		return err
 	}
+	return lease.hold(ctx, work)
+}
+
+// Exclusively runs work unless a replica is running work of that name, which is
+// ErrConflict. It cancels the work, and fails, if it cannot keep the others out.
+func (s *Store) Exclusively(ctx context.Context, name string, work func(context.Context) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	lease, err := s.Acquire(context.WithoutCancel(ctx), address.Deployment{Project: "\x00", Name: name})
+	if err != nil {
+		return err
+	}
+	return lease.hold(ctx, work)
+}
+
+// hold renews a lease while work runs, and then releases it.
+func (l *Lease) hold(ctx context.Context, work func(context.Context) error) error {
 	// Breaking off a renewal would leave a lease that cannot be released.
 	lasting := context.WithoutCancel(ctx)
-	defer func() { _ = lease.Release(lasting) }() // if this fails, it runs out instead
+	defer func() { _ = l.Release(lasting) }() // if this fails, it runs out instead
 	ctx, cancel := context.WithCancelCause(ctx)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for ticks := time.Tick(LeaseTime / 6); ctx.Err() == nil; {
 			select {
 			case <-ticks:
-				if lease.Renew(lasting) != nil {
+				if l.Renew(lasting) != nil {
 					cancel(errUpkeepLost)
 				}
 			case <-ctx.Done():
 			}
 		}
 	})
-	err = work(ctx)
+	err := work(ctx)
 	cancel(nil)
 	renewing.Wait()
-	if errors.Is(context.Cause(ctx), errUpkeepLost) || err == nil && lease.Renew(lasting) != nil {
+	if errors.Is(context.Cause(ctx), errUpkeepLost) || err == nil && l.Renew(lasting) != nil {
 		return errUpkeepLost
 	}
 	return err
