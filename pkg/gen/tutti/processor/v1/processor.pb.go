@@ -51,8 +51,10 @@ type ProcessRequest struct {
 	OwnCounts map[string]uint32 `protobuf:"bytes,161,rep,name=own_counts,json=ownCounts,proto3" json:"own_counts,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// The inventory lacks the providers' networks, so a template that seeks one is not to be completed yet.
 	NetworksUnlisted bool `protobuf:"varint,210,opt,name=networks_unlisted,json=networksUnlisted,proto3" json:"networks_unlisted,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Set for a VNF package: the model is of this flavour and size, in the types that providers serve.
+	Vnf           *v1.VnfShape `protobuf:"bytes,300,opt,name=vnf,proto3" json:"vnf,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ProcessRequest) Reset() {
@@ -174,6 +176,13 @@ func (x *ProcessRequest) GetNetworksUnlisted() bool {
 		return x.NetworksUnlisted
 	}
 	return false
+}
+
+func (x *ProcessRequest) GetVnf() *v1.VnfShape {
+	if x != nil {
+		return x.Vnf
+	}
+	return nil
 }
 
 type ProcessResponse struct {
@@ -413,7 +422,7 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\"\xb3\x06\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x18tutti/model/v1/vnf.proto\"\xe0\x06\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x123\n" +
@@ -431,7 +440,8 @@ const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\x04kept\x18\xa0\x01 \x01(\v2\x16.tutti.model.v1.InputsR\x04kept\x12Q\n" +
 	"\n" +
 	"own_counts\x18\xa1\x01 \x03(\v21.tutti.processor.v1.ProcessRequest.OwnCountsEntryR\townCounts\x12,\n" +
-	"\x11networks_unlisted\x18\xd2\x01 \x01(\bR\x10networksUnlisted\x1a9\n" +
+	"\x11networks_unlisted\x18\xd2\x01 \x01(\bR\x10networksUnlisted\x12+\n" +
+	"\x03vnf\x18\xac\x02 \x01(\v2\x18.tutti.model.v1.VnfShapeR\x03vnf\x1a9\n" +
 	"\vCountsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a<\n" +
@@ -488,8 +498,9 @@ var file_tutti_processor_v1_processor_proto_goTypes = []any{
 	(*v1.Sequel)(nil),          // 11: tutti.model.v1.Sequel
 	(*v1.Model)(nil),           // 12: tutti.model.v1.Model
 	(*v1.Assignment)(nil),      // 13: tutti.model.v1.Assignment
-	(*v1.Diagnostic)(nil),      // 14: tutti.model.v1.Diagnostic
-	(*v11.Entry)(nil),          // 15: tutti.catalog.v1.Entry
+	(*v1.VnfShape)(nil),        // 14: tutti.model.v1.VnfShape
+	(*v1.Diagnostic)(nil),      // 15: tutti.model.v1.Diagnostic
+	(*v11.Entry)(nil),          // 16: tutti.catalog.v1.Entry
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
 	7,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
@@ -502,22 +513,23 @@ var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
 	13, // 7: tutti.processor.v1.ProcessRequest.attributes:type_name -> tutti.model.v1.Assignment
 	8,  // 8: tutti.processor.v1.ProcessRequest.kept:type_name -> tutti.model.v1.Inputs
 	6,  // 9: tutti.processor.v1.ProcessRequest.own_counts:type_name -> tutti.processor.v1.ProcessRequest.OwnCountsEntry
-	12, // 10: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
-	14, // 11: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	15, // 12: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
-	8,  // 13: tutti.processor.v1.ProcessResponse.inputs:type_name -> tutti.model.v1.Inputs
-	2,  // 14: tutti.processor.v1.ProcessResponse.seeks_networks:type_name -> tutti.processor.v1.NetworkSearch
-	7,  // 15: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
-	14, // 16: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0,  // 17: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	3,  // 18: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
-	1,  // 19: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	4,  // 20: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
-	19, // [19:21] is the sub-list for method output_type
-	17, // [17:19] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	14, // 10: tutti.processor.v1.ProcessRequest.vnf:type_name -> tutti.model.v1.VnfShape
+	12, // 11: tutti.processor.v1.ProcessResponse.model:type_name -> tutti.model.v1.Model
+	15, // 12: tutti.processor.v1.ProcessResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	16, // 13: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
+	8,  // 14: tutti.processor.v1.ProcessResponse.inputs:type_name -> tutti.model.v1.Inputs
+	2,  // 15: tutti.processor.v1.ProcessResponse.seeks_networks:type_name -> tutti.processor.v1.NetworkSearch
+	7,  // 16: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
+	15, // 17: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0,  // 18: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	3,  // 19: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
+	1,  // 20: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	4,  // 21: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
+	20, // [20:22] is the sub-list for method output_type
+	18, // [18:20] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }
