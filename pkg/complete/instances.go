@@ -55,7 +55,7 @@ func (c *completer) multiply() {
 	}
 	guests := map[string][]*entity{}
 	for _, e := range firsts {
-		if host := c.hosting(e).GetTarget(); host != "" {
+		if host := c.multiplier(e); host != "" {
 			guests[host] = append(guests[host], e)
 		}
 	}
@@ -106,6 +106,11 @@ func (c *completer) scalableOf(t *modelv1.Type) string {
 	return found
 }
 
+// multiplier names the template for each of whose instances a node is made, if there is one.
+func (c *completer) multiplier(e *entity) string {
+	return cmp.Or(e.template.GetOneForEach(), c.hosting(e).GetTarget())
+}
+
 // hosting returns the requirement that puts a node on every instance of its host, or nil.
 func (c *completer) hosting(e *entity) *modelv1.Requirement {
 	for _, r := range e.template.GetRequirements() {
@@ -121,7 +126,7 @@ func (c *completer) hosting(e *entity) *modelv1.Requirement {
 func (c *completer) populate(t *task, first *entity) {
 	each, counted := c.nodeCount(t, first)
 	hosts := []*entity{nil}
-	if host := c.hosting(first).GetTarget(); c.populations[host] != nil {
+	if host := c.multiplier(first); c.populations[host] != nil {
 		hosts, counted = c.templates[host], c.result(c.populations[host]) != nil && counted
 	}
 	if c.waiting() {

@@ -202,7 +202,7 @@ func (c cloudChecker) checkPort(properties map[string]*modelv1.Value) {
 	c.checkAddress(properties["ip_address"])
 	c.checkTarget("link", true)
 	nics := nicsOf(c.topology, machineOf(c.topology, c.node))
-	if orderOf(c.node) > 0 && targetOf(c.topology, c.node, "link") == nil && slices.Contains(nics, c.node) {
+	if topology.IsObserved(c.node) && orderOf(c.node) > 0 && targetOf(c.topology, c.node, "link") == nil && slices.Contains(nics, c.node) {
 		c.refuse(properties["order"], "observes a NIC of order %d, which its machine does not have", orderOf(c.node))
 	}
 }

@@ -42,6 +42,14 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	if wanted := catalog.Wanted(parsed.GetTemplate(), request.GetPackage(), request.GetCatalog()); len(wanted) > 0 {
 		return &processorv1.ProcessResponse{Wanted: wanted}, nil
 	}
+	if request.GetVnf() != nil {
+		if parsed, err = s.lower(ctx, request, parsed); err != nil {
+			return nil, err
+		}
+		if parsed.GetTemplate() == nil {
+			return &processorv1.ProcessResponse{Diagnostics: parsed.GetDiagnostics()}, nil
+		}
+	}
 	if request.GetNetworksUnlisted() {
 		if seeks, byProvider := complete.SeeksNetworks(parsed.GetTemplate()); seeks {
 			return &processorv1.ProcessResponse{SeeksNetworks: &processorv1.NetworkSearch{ByProvider: byProvider}}, nil

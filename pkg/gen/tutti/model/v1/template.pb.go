@@ -286,7 +286,9 @@ type NodeTemplate struct {
 	Occurrences *Bounds `protobuf:"bytes,15,opt,name=occurrences,proto3" json:"occurrences,omitempty"`
 	// The rule of TOSCA 1.x: a requirement that names a node template, and has no
 	// count, means each of its instances. Where that is the host, count is per host.
-	FansOut       bool `protobuf:"varint,20,opt,name=fans_out,json=fansOut,proto3" json:"fans_out,omitempty"`
+	FansOut bool `protobuf:"varint,20,opt,name=fans_out,json=fansOut,proto3" json:"fans_out,omitempty"`
+	// A node template for each of whose instances there is one of this, as if it were its host.
+	OneForEach    string `protobuf:"bytes,300,opt,name=one_for_each,json=oneForEach,proto3" json:"one_for_each,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -431,6 +433,13 @@ func (x *NodeTemplate) GetFansOut() bool {
 		return x.FansOut
 	}
 	return false
+}
+
+func (x *NodeTemplate) GetOneForEach() string {
+	if x != nil {
+		return x.OneForEach
+	}
+	return ""
 }
 
 // Capability holds the values of one capability of a template or an instance.
@@ -827,7 +836,7 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x125\n" +
 	"\n" +
 	"credential\x18\x04 \x01(\v2\x15.tutti.model.v1.ValueR\n" +
-	"credential\"\x80\v\n" +
+	"credential\"\xa3\v\n" +
 	"\fNodeTemplate\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -854,7 +863,9 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\vnode_filter\x18\x0e \x01(\v2\x15.tutti.model.v1.ValueR\n" +
 	"nodeFilter\x128\n" +
 	"\voccurrences\x18\x0f \x01(\v2\x16.tutti.model.v1.BoundsR\voccurrences\x12\x19\n" +
-	"\bfans_out\x18\x14 \x01(\bR\afansOut\x1aR\n" +
+	"\bfans_out\x18\x14 \x01(\bR\afansOut\x12!\n" +
+	"\fone_for_each\x18\xac\x02 \x01(\tR\n" +
+	"oneForEach\x1aR\n" +
 	"\rMetadataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aT\n" +
