@@ -35,22 +35,17 @@ func newArchiveWriter(w io.Writer, name string) archiveWriter {
 // WriteCSAR writes a package that was gathered from s, in the format that name
 // implies. The bytes depend only on the files' paths, contents and run bits.
 func (s *Source) WriteCSAR(w io.Writer, name string, pkg *modelv1.Package) error {
-	entry, err := s.readText(s.Entry)
+	metadata, err := s.PackedMeta(pkg)
 	if err != nil {
 		return err
 	}
-	metadata := s.meta
-	if metadata == nil {
-		metadata = &meta{}
-	}
-	text := metadata.format(pkg.GetEntry(), toscaVersion(entry) == "tosca_2_0")
 	archive := newArchiveWriter(w, name)
 	// It comes first, for readers that take a tarball as a stream.
-	if err := s.writeMember(archive, &modelv1.File{Path: metadataPath, Size: uint64(len(text)), Digest: digest.Of(text), Content: text}); err != nil {
+	if err := s.writeMember(archive, metadata); err != nil {
 		return err
 	}
 	for _, file := range pkg.GetFiles() {
-		if path := file.GetPath(); !strings.EqualFold(path, metadataPath) && !strings.EqualFold(path, metadataFile) {
+		if !IsMetaFile(file.GetPath()) {
 			if err := s.writeMember(archive, file); err != nil {
 				return err
 			}

@@ -176,7 +176,7 @@ func (s *Service) Pack(diagnostics *diag.List, private ...string) (*modelv1.Pack
 
 // Close releases the service's files, and those of the catalog.
 func (s *Service) Close() error {
-	err := errors.Join(s.Source.Close(), os.RemoveAll(s.downloads))
+	err := errors.Join(s.Source.Close(), s.Seal.Release(), os.RemoveAll(s.downloads))
 	for _, p := range s.parts {
 		err = errors.Join(err, p.Close())
 	}

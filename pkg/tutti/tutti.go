@@ -8,6 +8,7 @@ package tutti
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"path/filepath"
 
@@ -18,6 +19,7 @@ import (
 	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
+	"github.com/tutti-tosca/tutti/pkg/sol004"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
@@ -34,6 +36,8 @@ type Options struct {
 	Stored func() ([]*catalogv1.Entry, error)
 	// Private lists files and folders that Pack leaves out, though they lie within a package.
 	Private []string
+	// Trust has the roots that must vouch for the package. With none, a signed CSAR is refused.
+	Trust *x509.CertPool
 }
 
 // Service is a service template that has been read: its files, its normalized
@@ -41,6 +45,8 @@ type Options struct {
 type Service struct {
 	*source.Source
 	gather.Result
+	// Seal tells of the package's signature and manifest.
+	Seal sol004.Seal
 
 	parts   []part
 	private []string
@@ -58,7 +64,7 @@ func Open(ctx context.Context, path string, options Options) (*Service, error) {
 		}
 		outside.ProfilePath = append(outside.ProfilePath, absolute)
 	}
-	opened, err := source.Open(path)
+	opened, seal, err := sol004.Open(path, options.Trust)
 	if invalid, ok := errors.AsType[*source.InvalidError](err); ok {
 		s := &Service{Source: &source.Source{Root: invalid.Root}}
 		s.Diagnostics = invalid.Diagnostics
@@ -67,7 +73,7 @@ func Open(ctx context.Context, path string, options Options) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{Source: opened, Result: gather.Parse(ctx, opened, outside), private: options.Private}
+	s := &Service{Source: opened, Result: gather.Parse(ctx, opened, outside), Seal: seal, private: options.Private}
 	if s.Archive {
 		s.Diagnostics = append(s.Diagnostics, s.MissingArtifacts(s.Files)...)
 	}

@@ -45,6 +45,7 @@ type app struct {
 	// storedCatalog is set by a command that hands its template to an orchestrator.
 	storedCatalog func() ([]*catalogv1.Entry, error)
 	profilePath   []string
+	trust         string
 	// github prints diagnostics as annotations, and strict makes errors of them all.
 	github, strict bool
 	// document gathers what --format json prints when the command ends.

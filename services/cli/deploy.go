@@ -81,7 +81,7 @@ func (a *app) deploySaved(command *cobra.Command, path string, saved *planFile, 
 	if err := a.checkDetach(detach); err != nil {
 		return err
 	}
-	a.profilePath, a.catalog = saved.ProfilePath, saved.Catalog
+	a.readAsPlanned(saved)
 	return a.withTemplate(saved.Template, inputFlags{files: saved.InputFiles}, func(t *template) error {
 		if !saved.Piped {
 			request.Inputs = t.inputs

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/sol004"
 )
 
 func (a *app) packageCommand() *cobra.Command {
@@ -52,6 +53,9 @@ func (a *app) writeCSAR(t *template, path, output string) error {
 	// As with an inputs file, the output stays behind if it lies in the folder.
 	pkg, err := t.Pack(&a.findings, output)
 	if err != nil {
+		return err
+	}
+	if err := sol004.WriteDigests(t.Source, pkg, &a.findings); err != nil {
 		return err
 	}
 	if err := a.settle(); err != nil {

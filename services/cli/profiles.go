@@ -8,13 +8,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti-tosca/tutti/pkg/fetch"
+	"github.com/tutti-tosca/tutti/pkg/sol004"
 	"github.com/tutti-tosca/tutti/pkg/tutti"
 )
 
-// withProfilePath gives --profile-path to a command that reads a template.
+// withProfilePath gives --profile-path and --trust to a command that reads a template.
 func (a *app) withProfilePath(command *cobra.Command) *cobra.Command {
 	command.Flags().StringArrayVar(&a.profilePath, "profile-path", nil,
 		"look for profiles and missing imports under `DIR`; may be repeated")
+	command.Flags().StringVar(&a.trust, "trust", "", "require a signature that a root certificate in `FILE` vouches for")
 	return command
 }
 
@@ -26,7 +28,15 @@ func (a *app) outside() (tutti.Options, error) {
 		cache = filepath.Join(cache, "tutti", "imports")
 	}
 	outside := tutti.Options{ProfilePath: a.profilePath, Catalog: a.catalog, Stored: a.storedCatalog, Fetch: fetch.New(cache)}
+	if outside.Trust, err = sol004.ReadRoots(a.trust); err != nil {
+		return outside, usagef("--trust takes a file of root certificates: %v", err)
+	}
 	return outside, cmp.Or(checkFolders("--profile-path", a.profilePath), checkFolders("--catalog", a.catalog))
+}
+
+// readAsPlanned has a template read as it was for a saved plan. Roots that are given now come first.
+func (a *app) readAsPlanned(saved *planFile) {
+	a.profilePath, a.catalog, a.trust = saved.ProfilePath, saved.Catalog, cmp.Or(a.trust, saved.Trust)
 }
 
 func checkFolders(flag string, folders []string) error {

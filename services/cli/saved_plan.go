@@ -29,6 +29,7 @@ type planFile struct {
 	Template    string   `json:"template"`
 	ProfilePath []string `json:"profile_path,omitempty"`
 	Catalog     []string `json:"catalog,omitempty"`
+	Trust       string   `json:"trust,omitempty"`
 	InputFiles  []string `json:"input_files,omitempty"`
 	// Change means that it updates a deployment. Then it may have no template.
 	Change bool `json:"change,omitempty"`
@@ -111,6 +112,9 @@ func (a *app) writePlanFile(path string, saved planFile, inputs inputFlags) erro
 		return all
 	}
 	saved.Project, saved.ProfilePath, saved.Catalog = a.project, absolute(a.profilePath...), absolute(a.catalog...)
+	if a.trust != "" {
+		saved.Trust = absolute(a.trust)[0]
+	}
 	if saved.Template != "" {
 		saved.Template = absolute(saved.Template)[0]
 	}

@@ -30,7 +30,7 @@ type subject struct {
 // the name of its folder, and then a bare name means the deployment.
 func (a *app) withSubject(command *cobra.Command, argument string, flags *planFlags, use func(subject) error) error {
 	info, statErr := os.Stat(argument)
-	forTemplate := flags.inputs.given() || flags.compute.given() || len(a.profilePath)+len(a.catalog) > 0
+	forTemplate := flags.inputs.given() || flags.compute.given() || len(a.profilePath)+len(a.catalog) > 0 || a.trust != ""
 	if !forTemplate && (statErr != nil || info.IsDir() && !strings.Contains(argument, "/")) {
 		switch described, err := a.describe(command, argument); {
 		case err != nil:

@@ -81,8 +81,8 @@ func (c *changing) withUpdate(path, private string, given planFlags, more update
 			return use()
 		})
 	}
-	if len(c.catalog)+len(c.profilePath) > 0 {
-		return usagef("--catalog and --profile-path need a PATH: without one, the deployment keeps its template")
+	if len(c.catalog)+len(c.profilePath) > 0 || c.trust != "" {
+		return usagef("--catalog, --profile-path and --trust need a PATH: without one, the deployment keeps its template")
 	}
 	if update.Inputs, err = given.inputs.read(&c.findings); err != nil {
 		return err
@@ -102,7 +102,8 @@ func (a *app) updateSaved(command *cobra.Command, path string, saved *planFile, 
 	if err != nil {
 		return err
 	}
-	c.request.Saved, a.profilePath, a.catalog = saved.Sealed, saved.ProfilePath, saved.Catalog
+	c.request.Saved = saved.Sealed
+	a.readAsPlanned(saved)
 	return c.withUpdate(saved.Template, path, planFlags{inputs: inputFlags{files: saved.InputFiles}}, updateFlags{}, func() error {
 		if saved.Piped {
 			c.request.GetUpdate().Inputs = nil

@@ -1,0 +1,48 @@
+package source
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/digest"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+)
+
+// Field is a "Name: value" line of a package's metadata.
+type Field struct {
+	Key, Value string
+	At         *modelv1.Range
+}
+
+// MetaFields returns, in order, the lines of TOSCA.meta that TOSCA leaves to other standards.
+func (s *Source) MetaFields() []Field {
+	if s.meta == nil {
+		return nil
+	}
+	var fields []Field
+	for _, block := range s.meta.blocks {
+		for _, field := range block {
+			fields = append(fields, Field{field.key, field.value(), field.valueAt})
+		}
+	}
+	return fields
+}
+
+// PackedMeta returns the TOSCA.meta of the CSAR that [Source.WriteCSAR] makes of a package.
+func (s *Source) PackedMeta(pkg *modelv1.Package) (*modelv1.File, error) {
+	entry, err := s.readText(s.Entry)
+	if err != nil {
+		return nil, err
+	}
+	return InlineFile(metadataPath, cmp.Or(s.meta, &meta{}).format(pkg.GetEntry(), toscaVersion(entry) == "tosca_2_0")), nil
+}
+
+// InlineFile returns a file that carries its content.
+func InlineFile(path string, content []byte) *modelv1.File {
+	return &modelv1.File{Path: path, Size: uint64(len(content)), Digest: digest.Of(content), Content: content}
+}
+
+// IsMetaFile reports whether a path is one at which TOSCA.meta is looked for.
+func IsMetaFile(path string) bool {
+	return strings.EqualFold(path, metadataPath) || strings.EqualFold(path, metadataFile)
+}
