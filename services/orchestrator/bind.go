@@ -70,6 +70,15 @@ func (b binder) bind(ctx context.Context, name address.Deployment, revision *eng
 	if err != nil {
 		return nil, err
 	}
+	if request.GetVnf() != nil {
+		view, err := b.load(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		earlier := view.Deployment.Plan()
+		planned.Request, planned.Earlier = earlier.GetRequest(), earlier.GetEarlier()
+		plan.KeepHooks(planned, earlier)
+	}
 	if revise.Model, err = b.store.PutMessage(ctx, model); err != nil {
 		return nil, err
 	}

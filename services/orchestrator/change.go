@@ -95,7 +95,7 @@ func (s *Service) change(ctx context.Context, d *engine.Deployment, request *cha
 	if c.name, err = address.ParseDeployment(d.Revision().GetName()); err != nil {
 		return nil, err
 	}
-	if err := checkChangeable(d, request); err != nil {
+	if err := cmp.Or(s.checkUnmanaged(ctx, d), checkChangeable(d, request)); err != nil {
 		return nil, err
 	}
 	if c.intent, err = s.intentOf(ctx, d.Revision(), request); err != nil {
@@ -206,13 +206,15 @@ func (c *changer) workOut(ctx context.Context, snapshot *inventoryv1.Inventory) 
 		return o, err
 	}
 	o.asked, o.options = remembered(processed.GetInputs(), c.intent.asked.GetCounts(), o.model), c.optionsFor(o.model, heal, snapshot)
+	o.asked.Vnf = c.intent.asked.GetVnf()
 	options, diagnostics, err := c.lodge(ctx, c.name.Project, o.model, o.options, snapshot)
 	if err != nil {
 		return nil, err
 	}
 	if !diag.HasErrors(diagnostics) {
 		o.options.Tenancies = options.GetTenancies()
-		diagnostics = append(diagnostics, c.planWay(o, &modelv1.Edition{Package: source.Definitions(pkg), Options: options}, heal)...)
+		o.edition = &modelv1.Edition{Package: source.Definitions(pkg), Options: options}
+		diagnostics = append(diagnostics, c.planWay(o, o.edition, heal)...)
 	}
 	diag.Withhold(diagnostics, o.model.GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))
@@ -270,7 +272,7 @@ func (c *changer) start(ctx context.Context, o *outcome) (_ *modelv1.Summary, er
 		return nil, err
 	}
 	o.plan.Request = c.request.GetId()
-	begin := &enginev1.Begin{Revision: revision, Events: c.d.Events()}
+	begin := &enginev1.Begin{Revision: revision, Events: c.d.Events(), Inputs: o.given}
 	if begin.Plan, err = c.putPlan(ctx, o.plan); err != nil {
 		return nil, err
 	}

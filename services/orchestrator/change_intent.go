@@ -180,7 +180,7 @@ func (s *Service) complete(ctx context.Context, project string, in *intent, snap
 	processed, pkg, err := s.processWithNetworks(ctx, project, in.options.GetCompute(), in.pkg, &processorv1.ProcessRequest{
 		Inputs: in.asked.GetInputs(), Kept: in.asked.GetKept(), Counts: in.asked.GetCounts(), OwnCounts: in.asked.GetOwnCounts(),
 		Standing: standing.GetModel(), Attributes: standing.GetAttributes(),
-		Inventory: snapshot, Catalog: in.catalog, NewComputes: makesComputes(in.options),
+		Inventory: snapshot, Catalog: in.catalog, NewComputes: makesComputes(in.options), Vnf: in.asked.GetVnf(),
 	})
 	for _, name := range in.unset {
 		_, declared := processed.GetModel().GetInputs()[name]

@@ -42,8 +42,9 @@ type replica struct {
 	orchestratorv1.OrchestratorServiceClient
 	changev1.ChangeServiceClient
 	notifyv1.NotifyServiceClient
-	agents agentv1.AgentServiceClient
-	stop   func()
+	agents  agentv1.AgentServiceClient
+	stop    func()
+	service *orchestrator.Service
 }
 
 func must[T any](v T, err error) func(*testing.T) T {
@@ -87,7 +88,7 @@ func (c cluster) replicaWith(embedded bool, processor processorv1.ProcessorServi
 		service.Close()
 	})
 	c.Cleanup(stop)
-	return replica{c.T, orchestratorv1.NewOrchestratorServiceClient(conn), changev1.NewChangeServiceClient(conn), notifyv1.NewNotifyServiceClient(conn), agentv1.NewAgentServiceClient(conn), stop}
+	return replica{c.T, orchestratorv1.NewOrchestratorServiceClient(conn), changev1.NewChangeServiceClient(conn), notifyv1.NewNotifyServiceClient(conn), agentv1.NewAgentServiceClient(conn), stop, service}
 }
 
 // request deploys one node with a create, a start and a delete. The create's

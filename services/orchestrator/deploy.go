@@ -22,6 +22,7 @@ import (
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
 	"github.com/tutti-tosca/tutti/pkg/telemetry"
@@ -90,7 +91,7 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if err != nil {
 		return nil, err
 	}
-	prepared, err := s.prepare(ctx, name.Project, request, snapshot, catalog)
+	prepared, err := s.prepare(ctx, name.Project, request, nil, snapshot, catalog)
 	if err != nil {
 		return nil, err
 	}
@@ -104,17 +105,24 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if response.Missing, err = s.missing(ctx, name.Project, request.GetPackage()); err != nil || len(response.GetMissing()) > 0 {
 		return response, err
 	}
+	response.Summary, err = s.launch(ctx, name, revision, remembered(request.GetInputs(), nil, prepared.model), prepared)
+	return response, err
+}
+
+// launch stores a first revision, and begins its run.
+func (s *Service) launch(ctx context.Context, name address.Deployment, revision *enginev1.Revision, asked *processorv1.ProcessRequest, prepared prepared,
+) (summary *modelv1.Summary, err error) {
 	if revision.Package, err = s.putPackage(ctx, prepared.pkg); err != nil {
 		return nil, err
 	}
-	if revision.Request, err = s.store.PutMessage(ctx, remembered(request.GetInputs(), nil, prepared.model)); err != nil {
+	if revision.Request, err = s.store.PutMessage(ctx, asked); err != nil {
 		return nil, err
 	}
 	if revision.Model, err = s.store.PutMessage(ctx, prepared.model); err != nil {
 		return nil, err
 	}
 	revision.Options.Tenancies = prepared.tenancies
-	begin := &enginev1.Begin{Revision: revision}
+	begin := &enginev1.Begin{Revision: revision, Inputs: prepared.given}
 	if begin.Plan, err = s.putPlan(ctx, prepared.plan); err != nil {
 		return nil, err
 	}
@@ -124,10 +132,10 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 		return nil, err
 	}
 	// After any other error the run may yet have begun, so reclaiming decides.
-	if response.Summary, err = s.begin(ctx, name, begin); errors.Is(err, fault.ErrExists) {
+	if summary, err = s.begin(ctx, name, begin); errors.Is(err, fault.ErrExists) {
 		err = cmp.Or(s.replica.Ledger().Release(ctx, name.Project, revision.GetUid()), err)
 	}
-	return response, err
+	return summary, err
 }
 
 // begin starts a run whose plan is stored.

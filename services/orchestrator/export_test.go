@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
 )
 
@@ -32,4 +33,9 @@ func (s *Service) DieBeforeTelling(ctx context.Context, provider address.Deploym
 		_, err = s.store.Join(ctx, provider)
 	}
 	return err
+}
+
+// PutPackage stores a package, as the upload of a VNF's would.
+func (s *Service) PutPackage(ctx context.Context, pkg *modelv1.Package) (string, error) {
+	return s.putPackage(ctx, pkg)
 }

@@ -46,7 +46,7 @@ func Plan(ctx context.Context, processor processorv1.ProcessorServiceClient, req
 func (s *Service) plan(ctx context.Context, project string, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory,
 	catalog *catalogv1.Catalog, draft *storev1.SavedPlan,
 ) (*orchestratorv1.PlanResponse, error) {
-	prepared, err := s.prepare(ctx, project, request, snapshot, catalog)
+	prepared, err := s.prepare(ctx, project, request, nil, snapshot, catalog)
 	response := &orchestratorv1.PlanResponse{Plan: prepared.plan, Diagnostics: prepared.diagnostics}
 	if request.GetWithModel() && prepared.model != nil {
 		response.Model = export.Redacted(prepared.model)
@@ -72,14 +72,20 @@ type prepared struct {
 	plan        *modelv1.Plan
 	tenancies   map[string]*modelv1.Tenancy
 	diagnostics []*modelv1.Diagnostic
+	// edition is what the plan was made with, and given has the arguments of its hooks.
+	edition *modelv1.Edition
+	given   map[string]*modelv1.Value
 }
 
-func (s *Service) prepare(ctx context.Context, project string, request proposal, snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog) (prepared, error) {
+// prepare has a shape only for a VNF.
+func (s *Service) prepare(ctx context.Context, project string, request proposal, shape *modelv1.VnfShape,
+	snapshot *inventoryv1.Inventory, catalog *catalogv1.Catalog,
+) (prepared, error) {
 	if err := source.Check(request.GetPackage()); err != nil {
 		return prepared{}, err
 	}
 	processed, pkg, err := s.processWithNetworks(ctx, project, request.GetOptions().GetCompute(), request.GetPackage(), &processorv1.ProcessRequest{
-		Inputs: request.GetInputs(), Inventory: snapshot, Catalog: catalog, NewComputes: makesComputes(request.GetOptions()),
+		Inputs: request.GetInputs(), Inventory: snapshot, Catalog: catalog, NewComputes: makesComputes(request.GetOptions()), Vnf: shape,
 	})
 	if processed.GetModel() == nil {
 		return prepared{diagnostics: processed.GetDiagnostics()}, err
@@ -96,7 +102,10 @@ func (s *Service) prepare(ctx context.Context, project string, request proposal,
 	}
 	diag.Withhold(diagnostics, processed.GetModel().GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))
-	return prepared{pkg, processed.GetModel(), planned, options.GetTenancies(), append(processed.GetDiagnostics(), diagnostics...)}, nil
+	return prepared{
+		pkg: pkg, model: processed.GetModel(), plan: planned, tenancies: options.GetTenancies(),
+		diagnostics: append(processed.GetDiagnostics(), diagnostics...), edition: &modelv1.Edition{Package: pkg, Options: options},
+	}, nil
 }
 
 func makesComputes(options *modelv1.PlanOptions) bool {

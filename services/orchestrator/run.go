@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -35,7 +36,7 @@ func (s *Service) runOnRequest(ctx context.Context, name address.Deployment, req
 	if request.GetId() != "" && request.GetId() == d.Plan().GetRequest() {
 		return &orchestratorv1.RunResponse{Summary: d.Summary()}, nil
 	}
-	if err := d.Runnable(); err != nil {
+	if err := cmp.Or(s.checkUnmanaged(ctx, d), d.Runnable()); err != nil {
 		return nil, err
 	}
 	standing, err := s.standing(ctx, d)

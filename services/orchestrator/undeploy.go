@@ -42,6 +42,12 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment, id stri
 		return d.Summary(), nil // The answer to an earlier try was lost.
 	case d == nil || engine.Removed(d.Summary()):
 		return nil, engine.NotFound(name)
+	case !force:
+		if err := s.checkUnmanaged(ctx, d); err != nil {
+			return nil, err
+		}
+	}
+	switch {
 	case force && d.Busy():
 		return s.endByForce(ctx, name, d.Revision().GetUid())
 	case d.Summary().GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY:
@@ -64,6 +70,10 @@ func (s *Service) undeploy(ctx context.Context, name address.Deployment, id stri
 		return nil, fmt.Errorf("cannot plan the teardown: %s", diagnostics[0].GetMessage())
 	}
 	teardown.Request = id
+	if s.checkUnmanaged(ctx, d) != nil {
+		teardown.Earlier = runsOf(d)
+		plan.Wake(teardown, standing)
+	}
 	begin := &enginev1.Begin{Revision: d.Revision(), Events: d.Events(), Forced: force}
 	if begin.Plan, err = s.putPlan(ctx, teardown); err != nil {
 		return nil, err

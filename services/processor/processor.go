@@ -36,8 +36,8 @@ func (s *Service) Process(ctx context.Context, request *processorv1.ProcessReque
 	if err != nil {
 		return nil, fmt.Errorf("parsing the package: %w", err)
 	}
-	if parsed.GetTemplate() == nil {
-		return &processorv1.ProcessResponse{Diagnostics: parsed.GetDiagnostics()}, nil
+	if parsed.GetTemplate() == nil || request.GetTemplateOnly() {
+		return &processorv1.ProcessResponse{Template: parsed.GetTemplate(), Diagnostics: parsed.GetDiagnostics()}, nil
 	}
 	if wanted := catalog.Wanted(parsed.GetTemplate(), request.GetPackage(), request.GetCatalog()); len(wanted) > 0 {
 		return &processorv1.ProcessResponse{Wanted: wanted}, nil

@@ -52,7 +52,9 @@ type ProcessRequest struct {
 	// The inventory lacks the providers' networks, so a template that seeks one is not to be completed yet.
 	NetworksUnlisted bool `protobuf:"varint,210,opt,name=networks_unlisted,json=networksUnlisted,proto3" json:"networks_unlisted,omitempty"`
 	// Set for a VNF package: the model is of this flavour and size, in the types that providers serve.
-	Vnf           *v1.VnfShape `protobuf:"bytes,300,opt,name=vnf,proto3" json:"vnf,omitempty"`
+	Vnf *v1.VnfShape `protobuf:"bytes,300,opt,name=vnf,proto3" json:"vnf,omitempty"`
+	// Answer with the normalized template, and complete nothing.
+	TemplateOnly  bool `protobuf:"varint,320,opt,name=template_only,json=templateOnly,proto3" json:"template_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -185,6 +187,13 @@ func (x *ProcessRequest) GetVnf() *v1.VnfShape {
 	return nil
 }
 
+func (x *ProcessRequest) GetTemplateOnly() bool {
+	if x != nil {
+		return x.TemplateOnly
+	}
+	return false
+}
+
 type ProcessResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent if any diagnostic is an error.
@@ -196,6 +205,8 @@ type ProcessResponse struct {
 	Inputs *v1.Inputs `protobuf:"bytes,160,opt,name=inputs,proto3" json:"inputs,omitempty"`
 	// In place of a model, if the request has networks_unlisted.
 	SeeksNetworks *NetworkSearch `protobuf:"bytes,210,opt,name=seeks_networks,json=seeksNetworks,proto3" json:"seeks_networks,omitempty"`
+	// In place of a model, if the request has template_only.
+	Template      *v1.Template `protobuf:"bytes,320,opt,name=template,proto3" json:"template,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -261,6 +272,13 @@ func (x *ProcessResponse) GetInputs() *v1.Inputs {
 func (x *ProcessResponse) GetSeeksNetworks() *NetworkSearch {
 	if x != nil {
 		return x.SeeksNetworks
+	}
+	return nil
+}
+
+func (x *ProcessResponse) GetTemplate() *v1.Template {
+	if x != nil {
+		return x.Template
 	}
 	return nil
 }
@@ -422,7 +440,7 @@ var File_tutti_processor_v1_processor_proto protoreflect.FileDescriptor
 
 const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
-	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x18tutti/model/v1/vnf.proto\"\xe0\x06\n" +
+	"\"tutti/processor/v1/processor.proto\x12\x12tutti.processor.v1\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x18tutti/model/v1/vnf.proto\x1a\x1dtutti/model/v1/template.proto\"\x86\a\n" +
 	"\x0eProcessRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x123\n" +
@@ -441,19 +459,21 @@ const file_tutti_processor_v1_processor_proto_rawDesc = "" +
 	"\n" +
 	"own_counts\x18\xa1\x01 \x03(\v21.tutti.processor.v1.ProcessRequest.OwnCountsEntryR\townCounts\x12,\n" +
 	"\x11networks_unlisted\x18\xd2\x01 \x01(\bR\x10networksUnlisted\x12+\n" +
-	"\x03vnf\x18\xac\x02 \x01(\v2\x18.tutti.model.v1.VnfShapeR\x03vnf\x1a9\n" +
+	"\x03vnf\x18\xac\x02 \x01(\v2\x18.tutti.model.v1.VnfShapeR\x03vnf\x12$\n" +
+	"\rtemplate_only\x18\xc0\x02 \x01(\bR\ftemplateOnly\x1a9\n" +
 	"\vCountsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\x1a<\n" +
 	"\x0eOwnCountsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xa9\x02\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xe0\x02\n" +
 	"\x0fProcessResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12/\n" +
 	"\x06wanted\x18\x05 \x03(\v2\x17.tutti.catalog.v1.EntryR\x06wanted\x12/\n" +
 	"\x06inputs\x18\xa0\x01 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x12I\n" +
-	"\x0eseeks_networks\x18\xd2\x01 \x01(\v2!.tutti.processor.v1.NetworkSearchR\rseeksNetworks\"0\n" +
+	"\x0eseeks_networks\x18\xd2\x01 \x01(\v2!.tutti.processor.v1.NetworkSearchR\rseeksNetworks\x125\n" +
+	"\btemplate\x18\xc0\x02 \x01(\v2\x18.tutti.model.v1.TemplateR\btemplate\"0\n" +
 	"\rNetworkSearch\x12\x1f\n" +
 	"\vby_provider\x18\x01 \x01(\bR\n" +
 	"byProvider\"F\n" +
@@ -501,6 +521,7 @@ var file_tutti_processor_v1_processor_proto_goTypes = []any{
 	(*v1.VnfShape)(nil),        // 14: tutti.model.v1.VnfShape
 	(*v1.Diagnostic)(nil),      // 15: tutti.model.v1.Diagnostic
 	(*v11.Entry)(nil),          // 16: tutti.catalog.v1.Entry
+	(*v1.Template)(nil),        // 17: tutti.model.v1.Template
 }
 var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
 	7,  // 0: tutti.processor.v1.ProcessRequest.package:type_name -> tutti.model.v1.Package
@@ -519,17 +540,18 @@ var file_tutti_processor_v1_processor_proto_depIdxs = []int32{
 	16, // 13: tutti.processor.v1.ProcessResponse.wanted:type_name -> tutti.catalog.v1.Entry
 	8,  // 14: tutti.processor.v1.ProcessResponse.inputs:type_name -> tutti.model.v1.Inputs
 	2,  // 15: tutti.processor.v1.ProcessResponse.seeks_networks:type_name -> tutti.processor.v1.NetworkSearch
-	7,  // 16: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
-	15, // 17: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	0,  // 18: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
-	3,  // 19: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
-	1,  // 20: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
-	4,  // 21: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
-	20, // [20:22] is the sub-list for method output_type
-	18, // [18:20] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	17, // 16: tutti.processor.v1.ProcessResponse.template:type_name -> tutti.model.v1.Template
+	7,  // 17: tutti.processor.v1.CheckEntryRequest.package:type_name -> tutti.model.v1.Package
+	15, // 18: tutti.processor.v1.CheckEntryResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	0,  // 19: tutti.processor.v1.ProcessorService.Process:input_type -> tutti.processor.v1.ProcessRequest
+	3,  // 20: tutti.processor.v1.ProcessorService.CheckEntry:input_type -> tutti.processor.v1.CheckEntryRequest
+	1,  // 21: tutti.processor.v1.ProcessorService.Process:output_type -> tutti.processor.v1.ProcessResponse
+	4,  // 22: tutti.processor.v1.ProcessorService.CheckEntry:output_type -> tutti.processor.v1.CheckEntryResponse
+	21, // [21:23] is the sub-list for method output_type
+	19, // [19:21] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_tutti_processor_v1_processor_proto_init() }
