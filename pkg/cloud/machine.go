@@ -60,6 +60,7 @@ func (j *job) describeMachine(machine provider.Machine, want int) error {
 		return fmt.Errorf("the machine %s has %d NICs, and needs %d", machine.ID, len(machine.NICs), want)
 	}
 	j.sayf("the machine %s has the address %s", machine.ID, machine.NICs[0].IP)
+	j.outputs["machine_id"] = machine.ID
 	j.describeNICs(machine.NICs)
 	return nil
 }

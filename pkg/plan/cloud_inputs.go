@@ -112,6 +112,9 @@ func (r request) describeMachine() {
 		r.inputs["image"] = value.Text(r.backing.GetImage())
 	}
 	r.sets("private_address", "networks", "ports")
+	if r.graph.Model().GetTypes().GetNode()[r.node.GetType()].GetAttributes()["machine_id"] != nil {
+		r.sets("machine_id")
+	}
 	if !isForwardedTo(r.graph, r.node) {
 		r.sets("public_address")
 	}

@@ -65,7 +65,8 @@ func (l *lowering) takeImage(node *modelv1.NodeTemplate) *modelv1.Value {
 	image := part(node, "", "sw_image_data", "name")
 	for _, name := range slices.Sorted(maps.Keys(node.GetArtifacts())) {
 		a := node.GetArtifacts()[name]
-		if !schema.Derives(l.types.GetArtifact(), a.GetType(), normative.Image) {
+		// The short notation has no type, so only the customary name tells.
+		if untyped := a.GetType() == "" || a.GetType() == normative.File; !schema.Derives(l.types.GetArtifact(), a.GetType(), normative.Image) && (!untyped || name != "sw_image") {
 			continue
 		}
 		image = cmp.Or(image, a.GetProperties()["name"], value.At(value.Text(path.Base(a.GetFile())), a.GetRange()))

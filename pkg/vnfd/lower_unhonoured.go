@@ -103,6 +103,9 @@ func (l *lowering) reportValue(node *modelv1.NodeTemplate, name string, v *model
 
 // asksFor reports whether a value asks for more than any machine or network has.
 func asksFor(v *modelv1.Value) bool {
-	plain := []*modelv1.Value{value.Bool(false), value.Int(0), value.Text(""), value.Text("normal"), value.Text("virtio"), value.List(), value.Map()}
+	if v.GetMap() != nil {
+		return slices.ContainsFunc(v.GetMap().GetEntries(), func(e *modelv1.Entry) bool { return asksFor(e.GetValue()) })
+	}
+	plain := []*modelv1.Value{value.Bool(false), value.Int(0), value.Text(""), value.Text("normal"), value.Text("virtio"), value.List()}
 	return !value.IsNull(v) && !slices.ContainsFunc(plain, func(p *modelv1.Value) bool { return value.Equal(p, v) })
 }
