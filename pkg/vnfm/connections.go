@@ -1,0 +1,133 @@
+package vnfm
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
+)
+
+// patchConnections merges a body's vimConnectionInfo into an instance's: an array in version 1, and a map since.
+func patchConnections(instance *nfvv1.Instance, b body, api uint32) {
+	if api == 1 {
+		for _, item := range b.each("vimConnectionInfo") {
+			patchConnection(instance, item.needed("id"), item)
+		}
+		return
+	}
+	all := b.within("vimConnectionInfo")
+	for _, id := range all.names() {
+		if all.has(id) {
+			patchConnection(instance, id, all.within(id))
+		} else {
+			delete(instance.GetVimConnections(), id)
+		}
+	}
+}
+
+func patchConnection(instance *nfvv1.Instance, id string, patch body) {
+	merged := patch
+	merged.source = patched(instance.GetVimConnections()[id], patch.source)
+	merged.needed("vimType")
+	merged.text("vimId")
+	for _, name := range []string{"interfaceInfo", "accessInfo", "extra"} {
+		merged.object(name)
+	}
+	if instance.VimConnections == nil {
+		instance.VimConnections = map[string]*structpb.Struct{}
+	}
+	instance.VimConnections[id] = merged.source
+}
+
+func vimIDs(instance *nfvv1.Instance) []string {
+	var ids []string
+	for _, connection := range instance.GetVimConnections() {
+		if id := read(connection).text("vimId"); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// connect adds a body's links to an instance that has a shape, and puts them into the shape.
+func connect(instance *nfvv1.Instance, b body) {
+	shape := instance.GetShape()
+	external, managed := map[string]string{}, map[string]string{}
+	for _, link := range b.each("extVirtualLinks") {
+		link.needed("id")
+		link.needed("resourceId")
+		link.require("extCps")
+		for _, point := range link.each("extCps") {
+			point.needed("cpdId")
+			refuseFixed(point, point.member("cpConfig"))
+		}
+		instance.ExternalLinks = withLink(instance.GetExternalLinks(), link)
+	}
+	for _, link := range b.each("extManagedVirtualLinks") {
+		link.needed("id")
+		link.needed("resourceId")
+		if !link.has("virtualLinkDescId") {
+			link.needed("vnfVirtualLinkDescId")
+		}
+		instance.ManagedLinks = withLink(instance.GetManagedLinks(), link)
+	}
+	for _, source := range instance.GetExternalLinks() {
+		link := read(source)
+		for _, point := range link.each("extCps") {
+			external[point.text("cpdId")] = link.text("resourceId")
+		}
+	}
+	for _, source := range instance.GetManagedLinks() {
+		link := read(source)
+		// The second is its name before edition 2.6.1.
+		managed[cmp.Or(link.text("vnfVirtualLinkDescId"), link.text("virtualLinkDescId"))] = link.text("resourceId")
+	}
+	shape.ExternalNetworks, shape.ManagedNetworks = external, managed
+}
+
+// withLink adds a link in place of any with its id.
+func withLink(links []*structpb.Struct, link body) []*structpb.Struct {
+	id := link.member("id").GetStringValue()
+	return append(slices.DeleteFunc(links, func(old *structpb.Struct) bool { return read(old).text("id") == id }), link.source)
+}
+
+// refuseFixed complains of what a cpConfig, in either version's form, would dictate to the provider.
+func refuseFixed(point body, config *structpb.Value) {
+	for _, item := range config.GetListValue().GetValues() {
+		refuseFixed(point, item)
+	}
+	fields := config.GetStructValue().GetFields()
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if slices.Contains([]string{"fixedAddresses", "addressRange", "macAddress", "linkPortId"}, name) && !isNull(fields[name]) {
+			point.complain("cpConfig", "has "+name+", which is not supported: the provider makes the port and chooses its addresses")
+		}
+		refuseFixed(point, fields[name])
+	}
+}
+
+// adopt gives an instance what the NFV orchestrator has decided, which overrides the request.
+// Links are connected only by the operations that can have them in their own body.
+func adopt(instance *nfvv1.Instance, grant Grant, operation nfvv1.Operation) error {
+	list := func(links []*structpb.Struct) *structpb.Value {
+		values := make([]*structpb.Value, len(links))
+		for i, link := range links {
+			values[i] = structpb.NewStructValue(link)
+		}
+		return structpb.NewListValue(&structpb.ListValue{Values: values})
+	}
+	b := read(&structpb.Struct{Fields: map[string]*structpb.Value{
+		"extVirtualLinks": list(grant.ExternalLinks), "extManagedVirtualLinks": list(grant.ManagedLinks),
+	}})
+	b.path = "the grant's "
+	for id, connection := range grant.VimConnections {
+		patchConnection(instance, id, body{connection, b.path + "VIM connection " + id + ": ", b.problems})
+	}
+	if operation == nfvv1.Operation_OPERATION_INSTANTIATE || operation == nfvv1.Operation_OPERATION_CHANGE_FLAVOUR {
+		connect(instance, b)
+	}
+	return b.err()
+}
