@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
-
-	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
@@ -121,68 +118,6 @@ func (r driver) advance(ctx context.Context, from *nfvv1.Dossier, transition fun
 	})
 }
 
-// start leads from STARTING to PROCESSING, or to ROLLED_BACK with nothing changed.
-func (r driver) start(ctx context.Context, d *nfvv1.Dossier) error {
-	granted := proto.CloneOf(d)
-	err := r.obtainGrant(ctx, granted)
-	var refusal grantError
-	if ctx.Err() != nil || passing(ctx, err) && !errors.As(err, &refusal) {
-		return cmp.Or(err, ctx.Err())
-	}
-	return r.advance(ctx, d, func(d *nfvv1.Dossier) {
-		o := d.GetOccurrence()
-		o.Grant = granted.GetOccurrence().GetGrant()
-		if err != nil {
-			o.Error, o.ErrorStatus = err.Error(), statusOf(err)
-			enter(d, nfvv1.State_STATE_ROLLED_BACK)
-			return
-		}
-		d.Undertaking = granted.GetUndertaking()
-		enter(d, nfvv1.State_STATE_PROCESSING)
-	})
-}
-
-// grantError is final even if its cause may pass, as the granter has had its patience.
-type grantError struct{ error }
-
-func (e grantError) Unwrap() error { return e.error }
-
-// obtainGrant asks for leave, and completes the undertaking with the answer.
-func (r driver) obtainGrant(ctx context.Context, d *nfvv1.Dossier) error {
-	o, u := d.GetOccurrence(), d.GetUndertaking()
-	// The grant may yet name the account, so the lack of one matters only if nothing can be planned.
-	noAccount := r.chooseAccount(ctx, u)
-	changes, err := r.engine.Preview(ctx, workOf(d))
-	if err != nil {
-		return cmp.Or(noAccount, err)
-	}
-	for _, change := range changes {
-		u.Touched = append(u.Touched, change.GetResource().GetId())
-	}
-	grant, err := r.granter.Grant(ctx, u.GetBefore(), o, u.GetAfter().GetShape(), changes)
-	if err != nil {
-		return grantError{err}
-	}
-	o.Grant = grant.ID
-	asked := proto.CloneOf(u.GetAfter())
-	if err := adopt(u.GetAfter(), grant, o.GetOperation()); err != nil {
-		return err
-	}
-	if err := r.chooseAccount(ctx, u); err != nil || proto.Equal(asked, u.GetAfter()) {
-		return err
-	}
-	_, err = r.engine.Preview(ctx, workOf(d))
-	return err
-}
-
-// chooseAccount is for an instantiation. A VNF then stays where it is.
-func (r driver) chooseAccount(ctx context.Context, u *nfvv1.Undertaking) (err error) {
-	if u.GetBefore().GetShape() == nil {
-		u.After.Account, err = r.engine.Account(ctx, r.at.project, vimIDs(u.GetAfter()))
-	}
-	return err
-}
-
 // run leads from PROCESSING or ROLLING_BACK to the state that its result calls for.
 func (r driver) run(ctx context.Context, d *nfvv1.Dossier) error {
 	work := workOf(d)
@@ -222,18 +157,4 @@ func workOf(d *nfvv1.Dossier) Work {
 // passing tells an error of this replica or this moment from one of the operation.
 func passing(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || errors.Is(err, fault.ErrUnavailable) || errors.Is(err, context.Canceled))
-}
-
-func statusOf(err error) uint32 {
-	switch {
-	case errors.Is(err, fault.ErrForbidden):
-		return http.StatusForbidden
-	case errors.Is(err, fault.ErrInvalid), errors.Is(err, fault.ErrNotFound):
-		return http.StatusUnprocessableEntity
-	case errors.Is(err, fault.ErrRefused):
-		return http.StatusConflict
-	case errors.Is(err, fault.ErrUnavailable):
-		return http.StatusServiceUnavailable
-	}
-	return http.StatusInternalServerError
 }

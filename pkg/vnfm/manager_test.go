@@ -125,7 +125,7 @@ func TestModify(t *testing.T) {
 	wantFault(t, err, fault.ErrInvalid)
 	w.do(modify, `{"vnfInstanceDescription": null, "vnfConfigurableProperties": {"k": "v"}}`, "COMPLETED")
 	works, _ := w.runs()
-	equal(t, []any{works[1].Operation, works[1].Shape.GetConfigurableProperties().AsMap()}, []any{modify, "map[k:v]"})
+	equal(t, []any{works[2].Operation, works[2].Shape.GetConfigurableProperties().AsMap()}, []any{modify, "map[k:v]"})
 	w.wantSize(1, 1)
 }
 
@@ -160,6 +160,13 @@ func TestRetryAndRollback(t *testing.T) {
 	o = w.await(o, "COMPLETED")
 	equal(t, []any{o.GetError(), effects(o)}, "[ [vdu1:ADDED vdu2:ADDED]]")
 	w.wantSize(3, 3)
+
+	w.play(script{cause: "stuck"})
+	o = w.do(terminate, `{"terminationType": "GRACEFUL"}`, "FAILED_TEMP")
+	wantFault(t, w.Rollback(t.Context(), "p", o.GetId()), fault.ErrNotFound)
+	_, err = w.Fail(t.Context(), "p", o.GetId())
+	must(t, err)
+	w.wantSize(3, 2)
 }
 
 func TestFailedInstantiationLeaksNothing(t *testing.T) {
@@ -194,9 +201,11 @@ func TestGrants(t *testing.T) {
 		o := w.do(instantiate, small, "ROLLED_BACK")
 		equal(t, []any{o.GetErrorStatus(), o.GetError()}, []any{status, "the reason"})
 	}
+	w.play(script{severalAccounts: true})
+	equal(t, w.do(instantiate, small, "ROLLED_BACK").GetError(), "which account?")
 	works, _ := w.runs()
 	equal(t, len(works), 0)
-	w.play(script{grant: Grant{
+	w.play(script{severalAccounts: true, grant: Grant{
 		ID:             "g",
 		VimConnections: map[string]*structpb.Struct{"v": object(t, `{"vimType": "t", "vimId": "north"}`)},
 		ExternalLinks:  []*structpb.Struct{object(t, `{"id": "g", "resourceId": "granted", "extCps": [{"cpdId": "cp"}]}`)},

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -54,15 +53,15 @@ func (m *Manager) Begin(
 	return begun, nil
 }
 
-// setOut gives an occurrence its first state. A modification needs no grant, and no run unless the VNF itself changes.
+// setOut gives an occurrence its first state. A modification needs no grant, and a run only for the hooks of a VNF that exists.
 func setOut(d *nfvv1.Dossier) {
 	if d.GetOccurrence().GetOperation() != nfvv1.Operation_OPERATION_MODIFY_INFO {
 		enter(d, nfvv1.State_STATE_STARTING)
 		return
 	}
 	enter(d, nfvv1.State_STATE_PROCESSING)
-	if proto.Equal(d.GetInstance().GetShape(), d.GetUndertaking().GetAfter().GetShape()) {
-		complete(d, d.GetInstance().GetResources())
+	if d.GetInstance().GetShape() == nil {
+		complete(d, nil)
 	}
 }
 
@@ -84,6 +83,14 @@ func (m *Manager) Retry(ctx context.Context, project, id string) error {
 
 // Rollback takes the instance back to how it was before an occurrence that is FAILED_TEMP.
 func (m *Manager) Rollback(ctx context.Context, project, id string) error {
+	o, err := m.Occurrence(ctx, project, id)
+	if err != nil {
+		return err
+	}
+	if failedForNow(o) && o.GetOperation() == nfvv1.Operation_OPERATION_TERMINATE {
+		// SOL003 has 404 for a task that an occurrence does not support.
+		return fault.Newf(fault.ErrNotFound, "a termination cannot be rolled back: retry it, or fail it and terminate with FORCEFUL")
+	}
 	return m.resume(ctx, project, id, nfvv1.State_STATE_ROLLING_BACK)
 }
 

@@ -59,6 +59,7 @@ type script struct {
 	grant               Grant
 	refusal, unplanned  error
 	loseNextPublication bool
+	severalAccounts     bool
 }
 
 func newWorld(t *testing.T) *world {
@@ -157,7 +158,10 @@ func (engine) Template(context.Context, string, string) (*modelv1.Template, erro
 	return nil, errors.ErrUnsupported
 }
 
-func (engine) Account(_ context.Context, _ string, vimIDs []string) (string, error) {
+func (e engine) Account(_ context.Context, _ string, vimIDs []string) (string, error) {
+	if len(vimIDs) == 0 && e.playing().severalAccounts {
+		return "", fault.Newf(fault.ErrInvalid, "which account?")
+	}
 	return append(vimIDs, "only")[0], nil
 }
 
