@@ -120,6 +120,12 @@ func underWay(o *nfvv1.Occurrence) bool {
 func enter(d *nfvv1.Dossier, state nfvv1.State) {
 	o := d.GetOccurrence()
 	o.State, o.Entered, o.CancelMode = state, timestamppb.Now(), ""
+	// A termination leaves the instance without its account, and an instantiation starts so.
+	if u := d.GetUndertaking(); u.GetAfter().GetShape() != nil {
+		o.VimConnection = Connection(u.GetAfter())
+	} else {
+		o.VimConnection = Connection(u.GetBefore())
+	}
 	if !underWay(o) && state != nfvv1.State_STATE_FAILED_TEMP {
 		d.Undertaking = nil
 	}

@@ -33,6 +33,13 @@ func (m *Manager) Create(ctx context.Context, project string, _ uint32, request 
 		return nil, err
 	}
 	instance.Product, instance.PackageId, instance.Package = found.Product, found.ID, found.Digest
+	template, err := m.engine.Template(ctx, project, found.Digest)
+	if err == nil {
+		instance.SecretNames, err = secretNames(template)
+	}
+	if err != nil {
+		return nil, err
+	}
 	err = m.dossiers.change(ctx, placeOf(project, instance.GetId()), func(d *nfvv1.Dossier) (*nfvv1.Dossier, error) {
 		if d != nil && d.GetInstance().GetId() == instance.GetId() {
 			return nil, errUnchanged
@@ -77,9 +84,9 @@ func (m *Manager) Instances(ctx context.Context, project string) ([]*nfvv1.Insta
 }
 
 // Delete removes an instance that is not instantiated. Its occurrences can still be read.
-func (m *Manager) Delete(ctx context.Context, project, id string) error {
+func (m *Manager) Delete(ctx context.Context, project, id string, conditions ...Condition) error {
 	return m.dossiers.change(ctx, placeOf(project, id), func(d *nfvv1.Dossier) (*nfvv1.Dossier, error) {
-		if err := cmp.Or(checkExists(d, id), checkIdle(d)); err != nil {
+		if err := cmp.Or(checkExists(d, id), checkIdle(d), checkConditions(d.GetInstance(), conditions)); err != nil {
 			return nil, err
 		}
 		if d.GetInstance().GetShape() != nil {

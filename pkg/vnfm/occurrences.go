@@ -20,7 +20,7 @@ const (
 
 // Begin accepts an operation on an instance, and returns without waiting for it.
 func (m *Manager) Begin(
-	ctx context.Context, project, id string, operation nfvv1.Operation, api uint32, request *structpb.Struct,
+	ctx context.Context, project, id string, operation nfvv1.Operation, api uint32, request *structpb.Struct, conditions ...Condition,
 ) (*nfvv1.Occurrence, error) {
 	at := placeOf(project, id)
 	occurrenceID := at.newOccurrenceID()
@@ -32,9 +32,12 @@ func (m *Manager) Begin(
 		if err := cmp.Or(checkExists(d, id), checkIdle(d), checkSuits(d.GetInstance(), operation)); err != nil {
 			return nil, err
 		}
+		if err := checkConditions(d.GetInstance(), conditions); err != nil {
+			return nil, err
+		}
 		begun = &nfvv1.Occurrence{
 			Project: project, Id: occurrenceID, Instance: id, Operation: operation,
-			Api: api, Request: request, Started: timestamppb.Now(),
+			Api: api, Request: request, Started: timestamppb.Now(), SecretNames: d.GetInstance().GetSecretNames(),
 		}
 		undertaking, err := m.undertake(ctx, d.GetInstance(), begun)
 		if err == nil {

@@ -155,7 +155,7 @@ func (w *world) Publish(_ context.Context, event *nfvv1.Event) (err error) {
 type engine struct{ *world }
 
 func (engine) Template(context.Context, string, string) (*modelv1.Template, error) {
-	return nil, errors.ErrUnsupported
+	return &modelv1.Template{}, nil
 }
 
 func (e engine) Account(_ context.Context, _ string, vimIDs []string) (string, error) {

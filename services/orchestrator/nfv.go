@@ -3,13 +3,20 @@ package orchestrator
 import (
 	"context"
 	"flag"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
+	"github.com/tutti-tosca/tutti/pkg/nfvo"
+	"github.com/tutti-tosca/tutti/pkg/outbound"
+	"github.com/tutti-tosca/tutti/pkg/sol003"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
+	"github.com/tutti-tosca/tutti/pkg/vnfm"
 )
 
 // NFVConfig is what a server needs to be a VNF manager. Its flags say what the fields mean.
@@ -80,5 +87,40 @@ func (s *server) openNFV(context.Context) error {
 		config.Root = "https://" + net.JoinHostPort(host, s.config.server.HTTPSPort)
 	}
 	s.nfv = sol013.New(s.service.gate, config.Root, s.config.Log)
+	listed, toNFVO, err := config.clients()
+	if err != nil {
+		return err
+	}
+	library, err := s.openPackages(listed, toNFVO)
+	if err != nil {
+		return err
+	}
+	st := s.service.store
+	manager := vnfm.New(st, library, s.service.VNFEngine(), nfvo.NewGranter(toNFVO, config.NFVO, config.Root), noSubscribers{}, s.config.Log)
+	manager.Start()
+	s.onStop(manager.Close)
+	sol003.Register(s.nfv, manager, st.Key())
+	library.Register(s.nfv, manager.Instances)
 	return nil
 }
+
+// clients keeps the NFV orchestrator's credentials from every other host.
+func (c *NFVConfig) clients() (listed, toNFVO *outbound.Client, err error) {
+	credentials, err := outbound.ReadCredentials(c.CredentialsFile)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--nfvo-credentials: %w", err)
+	}
+	if listed, err = outbound.New(c.CallbackHosts, c.CAFile); err != nil {
+		return nil, nil, err
+	}
+	hosts := slices.DeleteFunc([]string{c.NFVO, credentials.TokenURL}, func(host string) bool { return host == "" })
+	if toNFVO, err = outbound.New(hosts, c.CAFile); err != nil {
+		return nil, nil, err
+	}
+	return listed, toNFVO.With(credentials), nil
+}
+
+// noSubscribers is the notifier of a server that takes no subscriptions.
+type noSubscribers struct{}
+
+func (noSubscribers) Publish(context.Context, *nfvv1.Event) error { return nil }
