@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -22,9 +23,15 @@ func (r *Result) setArtifacts(artifacts []*modelv1.Artifact) {
 func (r *Result) MissingArtifacts(files fs.FS) []*modelv1.Diagnostic {
 	var diagnostics diag.List
 	for _, artifact := range r.localArtifacts {
-		if _, err := fs.Stat(files, artifact.GetFile()); err != nil {
+		if _, err := fs.Stat(files, artifact.GetFile()); err != nil && !r.isSoftwareImage(artifact) {
 			diagnostics.Errorf(diag.MissingArtifact, artifact.GetRange(), "the package has no file %q", artifact.GetFile())
 		}
 	}
 	return diagnostics.All()
+}
+
+// isSoftwareImage reports whether an artifact is a VNF's image, which a provider has by its name.
+func (r *Result) isSoftwareImage(artifact *modelv1.Artifact) bool {
+	lineage := append([]string{artifact.GetType()}, r.Template.GetTypes().GetArtifact()[artifact.GetType()].GetAncestors()...)
+	return slices.ContainsFunc(lineage, func(name string) bool { return strings.HasPrefix(name, "tosca.artifacts.nfv.SwImage") })
 }

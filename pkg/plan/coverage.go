@@ -17,12 +17,15 @@ func (p *planner) warnOfUnrealizedNodes(nodes []*modelv1.Node) {
 		}
 	}
 	for _, node := range nodes {
-		if !realized[node] && !topology.IsObserved(node) && !isOutside(node) && node.GetSubstitute() == nil && !p.isCompute(node) {
+		if !realized[node] && !topology.IsObserved(node) && !isOutside(node) && node.GetSubstitute() == nil && !p.isCompute(node) && !p.isVNF(node) {
 			p.diagnostics.Warnf(diag.UnrealizedNode, node.GetRange(), "no operation makes node %q real", node.GetTemplate()).
 				Hintf("it will count as started though nothing ran; implement its create, configure or start")
 		}
 	}
 }
+
+// isVNF reports whether a node stands for a whole VNF, which the other nodes make real.
+func (p *planner) isVNF(node *modelv1.Node) bool { return p.topology.Is(node, "tosca.nodes.nfv.VNF") }
 
 func (p *planner) warnOfUncalledOperations() {
 	called := p.calledOnRequest()

@@ -149,7 +149,7 @@ func (l *lowering) give(name string, input *modelv1.Definition, given *structpb.
 func (l *lowering) conform(given *structpb.Value, d *modelv1.Definition, about string) (v *modelv1.Value) {
 	var findings diag.List
 	checker := schema.Checker{Types: l.types, Mode: schema.Lenient, Diagnostics: &findings}
-	if v = fromJSON(given); value.IsText(v) && d.GetSchema().GetType() != "" {
+	if v = FromJSON(given); value.IsText(v) && d.GetSchema().GetType() != "" {
 		checker.Mode = schema.Convert
 		v = checker.ReadText(v.GetText(), d, about)
 	} else {
@@ -162,7 +162,8 @@ func (l *lowering) conform(given *structpb.Value, d *modelv1.Definition, about s
 	return v
 }
 
-func fromJSON(v *structpb.Value) *modelv1.Value {
+// FromJSON returns the value that a caller has sent, before any type is applied to it.
+func FromJSON(v *structpb.Value) *modelv1.Value {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_BoolValue:
 		return value.Bool(kind.BoolValue)
@@ -176,14 +177,14 @@ func fromJSON(v *structpb.Value) *modelv1.Value {
 	case *structpb.Value_ListValue:
 		var items []*modelv1.Value
 		for _, item := range kind.ListValue.GetValues() {
-			items = append(items, fromJSON(item))
+			items = append(items, FromJSON(item))
 		}
 		return value.List(items...)
 	case *structpb.Value_StructValue:
 		var entries []*modelv1.Entry
 		fields := kind.StructValue.GetFields()
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			entries = append(entries, value.Entry(key, fromJSON(fields[key])))
+			entries = append(entries, value.Entry(key, FromJSON(fields[key])))
 		}
 		return value.Map(entries...)
 	}

@@ -38,7 +38,8 @@ func (l *lowering) lowerMachines() {
 }
 
 func (l *lowering) size(vdu *modelv1.NodeTemplate) {
-	vdu.Count, vdu.Occurrences = part(vdu, "", "vdu_profile", "min_number_of_instances"), nil
+	least, most := part(vdu, "", "vdu_profile", "min_number_of_instances"), part(vdu, "", "vdu_profile", "max_number_of_instances")
+	vdu.Count, vdu.Occurrences = least, &modelv1.Bounds{Min: uint64(least.GetInteger()), Max: new(uint64(most.GetInteger()))}
 	if count, ok := l.shape.GetCounts()[vdu.GetName()]; ok {
 		vdu.Count = value.Int(int64(count))
 	}

@@ -22,6 +22,7 @@ var errLacksUploads = errors.New("the orchestrator still lacks files that were u
 
 func (a *app) deployCommand() *cobra.Command {
 	var flags planFlags
+	var vnf vnfFlags
 	var name string
 	var detach bool
 	command := &cobra.Command{
@@ -55,6 +56,9 @@ func (a *app) deployCommand() *cobra.Command {
 			}
 			return a.withTemplate(args[0], flags.inputs, func(t *template) error {
 				request.Inputs = t.inputs
+				if request.Vnf, err = vnf.shape(t); err != nil {
+					return err
+				}
 				if request.Package, err = a.packToRun(t); err != nil {
 					return err
 				}
@@ -64,6 +68,7 @@ func (a *app) deployCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&name, "name", "", "the deployment's `NAME` (required, unless a saved plan has it)")
 	flags.register(command)
+	vnf.register(command)
 	registerDetach(command, &detach)
 	a.registerServer(command)
 	return command

@@ -28,6 +28,7 @@ type planCommandFlags struct {
 	planFlags
 	update    updateFlags
 	batch     batchFlag
+	vnf       vnfFlags
 	name, out string
 }
 
@@ -56,6 +57,8 @@ func (a *app) planCommand() *cobra.Command {
 				return err
 			case !isChange:
 				return a.planDeploy(command, args[0], &flags)
+			case flags.vnf != vnfFlags{}:
+				return usagef("--flavour and --level are for a new deployment: an update keeps them")
 			case flags.name == "":
 				return usagef("--unset, --mend and --batch need the --name of a deployment")
 			}
@@ -67,6 +70,7 @@ func (a *app) planCommand() *cobra.Command {
 	flags.register(command)
 	flags.update.register(command)
 	flags.batch.register(command)
+	flags.vnf.register(command)
 	a.registerServer(command)
 	return command
 }
@@ -82,6 +86,9 @@ func (a *app) planDeploy(command *cobra.Command, path string, flags *planCommand
 		return err
 	}
 	return a.withTemplate(path, flags.inputs, func(t *template) error {
+		if request.Vnf, err = flags.vnf.shape(t); err != nil {
+			return err
+		}
 		planned, err := a.planTemplate(command, t, request, flags.out)
 		if err != nil {
 			return err

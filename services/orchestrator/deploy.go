@@ -9,6 +9,7 @@ import (
 	"encoding/base32"
 	"errors"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
@@ -87,11 +88,14 @@ func scoped(options *modelv1.PlanOptions, scope string) *modelv1.PlanOptions {
 func (s *Service) deploy(ctx context.Context, name address.Deployment, revision *enginev1.Revision,
 	request *orchestratorv1.DeployRequest, saved *storev1.SavedPlan, snapshot *inventoryv1.Inventory,
 ) (*orchestratorv1.DeployResponse, error) {
+	if request.GetVnf() != nil && strings.HasPrefix(name.Name, vnfPrefix) {
+		return nil, fault.Newf(fault.ErrInvalid, "a VNF whose name begins with %q is the VNF manager's: choose another", vnfPrefix)
+	}
 	catalog, err := s.store.Catalog(ctx, name.Project)
 	if err != nil {
 		return nil, err
 	}
-	prepared, err := s.prepare(ctx, name.Project, request, nil, snapshot, catalog)
+	prepared, err := s.prepare(ctx, name.Project, request, request.GetVnf(), snapshot, catalog)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +109,9 @@ func (s *Service) deploy(ctx context.Context, name address.Deployment, revision 
 	if response.Missing, err = s.missing(ctx, name.Project, request.GetPackage()); err != nil || len(response.GetMissing()) > 0 {
 		return response, err
 	}
-	response.Summary, err = s.launch(ctx, name, revision, remembered(request.GetInputs(), nil, prepared.model), prepared)
+	asked := remembered(request.GetInputs(), nil, prepared.model)
+	asked.Vnf = request.GetVnf()
+	response.Summary, err = s.launch(ctx, name, revision, asked, prepared)
 	return response, err
 }
 

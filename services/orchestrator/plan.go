@@ -6,6 +6,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/export"
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -22,6 +23,9 @@ func (s *Service) Plan(ctx context.Context, request *orchestratorv1.PlanRequest)
 	project, err := address.ParseProject(request.GetProject())
 	if err != nil {
 		return nil, err
+	}
+	if request.GetSave() && request.GetVnf() != nil {
+		return nil, fault.Newf(fault.ErrInvalid, "the plan of a VNF's flavour cannot be saved: deploy its package")
 	}
 	draft, err := s.draftPlan(ctx, project, request)
 	if err != nil {
@@ -46,7 +50,7 @@ func Plan(ctx context.Context, processor processorv1.ProcessorServiceClient, req
 func (s *Service) plan(ctx context.Context, project string, request *orchestratorv1.PlanRequest, snapshot *inventoryv1.Inventory,
 	catalog *catalogv1.Catalog, draft *storev1.SavedPlan,
 ) (*orchestratorv1.PlanResponse, error) {
-	prepared, err := s.prepare(ctx, project, request, nil, snapshot, catalog)
+	prepared, err := s.prepare(ctx, project, request, request.GetVnf(), snapshot, catalog)
 	response := &orchestratorv1.PlanResponse{Plan: prepared.plan, Diagnostics: prepared.diagnostics}
 	if request.GetWithModel() && prepared.model != nil {
 		response.Model = export.Redacted(prepared.model)

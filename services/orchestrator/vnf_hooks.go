@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/types/known/structpb"
-
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
@@ -64,7 +62,7 @@ func (p vnfPlanner) arguments() []*modelv1.Entry {
 	body := p.work.Request.GetFields()
 	entries := []*modelv1.Entry{value.Entry("vnf_instance_id", value.Text(p.work.Instance.GetId()))}
 	give := func(input, member string) {
-		entries = append(entries, value.Entry(input, fromJSON(body[member])))
+		entries = append(entries, value.Entry(input, vnfd.FromJSON(body[member])))
 	}
 	give("additional_parameters", "additionalParams")
 	switch p.work.Operation {
@@ -87,33 +85,6 @@ func (p vnfPlanner) arguments() []*modelv1.Entry {
 	default:
 	}
 	return entries
-}
-
-func fromJSON(v *structpb.Value) *modelv1.Value {
-	switch kind := v.GetKind().(type) {
-	case *structpb.Value_StringValue:
-		return value.Text(kind.StringValue)
-	case *structpb.Value_BoolValue:
-		return value.Bool(kind.BoolValue)
-	case *structpb.Value_NumberValue:
-		if whole, ok := value.Whole(kind.NumberValue); ok {
-			return value.Int(whole)
-		}
-		return value.Float(kind.NumberValue)
-	case *structpb.Value_ListValue:
-		var items []*modelv1.Value
-		for _, item := range kind.ListValue.GetValues() {
-			items = append(items, fromJSON(item))
-		}
-		return value.List(items...)
-	case *structpb.Value_StructValue:
-		var entries []*modelv1.Entry
-		for _, key := range slices.Sorted(maps.Keys(kind.StructValue.GetFields())) {
-			entries = append(entries, value.Entry(key, fromJSON(kind.StructValue.GetFields()[key])))
-		}
-		return value.Map(entries...)
-	}
-	return value.Null()
 }
 
 // describe returns resources as a hook is told of them.

@@ -94,7 +94,9 @@ type PlanRequest struct {
 	// Optional: the deployment that the plan is for. A name in use is refused.
 	Name *v1.DeploymentName `protobuf:"bytes,30,opt,name=name,proto3" json:"name,omitempty"`
 	// Asks for the saved form too. It needs a name.
-	Save          bool `protobuf:"varint,31,opt,name=save,proto3" json:"save,omitempty"`
+	Save bool `protobuf:"varint,31,opt,name=save,proto3" json:"save,omitempty"`
+	// Set for a VNF package. Such a plan cannot be saved.
+	Vnf           *v1.VnfShape `protobuf:"bytes,300,opt,name=vnf,proto3" json:"vnf,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -176,6 +178,13 @@ func (x *PlanRequest) GetSave() bool {
 		return x.Save
 	}
 	return false
+}
+
+func (x *PlanRequest) GetVnf() *v1.VnfShape {
+	if x != nil {
+		return x.Vnf
+	}
+	return nil
 }
 
 type PlanResponse struct {
@@ -262,7 +271,9 @@ type DeployRequest struct {
 	// From a PlanResponse. It supplies the inputs and the options, and the request
 	// is refused if it would no longer give that plan. Values among the request's
 	// own inputs must then be those that were planned with.
-	Saved         []byte `protobuf:"bytes,30,opt,name=saved,proto3" json:"saved,omitempty"`
+	Saved []byte `protobuf:"bytes,30,opt,name=saved,proto3" json:"saved,omitempty"`
+	// Set to deploy a VNF package like any template, without its Vnflcm operations.
+	Vnf           *v1.VnfShape `protobuf:"bytes,300,opt,name=vnf,proto3" json:"vnf,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -335,6 +346,13 @@ func (x *DeployRequest) GetUid() string {
 func (x *DeployRequest) GetSaved() []byte {
 	if x != nil {
 		return x.Saved
+	}
+	return nil
+}
+
+func (x *DeployRequest) GetVnf() *v1.VnfShape {
+	if x != nil {
+		return x.Vnf
 	}
 	return nil
 }
@@ -2216,7 +2234,7 @@ var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
 
 const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\n" +
-	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1atutti/access/v1/role.proto\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\"\xa8\x02\n" +
+	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1atutti/access/v1/role.proto\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\x1a\x18tutti/model/v1/vnf.proto\"\xd5\x02\n" +
 	"\vPlanRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
@@ -2225,19 +2243,21 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\n" +
 	"with_model\x18\b \x01(\bR\twithModel\x122\n" +
 	"\x04name\x18\x1e \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x12\n" +
-	"\x04save\x18\x1f \x01(\bR\x04save\"\xb9\x01\n" +
+	"\x04save\x18\x1f \x01(\bR\x04save\x12+\n" +
+	"\x03vnf\x18\xac\x02 \x01(\v2\x18.tutti.model.v1.VnfShapeR\x03vnf\"\xb9\x01\n" +
 	"\fPlanResponse\x12(\n" +
 	"\x04plan\x18\x01 \x01(\v2\x14.tutti.model.v1.PlanR\x04plan\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12+\n" +
 	"\x05model\x18\x03 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12\x14\n" +
-	"\x05saved\x18\x1e \x01(\fR\x05saved\"\x85\x02\n" +
+	"\x05saved\x18\x1e \x01(\fR\x05saved\"\xb2\x02\n" +
 	"\rDeployRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x121\n" +
 	"\apackage\x18\x02 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x03 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
 	"\aoptions\x18\x04 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\x12\x10\n" +
 	"\x03uid\x18\x05 \x01(\tR\x03uid\x12\x14\n" +
-	"\x05saved\x18\x1e \x01(\fR\x05saved\"\x9b\x01\n" +
+	"\x05saved\x18\x1e \x01(\fR\x05saved\x12+\n" +
+	"\x03vnf\x18\xac\x02 \x01(\v2\x18.tutti.model.v1.VnfShapeR\x03vnf\"\x9b\x01\n" +
 	"\x0eDeployResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x12<\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1a.tutti.model.v1.DiagnosticR\vdiagnostics\x12\x18\n" +
@@ -2432,113 +2452,116 @@ var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(*v1.Inputs)(nil),                 // 43: tutti.model.v1.Inputs
 	(*v1.PlanOptions)(nil),            // 44: tutti.model.v1.PlanOptions
 	(*v1.DeploymentName)(nil),         // 45: tutti.model.v1.DeploymentName
-	(*v1.Plan)(nil),                   // 46: tutti.model.v1.Plan
-	(*v1.Diagnostic)(nil),             // 47: tutti.model.v1.Diagnostic
-	(*v1.Model)(nil),                  // 48: tutti.model.v1.Model
-	(*v1.Summary)(nil),                // 49: tutti.model.v1.Summary
-	(*v11.Entry)(nil),                 // 50: tutti.inventory.v1.Entry
-	(*v1.Status)(nil),                 // 51: tutti.model.v1.Status
-	(*v1.StepStatus)(nil),             // 52: tutti.model.v1.StepStatus
-	(*v1.Output)(nil),                 // 53: tutti.model.v1.Output
-	(*v12.Entry)(nil),                 // 54: tutti.catalog.v1.Entry
-	(*v1.Value)(nil),                  // 55: tutti.model.v1.Value
+	(*v1.VnfShape)(nil),               // 46: tutti.model.v1.VnfShape
+	(*v1.Plan)(nil),                   // 47: tutti.model.v1.Plan
+	(*v1.Diagnostic)(nil),             // 48: tutti.model.v1.Diagnostic
+	(*v1.Model)(nil),                  // 49: tutti.model.v1.Model
+	(*v1.Summary)(nil),                // 50: tutti.model.v1.Summary
+	(*v11.Entry)(nil),                 // 51: tutti.inventory.v1.Entry
+	(*v1.Status)(nil),                 // 52: tutti.model.v1.Status
+	(*v1.StepStatus)(nil),             // 53: tutti.model.v1.StepStatus
+	(*v1.Output)(nil),                 // 54: tutti.model.v1.Output
+	(*v12.Entry)(nil),                 // 55: tutti.catalog.v1.Entry
+	(*v1.Value)(nil),                  // 56: tutti.model.v1.Value
 }
 var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
 	42, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
 	43, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
 	44, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
 	45, // 3: tutti.orchestrator.v1.PlanRequest.name:type_name -> tutti.model.v1.DeploymentName
-	46, // 4: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
-	47, // 5: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	48, // 6: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
-	45, // 7: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	42, // 8: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
-	43, // 9: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
-	44, // 10: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
-	49, // 11: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
-	47, // 12: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	42, // 13: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
-	43, // 14: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
-	47, // 15: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	50, // 16: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
-	49, // 17: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
-	45, // 18: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
-	51, // 19: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
-	45, // 20: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	48, // 21: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
-	46, // 22: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
-	51, // 23: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
-	45, // 24: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
-	49, // 25: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
-	52, // 26: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
-	45, // 27: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	53, // 28: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
-	45, // 29: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	41, // 30: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	47, // 31: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	45, // 32: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	0,  // 33: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
-	49, // 34: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
-	45, // 35: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
-	49, // 36: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
-	45, // 37: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
-	49, // 38: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
-	45, // 39: tutti.orchestrator.v1.RunRequest.name:type_name -> tutti.model.v1.DeploymentName
-	43, // 40: tutti.orchestrator.v1.RunRequest.inputs:type_name -> tutti.model.v1.Inputs
-	49, // 41: tutti.orchestrator.v1.RunResponse.summary:type_name -> tutti.model.v1.Summary
-	47, // 42: tutti.orchestrator.v1.RunResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	45, // 43: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	49, // 44: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
-	42, // 45: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
-	54, // 46: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
-	47, // 47: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	54, // 48: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
-	55, // 49: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 50: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
-	3,  // 51: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
-	5,  // 52: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
-	7,  // 53: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
-	9,  // 54: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
-	11, // 55: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
-	13, // 56: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
-	15, // 57: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
-	17, // 58: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
-	19, // 59: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
-	21, // 60: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
-	23, // 61: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
-	25, // 62: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
-	27, // 63: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
-	29, // 64: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
-	31, // 65: tutti.orchestrator.v1.OrchestratorService.Run:input_type -> tutti.orchestrator.v1.RunRequest
-	33, // 66: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
-	35, // 67: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
-	37, // 68: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
-	39, // 69: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
-	2,  // 70: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
-	4,  // 71: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
-	6,  // 72: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
-	8,  // 73: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
-	10, // 74: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
-	12, // 75: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
-	14, // 76: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
-	16, // 77: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
-	18, // 78: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
-	20, // 79: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
-	22, // 80: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
-	24, // 81: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
-	26, // 82: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
-	28, // 83: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
-	30, // 84: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
-	32, // 85: tutti.orchestrator.v1.OrchestratorService.Run:output_type -> tutti.orchestrator.v1.RunResponse
-	34, // 86: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
-	36, // 87: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
-	38, // 88: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
-	40, // 89: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
-	70, // [70:90] is the sub-list for method output_type
-	50, // [50:70] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	46, // 4: tutti.orchestrator.v1.PlanRequest.vnf:type_name -> tutti.model.v1.VnfShape
+	47, // 5: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
+	48, // 6: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	49, // 7: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
+	45, // 8: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	42, // 9: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
+	43, // 10: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
+	44, // 11: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
+	46, // 12: tutti.orchestrator.v1.DeployRequest.vnf:type_name -> tutti.model.v1.VnfShape
+	50, // 13: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
+	48, // 14: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	42, // 15: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
+	43, // 16: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
+	48, // 17: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	51, // 18: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
+	50, // 19: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
+	45, // 20: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
+	52, // 21: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
+	45, // 22: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	49, // 23: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
+	47, // 24: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
+	52, // 25: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
+	45, // 26: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
+	50, // 27: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
+	53, // 28: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
+	45, // 29: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	54, // 30: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
+	45, // 31: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	41, // 32: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	48, // 33: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	45, // 34: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	0,  // 35: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
+	50, // 36: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 37: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
+	50, // 38: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 39: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
+	50, // 40: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 41: tutti.orchestrator.v1.RunRequest.name:type_name -> tutti.model.v1.DeploymentName
+	43, // 42: tutti.orchestrator.v1.RunRequest.inputs:type_name -> tutti.model.v1.Inputs
+	50, // 43: tutti.orchestrator.v1.RunResponse.summary:type_name -> tutti.model.v1.Summary
+	48, // 44: tutti.orchestrator.v1.RunResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	45, // 45: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	50, // 46: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
+	42, // 47: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
+	55, // 48: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
+	48, // 49: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	55, // 50: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
+	56, // 51: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 52: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
+	3,  // 53: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
+	5,  // 54: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
+	7,  // 55: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
+	9,  // 56: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
+	11, // 57: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
+	13, // 58: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
+	15, // 59: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
+	17, // 60: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
+	19, // 61: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
+	21, // 62: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
+	23, // 63: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
+	25, // 64: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
+	27, // 65: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
+	29, // 66: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
+	31, // 67: tutti.orchestrator.v1.OrchestratorService.Run:input_type -> tutti.orchestrator.v1.RunRequest
+	33, // 68: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
+	35, // 69: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
+	37, // 70: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
+	39, // 71: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
+	2,  // 72: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
+	4,  // 73: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
+	6,  // 74: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
+	8,  // 75: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
+	10, // 76: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
+	12, // 77: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
+	14, // 78: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
+	16, // 79: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
+	18, // 80: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
+	20, // 81: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
+	22, // 82: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
+	24, // 83: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
+	26, // 84: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
+	28, // 85: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
+	30, // 86: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
+	32, // 87: tutti.orchestrator.v1.OrchestratorService.Run:output_type -> tutti.orchestrator.v1.RunResponse
+	34, // 88: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
+	36, // 89: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
+	38, // 90: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
+	40, // 91: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
+	72, // [72:92] is the sub-list for method output_type
+	52, // [52:72] is the sub-list for method input_type
+	52, // [52:52] is the sub-list for extension type_name
+	52, // [52:52] is the sub-list for extension extendee
+	0,  // [0:52] is the sub-list for field type_name
 }
 
 func init() { file_tutti_orchestrator_v1_orchestrator_proto_init() }
