@@ -109,7 +109,9 @@ func (l *Library) get(ctx context.Context, project, id string) (*nfvv1.VnfPackag
 
 const maxID = 255
 
-func notFound(id string) error { return fault.Newf(fault.ErrNotFound, "there is no VNF package %.100q", id) }
+func notFound(id string) error {
+	return fault.Newf(fault.ErrNotFound, "there is no VNF package %.100q", id)
+}
 
 // change edits a package that exists.
 func (l *Library) change(ctx context.Context, project, id string, edit func(*nfvv1.VnfPackage) error) error {
