@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 )
@@ -19,14 +21,15 @@ const (
 // Occurrence returns an occurrence.
 func (m *Manager) Occurrence(ctx context.Context, project, id string) (*nfvv1.Occurrence, error) {
 	d, err := m.dossiers.get(ctx, placeOf(project, id))
-	if err == nil && d.GetOccurrence().GetId() != id {
+	// Any other id could be too long for a subject.
+	if err == nil && d.GetOccurrence().GetId() != id && uuid.Validate(id) == nil {
 		d, err = m.archive.get(ctx, place{project, id})
 	}
 	if err != nil {
 		return nil, err
 	}
-	if d.GetOccurrence() == nil {
-		return nil, fault.Newf(fault.ErrNotFound, "there is no operation occurrence %q", id)
+	if d.GetOccurrence() == nil || d.GetOccurrence().GetId() != id {
+		return nil, fault.Newf(fault.ErrNotFound, "there is no operation occurrence %.100q", id)
 	}
 	return d.GetOccurrence(), nil
 }

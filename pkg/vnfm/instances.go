@@ -103,7 +103,7 @@ func (m *Manager) Delete(ctx context.Context, project, id string, conditions ...
 
 func checkExists(d *nfvv1.Dossier, id string) error {
 	if d == nil || d.GetDeleted() || d.GetInstance().GetId() != id {
-		return fault.Newf(fault.ErrNotFound, "there is no VNF instance %q", id)
+		return fault.Newf(fault.ErrNotFound, "there is no VNF instance %.100q", id)
 	}
 	return nil
 }

@@ -94,7 +94,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	wantFault(t, w.Retry(t.Context(), "p", done.GetId()), fault.ErrRefused)
 	wantFault(t, w.Cancel(t.Context(), "p", done.GetId(), graceful), fault.ErrRefused)
 	wantFault(t, w.Cancel(t.Context(), "p", done.GetId(), "NOW"), fault.ErrInvalid)
-	for _, id := range []string{"", "*", w.id, "x" + done.GetId()} {
+	for _, id := range []string{"", "*", w.id, "x" + done.GetId(), strings.Repeat("x", 1<<16)} {
 		wantFault(t, w.Rollback(t.Context(), "p", id), fault.ErrNotFound)
 	}
 	wantFault(t, w.Delete(t.Context(), "p", done.GetId()), fault.ErrNotFound)
