@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
-	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
+	"github.com/tutti-tosca/tutti/pkg/lccn"
 	"github.com/tutti-tosca/tutti/pkg/nfvo"
 	"github.com/tutti-tosca/tutti/pkg/outbound"
 	"github.com/tutti-tosca/tutti/pkg/sol003"
@@ -96,7 +96,13 @@ func (s *server) openNFV(context.Context) error {
 		return err
 	}
 	st := s.service.store
-	manager := vnfm.New(st, library, s.service.VNFEngine(), nfvo.NewGranter(toNFVO, config.NFVO, config.Root), noSubscribers{}, s.config.Log)
+	subscribers := lccn.New(st, listed, s.config.Log)
+	if err := subscribers.Start(); err != nil {
+		return err
+	}
+	s.onStop(subscribers.Close)
+	subscribers.Register(s.nfv)
+	manager := vnfm.New(st, library, s.service.VNFEngine(), nfvo.NewGranter(toNFVO, config.NFVO, config.Root), subscribers, s.config.Log)
 	manager.Start()
 	s.onStop(manager.Close)
 	sol003.Register(s.nfv, manager, st.Key())
@@ -119,8 +125,3 @@ func (c *NFVConfig) clients() (listed, toNFVO *outbound.Client, err error) {
 	}
 	return listed, toNFVO.With(credentials), nil
 }
-
-// noSubscribers is the notifier of a server that takes no subscriptions.
-type noSubscribers struct{}
-
-func (noSubscribers) Publish(context.Context, *nfvv1.Event) error { return nil }
