@@ -48,6 +48,9 @@ func occurrenceLinks(o *nfvv1.Occurrence, call sol013.Call) object {
 		for _, name := range []string{"retry", "rollback", "fail"} {
 			links[name] = link(self + "/" + name)
 		}
+		if o.GetOperation() == nfvv1.Operation_OPERATION_TERMINATE {
+			delete(links, "rollback")
+		}
 	default:
 	}
 	return links
