@@ -133,8 +133,8 @@ func (b body) each(name string) []body {
 
 func (b body) names() []string { return slices.Sorted(maps.Keys(b.source.GetFields())) }
 
-// patched applies a JSON merge patch (RFC 7396) to a copy. No patch changes nothing.
-func patched(target, patch *structpb.Struct) *structpb.Struct {
+// Patched applies a JSON merge patch (RFC 7396) to a copy. No patch changes nothing.
+func Patched(target, patch *structpb.Struct) *structpb.Struct {
 	if patch == nil {
 		return target
 	}
@@ -145,7 +145,7 @@ func patched(target, patch *structpb.Struct) *structpb.Struct {
 		case isNull(value):
 			delete(fields, name)
 		case value.GetStructValue() != nil:
-			fields[name] = structpb.NewStructValue(patched(fields[name].GetStructValue(), value.GetStructValue()))
+			fields[name] = structpb.NewStructValue(Patched(fields[name].GetStructValue(), value.GetStructValue()))
 		default:
 			fields[name] = proto.CloneOf(value)
 		}

@@ -30,7 +30,7 @@ func patchConnections(instance *nfvv1.Instance, b body, api uint32) {
 
 func patchConnection(instance *nfvv1.Instance, id string, patch body) {
 	merged := patch
-	merged.source = patched(instance.GetVimConnections()[id], patch.source)
+	merged.source = Patched(instance.GetVimConnections()[id], patch.source)
 	merged.needed("vimType")
 	merged.text("vimId")
 	for _, name := range []string{"interfaceInfo", "accessInfo", "extra"} {

@@ -64,12 +64,12 @@ func (r request) takeFlavour(id string) error {
 	if former != nil && id == former.GetFlavour() {
 		r.complain("newFlavourId", "is the flavour that the VNF has: scale it to a level instead")
 	}
-	r.after.Extensions = patched(r.after.GetExtensions(), r.object("extensions"))
-	r.after.ConfigurableProperties = patched(r.after.GetConfigurableProperties(), r.object("vnfConfigurableProperties"))
+	r.after.Extensions = Patched(r.after.GetExtensions(), r.object("extensions"))
+	r.after.ConfigurableProperties = Patched(r.after.GetConfigurableProperties(), r.object("vnfConfigurableProperties"))
 	patchConnections(r.after, r.body, r.api)
 	r.after.Shape = &modelv1.VnfShape{
 		Flavour: id, ConfigurableProperties: r.after.GetConfigurableProperties(),
-		Parameters: patched(former.GetParameters(), r.member("additionalParams").GetStructValue()),
+		Parameters: Patched(former.GetParameters(), r.member("additionalParams").GetStructValue()),
 	}
 	connect(r.after, r.body)
 	return r.resize(func(f sizes) (*modelv1.VnfShape, error) { return f.AtLevel(level) })
@@ -173,7 +173,7 @@ func (r request) modify() {
 		"metadata": &a.Metadata, "extensions": &a.Extensions, "vnfConfigurableProperties": &a.ConfigurableProperties,
 	} {
 		if r.has(name) {
-			*object = patched(*object, r.object(name))
+			*object = Patched(*object, r.object(name))
 		} else if r.member(name) != nil {
 			*object = nil
 		}

@@ -15,6 +15,7 @@ import (
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
+	"github.com/tutti-tosca/tutti/pkg/vnfm"
 )
 
 const (
@@ -139,28 +140,12 @@ func patchUserData(data, body *structpb.Struct) (*structpb.Struct, error) {
 	case *structpb.Value_NullValue:
 		return nil, nil
 	case *structpb.Value_StructValue:
-		if data = mergePatch(data, given.StructValue); proto.Size(data) > maxUserData {
+		if data = vnfm.Patched(data, given.StructValue); proto.Size(data) > maxUserData {
 			return nil, fault.Newf(fault.ErrInvalid, "userDefinedData would be larger than %d KiB", maxUserData>>10)
 		}
 		return data, nil
 	}
 	return nil, fault.Newf(fault.ErrInvalid, "userDefinedData must be an object")
-}
-
-func mergePatch(target, patch *structpb.Struct) *structpb.Struct {
-	merged := map[string]*structpb.Value{}
-	maps.Copy(merged, target.GetFields())
-	for key, value := range patch.GetFields() {
-		switch kind := value.GetKind().(type) {
-		case *structpb.Value_NullValue:
-			delete(merged, key)
-		case *structpb.Value_StructValue:
-			merged[key] = structpb.NewStructValue(mergePatch(merged[key].GetStructValue(), kind.StructValue))
-		default:
-			merged[key] = value
-		}
-	}
-	return &structpb.Struct{Fields: merged}
 }
 
 // delete may cross the creation of an instance, which is harmless: an instance keeps its files.
