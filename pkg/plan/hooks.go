@@ -17,6 +17,13 @@ type Hook struct{ Node, Interface, Operation string }
 // ID is that of the hook's step.
 func (h Hook) ID() string { return h.Node + ":" + h.Interface + "." + h.Operation }
 
+// InputsOf returns the inputs that a hook declares.
+func InputsOf(model *modelv1.Model, hook Hook) map[string]*modelv1.Definition {
+	definitions := map[string]*modelv1.Definition{}
+	newPlanner(model, nil, nil).gatherInputs(hook.Node, action{iface: hook.Interface, name: hook.Operation}, definitions)
+	return definitions
+}
+
 // Frame is what surrounds a plan.
 type Frame struct {
 	// Standing is nil for a deploy. Where there is one, the hooks of Before are its own.

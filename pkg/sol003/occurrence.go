@@ -32,6 +32,13 @@ func occurrenceBody(o *nfvv1.Occurrence, call sol013.Call) object {
 		"resourceChanges": affected(o, call.Major), "changedInfo": changedInfo(o, call.Major), "_links": occurrenceLinks(o, call),
 	})
 	body["operationParams"] = secrets(o.GetSecretNames()).shown(o.GetRequest())
+	var warnings []any
+	for _, warning := range o.GetWarnings() {
+		warnings = append(warnings, warning)
+	}
+	if warnings != nil {
+		body["warnings"] = warnings
+	}
 	if o.GetError() != "" {
 		body["error"] = sol013.Details(cmp.Or(int(o.GetErrorStatus()), http.StatusInternalServerError), o.GetError())
 	}

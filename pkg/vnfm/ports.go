@@ -56,7 +56,8 @@ type Engine interface {
 	// names, or else the project's only one.
 	Account(ctx context.Context, project string, vimIDs []string) (string, error)
 	// Preview changes nothing. Work that cannot be planned is fault.ErrInvalid, with the reasons.
-	Preview(context.Context, Work) ([]*nfvv1.ResourceChange, error)
+	// The warnings say what cannot be honoured.
+	Preview(context.Context, Work) (changes []*nfvv1.ResourceChange, warnings []string, err error)
 	// Do begins the work unless that has been done, and waits until its run stops.
 	// With retry, it first resumes a run that has stopped. The cause is empty on success.
 	Do(ctx context.Context, work Work, retry bool) (cause string, err error)

@@ -25,7 +25,7 @@ func (r driver) start(ctx context.Context, d *nfvv1.Dossier) error {
 	}
 	return r.advance(ctx, d, func(d *nfvv1.Dossier) {
 		o := d.GetOccurrence()
-		o.Grant = granted.GetOccurrence().GetGrant()
+		o.Grant, o.Warnings = granted.GetOccurrence().GetGrant(), granted.GetOccurrence().GetWarnings()
 		if err != nil {
 			o.Error, o.ErrorStatus = err.Error(), statusOf(err)
 			enter(d, nfvv1.State_STATE_ROLLED_BACK)
@@ -63,14 +63,15 @@ func (r driver) obtainGrant(ctx context.Context, d *nfvv1.Dossier) error {
 	if err := r.chooseAccount(ctx, u); err != nil || proto.Equal(asked, u.GetAfter()) {
 		return err
 	}
-	_, err = r.engine.Preview(ctx, workOf(d))
+	_, o.Warnings, err = r.engine.Preview(ctx, workOf(d))
 	return err
 }
 
 // foresee returns what to ask leave for. Where only the grant can name the account, nothing can be planned yet, so that is the VNFCs.
 func (r driver) foresee(ctx context.Context, d *nfvv1.Dossier) (changes []*nfvv1.ResourceChange, _ error) {
 	if err := r.chooseAccount(ctx, d.GetUndertaking()); err == nil {
-		return r.engine.Preview(ctx, workOf(d))
+		changes, d.Occurrence.Warnings, err = r.engine.Preview(ctx, workOf(d))
+		return changes, err
 	} else if !errors.Is(err, fault.ErrInvalid) {
 		return nil, err
 	}

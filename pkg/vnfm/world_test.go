@@ -165,11 +165,11 @@ func (e engine) Account(_ context.Context, _ string, vimIDs []string) (string, e
 	return append(vimIDs, "only")[0], nil
 }
 
-func (e engine) Preview(_ context.Context, work Work) (changes []*nfvv1.ResourceChange, _ error) {
+func (e engine) Preview(_ context.Context, work Work) (changes []*nfvv1.ResourceChange, _ []string, _ error) {
 	for _, id := range work.Heal {
 		changes = append(changes, &nfvv1.ResourceChange{Resource: &nfvv1.Resource{Id: id}, Effect: nfvv1.Effect_EFFECT_MODIFIED})
 	}
-	return changes, e.playing().unplanned
+	return changes, nil, e.playing().unplanned
 }
 
 func (e engine) Do(ctx context.Context, work Work, retry bool) (string, error) {

@@ -13,7 +13,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/vnfd"
 )
 
-const vnflcm = "Vnflcm"
+// The interface of the hooks, and the input that they all have.
+const vnflcm, additionalParameters = "Vnflcm", "additional_parameters"
 
 // hookName returns SOL001's name for an operation.
 func hookName(operation nfvv1.Operation) string {
@@ -47,13 +48,33 @@ func (p vnfPlanner) addHooks(draft *vnfDraft) []*modelv1.Diagnostic {
 		for _, operation := range operations {
 			if node, ok := vnfd.Hook(model, operation); ok {
 				hook := plan.Hook{Node: node, Interface: vnflcm, Operation: operation}
-				hooks, draft.given[hook.ID()] = append(hooks, hook), value.Map(append(p.arguments(), value.Entry("vnf_resources", value.List(resources...)))...)
+				arguments := value.Map(append(p.arguments(), value.Entry("vnf_resources", value.List(resources...)))...)
+				hooks, draft.given[hook.ID()] = append(hooks, hook), withSecrets(arguments, model, hook)
 			}
 		}
 		return hooks
 	}
 	return plan.Surround(draft.plan, plan.Frame{
 		Standing: draft.standing, Model: draft.model, Edition: draft.edition, Before: find(first, before, now), After: find(last, after, then),
+	})
+}
+
+// withSecrets marks the arguments that a hook declares sensitive, and the parameters that are sensitive inputs of the flavour.
+func withSecrets(arguments *modelv1.Value, model *modelv1.Model, hook plan.Hook) *modelv1.Value {
+	declared := plan.InputsOf(model, hook)
+	return value.RewriteEntries(arguments, func(argument *modelv1.Entry) (key, item *modelv1.Value) {
+		switch name := argument.GetKey().GetText(); {
+		case declared[name].GetSensitive():
+			return argument.GetKey(), value.MarkSensitive(argument.GetValue())
+		case name == additionalParameters && argument.GetValue().GetMap() != nil:
+			return argument.GetKey(), value.RewriteEntries(argument.GetValue(), func(parameter *modelv1.Entry) (key, item *modelv1.Value) {
+				if value.Sensitive(model.GetInputs()[parameter.GetKey().GetText()]) {
+					return parameter.GetKey(), value.MarkSensitive(parameter.GetValue())
+				}
+				return parameter.GetKey(), parameter.GetValue()
+			})
+		}
+		return argument.GetKey(), argument.GetValue()
 	})
 }
 
@@ -64,7 +85,7 @@ func (p vnfPlanner) arguments() []*modelv1.Entry {
 	give := func(input, member string) {
 		entries = append(entries, value.Entry(input, vnfd.FromJSON(body[member])))
 	}
-	give("additional_parameters", "additionalParams")
+	give(additionalParameters, "additionalParams")
 	switch p.work.Operation {
 	case nfvv1.Operation_OPERATION_SCALE:
 		give("aspect", "aspectId")

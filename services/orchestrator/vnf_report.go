@@ -17,18 +17,18 @@ import (
 )
 
 // Preview implements vnfm.Engine.
-func (e vnfEngine) Preview(ctx context.Context, work vnfm.Work) (changes []*nfvv1.ResourceChange, err error) {
+func (e vnfEngine) Preview(ctx context.Context, work vnfm.Work) (changes []*nfvv1.ResourceChange, warnings []string, err error) {
 	name, d, err := e.latest(ctx, work.Instance)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	err = e.drafting(ctx, name, d, work, func(draft *vnfDraft) error {
 		if draft != nil {
-			changes = draft.changes(work)
+			changes, warnings = draft.changes(work), warningsAmong(draft.diagnostics)
 		}
 		return nil
 	})
-	return changes, err
+	return changes, warnings, err
 }
 
 // changes returns what the draft's run would do to the VNF's resources.

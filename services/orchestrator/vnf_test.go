@@ -34,7 +34,7 @@ node_types:
     properties: { descriptor_id: *text, descriptor_version: *text, provider: *text, product_name: *text, software_version: *text, flavour_id: *text }
     interfaces: { Vnflcm: { type: Hooks } }
 topology_template:
-  inputs: { size: { type: integer, default: 1 } }
+  inputs: { size: { type: integer, default: 1 }, password: { type: string, default: none, metadata: { sensitive: "true" } } }
   substitution_mappings: { node_type: tosca.nodes.nfv.VNF, properties: { flavour_id: unset } }
   node_templates:
     vnf:
@@ -151,6 +151,17 @@ func TestAVNFsWorkRunsOnceBetweenItsHooks(t *testing.T) {
 	}
 }
 
+func TestAHookIsToldWhichParametersAreSecret(t *testing.T) {
+	v := newVNF(t, true, 1)
+	v.instantiate("a")
+	scale := v.work("b", nfvv1.Operation_OPERATION_SCALE, 1)
+	scale.Request = must(structpb.NewStruct(map[string]any{"additionalParams": map[string]any{"password": "swordfish", "note": "plain"}}))(t)
+	_, end := v.do(scale, false, hook("scale_start"), hook("scale_end"))
+	if given := end.GetInputs()["additional_parameters"]; !value.Sensitive(value.Lookup(given, "password")) || value.Sensitive(value.Lookup(given, "note")) {
+		t.Errorf("got %v", given)
+	}
+}
+
 func TestAVNFsFailedWorkIsRetriedOrRolledBack(t *testing.T) {
 	v := newVNF(t, true, 1)
 	v.instantiate("a")
@@ -185,7 +196,7 @@ func TestOnlyItsManagerChangesAVNF(t *testing.T) {
 
 func TestHooksThatNoAgentWouldRunAreRefused(t *testing.T) {
 	v := newVNF(t, false, 1)
-	_, err := v.engines[0].Preview(t.Context(), v.work("a", nfvv1.Operation_OPERATION_INSTANTIATE, 1))
+	_, _, err := v.engines[0].Preview(t.Context(), v.work("a", nfvv1.Operation_OPERATION_INSTANTIATE, 1))
 	if !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "--pool orchestrator") {
 		t.Errorf("got %v", err)
 	}

@@ -734,6 +734,8 @@ type Occurrence struct {
 	Changes     []*ResourceChange `protobuf:"bytes,14,rep,name=changes,proto3" json:"changes,omitempty"`
 	// For MODIFY_INFO: what it changed, as VnfInfoModifications. It may hold secrets.
 	ChangedInfo *structpb.Struct `protobuf:"bytes,15,opt,name=changed_info,json=changedInfo,proto3" json:"changed_info,omitempty"`
+	// What planning could not honour.
+	Warnings []string `protobuf:"bytes,320,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// Those of its instance, which it outlives.
 	SecretNames []string `protobuf:"bytes,340,rep,name=secret_names,json=secretNames,proto3" json:"secret_names,omitempty"`
 	// The id of the VIM connection that the changed resources are on.
@@ -873,6 +875,13 @@ func (x *Occurrence) GetChanges() []*ResourceChange {
 func (x *Occurrence) GetChangedInfo() *structpb.Struct {
 	if x != nil {
 		return x.ChangedInfo
+	}
+	return nil
+}
+
+func (x *Occurrence) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
 	}
 	return nil
 }
@@ -1026,7 +1035,7 @@ const file_tutti_nfv_v1_nfv_proto_rawDesc = "" +
 	"\x03mac\x18\t \x01(\tR\x03mac\"r\n" +
 	"\x0eResourceChange\x122\n" +
 	"\bresource\x18\x01 \x01(\v2\x16.tutti.nfv.v1.ResourceR\bresource\x12,\n" +
-	"\x06effect\x18\x02 \x01(\x0e2\x14.tutti.nfv.v1.EffectR\x06effect\"\x95\x05\n" +
+	"\x06effect\x18\x02 \x01(\x0e2\x14.tutti.nfv.v1.EffectR\x06effect\"\xb2\x05\n" +
 	"\n" +
 	"Occurrence\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x12\x0e\n" +
@@ -1045,7 +1054,8 @@ const file_tutti_nfv_v1_nfv_proto_rawDesc = "" +
 	"\x05error\x18\f \x01(\tR\x05error\x12!\n" +
 	"\ferror_status\x18\r \x01(\rR\verrorStatus\x126\n" +
 	"\achanges\x18\x0e \x03(\v2\x1c.tutti.nfv.v1.ResourceChangeR\achanges\x12:\n" +
-	"\fchanged_info\x18\x0f \x01(\v2\x17.google.protobuf.StructR\vchangedInfo\x12\"\n" +
+	"\fchanged_info\x18\x0f \x01(\v2\x17.google.protobuf.StructR\vchangedInfo\x12\x1b\n" +
+	"\bwarnings\x18\xc0\x02 \x03(\tR\bwarnings\x12\"\n" +
 	"\fsecret_names\x18\xd4\x02 \x03(\tR\vsecretNames\x12&\n" +
 	"\x0evim_connection\x18\xd5\x02 \x01(\tR\rvimConnection\"\xcf\x01\n" +
 	"\x05Event\x12\x0e\n" +
