@@ -88,10 +88,8 @@ func represent(s *nfvv1.Subscription, call sol013.Call) (map[string]any, error) 
 	body := map[string]any{
 		"id":          s.GetId(),
 		"callbackUri": s.GetCallback(),
+		"verbosity":   s.GetVerbosity(),
 		"_links":      map[string]any{"self": link(call.Root, call.Major, "subscriptions", s.GetId())},
-	}
-	if call.Major > 1 {
-		body["verbosity"] = s.GetVerbosity()
 	}
 	if len(s.GetFilter()) == 0 {
 		return body, nil
