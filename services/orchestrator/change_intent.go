@@ -52,7 +52,7 @@ func (s *Service) intentOf(ctx context.Context, current *enginev1.Revision, requ
 		return nil, err
 	}
 	in.asked = &processorv1.ProcessRequest{
-		Kept: cmp.Or(in.before.GetInputs(), &modelv1.Inputs{}), Counts: in.before.GetCounts(), OwnCounts: in.before.GetOwnCounts(),
+		Kept: cmp.Or(in.before.GetInputs(), &modelv1.Inputs{}), Counts: in.before.GetCounts(), OwnCounts: in.before.GetOwnCounts(), Vnf: in.before.GetVnf(),
 	}
 	in.asked = proto.CloneOf(in.asked)
 	switch kind := request.GetKind().(type) {
