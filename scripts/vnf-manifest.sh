@@ -3,11 +3,11 @@
 set -euo pipefail
 cd "${1:-$(dirname "$0")/../examples/vnf}"
 
-metadata=$(sed '/^$/,$d' greeter.mf)
-{
-  echo "$metadata"
+manifest=$(
+  sed '/^$/,$d' greeter.mf
   find . -type f -not -name greeter.mf -not -name README.md -printf '%P\0' | LC_ALL=C sort -z | xargs -0 sha256sum |
     while read -r hash file; do
       printf '\nSource: %s\nAlgorithm: SHA-256\nHash: %s\n' "$file" "$hash"
     done
-} >greeter.mf
+)
+echo "$manifest" >greeter.mf

@@ -46,8 +46,18 @@ func relax(name string, schema object) {
 	}
 }
 
-// toVersion1 makes one schema that of /vnflcm/v1, in which two maps are arrays.
+// toVersion1 makes one schema that of /vnflcm/v1, for which ETSI's files here have none.
 func toVersion1(name string, schema object) {
+	if required, ok := schema["required"].([]any); ok {
+		// These two attributes are new in v2.
+		schema["required"] = slices.DeleteFunc(required, func(name any) bool { return name == "cpConfigId" || name == "currentVnfExtCpData" })
+	}
+	// This one has another name.
+	if items, ok := dig(schema, "items"); ok && name == "affectedVirtualLinks" {
+		required := items["required"].([]any)
+		required[slices.Index(required, any("vnfVirtualLinkDescId"))] = "virtualLinkDescId"
+	}
+	// These two maps are arrays.
 	if entry, ok := schema["additionalProperties"].(object); ok && (name == "vimConnectionInfo" || name == "cpConfig") {
 		delete(schema, "additionalProperties")
 		schema["type"], schema["items"] = "array", entry
