@@ -152,6 +152,26 @@ func describeModel(out *strings.Builder, model *modelv1.Model) {
 	}
 }
 
+func TestResourcesHaveTheProvidersIDs(t *testing.T) {
+	model, diagnostics := parseVNF(t, "../../examples/vnf/Definitions/greeter.yaml").planned(t, &modelv1.VnfShape{Flavour: "small"})
+	if model == nil {
+		t.Fatal(diagnostics)
+	}
+	nic := value.Map(value.Entry("port_id", value.Text("p1")), value.Entry("mac_address", value.Text("02:00")))
+	attributes := map[string]*modelv1.Value{
+		"worker_0.machine_id": value.Text("m1"), "worker_0.private_address": value.Text("10.0.0.2"), "worker_0.ports": value.Map(value.Entry("worker_cp", nic)),
+		"worker_cp_0.ip_address": value.Text("10.0.0.2"), "inside_0.network_id": value.Text("n1"),
+	}
+	var got []string
+	for _, r := range vnfd.Resources(model, func(r *modelv1.Reference) *modelv1.Value { return attributes[r.GetOwner()+"."+r.GetName()] }) {
+		got = append(got, strings.Join(strings.Fields(fmt.Sprintln(r.GetId(), r.GetResourceId(), r.GetAddress(), r.GetMac())), " "))
+	}
+	want := []string{"balancer_0", "balancer_cp_0", "inside_0 n1", "service_cp_0", "worker_0 m1 10.0.0.2", "worker_cp_0 p1 10.0.0.2 02:00"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestPublishedVNFsPlan(t *testing.T) {
 	entries, err := os.ReadFile(nfvCorpus + "/entries.txt")
 	if err != nil {
