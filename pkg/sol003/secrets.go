@@ -38,6 +38,7 @@ func (s secrets) hide(v any) {
 				v[name] = mask
 			case name == "vimConnectionInfo":
 				eachConnection(member, func(_ string, connection object) { stripConnection(connection) })
+				s.hide(member) // An operation that ignores it has not checked its form.
 			default:
 				s.hide(member)
 			}
@@ -55,10 +56,6 @@ func eachConnection(all any, visit func(id string, connection object)) {
 		}
 	}
 	byID, _ := all.(object)
-	if _, single := byID["accessInfo"]; single {
-		visit("", byID)
-		return
-	}
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
 		if connection, ok := byID[id].(object); ok {
 			visit(id, connection)
