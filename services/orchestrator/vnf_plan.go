@@ -74,9 +74,6 @@ func (e vnfEngine) drafting(ctx context.Context, name address.Deployment, d *eng
 		if modifies && len(drafted.plan.GetSteps()) == 0 {
 			return use(nil)
 		}
-		if plan.OnRequest(drafted.plan.GetWorkflow()) && d.Runnable() != nil {
-			return fault.Newf(fault.ErrInvalid, "an operation that failed has left the VNF unfinished: heal or terminate it")
-		}
 		return use(drafted)
 	})
 }
@@ -101,7 +98,7 @@ func (p vnfPlanner) deploying(ctx context.Context, snapshot *inventoryv1.Invento
 func (p vnfPlanner) changing(ctx context.Context, snapshot *inventoryv1.Inventory) (_ *vnfDraft, err error) {
 	switch {
 	case undeploying(p.d):
-		return nil, fault.Newf(fault.ErrInvalid, "the VNF has been removed in part: terminate it, or use `tutti undeploy --force %s`", p.name.Name)
+		return nil, p.halfRemoved()
 	case p.work.Stopped && p.work.Instance.GetStopped():
 		return nil, fault.Newf(fault.ErrInvalid, "the VNF is stopped: operate it to STARTED first")
 	}
@@ -156,7 +153,12 @@ func (p vnfPlanner) onStanding(ctx context.Context, _ *inventoryv1.Inventory) (*
 	switch {
 	case p.work.Shape == nil:
 		ready.plan, ready.diagnostics = plan.Undeploy(standing)
-	case p.work.Operation == nfvv1.Operation_OPERATION_OPERATE:
+	case undeploying(p.d):
+		return nil, p.halfRemoved()
+	case p.work.Operation != nfvv1.Operation_OPERATION_OPERATE:
+	case !isWhole(standing):
+		return nil, fault.Newf(fault.ErrInvalid, "an operation that failed has left the VNF unfinished: scale, heal or terminate it")
+	default:
 		ready.plan, ready.diagnostics = plan.Power(standing, !p.work.Stopped)
 	}
 	return &vnfDraft{prepared: ready, standing: standing, start: func() (_ *modelv1.Summary, err error) {
@@ -166,6 +168,18 @@ func (p vnfPlanner) onStanding(ctx context.Context, _ *inventoryv1.Inventory) (*
 		}
 		return p.beginFrom(ctx, p.name, standing, nil, p.d.Documents().Model, begin)
 	}}, nil
+}
+
+func (p vnfPlanner) halfRemoved() error {
+	return fault.Newf(fault.ErrInvalid, "the VNF has been removed in part: terminate it, or use `tutti undeploy --force %s`", p.name.Name)
+}
+
+// isWhole reports whether each node has been built and configured, and can so be stopped and started.
+func isWhole(standing *modelv1.Standing) bool {
+	return !slices.ContainsFunc(standing.GetModel().GetNodes(), func(node *modelv1.Node) bool {
+		state := standing.GetStates()[node.GetId()]
+		return node.GetSubtopology() == "" && (state < modelv1.NodeState_NODE_STATE_CONFIGURED || state > modelv1.NodeState_NODE_STATE_STOPPED)
+	})
 }
 
 // finish makes a draft's plan that of this work, or says why it cannot run.

@@ -176,6 +176,18 @@ func TestAVNFsFailedWorkIsRetriedOrRolledBack(t *testing.T) {
 	v.do(undo, false, configure)
 }
 
+func TestAVNFTakesOtherWorkAfterSomeIsGivenUp(t *testing.T) {
+	v := newVNF(t, true, 1)
+	v.instantiate("a")
+	v.do(v.work("b", nfvv1.Operation_OPERATION_SCALE, 2), false, "!"+hook("scale_start"))
+	halt := v.work("c", nfvv1.Operation_OPERATION_OPERATE, 1)
+	halt.Stopped = true
+	v.do(halt, false, stop, "!"+hook("operate_end"))
+	halt.Stopped, halt.Undo = false, true
+	v.do(halt, false, start)
+	v.do(v.work("d", nfvv1.Operation_OPERATION_SCALE, 2), false, hook("scale_start"), configure, hook("scale_end"))
+}
+
 func TestOnlyItsManagerChangesAVNF(t *testing.T) {
 	v, name := newVNF(t, true, 1), &modelv1.DeploymentName{Name: "vnf-1"}
 	v.instantiate("a")
