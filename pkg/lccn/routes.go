@@ -34,11 +34,12 @@ func (h *Hub) create(w http.ResponseWriter, r *http.Request, call sol013.Call) e
 	}
 	s.Project, s.Root = call.Project, call.Root
 	s, err = h.subscribe(r.Context(), s)
-	if err != nil && !errors.Is(err, fault.ErrExists) {
+	duplicate := errors.Is(err, fault.ErrExists)
+	if err != nil && !duplicate {
 		return err
 	}
 	w.Header().Set("Location", href(call.Root, call.Major, "subscriptions", s.GetId()))
-	if err != nil {
+	if duplicate {
 		w.WriteHeader(http.StatusSeeOther)
 		return nil
 	}

@@ -1,3 +1,4 @@
+// Package nfvo calls the NFV orchestrator, for grants and for packages.
 package nfvo
 
 import (

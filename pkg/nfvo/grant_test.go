@@ -71,7 +71,10 @@ func TestGrantIsGiven(t *testing.T) {
 	for name, replies := range map[string][]grantReply{
 		"at once": {{201, "", `{"vimConnections": [{"id": "v", "vimId": "east"}], ` + links + `}`}},
 		"later": {
-			{503, "", ""}, {202, "/grant/v1/grants/g", ""}, {202, "", ""}, {502, "", ""},
+			{503, "", ""},
+			{202, "/grant/v1/grants/g", ""},
+			{202, "", ""},
+			{502, "", ""},
 			{200, "", `{"vimConnectionInfo": {"v": {"vimId": "east"}}, ` + links + `}`},
 		},
 	} {

@@ -91,6 +91,7 @@ func (v parsedVNF) planned(t *testing.T, shape *modelv1.VnfShape) (*modelv1.Mode
 // Each archive has a flavour, and shapes as JSON. They share top.yaml.
 func TestLowering(t *testing.T) {
 	golden.Run(t, "testdata/lower/*.txtar", func(t *testing.T, input *txtar.Archive) string {
+		t.Helper()
 		root := t.TempDir()
 		if err := cmp.Or(txtar.Write(input, root), os.CopyFS(filepath.Join(root, "Definitions"), os.DirFS("testdata/lower/common"))); err != nil {
 			t.Fatal(err)
@@ -129,7 +130,7 @@ func describeModel(out *strings.Builder, model *modelv1.Model) {
 		values := map[string]*modelv1.Value{}
 		maps.Copy(values, node.GetProperties())
 		maps.Copy(values, node.GetCapabilities()["host"].GetProperties())
-		for _, name := range strings.Fields("flavour_id configurable_properties image num_cpus mem_size disk_size size order cidr gateway_ip network_id") {
+		for name := range strings.FieldsSeq("flavour_id configurable_properties image num_cpus mem_size disk_size size order cidr gateway_ip network_id") {
 			if v := values[name]; !value.IsNull(v) {
 				fmt.Fprintf(out, " %s=%s", name, value.String(value.Redact(v)))
 			}

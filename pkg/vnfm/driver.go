@@ -95,7 +95,7 @@ func (r driver) watch(ctx context.Context, d *nfvv1.Dossier, step func(context.C
 		}
 		if now.GetTransitions() != d.GetTransitions() {
 			abort()
-			<-done
+			<-done //nolint:errcheck // It has been overtaken, however it ends.
 			return nil
 		}
 		// It is repeated, as the run may not have begun yet.

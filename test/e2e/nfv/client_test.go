@@ -143,13 +143,12 @@ func (c *client) get(target string) object {
 	return c.do(http.MethodGet, target, nil).is(http.StatusOK).object()
 }
 
-// upload onboards a package, and returns its id.
-func (c *client) upload(archive []byte) string {
+// upload onboards a package.
+func (c *client) upload(archive []byte) {
 	c.t.Helper()
 	id := text(c.do(http.MethodPost, "/vnfpkgm/v1/vnf_packages", object{}).is(http.StatusCreated).object(), "id")
 	c.do(http.MethodPut, "/vnfpkgm/v1/vnf_packages/"+id+"/package_content", archive).is(http.StatusAccepted)
 	c.awaitOnboarding(id)
-	return id
 }
 
 func (c *client) awaitOnboarding(id string) {
