@@ -23,7 +23,7 @@ func TestFlavourFromTheCommandLine(t *testing.T) {
       properties: { virtual_block_storage_data: { size_of_storage: 1 MB } }`+last, 1)
 	csar := s.Write("greeter.csar", s.pack(map[string]string{file: flavour}))
 	g := &greeter{Engine: s.engine, site: s}
-	deploy := []string{"deploy", csar, "--name", g.Name, "--compute", "docker", "-i", "image=" + s.image, "--profile-path", harness.Shared(t, "corpus/nfv/etsi-sol001-2.6.1")}
+	deploy := []string{"deploy", csar, "--name", g.Name, "--compute", "docker", "-i", "image=" + s.image, "--profile-path", harness.Shared(t, etsiTypes)}
 
 	s.Tutti(append(deploy, "--level", "busy")...).Exits(2)
 	s.Tutti(append(deploy, "--flavour", "small", "--level", "busy")...).Exits(0)

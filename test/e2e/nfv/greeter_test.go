@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,17 +21,13 @@ import (
 // greeterID is the vnfdId of examples/vnf.
 const greeterID = "7c1f3a52-9d4e-4b86-a0c7-5e2b8f6d1a93"
 
-// pack returns examples/vnf as a zip, with some files replaced. With none, its manifest is the committed one.
+// pack returns examples/vnf as a zip, with some files replaced. It lacks ETSI's types, which the server must add.
 func (s *site) pack(replaced map[string]string) []byte {
 	s.t.Helper()
 	dir := s.t.TempDir()
 	harness.Check(s.t, os.CopyFS(dir, os.DirFS(harness.Path(s.t, "examples/vnf"))))
-	harness.Check(s.t, os.Remove(filepath.Join(dir, "README.md")))
 	for name, content := range replaced {
 		harness.Check(s.t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
-	}
-	if len(replaced) > 0 {
-		harness.Check(s.t, exec.Command(harness.Path(s.t, "scripts/vnf-manifest.sh"), dir).Run())
 	}
 	var archive bytes.Buffer
 	writer := zip.NewWriter(&archive)

@@ -24,7 +24,7 @@ func TestSignedPackage(t *testing.T) {
 		}
 	}
 	s := &site{Sandbox: harness.New(t), t: t}
-	types := harness.Shared(t, "corpus/nfv/etsi-sol001-2.6.1")
+	types := harness.Shared(t, etsiTypes)
 	s.Tutti("package", harness.Path(t, "examples/vnf"), "--profile-path", types, "-o", "vnf.csar").Exits(0)
 	for _, line := range []string{
 		"openssl req -x509 -nodes -subj /CN=vendor -newkey rsa:2048 -keyout signer.key -out root.pem",

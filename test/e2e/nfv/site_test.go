@@ -11,6 +11,8 @@ import (
 	"github.com/tutti-tosca/tutti/test/harness"
 )
 
+const etsiTypes = "corpus/nfv/etsi-sol001-2.6.1"
+
 // site is a VNF manager with a Docker account, ETSI's types and an agent for the hooks.
 type site struct {
 	*harness.Sandbox
@@ -50,7 +52,7 @@ func emptySite(t *testing.T) *site {
 }
 
 func (s *site) serverFlags(address string, more []string) []string {
-	return slices.Concat([]string{"--listen", address, "--profile-path", harness.Shared(s.t, "corpus/nfv/etsi-sol001-2.6.1")}, more)
+	return slices.Concat([]string{"--listen", address, "--profile-path", harness.Shared(s.t, etsiTypes)}, more)
 }
 
 // freeAddress is on Docker's bridge, because containers cannot reach this machine's loopback.

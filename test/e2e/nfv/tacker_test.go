@@ -93,8 +93,9 @@ func TestTackersClient(t *testing.T) {
 func liveAndDie(t *testing.T, s *site, k *tacker) {
 	t.Helper()
 	c := k.client
+	s.Tutti("package", harness.Path(t, "examples/vnf"), "--profile-path", harness.Shared(t, etsiTypes), "-o", "greeter.csar").Exits(0)
 	packageID := k.printedID(k.run("vnf", "package", "create", "-f", "json"))
-	k.run("vnf", "package", "upload", "--path", s.Write("greeter.zip", s.pack(nil)), packageID)
+	k.run("vnf", "package", "upload", "--path", "greeter.csar", packageID)
 	c.awaitOnboarding(packageID)
 
 	g := s.watch(k.printedID(k.vnflcm("create", greeterID, "--name", "greeter", "-f", "json")))
