@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/netip"
+	"net/url"
 )
 
 // DefaultNetwork names the bridge that every engine has.
@@ -61,6 +62,21 @@ func (c *Client) CreateNetwork(ctx context.Context, network Network) (string, er
 		CheckDuplicate bool
 	}{network, true}, &created)
 	return created.ID, err
+}
+
+// AddressesOn lists the addresses that containers have on a network of a name, or will have once they run.
+func (c *Client) AddressesOn(ctx context.Context, network string) (addresses []string, err error) {
+	all, err := get[[]struct {
+		NetworkSettings struct{ Networks map[string]Endpoint }
+	}](ctx, c, "/containers/json", url.Values{"all": {"1"}})
+	for _, container := range all {
+		if place := container.NetworkSettings.Networks[network]; place.IPAMConfig != nil && place.IPAMConfig.IPv4Address != "" {
+			addresses = append(addresses, place.IPAMConfig.IPv4Address)
+		} else if place.IPAddress != "" {
+			addresses = append(addresses, place.IPAddress)
+		}
+	}
+	return addresses, err
 }
 
 // ConnectNetwork puts a container on a network.

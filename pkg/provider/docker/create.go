@@ -55,17 +55,19 @@ func (a *account) create(ctx context.Context, o object, spec provider.MachineSpe
 	if err := a.engine.EnsureImage(ctx, config.Image); err != nil {
 		return err
 	}
-	if len(spec.NICs) == 0 {
-		sharing.Lock()
-		defer sharing.Unlock()
-	}
+	sharing.Lock()
+	defer sharing.Unlock()
 	networks, err := a.networksFor(ctx, o.owner, spec.NICs)
+	if err != nil {
+		return err
+	}
+	place, err := a.endpoint(ctx, o.owner, networks[0], spec.NICs)
 	if err != nil {
 		return err
 	}
 	config.Labels.SetJSON(docker.NICsLabel, networks)
 	config.HostConfig.NetworkMode = networks[0]
-	config.NetworkingConfig.EndpointsConfig = map[string]docker.Endpoint{networks[0]: endpoint(o.owner, networks[0], spec.NICs)}
+	config.NetworkingConfig.EndpointsConfig = map[string]docker.Endpoint{networks[0]: place}
 	// The engine would finish a call that was given up, perhaps after the teardown.
 	_, err = a.engine.CreateContainer(context.WithoutCancel(ctx), o.name(), config)
 	return err
@@ -90,18 +92,6 @@ func (a *account) networksFor(ctx context.Context, owner provider.Owner, nics []
 		names = append(names, network.Name)
 	}
 	return names, nil
-}
-
-// endpoint is the place on a network of the first of some NICs, if there is one.
-func endpoint(owner provider.Owner, network string, nics []provider.NICSpec) (place docker.Endpoint) {
-	// The engine's own network has no name service, and refuses aliases.
-	if name := hostname(owner.Node); network != docker.DefaultNetwork && name != "" {
-		place.Aliases = []string{name}
-	}
-	if len(nics) > 0 && nics[0].IP.IsValid() {
-		place.IPAMConfig = &docker.FixedAddress{IPv4Address: nics[0].IP.String()}
-	}
-	return place
 }
 
 // describe gives all of a machine but its networks.
@@ -143,10 +133,8 @@ func (a *account) mounts(spec provider.MachineSpec) []docker.Mount {
 
 // boot completes a machine that is not running, and starts it.
 func (a *account) boot(ctx context.Context, o object, machine docker.Container, spec provider.MachineSpec) error {
-	for i, network := range machine.NICs() {
-		if err := a.engine.JoinNetwork(ctx, network, machine.ID, endpoint(o.owner, network, spec.NICs[min(i, len(spec.NICs)):])); err != nil {
-			return err
-		}
+	if err := a.join(ctx, o.owner, machine, spec.NICs); err != nil {
+		return err
 	}
 	files := map[string][]byte{}
 	maps.Copy(files, spec.Agent.Files)
@@ -157,6 +145,25 @@ func (a *account) boot(ctx context.Context, o object, machine docker.Container, 
 		return fmt.Errorf("copying the agent's files: %w", err)
 	}
 	return a.SetRunning(ctx, o.owner, true)
+}
+
+// join gives a machine the NICs that it lacks.
+func (a *account) join(ctx context.Context, owner provider.Owner, machine docker.Container, nics []provider.NICSpec) error {
+	sharing.Lock()
+	defer sharing.Unlock()
+	for i, network := range machine.NICs() {
+		if _, joined := machine.NetworkSettings.Networks[network]; joined {
+			continue
+		}
+		place, err := a.endpoint(ctx, owner, network, nics[min(i, len(nics)):])
+		if err == nil {
+			err = a.engine.ConnectNetwork(ctx, network, machine.ID, place)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *account) copyIn(ctx context.Context, id string, files map[string][]byte) error {

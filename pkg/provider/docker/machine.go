@@ -16,8 +16,8 @@ import (
 // lastLines is how much is shown of what a machine printed.
 const lastLines = 20
 
-// sharing is held while the network that a deployment's machines share is joined or
-// removed. The engine would make two of one name, and each step opens its own provider.
+// sharing is held while a machine joins a network, or the one that a deployment's machines
+// share is removed. Two could take one name or address, and each step opens its own provider.
 var sharing sync.Mutex
 
 func (a *account) container(ctx context.Context, owner provider.Owner) (docker.Container, error) {
