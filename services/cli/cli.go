@@ -82,6 +82,9 @@ func Main(args []string) int {
 	return int(status)
 }
 
+// Commands returns the tree of commands, to be documented and not run.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tutti",
@@ -102,7 +105,7 @@ func (a *app) root() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.PersistentFlags().Var(formatFlag{usual: "text", json: &a.json}, "format", "print text, or one JSON document")
-	addGroup(root, "Templates:", a.withProfilePath(a.validateCommand()), a.withCatalog(a.compileCommand()), a.withCatalog(a.planCommand()),
+	addGroup(root, "Templates:", a.initCommand(), a.withProfilePath(a.validateCommand()), a.withCatalog(a.compileCommand()), a.withCatalog(a.planCommand()),
 		a.withProfilePath(a.packageCommand()))
 	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.runCommand(), a.notifyCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Changing:", a.withCatalog(a.updateCommand()), a.rollbackCommand(), a.scaleCommand(), a.healCommand())
@@ -112,7 +115,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.providerCommand(), a.auditCommand())
 	addGroup(root, "Safekeeping:", a.backupCommand(), a.restoreCommand())
 	addGroup(root, "Serving:", a.serveCommand(), a.clusterCommand())
-	root.AddCommand(keeperCommand(), hostAgentCommand())
+	root.AddCommand(a.versionCommand(), keeperCommand(), hostAgentCommand())
 	return root
 }
 
