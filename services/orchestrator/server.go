@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
@@ -45,6 +47,9 @@ type server struct {
 	mux       *http.ServeMux
 	service   *Service
 	nfv       *sol013.API
+	// loopbackConn leads through loopbackPipe to the public API.
+	loopbackConn *grpc.ClientConn
+	loopbackPipe *bufconn.Listener
 	// ready is whether clients should come here.
 	ready atomic.Bool
 	// cutOff overrides that while the store is out of reach.
@@ -64,7 +69,8 @@ func Serve(ctx context.Context, config ServerConfig) error {
 	s := &server{config: config, mux: http.NewServeMux()}
 	defer s.stop()
 	for _, step := range []func(context.Context) error{
-		s.startTelemetry, s.listen, s.prepareData, s.certify, s.serveHTTPS, s.dialProcessors, s.connect, s.open, s.bootstrap, s.openNFV, s.serveAPI,
+		s.startTelemetry, s.listen, s.prepareData, s.certify, s.dialLoopback, s.serveHTTPS,
+		s.dialProcessors, s.connect, s.open, s.bootstrap, s.openNFV, s.serveLoopback, s.serveAPI,
 	} {
 		if err := step(ctx); ctx.Err() != nil {
 			break

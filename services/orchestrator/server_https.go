@@ -23,7 +23,7 @@ func (s *server) serveHTTPS(context.Context) error {
 	for _, prefix := range sol013.Prefixes() {
 		s.mux.HandleFunc(prefix, s.answerNFV)
 	}
-	at, stop, err := https.Serve(s.config.HTTPListen, s.mux, &tls.Config{
+	at, stop, err := https.Serve(s.config.HTTPListen, notingOrigin(s.mux), &tls.Config{
 		MinVersion:     tls.VersionTLS13,
 		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.own() },
 	}, s.config.Log)
@@ -40,7 +40,7 @@ func (s *server) serveHTTPS(context.Context) error {
 }
 
 func (s *server) answerReadiness(w http.ResponseWriter, _ *http.Request) {
-	if !s.ready.Load() || s.cutOff.Load() || !s.config.NATS.IsConnected() {
+	if !s.serving() || !s.config.NATS.IsConnected() {
 		http.Error(w, "not ready", http.StatusServiceUnavailable)
 		return
 	}

@@ -138,6 +138,12 @@ func (s *Service) Register(server *grpc.Server) { s.register(server, newEnrolled
 func (s *Service) RegisterPrivate(server *grpc.Server) { s.register(server, &trusted{service: s}) }
 
 func (s *Service) register(server *grpc.Server, agents agentv1.AgentServiceServer) {
+	s.registerPublic(server)
+	agentv1.RegisterAgentServiceServer(server, agents)
+}
+
+// registerPublic registers the services that users call.
+func (s *Service) registerPublic(server *grpc.Server) {
 	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
 	accessv1.RegisterAccessServiceServer(server, &accessService{service: s})
 	accountv1.RegisterAccountServiceServer(server, accountService{Service: s})
@@ -146,7 +152,6 @@ func (s *Service) register(server *grpc.Server, agents agentv1.AgentServiceServe
 	eventsv1.RegisterEventServiceServer(server, events{conn: s.conn})
 	fleetv1.RegisterFleetServiceServer(server, &fleetService{service: s})
 	notifyv1.RegisterNotifyServiceServer(server, notifications{service: s})
-	agentv1.RegisterAgentServiceServer(server, agents)
 }
 
 // Close hands this replica's deployments over to the others.
