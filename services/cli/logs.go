@@ -7,7 +7,7 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
-	"github.com/tutti-tosca/tutti/services/cli/view"
+	"github.com/tutti-tosca/tutti/pkg/logline"
 )
 
 func (a *app) logsCommand() *cobra.Command {
@@ -20,8 +20,8 @@ func (a *app) logsCommand() *cobra.Command {
 }
 
 func (a *app) logs(ctx context.Context, s *session, request *orchestratorv1.LogsRequest) error {
-	kept := []view.LogLine{}
-	lines := view.NewLines(func(line view.LogLine) {
+	kept := []logline.Line{}
+	lines := logline.NewJoiner(func(line logline.Line) {
 		if a.json {
 			kept = append(kept, line)
 		} else {

@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/logline"
 	"github.com/tutti-tosca/tutti/pkg/printable"
 )
 
@@ -159,7 +160,7 @@ func (s *Screen) failure(step *modelv1.StepStatus) {
 	s.printf("  %s\n", s.paint(faint, "last output:"))
 	lines := strings.Split(strings.TrimRight(step.GetTail(), "\r\n"), "\n")
 	for _, line := range lines[max(0, len(lines)-maxTailLines):] {
-		s.printf("    %s\n", scriptLine(line))
+		s.printf("    %s\n", logline.Plain(line))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/logline"
 )
 
 func TestFrameFitsAnyWindow(t *testing.T) {
@@ -37,7 +38,7 @@ func TestFrameFitsAnyWindow(t *testing.T) {
 
 func TestLinesAreWholeAndAppearOnce(t *testing.T) {
 	var got strings.Builder
-	lines := NewLines(NewScreen(&got).LogLine)
+	lines := logline.NewJoiner(NewScreen(&got).LogLine)
 	add := func(step uint32, offset uint64, data string) {
 		lines.Add(&modelv1.Output{Task: &modelv1.TaskId{Ticket: step}, StepId: fmt.Sprint(step), Offset: offset, Data: []byte(data)})
 	}
