@@ -79,6 +79,7 @@ func (d *Deployment) Revise(now time.Time, revise *enginev1.Revise, documents Do
 		snapshot.Attributes = slices.Concat(revised.GetAttributes(), snapshot.GetAttributes())
 	} else {
 		snapshot.Standing, snapshot.Difference = revise.GetStanding(), revise.GetDifference()
+		snapshot.Revision.Difference = revise.GetDifference()
 	}
 	next := Restore(snapshot, documents)
 	return next, next.open(now)

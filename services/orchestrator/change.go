@@ -263,7 +263,8 @@ func (c *changer) start(ctx context.Context, o *outcome) (_ *modelv1.Summary, er
 	if err != nil {
 		return nil, err
 	}
-	for field, message := range map[*string]proto.Message{&revision.Request: o.asked, &revision.History: trimmed(history)} {
+	documents := map[*string]proto.Message{&revision.Request: o.asked, &revision.History: trimmed(history), &revision.Difference: o.difference}
+	for field, message := range documents {
 		if *field, err = c.store.PutMessage(ctx, message); err != nil {
 			return nil, err
 		}

@@ -119,3 +119,20 @@ func TestRefusedAndRepeatedChangesMakeNoRevision(t *testing.T) {
 		t.Errorf("the revisions are %v", got)
 	}
 }
+
+func TestHistoryGivesTheDifferencesThatAreAskedFor(t *testing.T) {
+	r := newCluster(t).replica(false)
+	must(r.Deploy(t.Context(), &orchestratorv1.DeployRequest{Name: shop, Package: counters(t)}))(t)
+	for count := 3; count <= 5; count++ {
+		must(r.Change(t.Context(), setting("count", count)))(t)
+	}
+	var got []string
+	for _, entry := range must(r.History(t.Context(), &changev1.HistoryRequest{Name: shop, DifferencesOf: []uint32{1, 2, 4}}))(t).GetRevisions() {
+		for _, change := range entry.GetDifference().GetNodes() {
+			got = append(got, fmt.Sprint(entry.GetRevision(), " ", change.GetId(), " ", change.GetKind()))
+		}
+	}
+	if want := []string{"2 app_2 CHANGE_KIND_ADDED", "4 app_4 CHANGE_KIND_ADDED"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -15,7 +15,7 @@ import (
 )
 
 // keptRevisions is how many revisions a history has before the current one. As it
-// spells out the digests of their packages and requests, those are not collected.
+// spells out the digests of their packages, requests and differences, those are not collected.
 const keptRevisions = 100
 
 // History holds nothing sensitive.
@@ -25,14 +25,24 @@ func (c changes) History(ctx context.Context, request *changev1.HistoryRequest) 
 		return nil, err
 	}
 	history, err := c.historyThrough(ctx, d)
+	if err != nil {
+		return nil, err
+	}
 	response := &changev1.HistoryResponse{}
 	for _, past := range history {
 		revision := past.GetRevision()
-		response.Revisions = append(response.Revisions, &changev1.HistoryEntry{
+		entry := &changev1.HistoryEntry{
 			Revision: revision.GetNumber(), Time: revision.GetTime(), Reason: revision.GetReason(), Author: revision.GetAuthor(), State: past.GetState(),
-		})
+		}
+		if revision.GetDifference() != "" && slices.Contains(request.GetDifferencesOf(), revision.GetNumber()) {
+			entry.Difference = &modelv1.Difference{}
+			if err := c.store.GetMessage(ctx, revision.GetDifference(), entry.Difference); err != nil {
+				return nil, err
+			}
+		}
+		response.Revisions = append(response.Revisions, entry)
 	}
-	return response, err
+	return response, nil
 }
 
 // numberOf counts a revision that was stored without a number as the first.

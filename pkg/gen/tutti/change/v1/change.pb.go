@@ -576,8 +576,10 @@ func (x *ChangeResponse) GetOperations() []*v1.ExplainedOperation {
 }
 
 type HistoryRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The revisions whose differences are wanted.
+	DifferencesOf []uint32 `protobuf:"varint,2,rep,packed,name=differences_of,json=differencesOf,proto3" json:"differences_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -615,6 +617,13 @@ func (*HistoryRequest) Descriptor() ([]byte, []int) {
 func (x *HistoryRequest) GetName() *v1.DeploymentName {
 	if x != nil {
 		return x.Name
+	}
+	return nil
+}
+
+func (x *HistoryRequest) GetDifferencesOf() []uint32 {
+	if x != nil {
+		return x.DifferencesOf
 	}
 	return nil
 }
@@ -674,7 +683,9 @@ type HistoryEntry struct {
 	// Who asked, or the trigger or deployment that caused it.
 	Author string `protobuf:"bytes,4,opt,name=author,proto3" json:"author,omitempty"`
 	// How its run ended, or stands.
-	State         v1.RunState `protobuf:"varint,5,opt,name=state,proto3,enum=tutti.model.v1.RunState" json:"state,omitempty"`
+	State v1.RunState `protobuf:"varint,5,opt,name=state,proto3,enum=tutti.model.v1.RunState" json:"state,omitempty"`
+	// If it was asked for, and a change made the revision: how that differed from what stood.
+	Difference    *v1.Difference `protobuf:"bytes,6,opt,name=difference,proto3" json:"difference,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -744,6 +755,13 @@ func (x *HistoryEntry) GetState() v1.RunState {
 	return v1.RunState(0)
 }
 
+func (x *HistoryEntry) GetDifference() *v1.Difference {
+	if x != nil {
+		return x.Difference
+	}
+	return nil
+}
+
 var File_tutti_change_v1_change_proto protoreflect.FileDescriptor
 
 const file_tutti_change_v1_change_proto_rawDesc = "" +
@@ -795,17 +813,21 @@ const file_tutti_change_v1_change_proto_rawDesc = "" +
 	"\brevision\x18\xa2\x01 \x01(\rR\brevision\x12C\n" +
 	"\n" +
 	"operations\x18\xa3\x01 \x03(\v2\".tutti.model.v1.ExplainedOperationR\n" +
-	"operations\"D\n" +
+	"operations\"k\n" +
 	"\x0eHistoryRequest\x122\n" +
-	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"N\n" +
+	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12%\n" +
+	"\x0edifferences_of\x18\x02 \x03(\rR\rdifferencesOf\"N\n" +
 	"\x0fHistoryResponse\x12;\n" +
-	"\trevisions\x18\x01 \x03(\v2\x1d.tutti.change.v1.HistoryEntryR\trevisions\"\xba\x01\n" +
+	"\trevisions\x18\x01 \x03(\v2\x1d.tutti.change.v1.HistoryEntryR\trevisions\"\xf6\x01\n" +
 	"\fHistoryEntry\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\rR\brevision\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x16\n" +
 	"\x06author\x18\x04 \x01(\tR\x06author\x12.\n" +
-	"\x05state\x18\x05 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state2\xb4\x01\n" +
+	"\x05state\x18\x05 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state\x12:\n" +
+	"\n" +
+	"difference\x18\x06 \x01(\v2\x1a.tutti.model.v1.DifferenceR\n" +
+	"difference2\xb4\x01\n" +
 	"\rChangeService\x12O\n" +
 	"\x06Change\x12\x1e.tutti.change.v1.ChangeRequest\x1a\x1f.tutti.change.v1.ChangeResponse\"\x04\x80\x86\x1c\x02\x12R\n" +
 	"\aHistory\x12\x1f.tutti.change.v1.HistoryRequest\x1a .tutti.change.v1.HistoryResponse\"\x04\x80\x86\x1c\x01B\xbf\x01\n" +
@@ -867,15 +889,16 @@ var file_tutti_change_v1_change_proto_depIdxs = []int32{
 	8,  // 16: tutti.change.v1.HistoryResponse.revisions:type_name -> tutti.change.v1.HistoryEntry
 	19, // 17: tutti.change.v1.HistoryEntry.time:type_name -> google.protobuf.Timestamp
 	20, // 18: tutti.change.v1.HistoryEntry.state:type_name -> tutti.model.v1.RunState
-	0,  // 19: tutti.change.v1.ChangeService.Change:input_type -> tutti.change.v1.ChangeRequest
-	6,  // 20: tutti.change.v1.ChangeService.History:input_type -> tutti.change.v1.HistoryRequest
-	5,  // 21: tutti.change.v1.ChangeService.Change:output_type -> tutti.change.v1.ChangeResponse
-	7,  // 22: tutti.change.v1.ChangeService.History:output_type -> tutti.change.v1.HistoryResponse
-	21, // [21:23] is the sub-list for method output_type
-	19, // [19:21] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	14, // 19: tutti.change.v1.HistoryEntry.difference:type_name -> tutti.model.v1.Difference
+	0,  // 20: tutti.change.v1.ChangeService.Change:input_type -> tutti.change.v1.ChangeRequest
+	6,  // 21: tutti.change.v1.ChangeService.History:input_type -> tutti.change.v1.HistoryRequest
+	5,  // 22: tutti.change.v1.ChangeService.Change:output_type -> tutti.change.v1.ChangeResponse
+	7,  // 23: tutti.change.v1.ChangeService.History:output_type -> tutti.change.v1.HistoryResponse
+	22, // [22:24] is the sub-list for method output_type
+	20, // [20:22] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_tutti_change_v1_change_proto_init() }

@@ -622,7 +622,9 @@ type Revision struct {
 	// The id of the request that made it.
 	RequestId string `protobuf:"bytes,163,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// The digest of its History. The first has none.
-	History       string `protobuf:"bytes,164,opt,name=history,proto3" json:"history,omitempty"`
+	History string `protobuf:"bytes,164,opt,name=history,proto3" json:"history,omitempty"`
+	// The digest of the Difference that led to it, if that is known. The first has none.
+	Difference    string `protobuf:"bytes,165,opt,name=difference,proto3" json:"difference,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -737,6 +739,13 @@ func (x *Revision) GetRequestId() string {
 func (x *Revision) GetHistory() string {
 	if x != nil {
 		return x.History
+	}
+	return ""
+}
+
+func (x *Revision) GetDifference() string {
+	if x != nil {
+		return x.Difference
 	}
 	return ""
 }
@@ -1257,7 +1266,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x06Forced\"8\n" +
 	"\bClaimant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\ajournal\x18\x02 \x01(\tR\ajournal\"\x87\x03\n" +
+	"\ajournal\x18\x02 \x01(\tR\ajournal\"\xa8\x03\n" +
 	"\bRevision\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x02 \x01(\tR\x03uid\x12\x18\n" +
@@ -1271,7 +1280,10 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x06author\x18\xa2\x01 \x01(\tR\x06author\x12\x1e\n" +
 	"\n" +
 	"request_id\x18\xa3\x01 \x01(\tR\trequestId\x12\x19\n" +
-	"\ahistory\x18\xa4\x01 \x01(\tR\ahistory\"F\n" +
+	"\ahistory\x18\xa4\x01 \x01(\tR\ahistory\x12\x1f\n" +
+	"\n" +
+	"difference\x18\xa5\x01 \x01(\tR\n" +
+	"difference\"F\n" +
 	"\aHistory\x12;\n" +
 	"\trevisions\x18\x01 \x03(\v2\x1d.tutti.engine.v1.PastRevisionR\trevisions\"u\n" +
 	"\fPastRevision\x125\n" +
