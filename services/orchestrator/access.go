@@ -15,6 +15,13 @@ type accessService struct {
 	service *Service
 }
 
+func (*accessService) Identify(ctx context.Context, _ *accessv1.IdentifyRequest) (*accessv1.IdentifyResponse, error) {
+	caller := access.Caller(ctx)
+	return &accessv1.IdentifyResponse{Token: &accessv1.Token{
+		Id: caller.GetId(), Name: caller.GetName(), Role: caller.GetRole(), Project: caller.GetProject(),
+	}}, nil
+}
+
 func (a *accessService) CreateToken(ctx context.Context, request *accessv1.CreateTokenRequest) (*accessv1.CreateTokenResponse, error) {
 	secret := pki.NewToken(pki.APIToken, a.service.authority.Pin())
 	token, err := access.Draft(access.Caller(ctx), request, secret)

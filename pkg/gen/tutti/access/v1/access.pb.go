@@ -360,6 +360,87 @@ func (x *AuditEntry) GetCode() string {
 	return ""
 }
 
+type IdentifyRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IdentifyRequest) Reset() {
+	*x = IdentifyRequest{}
+	mi := &file_tutti_access_v1_access_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IdentifyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IdentifyRequest) ProtoMessage() {}
+
+func (x *IdentifyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_access_v1_access_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IdentifyRequest.ProtoReflect.Descriptor instead.
+func (*IdentifyRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{3}
+}
+
+type IdentifyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only its id, name, role and project.
+	Token         *Token `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IdentifyResponse) Reset() {
+	*x = IdentifyResponse{}
+	mi := &file_tutti_access_v1_access_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IdentifyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IdentifyResponse) ProtoMessage() {}
+
+func (x *IdentifyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_access_v1_access_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IdentifyResponse.ProtoReflect.Descriptor instead.
+func (*IdentifyResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *IdentifyResponse) GetToken() *Token {
+	if x != nil {
+		return x.Token
+	}
+	return nil
+}
+
 type CreateTokenRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty means "default".
@@ -375,7 +456,7 @@ type CreateTokenRequest struct {
 
 func (x *CreateTokenRequest) Reset() {
 	*x = CreateTokenRequest{}
-	mi := &file_tutti_access_v1_access_proto_msgTypes[3]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -387,7 +468,7 @@ func (x *CreateTokenRequest) String() string {
 func (*CreateTokenRequest) ProtoMessage() {}
 
 func (x *CreateTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_access_v1_access_proto_msgTypes[3]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -400,7 +481,7 @@ func (x *CreateTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTokenRequest.ProtoReflect.Descriptor instead.
 func (*CreateTokenRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{3}
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CreateTokenRequest) GetProject() string {
@@ -449,7 +530,7 @@ type CreateTokenResponse struct {
 
 func (x *CreateTokenResponse) Reset() {
 	*x = CreateTokenResponse{}
-	mi := &file_tutti_access_v1_access_proto_msgTypes[4]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -461,7 +542,7 @@ func (x *CreateTokenResponse) String() string {
 func (*CreateTokenResponse) ProtoMessage() {}
 
 func (x *CreateTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_access_v1_access_proto_msgTypes[4]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -474,7 +555,7 @@ func (x *CreateTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTokenResponse.ProtoReflect.Descriptor instead.
 func (*CreateTokenResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{4}
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CreateTokenResponse) GetToken() *Token {
@@ -499,7 +580,7 @@ type ListTokensRequest struct {
 
 func (x *ListTokensRequest) Reset() {
 	*x = ListTokensRequest{}
-	mi := &file_tutti_access_v1_access_proto_msgTypes[5]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -511,7 +592,7 @@ func (x *ListTokensRequest) String() string {
 func (*ListTokensRequest) ProtoMessage() {}
 
 func (x *ListTokensRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_access_v1_access_proto_msgTypes[5]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -524,7 +605,7 @@ func (x *ListTokensRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTokensRequest.ProtoReflect.Descriptor instead.
 func (*ListTokensRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{5}
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{7}
 }
 
 type ListTokensResponse struct {
@@ -537,7 +618,7 @@ type ListTokensResponse struct {
 
 func (x *ListTokensResponse) Reset() {
 	*x = ListTokensResponse{}
-	mi := &file_tutti_access_v1_access_proto_msgTypes[6]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -549,7 +630,7 @@ func (x *ListTokensResponse) String() string {
 func (*ListTokensResponse) ProtoMessage() {}
 
 func (x *ListTokensResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_access_v1_access_proto_msgTypes[6]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -562,7 +643,7 @@ func (x *ListTokensResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTokensResponse.ProtoReflect.Descriptor instead.
 func (*ListTokensResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{6}
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListTokensResponse) GetTokens() []*Token {
@@ -583,7 +664,7 @@ type RevokeTokenRequest struct {
 
 func (x *RevokeTokenRequest) Reset() {
 	*x = RevokeTokenRequest{}
-	mi := &file_tutti_access_v1_access_proto_msgTypes[7]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -595,7 +676,7 @@ func (x *RevokeTokenRequest) String() string {
 func (*RevokeTokenRequest) ProtoMessage() {}
 
 func (x *RevokeTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_access_v1_access_proto_msgTypes[7]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -608,7 +689,7 @@ func (x *RevokeTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeTokenRequest.ProtoReflect.Descriptor instead.
 func (*RevokeTokenRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{7}
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RevokeTokenRequest) GetId() string {
@@ -633,7 +714,7 @@ type RevokeTokenResponse struct {
 
 func (x *RevokeTokenResponse) Reset() {
 	*x = RevokeTokenResponse{}
-	mi := &file_tutti_access_v1_access_proto_msgTypes[8]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -645,7 +726,7 @@ func (x *RevokeTokenResponse) String() string {
 func (*RevokeTokenResponse) ProtoMessage() {}
 
 func (x *RevokeTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_access_v1_access_proto_msgTypes[8]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -658,7 +739,7 @@ func (x *RevokeTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeTokenResponse.ProtoReflect.Descriptor instead.
 func (*RevokeTokenResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{8}
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{10}
 }
 
 type AuditRequest struct {
@@ -672,7 +753,7 @@ type AuditRequest struct {
 
 func (x *AuditRequest) Reset() {
 	*x = AuditRequest{}
-	mi := &file_tutti_access_v1_access_proto_msgTypes[9]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -684,7 +765,7 @@ func (x *AuditRequest) String() string {
 func (*AuditRequest) ProtoMessage() {}
 
 func (x *AuditRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_access_v1_access_proto_msgTypes[9]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -697,7 +778,7 @@ func (x *AuditRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditRequest.ProtoReflect.Descriptor instead.
 func (*AuditRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{9}
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AuditRequest) GetOnlyProject() string {
@@ -723,7 +804,7 @@ type AuditResponse struct {
 
 func (x *AuditResponse) Reset() {
 	*x = AuditResponse{}
-	mi := &file_tutti_access_v1_access_proto_msgTypes[10]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -735,7 +816,7 @@ func (x *AuditResponse) String() string {
 func (*AuditResponse) ProtoMessage() {}
 
 func (x *AuditResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_access_v1_access_proto_msgTypes[10]
+	mi := &file_tutti_access_v1_access_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -748,7 +829,7 @@ func (x *AuditResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditResponse.ProtoReflect.Descriptor instead.
 func (*AuditResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{10}
+	return file_tutti_access_v1_access_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AuditResponse) GetEntry() *AuditEntry {
@@ -790,7 +871,10 @@ const file_tutti_access_v1_access_proto_rawDesc = "" +
 	"\x04code\x18\t \x01(\tR\x04code\x1a:\n" +
 	"\fDetailsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbf\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x11\n" +
+	"\x0fIdentifyRequest\"@\n" +
+	"\x10IdentifyResponse\x12,\n" +
+	"\x05token\x18\x01 \x01(\v2\x16.tutti.access.v1.TokenR\x05token\"\xbf\x01\n" +
 	"\x12CreateTokenRequest\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x12#\n" +
 	"\revery_project\x18\x02 \x01(\bR\feveryProject\x12)\n" +
@@ -816,8 +900,9 @@ const file_tutti_access_v1_access_proto_rawDesc = "" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fOUTCOME_ALLOWED\x10\x01\x12\x13\n" +
 	"\x0fOUTCOME_REFUSED\x10\x02\x12\x12\n" +
-	"\x0eOUTCOME_FAILED\x10\x032\x8e\x03\n" +
-	"\rAccessService\x12^\n" +
+	"\x0eOUTCOME_FAILED\x10\x032\xec\x03\n" +
+	"\rAccessService\x12\\\n" +
+	"\bIdentify\x12 .tutti.access.v1.IdentifyRequest\x1a!.tutti.access.v1.IdentifyResponse\"\v\x80\x86\x1c\x01\x88\x86\x1c\x01\x90\x02\x01\x12^\n" +
 	"\vCreateToken\x12#.tutti.access.v1.CreateTokenRequest\x1a$.tutti.access.v1.CreateTokenResponse\"\x04\x80\x86\x1c\x03\x12b\n" +
 	"\n" +
 	"ListTokens\x12\".tutti.access.v1.ListTokensRequest\x1a#.tutti.access.v1.ListTokensResponse\"\v\x80\x86\x1c\x03\x88\x86\x1c\x01\x90\x02\x01\x12b\n" +
@@ -838,53 +923,58 @@ func file_tutti_access_v1_access_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_access_v1_access_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_access_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_tutti_access_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_tutti_access_v1_access_proto_goTypes = []any{
 	(Outcome)(0),                  // 0: tutti.access.v1.Outcome
 	(*Token)(nil),                 // 1: tutti.access.v1.Token
 	(*Tokens)(nil),                // 2: tutti.access.v1.Tokens
 	(*AuditEntry)(nil),            // 3: tutti.access.v1.AuditEntry
-	(*CreateTokenRequest)(nil),    // 4: tutti.access.v1.CreateTokenRequest
-	(*CreateTokenResponse)(nil),   // 5: tutti.access.v1.CreateTokenResponse
-	(*ListTokensRequest)(nil),     // 6: tutti.access.v1.ListTokensRequest
-	(*ListTokensResponse)(nil),    // 7: tutti.access.v1.ListTokensResponse
-	(*RevokeTokenRequest)(nil),    // 8: tutti.access.v1.RevokeTokenRequest
-	(*RevokeTokenResponse)(nil),   // 9: tutti.access.v1.RevokeTokenResponse
-	(*AuditRequest)(nil),          // 10: tutti.access.v1.AuditRequest
-	(*AuditResponse)(nil),         // 11: tutti.access.v1.AuditResponse
-	nil,                           // 12: tutti.access.v1.AuditEntry.DetailsEntry
-	(Role)(0),                     // 13: tutti.access.v1.Role
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 15: google.protobuf.Duration
+	(*IdentifyRequest)(nil),       // 4: tutti.access.v1.IdentifyRequest
+	(*IdentifyResponse)(nil),      // 5: tutti.access.v1.IdentifyResponse
+	(*CreateTokenRequest)(nil),    // 6: tutti.access.v1.CreateTokenRequest
+	(*CreateTokenResponse)(nil),   // 7: tutti.access.v1.CreateTokenResponse
+	(*ListTokensRequest)(nil),     // 8: tutti.access.v1.ListTokensRequest
+	(*ListTokensResponse)(nil),    // 9: tutti.access.v1.ListTokensResponse
+	(*RevokeTokenRequest)(nil),    // 10: tutti.access.v1.RevokeTokenRequest
+	(*RevokeTokenResponse)(nil),   // 11: tutti.access.v1.RevokeTokenResponse
+	(*AuditRequest)(nil),          // 12: tutti.access.v1.AuditRequest
+	(*AuditResponse)(nil),         // 13: tutti.access.v1.AuditResponse
+	nil,                           // 14: tutti.access.v1.AuditEntry.DetailsEntry
+	(Role)(0),                     // 15: tutti.access.v1.Role
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
 }
 var file_tutti_access_v1_access_proto_depIdxs = []int32{
-	13, // 0: tutti.access.v1.Token.role:type_name -> tutti.access.v1.Role
-	14, // 1: tutti.access.v1.Token.created:type_name -> google.protobuf.Timestamp
-	14, // 2: tutti.access.v1.Token.expires:type_name -> google.protobuf.Timestamp
-	14, // 3: tutti.access.v1.Token.revoked:type_name -> google.protobuf.Timestamp
+	15, // 0: tutti.access.v1.Token.role:type_name -> tutti.access.v1.Role
+	16, // 1: tutti.access.v1.Token.created:type_name -> google.protobuf.Timestamp
+	16, // 2: tutti.access.v1.Token.expires:type_name -> google.protobuf.Timestamp
+	16, // 3: tutti.access.v1.Token.revoked:type_name -> google.protobuf.Timestamp
 	1,  // 4: tutti.access.v1.Tokens.tokens:type_name -> tutti.access.v1.Token
-	14, // 5: tutti.access.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
-	12, // 6: tutti.access.v1.AuditEntry.details:type_name -> tutti.access.v1.AuditEntry.DetailsEntry
+	16, // 5: tutti.access.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
+	14, // 6: tutti.access.v1.AuditEntry.details:type_name -> tutti.access.v1.AuditEntry.DetailsEntry
 	0,  // 7: tutti.access.v1.AuditEntry.outcome:type_name -> tutti.access.v1.Outcome
-	13, // 8: tutti.access.v1.CreateTokenRequest.role:type_name -> tutti.access.v1.Role
-	15, // 9: tutti.access.v1.CreateTokenRequest.ttl:type_name -> google.protobuf.Duration
-	1,  // 10: tutti.access.v1.CreateTokenResponse.token:type_name -> tutti.access.v1.Token
-	1,  // 11: tutti.access.v1.ListTokensResponse.tokens:type_name -> tutti.access.v1.Token
-	14, // 12: tutti.access.v1.AuditRequest.since:type_name -> google.protobuf.Timestamp
-	3,  // 13: tutti.access.v1.AuditResponse.entry:type_name -> tutti.access.v1.AuditEntry
-	4,  // 14: tutti.access.v1.AccessService.CreateToken:input_type -> tutti.access.v1.CreateTokenRequest
-	6,  // 15: tutti.access.v1.AccessService.ListTokens:input_type -> tutti.access.v1.ListTokensRequest
-	8,  // 16: tutti.access.v1.AccessService.RevokeToken:input_type -> tutti.access.v1.RevokeTokenRequest
-	10, // 17: tutti.access.v1.AccessService.Audit:input_type -> tutti.access.v1.AuditRequest
-	5,  // 18: tutti.access.v1.AccessService.CreateToken:output_type -> tutti.access.v1.CreateTokenResponse
-	7,  // 19: tutti.access.v1.AccessService.ListTokens:output_type -> tutti.access.v1.ListTokensResponse
-	9,  // 20: tutti.access.v1.AccessService.RevokeToken:output_type -> tutti.access.v1.RevokeTokenResponse
-	11, // 21: tutti.access.v1.AccessService.Audit:output_type -> tutti.access.v1.AuditResponse
-	18, // [18:22] is the sub-list for method output_type
-	14, // [14:18] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	1,  // 8: tutti.access.v1.IdentifyResponse.token:type_name -> tutti.access.v1.Token
+	15, // 9: tutti.access.v1.CreateTokenRequest.role:type_name -> tutti.access.v1.Role
+	17, // 10: tutti.access.v1.CreateTokenRequest.ttl:type_name -> google.protobuf.Duration
+	1,  // 11: tutti.access.v1.CreateTokenResponse.token:type_name -> tutti.access.v1.Token
+	1,  // 12: tutti.access.v1.ListTokensResponse.tokens:type_name -> tutti.access.v1.Token
+	16, // 13: tutti.access.v1.AuditRequest.since:type_name -> google.protobuf.Timestamp
+	3,  // 14: tutti.access.v1.AuditResponse.entry:type_name -> tutti.access.v1.AuditEntry
+	4,  // 15: tutti.access.v1.AccessService.Identify:input_type -> tutti.access.v1.IdentifyRequest
+	6,  // 16: tutti.access.v1.AccessService.CreateToken:input_type -> tutti.access.v1.CreateTokenRequest
+	8,  // 17: tutti.access.v1.AccessService.ListTokens:input_type -> tutti.access.v1.ListTokensRequest
+	10, // 18: tutti.access.v1.AccessService.RevokeToken:input_type -> tutti.access.v1.RevokeTokenRequest
+	12, // 19: tutti.access.v1.AccessService.Audit:input_type -> tutti.access.v1.AuditRequest
+	5,  // 20: tutti.access.v1.AccessService.Identify:output_type -> tutti.access.v1.IdentifyResponse
+	7,  // 21: tutti.access.v1.AccessService.CreateToken:output_type -> tutti.access.v1.CreateTokenResponse
+	9,  // 22: tutti.access.v1.AccessService.ListTokens:output_type -> tutti.access.v1.ListTokensResponse
+	11, // 23: tutti.access.v1.AccessService.RevokeToken:output_type -> tutti.access.v1.RevokeTokenResponse
+	13, // 24: tutti.access.v1.AccessService.Audit:output_type -> tutti.access.v1.AuditResponse
+	20, // [20:25] is the sub-list for method output_type
+	15, // [15:20] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_tutti_access_v1_access_proto_init() }
@@ -899,7 +989,7 @@ func file_tutti_access_v1_access_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_access_v1_access_proto_rawDesc), len(file_tutti_access_v1_access_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
