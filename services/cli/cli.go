@@ -110,7 +110,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.runCommand(), a.notifyCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
 	addGroup(root, "Changing:", a.withCatalog(a.updateCommand()), a.rollbackCommand(), a.scaleCommand(), a.healCommand())
 	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.historyCommand(), a.logsCommand(), a.eventsCommand(), a.outputsCommand(),
-		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()))
+		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()), a.uiCommand())
 	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
 	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.providerCommand(), a.auditCommand())
 	addGroup(root, "Safekeeping:", a.backupCommand(), a.restoreCommand())

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 
+	"github.com/tutti-tosca/tutti/pkg/console"
 	"github.com/tutti-tosca/tutti/pkg/https"
 	"github.com/tutti-tosca/tutti/pkg/install"
 	"github.com/tutti-tosca/tutti/pkg/reach"
@@ -20,6 +21,9 @@ func (s *server) serveHTTPS(context.Context) error {
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.mux.HandleFunc("GET /readyz", s.answerReadiness)
 	s.mux.Handle(install.DownloadPattern, install.Beside().Handler())
+	pages := console.New(s.loopback(), console.Config{})
+	s.mux.Handle("GET /{$}", pages)
+	s.mux.Handle(console.Root, pages)
 	for _, prefix := range sol013.Prefixes() {
 		s.mux.HandleFunc(prefix, s.answerNFV)
 	}

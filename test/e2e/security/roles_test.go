@@ -79,6 +79,7 @@ var methods = map[string]struct{ role, request string }{
 	"RevokeAgent":       {"admin", ofAgent},
 	"CreateToken":       {"admin", `{"project": "PROJECT", "name": "new", "role": "ROLE_ADMIN"}`},
 	"Audit":             {"admin", `{"only_project": "PROJECT"}`},
+	"Identify":          {"viewer", `{}`},
 	"ListTokens":        {"admin", `{}`},
 	"RevokeToken":       {"admin", `{}`},
 	"Backup":            {"admin", `{}`},
@@ -166,7 +167,7 @@ func TestEveryMethodRefusesStrangersLesserRolesAndOtherProjects(t *testing.T) {
 		for _, role := range roles[:slices.Index(roles, least)] {
 			expect("the role "+role, shop[role], fault.ErrForbidden)
 		}
-		if name != "ListTokens" && name != "RevokeToken" {
+		if name != "Identify" && name != "ListTokens" && name != "RevokeToken" {
 			expect("another project's admin", lab["admin"], fault.ErrForbidden)
 		}
 		enough := lab[least]
