@@ -24,7 +24,13 @@ type Process struct {
 // Start runs a program from bin/ in a process group of its own, as a shell does.
 func (s *Sandbox) Start(binary string, arguments ...string) *Process {
 	s.tb.Helper()
-	p := &Process{tb: s.tb, command: exec.Command(Binary(s.tb, binary), arguments...), exited: make(chan struct{})}
+	return s.StartProgram(Binary(s.tb, binary), arguments...)
+}
+
+// StartProgram is [Sandbox.Start] for any program, such as a shell.
+func (s *Sandbox) StartProgram(program string, arguments ...string) *Process {
+	s.tb.Helper()
+	p := &Process{tb: s.tb, command: exec.Command(program, arguments...), exited: make(chan struct{})}
 	p.command.Dir = s.Dir
 	p.command.Env = s.env
 	p.command.Stdout, p.command.Stderr = &p.stdout, &p.stderr
