@@ -10,6 +10,7 @@ import (
 
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	"github.com/tutti-tosca/tutti/pkg/pki"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 // passage returns a call through a gate, by the bearer of a token, that reports whether its handler ran.
@@ -29,7 +30,7 @@ func passage(tb testing.TB, g *Gate, token pki.Token) func(method string, reques
 
 func TestCallThatCannotBeRecordedIsNotCarriedOut(t *testing.T) {
 	t.Parallel()
-	s, server := openStore(t)
+	s, server := storetest.Open(t)
 	token, err := KeyHolder(s.Key())
 	must(t, err)
 	call := passage(t, NewGate(s, false, slog.New(slog.DiscardHandler)), token)
@@ -43,7 +44,7 @@ func TestCallThatCannotBeRecordedIsNotCarriedOut(t *testing.T) {
 }
 
 func BenchmarkViewersCall(b *testing.B) {
-	s, _ := openStore(b)
+	s, _ := storetest.Open(b)
 	g := NewGate(s, false, slog.New(slog.DiscardHandler))
 	call := passage(b, g, add(b, g.Keyring, viewer, "shop"))
 	for b.Loop() {

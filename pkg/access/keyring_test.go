@@ -2,7 +2,6 @@ package access
 
 import (
 	"errors"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -14,7 +13,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	"github.com/tutti-tosca/tutti/pkg/pki"
-	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 const viewer, operator, admin = accessv1.Role_ROLE_VIEWER, accessv1.Role_ROLE_OPERATOR, accessv1.Role_ROLE_ADMIN
@@ -28,17 +27,6 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func openStore(tb testing.TB) (*store.Store, *store.Embedded) {
-	tb.Helper()
-	dir := tb.TempDir()
-	server, err := store.StartEmbedded(filepath.Join(dir, "data"))
-	must(tb, err)
-	tb.Cleanup(server.Close)
-	s, err := store.Open(tb.Context(), server.Conn(), filepath.Join(dir, "key"))
-	must(tb, err)
-	return s, server
-}
-
 func add(tb testing.TB, k *Keyring, role accessv1.Role, project string) pki.Token {
 	tb.Helper()
 	secret := pki.NewToken(pki.APIToken, pki.Pin(strings.Repeat("0", 64)))
@@ -48,7 +36,7 @@ func add(tb testing.TB, k *Keyring, role accessv1.Role, project string) pki.Toke
 
 func TestChangesHoldOnAnotherReplicaAtOnce(t *testing.T) {
 	t.Parallel()
-	s, _ := openStore(t)
+	s, _ := storetest.Open(t)
 	a, b := NewKeyring(s), NewKeyring(s)
 	for range 2 {
 		token := add(t, a, viewer, "shop")
@@ -63,7 +51,7 @@ func TestChangesHoldOnAnotherReplicaAtOnce(t *testing.T) {
 
 func TestChecksShareAReadingAndFailWithoutAFreshOne(t *testing.T) {
 	t.Parallel()
-	s, server := openStore(t)
+	s, server := storetest.Open(t)
 	k := NewKeyring(s)
 	token := add(t, k, viewer, "shop")
 	_, err := k.Authenticate(t.Context(), token)
@@ -82,7 +70,7 @@ func TestChecksShareAReadingAndFailWithoutAFreshOne(t *testing.T) {
 
 func TestFirstTokenIsRegisteredOnceAndStaysRevoked(t *testing.T) {
 	t.Parallel()
-	s, _ := openStore(t)
+	s, _ := storetest.Open(t)
 	k, first := NewKeyring(s), pki.NewToken(pki.APIToken, "")
 	var replicas sync.WaitGroup
 	for range 4 {
@@ -104,7 +92,7 @@ func TestFirstTokenIsRegisteredOnceAndStaysRevoked(t *testing.T) {
 
 func TestTwoAdminsCannotRevokeEachOtherAtOnce(t *testing.T) {
 	t.Parallel()
-	s, _ := openStore(t)
+	s, _ := storetest.Open(t)
 	k := NewKeyring(s)
 	tokens := []pki.Token{add(t, k, admin, EveryProject), add(t, k, admin, EveryProject)}
 	errs := make([]error, len(tokens))

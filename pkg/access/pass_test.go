@@ -8,11 +8,12 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/pki"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 func TestAPassHoldsOnAnyGateOfItsStoreUntilItExpires(t *testing.T) {
-	own, _ := openStore(t)
-	foreign, _ := openStore(t)
+	own, _ := storetest.Open(t)
+	foreign, _ := storetest.Open(t)
 	log := slog.New(slog.DiscardHandler)
 	issuer, token := NewGate(own, false, log), pki.NewToken(pki.APIToken, "pin")
 	pass := issuer.sealPass(token, time.Now().Add(time.Hour))

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -23,10 +22,7 @@ import (
 func TestInstances(t *testing.T) {
 	golden.Run(t, "testdata/instances/*.txtar", func(t *testing.T, archive *txtar.Archive) string {
 		t.Helper()
-		files := fstest.MapFS{}
-		for _, file := range archive.Files {
-			files[file.Name] = &fstest.MapFile{Data: file.Data}
-		}
+		files := golden.FS(archive)
 		var out printer
 		for _, file := range archive.Files {
 			if path.Ext(file.Name) != ".yaml" || file.Name == "types.yaml" {

@@ -24,10 +24,7 @@ import (
 func TestSubstitution(t *testing.T) {
 	golden.Run(t, "testdata/substitution/*.txtar", func(t *testing.T, archive *txtar.Archive) string {
 		t.Helper()
-		files := fstest.MapFS{}
-		for _, file := range archive.Files {
-			files[file.Name] = &fstest.MapFile{Data: file.Data}
-		}
+		files := golden.FS(archive)
 		var out printer
 		for _, file := range archive.Files {
 			if !strings.HasPrefix(file.Name, "service") {

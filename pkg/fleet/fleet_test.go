@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -23,7 +22,7 @@ import (
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	"github.com/tutti-tosca/tutti/pkg/pki"
-	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 const project = "shop"
@@ -62,12 +61,7 @@ func replicas(t *testing.T) (a, b *fleet.Registry) {
 func newStore(t *testing.T) (*nats.Conn, func(advertised string) *fleet.Registry) {
 	t.Helper()
 	t.Parallel()
-	dir := t.TempDir()
-	server, err := store.StartEmbedded(filepath.Join(dir, "data"))
-	check(t, err)
-	t.Cleanup(server.Close)
-	st, err := store.Open(t.Context(), server.Conn(), filepath.Join(dir, "key"))
-	check(t, err)
+	st, server := storetest.Open(t)
 	authority, err := pki.New(st.Key())
 	check(t, err)
 	return server.Conn(), func(advertised string) *fleet.Registry {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -45,4 +46,13 @@ func Run(t *testing.T, pattern string, run func(t *testing.T, input *txtar.Archi
 			}
 		})
 	}
+}
+
+// FS returns an archive's files as a file system.
+func FS(archive *txtar.Archive) fstest.MapFS {
+	files := fstest.MapFS{}
+	for _, file := range archive.Files {
+		files[file.Name] = &fstest.MapFile{Data: file.Data}
+	}
+	return files
 }

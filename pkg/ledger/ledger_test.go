@@ -2,7 +2,6 @@ package ledger_test
 
 import (
 	"fmt"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/inventory"
 	"github.com/tutti-tosca/tutti/pkg/ledger"
 	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 const project = address.DefaultProject
@@ -27,12 +27,7 @@ func check(tb testing.TB, err error) {
 
 func open(tb testing.TB) *store.Store {
 	tb.Helper()
-	dir := tb.TempDir()
-	server, err := store.StartEmbedded(filepath.Join(dir, "data"))
-	check(tb, err)
-	tb.Cleanup(server.Close)
-	s, err := store.Open(tb.Context(), server.Conn(), filepath.Join(dir, "key"))
-	check(tb, err)
+	s, _ := storetest.Open(tb)
 	return s
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/replay"
 	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 var shop = address.Deployment{Project: address.DefaultProject, Name: "shop"}
@@ -56,12 +56,8 @@ func (h heldCall) succeed() {
 func deploy(t *testing.T, steps int, implementation string) (*cloud, *Replica) {
 	t.Helper()
 	t.Parallel()
-	server, err := store.StartEmbedded(t.TempDir())
-	must(t, err)
-	t.Cleanup(server.Close)
-	c := &cloud{T: t, server: server, called: make(chan heldCall, 2*steps)}
-	c.store, err = store.Open(t.Context(), server.Conn(), filepath.Join(t.TempDir(), "key"))
-	must(t, err)
+	c := &cloud{T: t, called: make(chan heldCall, 2*steps)}
+	c.store, c.server = storetest.Open(t)
 	var template strings.Builder
 	template.WriteString("-- x.sh --\ntrue\n-- service.yaml --\ntosca_definitions_version: tosca_simple_yaml_1_3\ntopology_template:\n  node_templates:\n")
 	for i := range steps {
@@ -75,6 +71,7 @@ func deploy(t *testing.T, steps int, implementation string) (*cloud, *Replica) {
 		}
 	}
 	begin := &enginev1.Begin{Revision: &enginev1.Revision{Name: shop.Proto(), Uid: "uid"}}
+	var err error
 	begin.Revision.Model, err = c.store.PutMessage(t.Context(), model)
 	must(t, err)
 	begin.Plan, err = c.store.PutMessage(t.Context(), planned)

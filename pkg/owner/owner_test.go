@@ -2,7 +2,6 @@ package owner
 
 import (
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -13,7 +12,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
-	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 const oneScript = `
@@ -43,14 +42,11 @@ func must(t *testing.T, err error) {
 
 func TestRunStaysActiveThoughAnAdopterFoundNoWork(t *testing.T) {
 	ctx, name := t.Context(), address.Deployment{Project: address.DefaultProject, Name: "shop"}
-	server, err := store.StartEmbedded(t.TempDir())
-	must(t, err)
-	defer server.Close()
-	s, err := store.Open(ctx, server.Conn(), filepath.Join(t.TempDir(), "key"))
-	must(t, err)
+	s, server := storetest.Open(t)
 	model, pkg := completetest.Compile(t, txtar.Parse([]byte(oneScript)).Files)
 	steps, _ := plan.Deploy(model, pkg, nil)
 	begin := &enginev1.Begin{Revision: &enginev1.Revision{Name: name.Proto(), Uid: "uid"}}
+	var err error
 	begin.Revision.Model, err = s.PutMessage(ctx, model)
 	must(t, err)
 	begin.Plan, err = s.PutMessage(ctx, steps)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -20,11 +19,7 @@ import (
 // TestGolden parses each archive, from its first file, and compares the result with the file "want".
 func TestGolden(t *testing.T) {
 	golden.Run(t, "testdata/*/*.txtar", func(_ *testing.T, input *txtar.Archive) string {
-		files := fstest.MapFS{}
-		for _, f := range input.Files {
-			files[f.Name] = &fstest.MapFile{Data: f.Data}
-		}
-		return describe(parser.Parse(files, input.Files[0].Name, parser.Options{}))
+		return describe(parser.Parse(golden.FS(input), input.Files[0].Name, parser.Options{}))
 	})
 }
 

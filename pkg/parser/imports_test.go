@@ -5,11 +5,11 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/tutti-tosca/tutti/pkg/golden"
 	"github.com/tutti-tosca/tutti/pkg/parser"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 )
@@ -17,11 +17,8 @@ import (
 // parseArchive reads a txtar from its first file. In it, V2 and V1 stand for version lines.
 func parseArchive(archive string, options parser.Options) parser.Result {
 	archive = strings.NewReplacer("V2", "tosca_definitions_version: tosca_2_0", "V1", "tosca_definitions_version: tosca_simple_yaml_1_3").Replace(archive)
-	files, all := fstest.MapFS{}, txtar.Parse([]byte(archive)).Files
-	for _, f := range all {
-		files[f.Name] = &fstest.MapFile{Data: f.Data}
-	}
-	return parser.Parse(files, all[0].Name, options)
+	input := txtar.Parse([]byte(archive))
+	return parser.Parse(golden.FS(input), input.Files[0].Name, options)
 }
 
 func TestFullNames(t *testing.T) {

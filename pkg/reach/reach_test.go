@@ -29,7 +29,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 	"github.com/tutti-tosca/tutti/pkg/reach"
-	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 func check(t *testing.T, err error) {
@@ -65,11 +65,7 @@ func newSite(t *testing.T, advertised ...string) *site {
 	t.Helper()
 	t.Parallel()
 	dir := t.TempDir()
-	server, err := store.StartEmbedded(filepath.Join(dir, "data"))
-	check(t, err)
-	t.Cleanup(server.Close)
-	st, err := store.Open(t.Context(), server.Conn(), filepath.Join(dir, "key"))
-	check(t, err)
+	st, _ := storetest.Open(t)
 	authority, err := pki.New(st.Key())
 	check(t, err)
 	log := slog.New(slog.DiscardHandler)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -28,6 +27,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/ledger"
 	"github.com/tutti-tosca/tutti/pkg/retention"
 	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 const day = 24 * time.Hour
@@ -41,12 +41,7 @@ type world struct {
 func newWorld(t *testing.T) world {
 	t.Helper()
 	w := world{t: t}
-	var err error
-	w.server, err = store.StartEmbedded(t.TempDir())
-	w.check(err)
-	t.Cleanup(w.server.Close)
-	w.Store, err = store.Open(t.Context(), w.server.Conn(), filepath.Join(t.TempDir(), "key"))
-	w.check(err)
+	w.Store, w.server = storetest.Open(t)
 	return w
 }
 

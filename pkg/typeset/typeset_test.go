@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"google.golang.org/protobuf/proto"
@@ -51,11 +50,7 @@ func position(at *modelv1.Range) string {
 
 func typesOf(t *testing.T, archive *txtar.Archive, entry string) *modelv1.Types {
 	t.Helper()
-	files := fstest.MapFS{}
-	for _, file := range archive.Files {
-		files[file.Name] = &fstest.MapFile{Data: file.Data}
-	}
-	parsed := parser.Parse(files, entry, parser.Options{})
+	parsed := parser.Parse(golden.FS(archive), entry, parser.Options{})
 	if parsed.Template == nil {
 		t.Fatal(parsed.Diagnostics)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -18,6 +17,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 )
 
 const (
@@ -65,12 +65,7 @@ type script struct {
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	dir := t.TempDir()
-	server, err := store.StartEmbedded(filepath.Join(dir, "data"))
-	must(t, err)
-	t.Cleanup(server.Close)
-	s, err := store.Open(t.Context(), server.Conn(), filepath.Join(dir, "key"))
-	must(t, err)
+	s, _ := storetest.Open(t)
 	w := &world{t: t, cancels: make(chan bool, 1)}
 	w.Manager, w.other = w.replica(s), w.replica(s)
 	instance, err := w.Create(t.Context(), "p", 2, object(t, `{"vnfdId": "d", "vnfInstanceName": "n", "metadata": {"a": {"b": 1, "c": 2}}}`))

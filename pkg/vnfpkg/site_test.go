@@ -19,6 +19,7 @@ import (
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
 	"github.com/tutti-tosca/tutti/pkg/store"
+	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 	"github.com/tutti-tosca/tutti/pkg/vnfpkg"
 )
 
@@ -90,14 +91,10 @@ type site struct {
 
 func newSite(t *testing.T, config vnfpkg.Config) *site {
 	t.Helper()
-	folder, profiles := t.TempDir(), t.TempDir()
+	profiles := t.TempDir()
 	check(t, os.WriteFile(filepath.Join(profiles, "types.yaml"), []byte(types), 0o600))
-	server, err := store.StartEmbedded(filepath.Join(folder, "data"))
-	check(t, err)
-	t.Cleanup(server.Close)
 	s := &site{t: t}
-	s.store, err = store.Open(t.Context(), server.Conn(), filepath.Join(folder, "key"))
-	check(t, err)
+	s.store, _ = storetest.Open(t)
 	config.ProfilePath = []string{profiles}
 	log := slog.New(slog.DiscardHandler)
 	api := sol013.New(access.NewGate(s.store, true, log), "https://vnfm.example", log)
