@@ -15,6 +15,9 @@ func (c *console) routes() {
 	c.page("/ui/{$}", "deployments", loadDeployments)
 	c.page("/ui/agents", "agents", loadAgents)
 	c.page("/ui/inventory", "inventory", loadInventory)
+	c.page("/ui/deployments/{name}/run", "timeline", loadTimeline)
+	c.page("/ui/deployments/{name}/logs", "logs", loadLogs)
+	c.page("/ui/deployments/{name}/revisions", "revisions", loadRevisions)
 
 	c.action("resume", resume)
 	c.action("cancel", cancelRun)
