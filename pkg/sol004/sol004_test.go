@@ -19,6 +19,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/sol004"
 	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/pkg/source/sourcetest"
 )
 
 const (
@@ -49,16 +50,7 @@ func (f files) digests() string {
 
 func (f files) zip(t *testing.T) string {
 	t.Helper()
-	var data bytes.Buffer
-	archive := zip.NewWriter(&data)
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		member, err := archive.Create(name)
-		check(t, err)
-		_, err = member.Write([]byte(f[name]))
-		check(t, err)
-	}
-	check(t, archive.Close())
-	return data.String()
+	return sourcetest.Zip(t, f)
 }
 
 func check(t *testing.T, err error) {

@@ -1,12 +1,9 @@
 package vnfpkg_test
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
 	"encoding/json"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -18,6 +15,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/access"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
+	"github.com/tutti-tosca/tutti/pkg/source/sourcetest"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/store/storetest"
 	"github.com/tutti-tosca/tutti/pkg/vnfpkg"
@@ -61,16 +59,7 @@ func vnf(vnfdID, imported string) files {
 
 func (f files) zip(t *testing.T) string {
 	t.Helper()
-	var data bytes.Buffer
-	archive := zip.NewWriter(&data)
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		member, err := archive.Create(name)
-		check(t, err)
-		_, err = member.Write([]byte(f[name]))
-		check(t, err)
-	}
-	check(t, archive.Close())
-	return data.String()
+	return sourcetest.Zip(t, f)
 }
 
 func check(t *testing.T, err error) {
