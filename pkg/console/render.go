@@ -14,6 +14,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/printable"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -53,7 +54,7 @@ func render(w http.ResponseWriter, status int, f frame) {
 	var page bytes.Buffer
 	parsed, err := template.New("layout.html").Funcs(template.FuncMap{
 		"link": f.Visit.link, "here": f.Visit.here, "deploymentPath": deploymentPath, "pathEscape": url.PathEscape,
-		"name": export.Name, "when": when, "value": valueText, "join": strings.Join,
+		"name": export.Name, "when": when, "value": valueText, "join": strings.Join, "line": printable.Line, "text": printable.Text,
 	}).ParseFS(files, "templates/layout.html", "templates/header.html", "templates/"+f.Page+".html")
 	if err == nil {
 		err = parsed.Execute(&page, f)

@@ -2,13 +2,18 @@ package console
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/logline"
 )
 
 // sketchedRun builds a plan and its status, with times in seconds.
@@ -144,5 +149,25 @@ func TestAHugeRunIsBoundedAndKeepsItsFailure(t *testing.T) {
 	}
 	if got := page.Failed.Shown; len(got) != 1 || got[0].Cause != `exit\a 1` || got[0].Tail != "red" {
 		t.Errorf("the failures are %+v", got)
+	}
+}
+
+func TestTheRunsPagesShowNamesAsText(t *testing.T) {
+	const name = "<i>\u202e"
+	var r sketchedRun
+	r.ran(name, "a", 0, 1).State = modelv1.StepState_STEP_STATE_FAILED
+	r.ran(name+"2", "a", 0, 1).State = modelv1.StepState_STEP_STATE_READY
+	logs := &logsPage{Step: name}
+	logs.add(logline.Line{Step: name, Text: name})
+	change := &modelv1.Change{Id: name, Kind: modelv1.ChangeKind_CHANGE_KIND_CHANGED, Causes: []*modelv1.Cause{{Subject: name, After: name}}}
+	history := []*changev1.HistoryEntry{{Revision: 2, Reason: name, Difference: &modelv1.Difference{Nodes: []*modelv1.Change{change}}}}
+	for page, content := range map[string]any{
+		"timeline": r.page(modelv1.RunState_RUN_STATE_FAILED), "logs": logs, "revisions": revisionsOf(history, []uint32{2}),
+	} {
+		w := httptest.NewRecorder()
+		render(w, http.StatusOK, frame{Visit: &visit{}, Page: page, Content: content})
+		if got := w.Body.String(); !strings.Contains(got, `&lt;i&gt;\u202e`) || strings.Contains(got, "<i>") || strings.Contains(got, "\u202e") {
+			t.Errorf("%s:\n%s", page, got)
+		}
 	}
 }
