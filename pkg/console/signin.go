@@ -73,7 +73,7 @@ func askToSignIn(w http.ResponseWriter, r *http.Request) {
 // withinConsole keeps a link to the sign-in page from leading elsewhere afterwards.
 func withinConsole(next string) string {
 	target, err := url.Parse(next)
-	if err != nil || !strings.HasPrefix(path.Clean(target.EscapedPath())+"/", Root) {
+	if err != nil || !strings.HasPrefix(target.EscapedPath(), Root) || !strings.HasPrefix(path.Clean(target.Path)+"/", Root) {
 		return Root
 	}
 	return target.RequestURI()
