@@ -51,7 +51,7 @@ bench: ## Run the benchmarks, or with BENCH=pattern only those (needs python3)
 	go test -tags e2e -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 9x -timeout 1h ./test/bench
 
 .PHONY: lint
-lint: lint-go lint-proto lint-modules lint-shell lint-python ## Run every static check (needs shellcheck, flake8 and mypy)
+lint: lint-go lint-proto lint-modules lint-shell lint-python lint-js ## Run every static check (needs shellcheck, flake8, mypy and tsc)
 
 .PHONY: lint-go
 lint-go: bin/tools/golangci-lint
@@ -80,6 +80,11 @@ lint-shell:
 lint-python:
 	flake8 --max-line-length 120 pkg
 	mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir bin/mypy pkg/runner/ansible
+
+.PHONY: lint-js
+lint-js:
+	tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --noUnusedParameters --noImplicitReturns \
+		--target es2022 --moduleResolution node --lib es2022,dom,dom.iterable pkg/console/static/*.js
 
 .PHONY: format
 format: bin/tools/golangci-lint bin/tools/buf ## Format the Go and protobuf sources

@@ -68,7 +68,7 @@ func TestSigningIn(t *testing.T) {
 	}
 	expect(t, "a stranger", send(handler, "/ui/agents", nil, nil, "none"), http.StatusSeeOther, "/ui/sign-in?next=%2Fui%2Fagents")
 	expect(t, "an unknown token", signIn(newToken(), ""), http.StatusForbidden, "")
-	expect(t, "no token at all", signIn("é", ""), http.StatusForbidden, "")
+	expect(t, "a stray character", signIn(api.token+"é", ""), http.StatusForbidden, "")
 	for _, next := range []string{"https://example.com/", "//example.com", "https://a//example.com/../ui/", "/ui/../metrics", `/ui/../\example.com`, ""} {
 		expect(t, "going on to "+next, signIn(api.token, next), http.StatusSeeOther, "/ui/")
 	}

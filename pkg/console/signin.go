@@ -15,7 +15,7 @@ import (
 
 const (
 	// The prefix keeps other hosts, and pages without TLS, from setting the cookie.
-	tokenCookie = "__Host-tutti" //nolint:gosec // A name, not a secret.
+	tokenCookie = "__Host-tutti"
 	signInPath  = Root + "sign-in"
 )
 
@@ -50,7 +50,10 @@ func (c *console) signIn(w http.ResponseWriter, r *http.Request) {
 func (v *visit) identifyBy(text string) error {
 	token, err := pki.ParseToken(pki.APIToken, text)
 	if err != nil {
-		return fault.Newf(fault.ErrUnauthenticated, "that is not an API token")
+		return err
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fault.Newf(fault.ErrUnauthenticated, "the token has a stray character; copy it again")
 	}
 	v.Request = v.WithContext(metadata.AppendToOutgoingContext(v.Context(), "authorization", "Bearer "+token.Reveal()))
 	return v.identify()
