@@ -7,7 +7,7 @@ import (
 )
 
 func TestShutGateSendsClientsAway(t *testing.T) {
-	listener, err := Listen("127.0.0.1:0")
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}

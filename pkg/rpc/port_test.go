@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net"
 	"path/filepath"
 	"testing"
 	"time"
@@ -40,7 +41,7 @@ func TestStoppingPortEndsStreamsAndFinishesCalls(t *testing.T) {
 	check(folder.InitCluster([]string{"localhost"}))
 	authority, err := site.Authority(folder.KeyFile())
 	check(err)
-	listener, err := rpc.Listen("127.0.0.1:0")
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(err)
 	port := rpc.NewPort(slog.New(slog.DiscardHandler),
 		pki.PublicTLS(authority.Pin(), authority.Renewing(pki.Identity{Role: pki.Orchestrator}, time.Hour)))

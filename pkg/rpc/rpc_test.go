@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
+	"net"
 	"testing"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -26,7 +26,7 @@ func (faulty) Watch(request *orchestratorv1.WatchRequest, _ orchestratorv1.Orche
 }
 
 func TestErrorsKeepTheirKindAndPanicsAreSurvived(t *testing.T) {
-	listener, err := rpc.Listen("127.0.0.1:0")
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,13 +49,5 @@ func TestErrorsKeepTheirKindAndPanicsAreSurvived(t *testing.T) {
 	}
 	if !errors.Is(err, fault.ErrNotFound) || err.Error() != "no shop" {
 		t.Errorf("the stream gave %v, want the not-found error as it was", err)
-	}
-}
-
-func TestListenRefusesAllButLoopback(t *testing.T) {
-	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		if _, err := rpc.Listen(address); err == nil || !strings.Contains(err.Error(), "must be loopback") {
-			t.Errorf("%s gave %v", address, err)
-		}
 	}
 }

@@ -3,7 +3,6 @@ package rpc
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net"
 	"runtime/debug"
@@ -70,19 +69,6 @@ func logLevel(code codes.Code) logging.Level {
 	default:
 		return logging.LevelDebug
 	}
-}
-
-// Listen opens a TCP address. It is for a server without TLS, so it refuses any
-// address but loopback.
-func Listen(address string) (net.Listener, error) {
-	resolved, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	if !resolved.IP.IsLoopback() {
-		return nil, fmt.Errorf("cannot listen on %s: calls are not authenticated, so the address must be loopback", address)
-	}
-	return net.ListenTCP("tcp", resolved)
 }
 
 // Serve answers calls until ctx ends, then gives them a moment to finish.

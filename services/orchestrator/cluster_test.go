@@ -3,6 +3,7 @@ package orchestrator_test
 import (
 	"context"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -78,7 +79,7 @@ func (c cluster) replicaWith(embedded bool, processor processorv1.ProcessorServi
 		NATS: c.nats.Conn(), KeyFile: filepath.Join(c.dir, "key"), Embedded: embedded, Log: log,
 		Processor: processor,
 	}))(c.T)
-	server, listener := rpc.NewServer(log), must(rpc.Listen("127.0.0.1:0"))(c.T)
+	server, listener := rpc.NewServer(log), must(net.Listen("tcp", "127.0.0.1:0"))(c.T)
 	service.RegisterPrivate(server)
 	go func() { _ = server.Serve(listener) }()
 	conn := must(rpc.Dial(listener.Addr().String()))(c.T)

@@ -3,6 +3,7 @@ package orchestrator_test
 import (
 	"errors"
 	"log/slog"
+	"net"
 	"path/filepath"
 	"testing"
 
@@ -22,7 +23,7 @@ import (
 // door serves one host's share of a service.
 func door(t *testing.T, service *orchestrator.Service, host string) *grpc.ClientConn {
 	t.Helper()
-	server, listener := rpc.NewServer(slog.New(slog.DiscardHandler)), must(rpc.Listen("127.0.0.1:0"))(t)
+	server, listener := rpc.NewServer(slog.New(slog.DiscardHandler)), must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	service.RegisterHost(server, host, func() {})
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)

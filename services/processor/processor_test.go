@@ -3,6 +3,7 @@ package processor_test
 import (
 	"context"
 	"log/slog"
+	"net"
 	"os"
 	"slices"
 	"testing"
@@ -41,7 +42,7 @@ func (peers) Resolve(ctx context.Context, request *resolverv1.ResolveRequest) (*
 // process calls a processor whose peers are across a real connection.
 func process(t *testing.T, pkg *modelv1.Package, texts map[string]string) *processorv1.ProcessResponse {
 	t.Helper()
-	listener, err := rpc.Listen("127.0.0.1:0")
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
