@@ -15,6 +15,8 @@ func (c *console) routes() {
 	c.page("/ui/{$}", "deployments", loadDeployments)
 	c.page("/ui/agents", "agents", loadAgents)
 	c.page("/ui/inventory", "inventory", loadInventory)
+	c.page("/ui/deployments/{name}", "topology", loadTopology)
+	c.page("/ui/deployments/{name}/nodes/{id}", "node", loadNode)
 	c.page("/ui/deployments/{name}/run", "timeline", loadTimeline)
 	c.page("/ui/deployments/{name}/logs", "logs", loadLogs)
 	c.page("/ui/deployments/{name}/revisions", "revisions", loadRevisions)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/printable"
 )
@@ -21,7 +22,7 @@ func (s *Screen) Explanations(explanations []*modelv1.Explanation) {
 		for _, operation := range e.GetOperations() {
 			s.printf("\n")
 			s.headline("  ", operation.GetId(), "", operation.GetRange())
-			s.reason(plain, "where", where(operation.GetPlacement()), operation.GetWhy())
+			s.reason(plain, "where", explain.Where(operation.GetPlacement()), operation.GetWhy())
 			for _, wait := range operation.GetWaits() {
 				s.reason(plain, "after", wait.GetStep(), wait.GetWhy())
 			}

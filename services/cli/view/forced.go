@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
@@ -17,7 +18,7 @@ func (s *Screen) LeftBehind(steps []*modelv1.StepStatus) {
 	s.printf("\n%s\n", s.paint(caution, "What these operations remove may be left behind:"))
 	rows := [][]cell{heading("OPERATION", "WHERE", "CAUSE")}
 	for _, step := range steps {
-		rows = append(rows, []cell{{plain, step.GetId()}, {plain, where(step.GetPlacement())}, {plain, cmp.Or(briefCause(step), "it was skipped")}})
+		rows = append(rows, []cell{{plain, step.GetId()}, {plain, explain.Where(step.GetPlacement())}, {plain, cmp.Or(briefCause(step), "it was skipped")}})
 	}
 	s.table(rows)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/printable"
@@ -93,7 +94,7 @@ func (p *Progress) row(step *modelv1.StepStatus, now time.Time, last bool) []cel
 	if note != "" {
 		note += retryNote(step)
 	}
-	return []cell{{stepTone(step.GetState()), mark}, {name, step.GetId()}, {faint, where(step.GetPlacement())}, {faint, note}}
+	return []cell{{stepTone(step.GetState()), mark}, {name, step.GetId()}, {faint, explain.Where(step.GetPlacement())}, {faint, note}}
 }
 
 func (p *Progress) bar(now time.Time) string {

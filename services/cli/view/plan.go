@@ -3,6 +3,7 @@ package view
 import (
 	"strconv"
 
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
@@ -16,7 +17,7 @@ func (s *Screen) Plan(operations []*modelv1.ExplainedOperation) {
 		lead := []cell{
 			{faint, strconv.Itoa(i + 1)},
 			{plain, operation.GetId()},
-			{plain, where(operation.GetPlacement())},
+			{plain, explain.Where(operation.GetPlacement())},
 			{faint, whyThere(operation.GetPlacement().GetRule())},
 		}
 		waits := operation.GetWaits()

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/printable"
@@ -86,7 +87,7 @@ func eventLine(step *modelv1.StepStatus) string {
 		}
 		state, text = "retrying", "("+briefCause(step)+")"
 	case running:
-		if text = where(step.GetPlacement()) + retryNote(step); step.GetPlacement().GetContainer() == "" {
+		if text = explain.Where(step.GetPlacement()) + retryNote(step); step.GetPlacement().GetContainer() == "" {
 			text = "on " + text
 		}
 	case succeeded:

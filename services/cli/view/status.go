@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/printable"
@@ -84,7 +85,7 @@ func (s *Screen) Status(status *modelv1.Status, now time.Time) {
 			rows = append(rows, []cell{
 				{plain, step.GetId()},
 				{stepTone(step.GetState()), export.Name(step.GetState())},
-				{plain, where(step.GetPlacement())},
+				{plain, explain.Where(step.GetPlacement())},
 				{plain, span(now.Sub(since)) + " ago"},
 				{plain, detail(step, status.GetSummary())},
 			})

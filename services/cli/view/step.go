@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/logline"
@@ -45,26 +45,6 @@ func stepTone(state modelv1.StepState) tone {
 	default:
 		return faint
 	}
-}
-
-// where names the place that an operation runs in.
-func where(placement *modelv1.Placement) string {
-	queue := address.QueueOf(placement.GetQueue())
-	switch {
-	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_BINDING, placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_CONDITION:
-		return "orchestrator"
-	case queue == address.Providers:
-		return "provider"
-	case placement.GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_LATE_HOST:
-		return "known at run time"
-	case placement.GetContainer() != "":
-		return "in " + placement.GetContainer() + " (" + queue.String() + ")"
-	case queue.Host == "":
-		return queue.String()
-	case placement.GetCompute() == "":
-		return queue.Host
-	}
-	return placement.GetCompute() + " (" + queue.Host + ")"
 }
 
 // briefCause is the first line of a cause, for a row. The report of the failure has the rest.
@@ -147,7 +127,7 @@ func (s *Screen) failure(step *modelv1.StepStatus) {
 	}
 	fact("node", printable.Line(step.GetNode()))
 	fact("operation", printable.Line(operation))
-	fact("host", printable.Line(where(step.GetPlacement())))
+	fact("host", printable.Line(explain.Where(step.GetPlacement())))
 	fact("tried", strings.TrimPrefix(retryNote(step), ", "))
 	fact("template", s.renderer().Place(step.GetRange()))
 	for line := range strings.Lines(s.renderer().Excerpt(step.GetRange(), step.GetSourceLine(), diag.RoleError)) {
