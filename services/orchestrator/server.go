@@ -69,7 +69,7 @@ func Serve(ctx context.Context, config ServerConfig) error {
 	s := &server{config: config, mux: http.NewServeMux()}
 	defer s.stop()
 	for _, step := range []func(context.Context) error{
-		s.startTelemetry, s.listen, s.prepareData, s.certify, s.dialLoopback, s.serveHTTPS,
+		s.startTelemetry, s.listen, s.prepareData, s.certify, s.dialLoopback, s.mountJSON, s.serveHTTPS,
 		s.dialProcessors, s.connect, s.open, s.bootstrap, s.openNFV, s.serveLoopback, s.serveAPI,
 	} {
 		if err := step(ctx); ctx.Err() != nil {
