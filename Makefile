@@ -4,12 +4,20 @@ MAKEFLAGS += --no-print-directory
 .DEFAULT_GOAL := build
 
 export CGO_ENABLED := 0
+# Binaries name no path of the builder's, and every clone shares one build cache.
+export GOFLAGS := -trimpath $(shell go env GOFLAGS)
 
 PACKAGES := ./... ./test/...
 MODULES := . test scripts/tools scripts/tools/golangci-lint
 SUITES := $(notdir $(patsubst %/,%,$(wildcard test/e2e/*/)))
 ARCHITECTURES := amd64 arm64
-VERSION ?= 0.0.0
+AGENTS := $(ARCHITECTURES:%=bin/tutti-agent-linux-%)
+SYSTEM := $(shell go env GOHOSTOS)
+ARCHITECTURE := $(shell go env GOHOSTARCH)
+TUTTI_ARCHITECTURES := $(ARCHITECTURE)
+PREFIX ?= /usr/local
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/null || echo 0.0.0))
+RELEASE_FLAGS = -ldflags '-s -w -X github.com/tutti-tosca/tutti/pkg/version.release=$(VERSION)'
 PROTO_TOOLS := $(addprefix bin/tools/,buf protoc-gen-go protoc-gen-go-grpc)
 
 .PHONY: build
@@ -17,16 +25,15 @@ build: ## Build bin/tutti and the services' binaries
 	go build -o bin/ ./services/...
 
 .PHONY: agents
-agents: ## Build small static agents to install on other machines, as bin/tutti-agent-linux-ARCH
-	for arch in $(ARCHITECTURES); do \
-		GOOS=linux GOARCH=$$arch go build -ldflags '-s -w' -o bin/tutti-agent-linux-$$arch ./services/agent/cmd/tutti-agent; \
-	done
+agents: $(AGENTS) ## Build small static agents to install on other machines, as bin/tutti-agent-linux-ARCH
 
-.PHONY: deb
-deb: agents ## Package those agents for Debian and Ubuntu (needs dpkg-deb)
-	for arch in $(ARCHITECTURES); do \
-		bash scripts/deb.sh bin/tutti-agent-linux-$$arch $$arch '$(VERSION)' 'bin/tutti-agent_$(VERSION)'_$$arch.deb; \
-	done
+.PHONY: install
+install: bin/tutti-$(SYSTEM)-$(ARCHITECTURE) agents bin/share ## Install tutti, its agents, manual and examples under PREFIX
+	bash scripts/install.sh '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))' $< $(AGENTS)
+
+.PHONY: dist
+dist: $(TUTTI_ARCHITECTURES:%=bin/tutti-linux-%) agents bin/share ## Write archives and Debian packages to dist/ (needs dpkg-deb)
+	bash scripts/dist.sh '$(VERSION)' '$(TUTTI_ARCHITECTURES)' '$(ARCHITECTURES)'
 
 .PHONY: image
 image: build bin/tools/nats-server ## Build the container image tutti:local, or IMAGE=name, on BASE=image if given
@@ -101,11 +108,26 @@ tidy: ## Tidy every go.mod
 
 .PHONY: clean
 clean: ## Remove everything that was built
-	rm -rf bin
+	rm -rf bin dist
 
 .PHONY: help
 help: ## List these targets
 	@sed -n 's/^\([a-z0-9]*\):.*## /\1 /p' Makefile | while read -r target text; do printf '%-10s%s\n' "$$target" "$$text"; done
+
+# Go knows best whether a program is current, so it is always asked.
+.PHONY: always
+bin/tutti-agent-linux-%: always
+	GOOS=linux GOARCH=$* go build $(RELEASE_FLAGS) -o $@ ./services/agent/cmd/tutti-agent
+
+bin/tutti-linux-%: always
+	GOOS=linux GOARCH=$* go build $(RELEASE_FLAGS) -o $@ ./services/cli/cmd/tutti
+
+bin/tutti-darwin-%: always
+	GOOS=darwin GOARCH=$* go build $(RELEASE_FLAGS) -o $@ ./services/cli/cmd/tutti
+
+bin/share: always
+	rm -rf $@
+	go run ./scripts/manual $@ '$(VERSION)'
 
 # Each tool module stays outside go.work, so that its dependencies move neither
 # Tutti's nor another tool's.

@@ -1,30 +1,42 @@
 #!/usr/bin/env bash
-# Makes a Debian package of the agent: deb.sh PROGRAM ARCHITECTURE VERSION OUTPUT
+# Makes a Debian package of an installation's prefix, or of the agent's program:
+#   deb.sh tutti PREFIX ARCHITECTURE VERSION OUTPUT
+#   deb.sh tutti-agent PROGRAM ARCHITECTURE VERSION OUTPUT
 set -euo pipefail
-program=$1 architecture=$2 version=$3 output=$4
+package=$1 content=$2 architecture=$3 version=$4 output=$5
 source=$(dirname "$0")/..
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
 umask 022
 chmod 755 "$root"
 
-install -D -m 755 "$program" "$root/usr/bin/tutti-agent"
-install -D -m 644 "$source/pkg/install/tutti-agent.service" "$root/usr/lib/systemd/system/tutti-agent.service"
-install -D -m 644 "$source/deploy/debian/default" "$root/etc/default/tutti-agent"
-for hook in postinst prerm postrm; do
-  install -D -m 755 "$source/deploy/debian/$hook.sh" "$root/DEBIAN/$hook"
-done
-echo /etc/default/tutti-agent >"$root/DEBIAN/conffiles"
+mkdir "$root/DEBIAN"
+
+if [[ $package == tutti ]]; then
+  cp -a "$content" "$root/usr"
+  gzip -n "$root"/usr/share/man/man1/*
+  mv "$root"/usr/share/zsh/{site-functions,vendor-completions}
+  description=$'TOSCA orchestrator\n Validates, plans and deploys TOSCA service templates.'
+else
+  install -D -m 755 "$content" "$root/usr/bin/tutti-agent"
+  install -D -m 644 "$source/pkg/install/tutti-agent.service" "$root/usr/lib/systemd/system/tutti-agent.service"
+  install -D -m 644 "$source/deploy/debian/default" "$root/etc/default/tutti-agent"
+  for hook in postinst prerm postrm; do
+    install -m 755 "$source/deploy/debian/$hook.sh" "$root/DEBIAN/$hook"
+  done
+  echo /etc/default/tutti-agent >"$root/DEBIAN/conffiles"
+  description=$'agent of the Tutti TOSCA orchestrator\n Runs the operations that an orchestrator addresses to this machine.'
+fi
+
 cat >"$root/DEBIAN/control" <<CONTROL
-Package: tutti-agent
+Package: $package
 Version: $version
 Architecture: $architecture
 Maintainer: The Tutti project
 Section: admin
 Priority: optional
 Installed-Size: $(du -sk "$root" | cut -f1)
-Description: agent of the Tutti TOSCA orchestrator
- Runs the operations that an orchestrator addresses to this machine.
+Description: $description
 CONTROL
 # Every dpkg that is still in use reads gzip.
-dpkg-deb --root-owner-group -Zgzip --build "$root" "$output"
+dpkg-deb --root-owner-group -Zgzip -z1 --build "$root" "$output"

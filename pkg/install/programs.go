@@ -28,6 +28,10 @@ type Programs string
 // Beside returns the folder of the running program.
 func Beside() Programs {
 	self, _ := os.Executable() // without it, Open says what is missing
+	// An installed tutti is a link, which only Linux has already followed.
+	if target, err := filepath.EvalSymlinks(self); err == nil {
+		self = target
+	}
 	return Programs(filepath.Dir(self))
 }
 

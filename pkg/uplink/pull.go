@@ -11,6 +11,7 @@ import (
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	"github.com/tutti-tosca/tutti/pkg/machine"
+	"github.com/tutti-tosca/tutti/pkg/version"
 )
 
 type client struct {
@@ -92,7 +93,7 @@ func (p *pullStream) Recv() (*agentv1.PullResponse, error) {
 }
 
 func (u *Uplink) profile() *fleetv1.Profile {
-	profile := &fleetv1.Profile{Machine: machine.Facts(), Version: Version(), Program: u.program}
+	profile := &fleetv1.Profile{Machine: machine.Facts(), Version: version.String(), Program: u.program}
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	profile.FailedUpgrade, profile.Failure = u.failedUpgrade, u.failure

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -26,14 +25,6 @@ var ErrUpgraded = errors.New("the program has been upgraded")
 
 // Banner starts what an agent's program prints for --version.
 const Banner = "tutti-agent "
-
-// Version returns the version of the running program.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return "unknown"
-}
 
 // digestOfSelf reads the program that runs, even if its path has since been given to another.
 func digestOfSelf() (string, error) {

@@ -25,7 +25,7 @@ func TestDebianPackage(t *testing.T) {
 		harness.Missing(t, "dpkg-deb")
 	}
 	file := filepath.Join(m.Dir, "agent.deb")
-	if out, err := exec.Command("bash", harness.Path(t, "scripts/deb.sh"), harness.Binary(t, "tutti-agent"), runtime.GOARCH, "1.0", file).CombinedOutput(); err != nil {
+	if out, err := exec.Command("bash", harness.Path(t, "scripts/deb.sh"), "tutti-agent", harness.Binary(t, "tutti-agent"), runtime.GOARCH, "1.0", file).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	m.pretendSystemd()

@@ -22,6 +22,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/textfile"
 	"github.com/tutti-tosca/tutti/pkg/unixsocket"
 	"github.com/tutti-tosca/tutti/pkg/uplink"
+	"github.com/tutti-tosca/tutti/pkg/version"
 	"github.com/tutti-tosca/tutti/services/agent"
 )
 
@@ -51,10 +52,10 @@ func main() {
 	door := flag.String("door", "", "instead of enrolling, dial this `socket` of an embedded orchestrator")
 	flag.StringVar(&config.Host, "door-host", "", "the `host` that the door is for")
 	user := flag.String("user", os.Getenv(userVariable), "give up root, and run scripts as the user of this `name` (also "+userVariable+")")
-	version := flag.Bool("version", false, "print the version")
+	showVersion := flag.Bool("version", false, "print the version")
 	os.Exit(daemon.Main(func(ctx context.Context, log *slog.Logger) (err error) {
-		if *version {
-			_, err := fmt.Println(uplink.Banner + uplink.Version())
+		if *showVersion {
+			_, err := fmt.Println(uplink.Banner + version.String())
 			return err
 		}
 		if (*door == "") != (config.Host == "") {
