@@ -18,7 +18,7 @@ TUTTI_ARCHITECTURES := $(ARCHITECTURE)
 PREFIX ?= /usr/local
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --match 'v[0-9]*' 2>/dev/null || echo 0.0.0))
 RELEASE_FLAGS = -ldflags '-s -w -X github.com/tutti-tosca/tutti/pkg/version.release=$(VERSION)'
-PROTO_TOOLS := $(addprefix bin/tools/,buf protoc-gen-go protoc-gen-go-grpc)
+PROTO_TOOLS := $(addprefix bin/tools/,buf protoc-gen-go protoc-gen-go-grpc protoc-gen-grpc-gateway protoc-gen-openapiv2)
 
 .PHONY: build
 build: ## Build bin/tutti and the services' binaries
@@ -72,6 +72,7 @@ lint-proto: $(PROTO_TOOLS)
 	rm -rf bin/generated
 	bin/tools/buf generate --output bin/generated
 	diff -ru pkg/gen bin/generated/pkg/gen
+	diff -ru pkg/jsonapi/gen bin/generated/pkg/jsonapi/gen
 
 .PHONY: lint-modules
 lint-modules:
@@ -99,7 +100,7 @@ format: bin/tools/golangci-lint bin/tools/buf ## Format the Go and protobuf sour
 	bin/tools/buf format --write
 
 .PHONY: generate
-generate: $(PROTO_TOOLS) ## Regenerate pkg/gen from proto/
+generate: $(PROTO_TOOLS) ## Regenerate pkg/gen and the OpenAPI document from proto/
 	bin/tools/buf generate --clean
 
 .PHONY: tidy

@@ -71,6 +71,10 @@ func TestAgentLinksNeitherNATSNorTheParser(t *testing.T) {
 	load(t).forbid(t, "services/agent/cmd/tutti-agent", append([]string{"pkg/parser"}, nats...)...)
 }
 
+func TestAgentLinksNoJSONAPI(t *testing.T) {
+	load(t).forbid(t, "services/agent/cmd/tutti-agent", "pkg/jsonapi", "pkg/gen/gateway")
+}
+
 func TestAgentLinksNoCloud(t *testing.T) {
 	load(t).forbid(t, "services/agent/cmd/tutti-agent",
 		"github.com/Azure", "github.com/AzureAD", "pkg/provider/azure", "pkg/provider/cloudstack", "pkg/provider/kinds")
