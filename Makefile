@@ -58,7 +58,7 @@ bench: ## Run the benchmarks, or with BENCH=pattern only those (needs python3)
 	go test -tags e2e -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 9x -timeout 1h ./test/bench
 
 .PHONY: lint
-lint: lint-go lint-proto lint-modules lint-shell lint-python lint-js ## Run every static check (needs shellcheck, flake8, mypy and tsc)
+lint: lint-go lint-proto lint-modules lint-shell lint-python lint-js ## Run every static check (needs shellcheck, flake8, mypy, eslint and tsc)
 
 .PHONY: lint-go
 lint-go: bin/tools/golangci-lint
@@ -89,8 +89,10 @@ lint-python:
 	flake8 --max-line-length 120 pkg
 	mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir bin/mypy pkg/runner/ansible
 
+# A Node that is not Debian's does not look where Debian keeps eslint's modules.
 .PHONY: lint-js
 lint-js:
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix pkg/console/static
 	tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --noUnusedParameters --noImplicitReturns \
 		--target es2022 --moduleResolution node --lib es2022,dom,dom.iterable pkg/console/static/*.js
 
