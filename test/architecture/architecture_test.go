@@ -41,12 +41,14 @@ func TestServersNeitherFetchNorRunWhatATemplateNames(t *testing.T) {
 	imports := load(t)
 	servers := []string{"orchestrator", "processor", "resolver", "parser"}
 	for _, server := range servers {
-		imports.forbid(t, "services/"+server, "pkg/fetch", "pkg/gather", "pkg/runner", "pkg/keeper")
+		imports.forbid(t, "services/"+server, "pkg/runner", "pkg/keeper")
 	}
 	// The one way to an engine is an account that an admin of every project has added.
 	delete(imports, "pkg/provider/docker")
+	// Only a VNF package's imports are fetched, from the hosts that the operator has listed.
+	delete(imports, "pkg/vnfpkg")
 	for _, server := range servers {
-		imports.forbid(t, "services/"+server, "pkg/docker")
+		imports.forbid(t, "services/"+server, "pkg/docker", "pkg/fetch", "pkg/gather")
 	}
 }
 
