@@ -44,6 +44,9 @@ var build = sync.OnceValue(func() error {
 	return nil
 })
 
+// Build brings the programs under bin/ up to date, as [Binary] does when it is first called.
+func Build() error { return build() }
+
 // Binary returns the path of a program under bin/, such as "tutti" or
 // "tools/nats-server", built from the sources as they are now.
 func Binary(tb testing.TB, name string) string {
