@@ -48,10 +48,11 @@ demo: build ## Deploy examples/hello, show its result and remove it again
 test: ## Run the tests that need nothing but Go and bash
 	go test $(PACKAGES)
 
+# Suites mostly wait, so two run at once. What they share is built first.
 .PHONY: e2e
-e2e: ## Run the end-to-end suites, or with SUITE=name only that one
+e2e: build bin/tools/nats-server bin/tools/readyaml ## Run the end-to-end suites, or with SUITE=name only that one
 	$(if $(filter-out $(SUITES),$(SUITE)),$(error there is no suite "$(SUITE)"; the suites are: $(SUITES)))
-	go test -v -tags e2e -count 1 -p 1 -timeout 20m $(addprefix ./test/e2e/,$(or $(SUITE),$(SUITES)))
+	go test -v -tags e2e -count 1 -p 2 -timeout 20m $(addprefix ./test/e2e/,$(or $(SUITE),$(SUITES)))
 
 .PHONY: bench
 bench: ## Run the benchmarks, or with BENCH=pattern only those (needs python3)
