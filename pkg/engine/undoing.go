@@ -204,17 +204,13 @@ func sameScript(a, b *modelv1.Operation) bool {
 	x, y := a.GetImplementation(), b.GetImplementation()
 	return sameArtifact(x.GetPrimary(), y.GetPrimary()) && slices.EqualFunc(x.GetDependencies(), y.GetDependencies(), sameArtifact) &&
 		x.GetOperationHost() == y.GetOperationHost() && x.GetRetries() == y.GetRetries() &&
-		x.GetTimeout().AsDuration() == y.GetTimeout().AsDuration() && sameProcessor(x.GetProcessor(), y.GetProcessor()) &&
+		x.GetTimeout().AsDuration() == y.GetTimeout().AsDuration() && plan.SameProcessor(x.GetProcessor(), y.GetProcessor()) &&
 		sameKeys(a.GetInputs(), b.GetInputs()) && sameKeys(a.GetOutputs(), b.GetOutputs())
 }
 
 func sameArtifact(a, b *modelv1.Artifact) bool {
 	return a.GetFile() == b.GetFile() && a.GetType() == b.GetType() && a.GetRepository() == b.GetRepository() &&
-		a.GetDeployPath() == b.GetDeployPath() && a.GetChecksum() == b.GetChecksum() && sameProcessor(a.GetProcessor(), b.GetProcessor())
-}
-
-func sameProcessor(a, b *modelv1.Processor) bool {
-	return a.GetPool() == b.GetPool() && a.GetNode() == b.GetNode() && a.GetTemplate() == b.GetTemplate()
+		a.GetDeployPath() == b.GetDeployPath() && a.GetChecksum() == b.GetChecksum() && plan.SameProcessor(a.GetProcessor(), b.GetProcessor())
 }
 
 func sameKeys(a, b map[string]*modelv1.Definition) bool {

@@ -116,7 +116,7 @@ func (p *planner) checkPools(graph []*vertex) {
 func (p *planner) checkProcessors() {
 	for v := range p.operations() {
 		for _, dependency := range v.action.operation.GetImplementation().GetDependencies() {
-			if own := dependency.GetProcessor(); own != nil && !sameProcessor(own, v.action.processor()) {
+			if own := dependency.GetProcessor(); own != nil && !SameProcessor(own, v.action.processor()) {
 				p.diagnostics.Errorf(diag.InvalidProcessor, own.GetRange(), "%q is a dependency of %s, which does not run on this processor", dependency.GetFile(), v.action).
 					Relatedf(v.action.at(), "the implementation is here")
 			}
@@ -141,7 +141,8 @@ func (p *planner) checkProcessors() {
 	}
 }
 
-func sameProcessor(a, b *modelv1.Processor) bool {
+// SameProcessor reports whether two processors name the same pool, node and template.
+func SameProcessor(a, b *modelv1.Processor) bool {
 	return a.GetPool() == b.GetPool() && a.GetNode() == b.GetNode() && a.GetTemplate() == b.GetTemplate()
 }
 

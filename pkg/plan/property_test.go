@@ -251,7 +251,7 @@ func checkDeploy(t *rapid.T, s sketch, r *rules, deploy *modelv1.Plan) {
 }
 
 func checkTeardown(t *rapid.T, r *rules, teardown *modelv1.Plan, done progress) {
-	// An operation that is not implemented has happened once all before it have.
+	// An operation with no implementation has happened once all before it have.
 	happened := func(id string) bool {
 		if r.operations[id] != nil {
 			return done.Attempted(id)
