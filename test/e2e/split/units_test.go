@@ -18,7 +18,7 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 	}
 	s := harness.New(t)
 	built := strings.NewReplacer(
-		"/usr/local/bin/nats-server", harness.Binary(t, "tools/nats-server"), "/usr/local/bin/tutti", harness.Binary(t, "tutti"))
+		"ExecStart=nats-server", "ExecStart="+harness.Binary(t, "tools/nats-server"), "ExecStart=tutti", "ExecStart="+harness.Binary(t, "tutti"))
 	arguments := []string{"verify"}
 	for unit, names := range map[string][]string{
 		"server": {""}, "replica": {""}, "nats": {""}, "service@": {"parser", "processor", "resolver"},
