@@ -16,29 +16,9 @@ import (
 const agentPoll = 250 * time.Millisecond
 
 func (a *app) agentCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "agent",
-		Short: "Install, enrol, list, drain, upgrade and revoke a server's agents",
-		Args:  operands,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	for _, sub := range []*cobra.Command{
-		a.installAgentCommand(),
-		a.cloudInitCommand(),
-		a.joinTokenCommand(),
-		a.listAgentsCommand(),
-		a.drainCommand(),
-		a.undrainCommand(),
-		a.upgradeCommand(),
-		a.revokeAgentCommand(),
-	} {
-		if sub.Args == nil {
-			sub.Args = operands
-		}
-		a.registerServer(sub)
-		command.AddCommand(sub)
-	}
-	return command
+	return a.withServerVerbs("agent", "Install, enrol, list, drain, upgrade and revoke a server's agents",
+		a.installAgentCommand(), a.cloudInitCommand(), a.joinTokenCommand(), a.listAgentsCommand(),
+		a.drainCommand(), a.undrainCommand(), a.upgradeCommand(), a.revokeAgentCommand())
 }
 
 // withFleet is withSession for a command that makes no sense embedded, where no agent can enrol.
@@ -70,9 +50,7 @@ func (a *app) joinTokenCommand() *cobra.Command {
 					return err
 				}
 				a.document["token"], a.document["expires"] = response.GetToken(), response.GetExpires().AsTime()
-				if !a.json {
-					a.stdout.Sayf("%s", response.GetToken())
-				}
+				a.resultf("%s", response.GetToken())
 				return nil
 			})
 		},
@@ -91,12 +69,8 @@ func (a *app) listAgentsCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withFleet(command, func(ctx context.Context, s *session) error {
 				agents, err := a.awaitAgents(ctx, s, nil, func([]*fleetv1.AgentStatus) bool { return true })
-				switch {
-				case err != nil || a.json:
-				case len(agents) == 0:
-					a.stderr.Sayf("No agent has enrolled. See 'tutti agent token --help'.")
-				default:
-					a.stdout.Agents(agents, time.Now())
+				if err == nil {
+					showList(a, "agents", agents, "No agent has enrolled. See 'tutti agent token --help'.", a.stdout.Agents)
 				}
 				return err
 			})
@@ -115,10 +89,8 @@ func (a *app) awaitAgents(ctx context.Context, s *session, names []string, done 
 			a.document["agents"] = exportedAll(a, agents)
 			return agents, nil
 		}
-		select {
-		case <-time.After(agentPoll):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := pause(ctx, agentPoll); err != nil {
+			return nil, err
 		}
 	}
 }

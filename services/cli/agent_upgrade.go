@@ -6,8 +6,8 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -15,7 +15,6 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
 // restartPatience is how long an agent may be away while it changes its program.
@@ -27,7 +26,6 @@ func (a *app) upgradeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "upgrade [NAME...]",
 		Short: "Have agents replace their program, while their scripts run on",
-		Args:  cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, names []string) error {
 			switch {
 			case all == (len(names) > 0):
@@ -71,21 +69,13 @@ func inspectProgram(path string) (architecture, sum string, err error) {
 
 // upgrade takes the path of each program by its digest.
 func (a *app) upgrade(ctx context.Context, s *session, request *fleetv1.UpgradeAgentsRequest, paths map[string]string) error {
-	for {
-		response, err := call(ctx, s, client.UpgradeAgents, request)
-		if err != nil {
-			return err
-		}
-		if len(response.GetMissing()) == 0 {
-			return a.awaitUpgrade(ctx, s, request.GetAgents())
-		}
-		for _, sum := range response.GetMissing() {
-			folder, file := os.DirFS(filepath.Dir(paths[sum])), &modelv1.File{Path: filepath.Base(paths[sum]), Digest: sum}
-			if err := a.uploadMissing(ctx, s, folder, &modelv1.Package{Files: []*modelv1.File{file}}, []string{sum}); err != nil {
-				return err
-			}
-		}
+	open := func(path string) (fs.File, error) { return os.Open(path) }
+	_, err := supplying(func() (*fleetv1.UpgradeAgentsResponse, error) { return call(ctx, s, client.UpgradeAgents, request) },
+		func(digests []string) error { return a.upload(ctx, s, digests, paths, open) })
+	if err != nil {
+		return err
 	}
+	return a.awaitUpgrade(ctx, s, request.GetAgents())
 }
 
 // awaitUpgrade waits for the agents that are connected, or were a moment ago.

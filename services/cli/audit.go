@@ -15,7 +15,6 @@ func (a *app) auditCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "audit",
 		Short: "Show who did what, and who was refused, in your projects or in one",
-		Args:  operands,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if since <= 0 {
 				return usagef("--since must be above zero")
@@ -26,17 +25,10 @@ func (a *app) auditCommand() *cobra.Command {
 			}
 			return a.withSession(command, func(ctx context.Context, s *session) error {
 				entries, err := readAudit(ctx, s, request)
-				switch {
-				case err != nil:
-					return err
-				case a.json:
-					a.document["entries"] = exportedAll(a, entries)
-				case len(entries) == 0:
-					a.stderr.Sayf("Nothing was recorded in that time.")
-				default:
-					a.stdout.Audit(entries)
+				if err == nil {
+					showList(a, "entries", entries, "Nothing was recorded in that time.", a.stdout.Audit)
 				}
-				return nil
+				return err
 			})
 		},
 	}

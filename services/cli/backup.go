@@ -17,7 +17,6 @@ func (a *app) backupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Copy the whole store to a sealed file, while it is in use",
-		Args:  operands,
 		RunE: func(command *cobra.Command, args []string) error {
 			if info, err := os.Stat(args[0]); err == nil && !info.Mode().IsRegular() {
 				return usagef("%s is not a regular file; name the file to write", args[0])

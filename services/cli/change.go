@@ -3,11 +3,8 @@ package cli
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -33,33 +30,7 @@ func (a *app) changeCommand(command *cobra.Command, f *changeFlags) *cobra.Comma
 	f.batch.register(command)
 	registerDetach(command, &f.detach)
 	a.registerServer(command)
-	command.Args = operands
 	return command
-}
-
-// batchFlag is --batch. Zero leaves it to the orchestrator.
-type batchFlag uint32
-
-const wholeBatch = ^batchFlag(0)
-
-func (f *batchFlag) register(command *cobra.Command) {
-	command.Flags().Var(f, "batch", "change `N` instances of a template at a time, or all")
-}
-
-func (f *batchFlag) Type() string   { return "N" }
-func (f *batchFlag) String() string { return strconv.FormatUint(uint64(max(*f, 1)), 10) }
-
-func (f *batchFlag) Set(text string) error {
-	if text == "all" {
-		*f = wholeBatch
-		return nil
-	}
-	size, err := strconv.ParseUint(text, 10, 32)
-	if err != nil || size == 0 {
-		return errors.New("it must be a number from 1 up, or all")
-	}
-	*f = batchFlag(size)
-	return nil
 }
 
 // changing is one command's request for a change.
@@ -106,9 +77,7 @@ func (c *changing) run(command *cobra.Command) error {
 			c.findings = diag.List{} // They have been shown.
 		}
 		if c.template != nil {
-			roots := c.template.Parts()
-			roots[response.GetSummary().GetUid()] = c.template.Root
-			c.noteOrigins(s, roots)
+			s.noteTemplate(response.GetSummary().GetUid(), c.template)
 		}
 		return c.follow(ctx, s, response.GetSummary(), following{detach: c.flags.detach})
 	})
@@ -119,20 +88,21 @@ func (c *changing) ask(ctx context.Context, s *session) (*changev1.ChangeRespons
 	if s.empty() {
 		return nil, engine.NotFound(address.Deployment{Project: c.project, Name: c.request.GetName().GetName()})
 	}
-	for uploaded := false; ; {
+	response, err := supplying(func() (*changev1.ChangeResponse, error) { return c.askInTurn(ctx, s) },
+		c.uploadFrom(ctx, s, c.template, c.request.GetUpdate().GetPackage()))
+	if err != nil {
+		return nil, err
+	}
+	return response, c.takeFindings(response.GetDiagnostics())
+}
+
+func (c *changing) askInTurn(ctx context.Context, s *session) (*changev1.ChangeResponse, error) {
+	for {
 		response, err := start(ctx, s, client.Change, c.request)
-		switch {
-		case err != nil:
-		case response.GetBehind() != nil:
-			err = c.awaitTurn(ctx, s, response.GetBehind())
-		case len(response.GetMissing()) == 0:
-			return response, c.takeFindings(response.GetDiagnostics())
-		case uploaded:
-			err = errLacksUploads
-		default:
-			uploaded, err = true, c.uploadMissing(ctx, s, c.template.Files, c.request.GetUpdate().GetPackage(), response.GetMissing())
+		if err != nil || response.GetBehind() == nil {
+			return response, err
 		}
-		if err != nil {
+		if err := c.awaitTurn(ctx, s, response.GetBehind()); err != nil {
 			return nil, err
 		}
 	}
@@ -146,10 +116,7 @@ func (c *changing) takeFindings(diagnostics []*modelv1.Diagnostic) error {
 	diagnostics = slices.DeleteFunc(diagnostics, func(d *modelv1.Diagnostic) bool {
 		return diag.Code(d.GetCode()) == diag.Nonstandard && d.GetSeverity() != modelv1.Severity_SEVERITY_ERROR
 	})
-	if c.findings.Add(diagnostics...); c.findings.Errors() > 0 {
-		return c.settle()
-	}
-	return nil
+	return c.stopOnErrors(diagnostics...)
 }
 
 // awaitTurn waits here and not in the request, so that Ctrl-C leaves nothing to happen later.
@@ -170,10 +137,8 @@ func (c *changing) awaitTurn(ctx context.Context, s *session, run *modelv1.Summa
 			return err
 		}
 		// A watch ends with an interruption, which the run's scripts outlast.
-		select {
-		case <-time.After(quietWait):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := pause(ctx, quietWait); err != nil {
+			return err
 		}
 	}
 }
@@ -205,10 +170,7 @@ func (c *changing) consent(ctx context.Context, s *session, response *changev1.C
 		return fmt.Errorf("nothing was changed, as replacing or removing a node can lose data:\n%s\ngive --allow-replace to go ahead",
 			view.Losses(response.GetDifference(), refused))
 	}
-	if s.host == nil {
-		// Another command must not have to stay for as long as the user thinks.
-		s.disconnect()
-	}
+	s.stepAside()
 	if len(refused) == 0 {
 		return c.confirm(ctx, fmt.Sprintf("Change %q?", name))
 	}

@@ -1,5 +1,5 @@
 // Package cli is the tutti command. Each command has a file, and is listed in
-// root. It is the one package that wires the services together.
+// commands.go. It is the one package that wires the services together.
 package cli
 
 import (
@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -80,76 +78,6 @@ func Main(args []string) int {
 		a.session.close()
 	}
 	return int(status)
-}
-
-// Commands returns the tree of commands, to be documented and not run.
-func Commands() *cobra.Command { return new(app).root() }
-
-func (a *app) root() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "tutti",
-		Short: "Tutti validates, plans and deploys TOSCA service templates.",
-		Args:  cobra.ArbitraryArgs,
-		RunE: func(root *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return root.Help()
-			}
-			if near := root.SuggestionsFor(args[0]); len(near) > 0 {
-				return usagef("unknown command %q; did you mean %q?", args[0], near[0])
-			}
-			return usagef("unknown command %q", args[0])
-		},
-		SuggestionsMinimumDistance: 2,
-		SilenceErrors:              true,
-		SilenceUsage:               true,
-	}
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.PersistentFlags().Var(formatFlag{usual: "text", json: &a.json}, "format", "print text, or one JSON document")
-	addGroup(root, "Templates:", a.initCommand(), a.withProfilePath(a.validateCommand()), a.withCatalog(a.compileCommand()), a.withCatalog(a.planCommand()),
-		a.withProfilePath(a.packageCommand()))
-	addGroup(root, "Running:", a.withCatalog(a.deployCommand()), a.runCommand(), a.notifyCommand(), a.resumeCommand(), a.cancelCommand(), a.undeployCommand())
-	addGroup(root, "Changing:", a.withCatalog(a.updateCommand()), a.rollbackCommand(), a.scaleCommand(), a.healCommand())
-	addGroup(root, "Inspecting:", a.listCommand(), a.statusCommand(), a.historyCommand(), a.logsCommand(), a.eventsCommand(), a.outputsCommand(),
-		a.withCatalog(a.explainCommand()), a.withCatalog(a.graphCommand()), a.uiCommand())
-	addGroup(root, "Sharing:", a.catalogCommand(), a.inventoryCommand())
-	addGroup(root, "Access:", a.tokenCommand(), a.agentCommand(), a.providerCommand(), a.auditCommand())
-	addGroup(root, "Safekeeping:", a.backupCommand(), a.restoreCommand())
-	addGroup(root, "Serving:", a.serveCommand(), a.clusterCommand())
-	root.AddCommand(a.versionCommand(), keeperCommand(), hostAgentCommand())
-	return root
-}
-
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title})
-	for _, command := range commands {
-		command.GroupID = title
-		root.AddCommand(command)
-	}
-}
-
-// operands requires the arguments that a command's Use line names. There, [THIS] may be left out, and THIS... repeated.
-func operands(command *cobra.Command, args []string) error {
-	names := strings.Fields(command.Use)[1:]
-	nameOf := func(i int) string { return strings.Trim(names[min(i, len(names)-1)], "[].") }
-	switch {
-	case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-		return usagef("%s needs a %s", command.Name(), nameOf(len(args)))
-	case len(args) > len(names) && !strings.Contains(command.Use, "..."):
-		// A stray argument is often an input that lost its -i, and may be a secret.
-		stray, _, _ := strings.Cut(args[len(names)], "=")
-		return usagef("unexpected argument %q", stray)
-	case slices.Contains(args, ""):
-		return usagef("the %s is empty", nameOf(slices.Index(args, "")))
-	}
-	return nil
-}
-
-// optional returns an argument, or "" if it was left out.
-func optional(args []string, index int) string {
-	if index < len(args) {
-		return args[index]
-	}
-	return ""
 }
 
 // finish says why a command failed, and prints its document.

@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"context"
+	"errors"
+	"io"
+
 	"google.golang.org/grpc"
 
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
@@ -35,5 +39,48 @@ func newClient(conn grpc.ClientConnInterface) client {
 		FleetServiceClient:        fleetv1.NewFleetServiceClient(conn),
 		NotifyServiceClient:       notifyv1.NewNotifyServiceClient(conn),
 		OrchestratorServiceClient: orchestratorv1.NewOrchestratorServiceClient(conn),
+	}
+}
+
+// call makes a request that is safe to repeat.
+func call[Request, Response any](ctx context.Context, s *session,
+	method func(client, context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
+) (response Response, err error) {
+	err = s.do(ctx, func(ctx context.Context, c client) (err error) {
+		response, err = method(c, ctx, request)
+		return err
+	})
+	return response, err
+}
+
+// start makes a request that starts a run. Ctrl-C does not cut a call short, or
+// the command could not tell whether there is a run to interrupt.
+func start[Request, Response any](ctx context.Context, s *session,
+	method func(client, context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
+) (response Response, err error) {
+	err = s.do(ctx, func(ctx context.Context, c client) (err error) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		response, err = method(c, context.WithoutCancel(ctx), request)
+		return err
+	})
+	return response, err
+}
+
+// receive hands each response of a stream to use.
+func receive[Response any](s *session, stream grpc.ServerStreamingClient[Response], use func(*Response) error) error {
+	for {
+		response, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		s.answered()
+		if err := use(response); err != nil {
+			return err
+		}
 	}
 }

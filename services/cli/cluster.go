@@ -13,14 +13,7 @@ import (
 )
 
 func (a *app) clusterCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "cluster",
-		Short: "Make the key, certificates and configuration of a cluster",
-		Args:  operands,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(a.clusterInitCommand(), a.clusterRenewCommand())
-	return command
+	return withVerbs("cluster", "Make the key, certificates and configuration of a cluster", a.clusterInitCommand(), a.clusterRenewCommand())
 }
 
 func (a *app) clusterInitCommand() *cobra.Command {
@@ -28,7 +21,6 @@ func (a *app) clusterInitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init DIR",
 		Short: "Write the files of a new cluster",
-		Args:  operands,
 		RunE: func(_ *cobra.Command, args []string) error {
 			folder := site.Folder(args[0])
 			if err := folder.InitCluster(hosts); errors.Is(err, fault.ErrInvalid) {
@@ -57,7 +49,6 @@ func (a *app) clusterRenewCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "renew DIR",
 		Short: "Replace the certificates of the NATS servers and the services",
-		Args:  operands,
 		RunE: func(_ *cobra.Command, args []string) error {
 			folder := site.Folder(args[0])
 			if err := folder.RenewCluster(); err != nil {

@@ -14,7 +14,6 @@ func (a *app) compileCommand() *cobra.Command {
 		Use:   "compile PATH",
 		Short: "Print a template's instance model",
 		Long:  "Print a template's instance model, as YAML or JSON: functions evaluated and requirements fulfilled.",
-		Args:  operands,
 		RunE: func(command *cobra.Command, args []string) error {
 			if normalized && inputs.given() {
 				return usagef("--normalized takes no inputs: it prints the template before they are applied")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"log/slog"
 	"slices"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
-	"github.com/tutti-tosca/tutti/services/cli/embedded"
 )
 
 // computeFlags say what backs Compute nodes.
@@ -43,16 +41,4 @@ func (f *computeFlags) options(server string) (*modelv1.PlanOptions, error) {
 		hosts[node] = host
 	}
 	return &modelv1.PlanOptions{Compute: f.provider, ComputeImage: f.image, Hosts: hosts, Embedded: server == ""}, nil
-}
-
-// hostAgentCommand is what runs in a container that backs a Compute node.
-func hostAgentCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    embedded.AgentCommand + " HOST",
-		Hidden: true,
-		Args:   operands,
-		RunE: func(command *cobra.Command, args []string) error {
-			return embedded.RunAgent(command.Context(), args[0], slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil)))
-		},
-	}
 }

@@ -1,24 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 
 	"github.com/spf13/cobra"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
-
-const uploadChunk = 256 << 10
-
-var errLacksUploads = errors.New("the orchestrator still lacks files that were uploaded to it")
 
 func (a *app) deployCommand() *cobra.Command {
 	var flags planFlags
@@ -29,7 +20,6 @@ func (a *app) deployCommand() *cobra.Command {
 		Use:     "deploy PATH",
 		Short:   "Deploy a template or a saved plan, and show its outputs",
 		Example: "  tutti deploy examples/hello --name hello --compute local",
-		Args:    operands,
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			saved, err := readPlanFile(command, args[0])
 			if err != nil {
@@ -110,62 +100,15 @@ func (a *app) deployAndFollow(command *cobra.Command, t *template, request *orch
 
 // deploy starts the run, after uploading the files that the orchestrator lacks.
 func (a *app) deploy(ctx context.Context, s *session, t *template, request *orchestratorv1.DeployRequest) (*modelv1.Summary, error) {
-	response, err := start(ctx, s, client.Deploy, request)
-	if err == nil && len(response.GetMissing()) > 0 {
-		if err := a.uploadMissing(ctx, s, t.Files, request.GetPackage(), response.GetMissing()); err != nil {
-			return nil, err
-		}
-		response, err = start(ctx, s, client.Deploy, request)
-	}
+	response, err := supplying(func() (*orchestratorv1.DeployResponse, error) { return start(ctx, s, client.Deploy, request) },
+		a.uploadFrom(ctx, s, t, request.GetPackage()))
 	if err != nil {
 		return nil, err
 	}
 	if err := a.report(t, response.GetDiagnostics()); err != nil {
 		return nil, err
 	}
-	if response.GetSummary() == nil {
-		return nil, errLacksUploads
-	}
 	a.showFindings()
-	roots := t.Parts()
-	roots[response.GetSummary().GetUid()] = t.Root
-	a.noteOrigins(s, roots)
+	s.noteTemplate(response.GetSummary().GetUid(), t)
 	return response.GetSummary(), nil
-}
-
-func (a *app) uploadMissing(ctx context.Context, s *session, files fs.FS, pkg *modelv1.Package, missing []string) error {
-	byDigest := make(map[string]*modelv1.File, len(pkg.GetFiles()))
-	for _, file := range pkg.GetFiles() {
-		byDigest[file.GetDigest()] = file
-	}
-	for _, digest := range missing {
-		file := byDigest[digest]
-		if err := s.do(ctx, func(ctx context.Context, c client) error { return a.upload(ctx, c, files, file) }); err != nil {
-			return fmt.Errorf("upload %s: %w", file.GetPath(), err)
-		}
-	}
-	return nil
-}
-
-func (a *app) upload(ctx context.Context, c client, files fs.FS, file *modelv1.File) error {
-	content, err := files.Open(file.GetPath())
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	stream, err := c.Upload(ctx)
-	if err != nil {
-		return err
-	}
-	// When Send fails, CloseAndRecv has the reason.
-	for digest, more := file.GetDigest(), true; more; digest = "" {
-		chunk := bytes.NewBuffer(make([]byte, 0, uploadChunk+bytes.MinRead))
-		size, err := chunk.ReadFrom(io.LimitReader(content, uploadChunk))
-		if err != nil {
-			return err
-		}
-		more = stream.Send(&orchestratorv1.UploadRequest{Project: a.project, Digest: digest, Data: chunk.Bytes()}) == nil && size == uploadChunk
-	}
-	_, err = stream.CloseAndRecv()
-	return err
 }

@@ -15,12 +15,6 @@ func (a *app) eventsCommand() *cobra.Command {
 		Use:   "events [NAME]",
 		Short: "Follow the changes of a project's deployments, or of one",
 		Long:  "Follow the changes of a project's deployments, or of one, until Ctrl-C. With --format json, each is a line of JSON.",
-		Args: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			return operands(command, args)
-		},
 		RunE: func(command *cobra.Command, args []string) error {
 			request := &eventsv1.EventsRequest{Project: a.project}
 			if len(args) > 0 {

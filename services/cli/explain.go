@@ -14,7 +14,6 @@ func (a *app) explainCommand() *cobra.Command {
 		Short: "Say why a node has its targets, its hosts and its waits",
 		Long: "Say where a node came from, why each of its requirements has its target, and why each of its operations\n" +
 			"runs where and when it does. NODE is a node template or one instance, of a deployment or of a template.",
-		Args: operands,
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.withSubject(command, args[0], &flags, func(s subject) error {
 				a.findings.Add(s.diagnostics...)

@@ -49,10 +49,8 @@ func (a *app) awaitFollowers(ctx context.Context, s *session, provider *modelv1.
 		if before, wasQuiet = followers, quiet; quiet {
 			continue
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := pause(ctx, wait); err != nil {
+			return err
 		}
 	}
 }

@@ -25,7 +25,6 @@ func (a *app) graphCommand() *cobra.Command {
 		Use:   "graph NAME|PATH",
 		Short: "Draw a deployment or a template",
 		Long:  "Draw a deployment or a template, as DOT, Mermaid or SVG. SVG needs Graphviz's dot.",
-		Args:  operands,
 		RunE: func(command *cobra.Command, args []string) error {
 			if !slices.Contains([]string{"dot", "mermaid", "svg"}, format) {
 				return usagef("--format must be dot, mermaid or svg, not %q", format)

@@ -20,7 +20,6 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Write a small template that deploys",
 		Long:  "Write a small template that deploys, in DIR or the current folder. If one of its files exists, nothing is written.",
-		Args:  operands,
 		RunE: func(_ *cobra.Command, args []string) error {
 			folder := cmp.Or(optional(args, 0), ".")
 			if strings.HasPrefix(folder, "-") {
@@ -31,10 +30,8 @@ func (a *app) initCommand() *cobra.Command {
 				return err
 			}
 			a.document["files"] = files
-			if !a.json {
-				a.stdout.Sayf("Wrote %s.", strings.Join(files, ", "))
-				a.stdout.Sayf("Deploy it with: tutti deploy %s --name first", shellWord(folder))
-			}
+			a.resultf("Wrote %s.", strings.Join(files, ", "))
+			a.resultf("Deploy it with: tutti deploy %s --name first", shellWord(folder))
 			return nil
 		},
 	}

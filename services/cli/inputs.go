@@ -50,6 +50,15 @@ func (f *inputFlags) read(diagnostics *diag.List) (*modelv1.Inputs, error) {
 	return inputs, nil
 }
 
+// readInputs is for a command without a template, whose findings there is no reason to wait for.
+func (a *app) readInputs(flags inputFlags) (*modelv1.Inputs, error) {
+	inputs, err := flags.read(&a.findings)
+	if err != nil {
+		return nil, err
+	}
+	return inputs, a.stopOnErrors()
+}
+
 // readInputsFile gives ranges an absolute path. No package has such a file, so
 // its lines, which may hold secrets, are never quoted.
 func readInputsFile(file string, values map[string]*modelv1.Value, diagnostics *diag.List) error {

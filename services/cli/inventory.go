@@ -13,18 +13,8 @@ import (
 )
 
 func (a *app) inventoryCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "inventory",
-		Short: "Register resources that deployments may bind, and see who holds them",
-		Args:  operands,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	for _, sub := range []*cobra.Command{a.withProfilePath(a.addResourcesCommand()), a.listResourcesCommand(), a.removeResourceCommand()} {
-		sub.Args = operands
-		a.registerServer(sub)
-		command.AddCommand(sub)
-	}
-	return command
+	return a.withServerVerbs("inventory", "Register resources that deployments may bind, and see who holds them",
+		a.withProfilePath(a.addResourcesCommand()), a.listResourcesCommand(), a.removeResourceCommand())
 }
 
 func (a *app) addResourcesCommand() *cobra.Command {
@@ -79,14 +69,7 @@ func (a *app) listResources(ctx context.Context, s *session) error {
 		}
 		resources = response.GetResources()
 	}
-	switch {
-	case a.json:
-		a.document["resources"] = exportedAll(a, resources)
-	case len(resources) == 0:
-		a.stderr.Sayf("The inventory is empty.")
-	default:
-		a.stdout.Inventory(resources)
-	}
+	showList(a, "resources", resources, "The inventory is empty.", a.stdout.Inventory)
 	return nil
 }
 

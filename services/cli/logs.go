@@ -56,7 +56,7 @@ func awaitContinuation(ctx context.Context, c client, name *modelv1.DeploymentNa
 		if err != nil || response.GetStatus().GetSummary().GetState() != modelv1.RunState_RUN_STATE_INTERRUPTED {
 			return err
 		}
-		if err := pause(ctx); err != nil {
+		if err := pause(ctx, retryInterval); err != nil {
 			return err
 		}
 	}

@@ -11,10 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	notifyv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/notify/v1"
-	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
 
 func (a *app) notifyCommand() *cobra.Command {
@@ -29,11 +27,8 @@ func (a *app) notifyCommand() *cobra.Command {
 		Example: "  tutti notify shop web_0 Monitor.measured -i percent=93",
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			request.Node, request.Event, request.Id = args[1], args[2], cmp.Or(request.GetId(), rand.Text())
-			if request.Values, err = values.read(&a.findings); err != nil {
+			if request.Values, err = a.readInputs(values); err != nil {
 				return err
-			}
-			if a.findings.Errors() > 0 {
-				return a.settle()
 			}
 			if detach && wait {
 				return usagef("--detach and --wait exclude each other")
@@ -117,11 +112,8 @@ func (a *app) followErrands(ctx context.Context, s *session, summary *modelv1.Su
 func (a *app) awaitErrand(ctx context.Context, s *session, summary *modelv1.Summary, id string) (response *notifyv1.AwaitErrandResponse, err error) {
 	name := summary.GetName()
 	err = s.do(ctx, func(ctx context.Context, c client) (err error) {
-		if s.lostHost {
-			_, err := c.Resume(ctx, &orchestratorv1.ResumeRequest{Name: name, Mode: orchestratorv1.ResumeMode_RESUME_MODE_CONTINUE})
-			if err != nil && !errors.Is(err, fault.ErrRefused) {
-				return err
-			}
+		if err := s.carryOn(ctx, c, name); err != nil {
+			return err
 		}
 		response, err = c.AwaitErrand(ctx, &notifyv1.AwaitErrandRequest{Name: name, Errand: id})
 		return err

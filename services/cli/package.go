@@ -23,7 +23,6 @@ func (a *app) packageCommand() *cobra.Command {
 		Use:   "package PATH",
 		Short: "Make a CSAR of a template",
 		Long:  "Make a CSAR of a template, with all that it imports. The same files always give the same bytes.",
-		Args:  operands,
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.withTemplate(args[0], inputFlags{}, func(t *template) error {
 				return a.writeCSAR(t, args[0], cmp.Or(output, csarName(args[0], t)))
@@ -66,9 +65,7 @@ func (a *app) writeCSAR(t *template, path, output string) error {
 		return fmt.Errorf("write %s: %w", output, err)
 	}
 	a.document["file"], a.document["digest"] = output, sum
-	if !a.json {
-		a.stdout.Sayf("Wrote %s, with digest %s.", output, sum)
-	}
+	a.resultf("Wrote %s, with digest %s.", output, sum)
 	return nil
 }
 

@@ -39,7 +39,6 @@ func (a *app) planCommand() *cobra.Command {
 		Short: "Show what a deploy or an update would run, where, and after what",
 		Example: "  tutti plan examples/hello --compute local --name hello --out hello.plan\n  tutti deploy hello.plan\n" +
 			"  tutti plan --name shop -i port=8081",
-		Args: operands,
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
 			case flags.name == "" && len(args) == 0:

@@ -2,33 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tutti-tosca/tutti/pkg/fault"
-	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
-
-// exists reports whether a deployment has the name.
-func (a *app) exists(command *cobra.Command, name string) (found bool, err error) {
-	request := &changev1.HistoryRequest{}
-	if request.Name, err = a.deploymentName(name); err != nil {
-		return false, err
-	}
-	err = a.withSession(command, func(ctx context.Context, s *session) error {
-		if s.empty() {
-			return nil
-		}
-		_, err := call(ctx, s, client.History, request)
-		if found = err == nil; errors.Is(err, fault.ErrNotFound) {
-			return nil
-		}
-		return err
-	})
-	return found, err
-}
 
 // planChange shows what an update would change and run. The path may be empty.
 func (a *app) planChange(command *cobra.Command, path string, flags *planCommandFlags) error {

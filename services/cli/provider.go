@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,17 +11,8 @@ import (
 )
 
 func (a *app) providerCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "provider",
-		Short: "Keep the accounts with clouds that --compute can name",
-		Args:  operands,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(a.providerAddCommand(), a.providerListCommand(), a.providerRemoveCommand())
-	for _, verb := range command.Commands() {
-		a.registerServer(verb)
-	}
-	return command
+	return a.withServerVerbs("provider", "Keep the accounts with clouds that --compute can name",
+		a.providerAddCommand(), a.providerListCommand(), a.providerRemoveCommand())
 }
 
 func (a *app) providerAddCommand() *cobra.Command {
@@ -32,7 +22,6 @@ func (a *app) providerAddCommand() *cobra.Command {
 		Use:   "add NAME",
 		Short: "Try an account's credentials, and store them sealed",
 		Long:  "Try an account's credentials, and store them sealed.\n" + settingsHelp(kinds.All()),
-		Args:  operands,
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			request.Project, request.Name = a.project, args[0]
 			if err := account.CheckName(args[0]); err != nil {
@@ -104,19 +93,12 @@ func (a *app) providerListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
 		Short: "List the accounts, without their secrets",
-		Args:  operands,
 		RunE: func(command *cobra.Command, _ []string) error {
-			switch accounts, err := a.accounts(command); {
-			case err != nil:
-				return err
-			case a.json:
-				a.document["providers"] = exportedAll(a, accounts)
-			case len(accounts) == 0:
-				a.stderr.Sayf("There are no providers. Add one with `tutti provider add`.")
-			default:
-				a.stdout.Accounts(accounts, time.Now())
+			accounts, err := a.accounts(command)
+			if err == nil {
+				showList(a, "providers", accounts, "There are no providers. Add one with `tutti provider add`.", a.stdout.Accounts)
 			}
-			return nil
+			return err
 		},
 	}
 }
@@ -125,7 +107,6 @@ func (a *app) providerRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "remove NAME",
 		Short: "Forget an account that no deployment uses",
-		Args:  operands,
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.withSession(command, func(ctx context.Context, s *session) error {
 				if s.empty() {
@@ -135,9 +116,8 @@ func (a *app) providerRemoveCommand() *cobra.Command {
 				if _, err := call(ctx, s, client.RemoveAccount, &accountv1.RemoveAccountRequest{Project: a.project, Name: args[0]}); err != nil {
 					return err
 				}
-				if a.document["removed"] = args[0]; !a.json {
-					a.stdout.Sayf("Removed the provider %s.", args[0])
-				}
+				a.document["removed"] = args[0]
+				a.resultf("Removed the provider %s.", args[0])
 				return nil
 			})
 		},

@@ -30,7 +30,6 @@ func (a *app) restoreCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Make a store from a backup, where there is none",
-		Args:  operands,
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := r.complete(); err != nil {
 				return err

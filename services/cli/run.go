@@ -22,11 +22,8 @@ func (a *app) runCommand() *cobra.Command {
 		Example: "  tutti run shop backup -i label=nightly\n  tutti run shop web:Standard.configure",
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			request.Workflow, request.Id = args[1], rand.Text()
-			if request.Inputs, err = inputs.read(&a.findings); err != nil {
+			if request.Inputs, err = a.readInputs(inputs); err != nil {
 				return err
-			}
-			if a.findings.Errors() > 0 {
-				return a.settle()
 			}
 			return a.checkDetach(detach)
 		},

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"context"
 	"flag"
 	"log/slog"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +21,6 @@ func (a *app) serveCommand() *cobra.Command {
 		Long: "Run a server, alone or as a replica in a cluster.\n\n" +
 			"A single server keeps its data in --data, by default the folder server in TUTTI_HOME.\n" +
 			"Its first start writes an admin token to admin.token there.",
-		Args: operands,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if config.DataDir == "" && config.NATSURLs == "" {
 				home, err := embedded.FindHome()
@@ -37,9 +33,8 @@ func (a *app) serveCommand() *cobra.Command {
 			if err := config.Check(); err != nil {
 				return usageError{err}
 			}
-			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := untilSignal(command.Context())
 			defer stop()
-			defer context.AfterFunc(ctx, stop)() // a second signal kills
 			err := orchestrator.Serve(ctx, config)
 			a.document["stopped"] = true
 			return err

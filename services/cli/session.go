@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -15,9 +14,7 @@ import (
 	"google.golang.org/grpc/connectivity"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
-	"github.com/tutti-tosca/tutti/pkg/engine"
 	"github.com/tutti-tosca/tutti/pkg/fault"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/services/cli/embedded"
 )
@@ -54,21 +51,27 @@ type session struct {
 	warned bool
 }
 
-// withSession calls use with a context that ends on Ctrl-C or SIGTERM. A second
-// signal kills the process, which the store and the agent are built to survive.
+// withSession calls use with a context that ends on Ctrl-C or SIGTERM.
 func (a *app) withSession(command *cobra.Command, use func(context.Context, *session) error) error {
 	if err := a.openSession(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(command.Context())
 	defer stop()
-	defer context.AfterFunc(ctx, stop)()
 	err := use(ctx, a.session)
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		a.document["error"] = "interrupted"
 		return exitInterrupted
 	}
 	return err
+}
+
+// untilSignal returns a context that ends on Ctrl-C or SIGTERM. A second signal
+// kills the process, which the store and the agent are built to survive.
+func untilSignal(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 func (a *app) openSession() (err error) {
@@ -84,46 +87,10 @@ func (a *app) openSession() (err error) {
 	return err
 }
 
-// deploymentCommand completes a command whose argument names a deployment.
-func (a *app) deploymentCommand(command *cobra.Command, run func(context.Context, *session, *modelv1.DeploymentName) error) *cobra.Command {
-	command.Args = operands
-	command.RunE = func(command *cobra.Command, args []string) error {
-		name, err := a.deploymentName(args[0])
-		if err != nil {
-			return err
-		}
-		return a.withSession(command, func(ctx context.Context, s *session) error {
-			if s.empty() {
-				return engine.NotFound(address.Deployment{Project: a.project, Name: args[0]})
-			}
-			return run(ctx, s, name)
-		})
-	}
-	a.registerServer(command)
-	return command
-}
-
-func (a *app) deploymentName(text string) (*modelv1.DeploymentName, error) {
-	name := &modelv1.DeploymentName{Project: a.project, Name: text}
-	if _, err := address.ParseDeployment(name); err != nil {
-		return nil, usageError{err}
-	}
-	return name, nil
-}
-
 func (s *session) embedded() bool { return s.server == "" }
 
 // empty reports that there can be no deployments, so no home need be made.
 func (s *session) empty() bool { return s.embedded() && s.home.Unused() }
-
-// origin returns where on this machine a package came from, or "". The key is a
-// deployment's uid, or the folder of a part.
-func (s *session) origin(key string) string {
-	if s == nil || !s.embedded() {
-		return ""
-	}
-	return s.home.Origin(key)
-}
 
 // do calls attempt until the orchestrator has been there to answer it.
 func (s *session) do(ctx context.Context, attempt func(context.Context, client) error) error {
@@ -149,7 +116,7 @@ func (s *session) do(ctx context.Context, attempt func(context.Context, client) 
 			s.disconnect()
 			s.lostHost = true
 		}
-		if err := pause(ctx); err != nil {
+		if err := pause(ctx, retryInterval); err != nil {
 			return err
 		}
 	}
@@ -189,71 +156,19 @@ func (s *session) nobodyAnswers() bool {
 
 func (s *session) answered() { s.reached, s.outage, s.warned = true, time.Time{}, false }
 
-func pause(ctx context.Context) error {
+func pause(ctx context.Context, duration time.Duration) error {
 	select {
-	case <-time.After(retryInterval):
+	case <-time.After(duration):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-// call makes a request that is safe to repeat.
-func call[Request, Response any](ctx context.Context, s *session,
-	method func(client, context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
-) (response Response, err error) {
-	err = s.do(ctx, func(ctx context.Context, c client) (err error) {
-		response, err = method(c, ctx, request)
-		return err
-	})
-	return response, err
-}
-
-// receive hands each response of a stream to use.
-func receive[Response any](s *session, stream grpc.ServerStreamingClient[Response], use func(*Response) error) error {
-	for {
-		response, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		s.answered()
-		if err := use(response); err != nil {
-			return err
-		}
-	}
-}
-
-// close lets go of the orchestrator. A host first sees its guests out, and clears
-// up after whatever it or they have undeployed.
-func (s *session) close() {
-	if s.host != nil {
-		s.windUp()
-	}
-	s.disconnect()
-}
-
-func (s *session) windUp() {
-	ctx, stop := signal.NotifyContext(s.host.Failed(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	notice := time.After(quietWait)
-	for {
-		select {
-		case <-s.host.Leave():
-			if s.stayForErrands(ctx) {
-				continue
-			}
-			if err := s.host.Sweep(ctx); err != nil && ctx.Err() == nil {
-				s.noticef("Could not remove the working directories of past deployments: %v", err)
-			}
-			return
-		case <-ctx.Done():
-			return
-		case <-notice:
-			s.noticef("Staying to serve other tutti commands until they finish. Press Ctrl-C to leave, and one of them will take over.")
-		}
+// stepAside lets go of another command, which must not have to stay for as long as the user thinks.
+func (s *session) stepAside() {
+	if s.host == nil {
+		s.disconnect()
 	}
 }
 

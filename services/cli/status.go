@@ -2,44 +2,12 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
-
-func (a *app) listCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "list",
-		Short: "List the deployments",
-		Args:  operands,
-		RunE:  func(command *cobra.Command, _ []string) error { return a.withSession(command, a.list) },
-	}
-	a.registerServer(command)
-	return command
-}
-
-func (a *app) list(ctx context.Context, s *session) error {
-	var deployments []*modelv1.Summary
-	if !s.empty() {
-		response, err := call(ctx, s, client.List, &orchestratorv1.ListRequest{Project: a.project})
-		if err != nil {
-			return err
-		}
-		deployments = response.GetDeployments()
-	}
-	switch {
-	case a.json:
-		a.document["deployments"] = exportedAll(a, deployments)
-	case len(deployments) == 0:
-		a.stderr.Sayf("There are no deployments.")
-	default:
-		a.stdout.List(deployments, time.Now())
-	}
-	return nil
-}
 
 func (a *app) statusCommand() *cobra.Command {
 	return a.deploymentCommand(&cobra.Command{
@@ -62,7 +30,7 @@ func (a *app) status(ctx context.Context, s *session, name *modelv1.DeploymentNa
 		a.document["errands"] = exportedAll(a, status.GetErrands())
 		return nil
 	}
-	a.stdout.Status(status, time.Now())
+	a.stdout.Status(status)
 	a.advise(a.stdout, status.GetSummary(), status.GetSteps())
 	return nil
 }

@@ -2,10 +2,7 @@ package cli
 
 import (
 	"context"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -40,27 +37,22 @@ func (a *app) withTemplate(path string, flags inputFlags, use func(*template) er
 	defer service.Close()
 	a.setOrigin(service.Root)
 	a.gatheredFrom = service.Origin
-	if a.findings.Add(service.Diagnostics...); a.findings.Errors() > 0 {
-		return a.settle()
+	if err := a.stopOnErrors(service.Diagnostics...); err != nil {
+		return err
 	}
 	return use(&template{Service: service, inputs: inputs})
 }
 
-// report takes in the diagnostics of one stage. Warnings wait to be shown with
-// those of later stages, which may repeat them; an error ends the command.
+// report takes in the diagnostics of one stage. An error ends the command.
 func (a *app) report(t *template, diagnostics []*modelv1.Diagnostic) error {
 	diag.AddSourceLines(diagnostics, t.Files)
-	a.findings.Add(diagnostics...)
-	if a.findings.Errors() > 0 {
-		return a.settle()
-	}
-	return nil
+	return a.stopOnErrors(diagnostics...)
 }
 
 // packToRun gathers all that a deployment needs, the artifacts at URLs included.
 func (a *app) packToRun(t *template, private ...string) (*modelv1.Package, error) {
 	// An interrupt must not leave a large download behind.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(context.Background())
 	diagnostics, err := t.FetchArtifacts(ctx, t.inputs)
 	stop()
 	if err != nil {

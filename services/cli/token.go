@@ -17,15 +17,9 @@ import (
 )
 
 func (a *app) tokenCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "token",
-		Short: "Make, list and revoke a server's API tokens",
-		Args:  operands,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	for _, sub := range []*cobra.Command{a.createTokenCommand(), a.listTokensCommand(), a.revokeTokenCommand()} {
-		sub.Args = operands
-		a.registerServer(sub)
+	command := a.withServerVerbs("token", "Make, list and revoke a server's API tokens",
+		a.createTokenCommand(), a.listTokensCommand(), a.revokeTokenCommand())
+	for _, sub := range command.Commands() {
 		keyFile := sub.Flags().String("key-file", "", "act as an admin of every project, with the store's key in `FILE` instead of a token")
 		sub.PreRunE = func(*cobra.Command, []string) error {
 			if a.server == "" {
@@ -36,7 +30,6 @@ func (a *app) tokenCommand() *cobra.Command {
 			}
 			return nil
 		}
-		command.AddCommand(sub)
 	}
 	return command
 }
@@ -111,11 +104,7 @@ func (a *app) listTokensCommand() *cobra.Command {
 						tokens = append(tokens, token)
 					}
 				}
-				if a.json {
-					a.document["tokens"] = exportedAll(a, tokens)
-				} else {
-					a.stdout.Tokens(tokens, time.Now())
-				}
+				showList(a, "tokens", tokens, "There are no tokens.", a.stdout.Tokens)
 				return nil
 			})
 		},

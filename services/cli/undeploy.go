@@ -46,9 +46,6 @@ func (a *app) confirmUndeploy(ctx context.Context, s *session, name *modelv1.Dep
 	if err != nil {
 		return err
 	}
-	if s.host == nil {
-		// Another command must not have to stay for as long as the user thinks.
-		s.disconnect()
-	}
+	s.stepAside()
 	return a.confirm(ctx, fmt.Sprintf("Undeploy %q, and delete its %s?", name.GetName(), view.Count(len(response.GetStatus().GetNodes()), "node")))
 }

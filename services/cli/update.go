@@ -84,11 +84,8 @@ func (c *changing) withUpdate(path, private string, given planFlags, more update
 	if len(c.catalog)+len(c.profilePath) > 0 || c.trust != "" {
 		return usagef("--catalog, --profile-path and --trust need a PATH: without one, the deployment keeps its template")
 	}
-	if update.Inputs, err = given.inputs.read(&c.findings); err != nil {
+	if update.Inputs, err = c.readInputs(given.inputs); err != nil {
 		return err
-	}
-	if c.findings.Errors() > 0 {
-		return c.settle()
 	}
 	return use()
 }

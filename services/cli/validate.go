@@ -7,12 +7,11 @@ func (a *app) validateCommand() *cobra.Command {
 		Use:   "validate PATH",
 		Short: "Check a template without its inputs",
 		Long:  "Check a template without its inputs. PATH is a TOSCA file, a folder or a CSAR.",
-		Args:  operands,
 		RunE: func(_ *cobra.Command, args []string) error {
 			err := a.withTemplate(args[0], inputFlags{}, func(*template) error { return a.settle() })
 			a.document["valid"] = err == nil
-			if err == nil && !a.json {
-				a.stdout.Sayf("%s is valid.", args[0])
+			if err == nil {
+				a.resultf("%s is valid.", args[0])
 			}
 			return err
 		},

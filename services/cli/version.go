@@ -12,13 +12,10 @@ func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print this program's version",
-		Args:  operands,
 		Run: func(*cobra.Command, []string) {
 			platform := runtime.GOOS + "/" + runtime.GOARCH
 			a.document["version"], a.document["go"], a.document["platform"] = version.String(), runtime.Version(), platform
-			if !a.json {
-				a.stdout.Sayf("tutti %s (%s, %s)", version.String(), runtime.Version(), platform)
-			}
+			a.resultf("tutti %s (%s, %s)", version.String(), runtime.Version(), platform)
 		},
 	}
 }

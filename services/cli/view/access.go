@@ -7,25 +7,21 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/tutti-tosca/tutti/pkg/access"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 )
 
 const everyProject = "(all)"
 
-func moment(t *timestamppb.Timestamp) string { return t.AsTime().Format(time.RFC3339) }
-
 // Tokens prints a line for each API token.
-func (s *Screen) Tokens(tokens []*accessv1.Token, now time.Time) {
+func (s *Screen) Tokens(tokens []*accessv1.Token) {
 	rows := [][]cell{heading("ID", "NAME", "ROLE", "PROJECT", "MADE BY", "STATE")}
 	for _, t := range tokens {
 		state := cell{good, "valid"}
 		switch {
 		case t.GetRevoked() != nil:
 			state = cell{faint, "revoked " + moment(t.GetRevoked())}
-		case access.Ended(t, now) != nil:
+		case access.Ended(t, time.Now()) != nil:
 			state = cell{faint, "expired " + moment(t.GetExpires())}
 		case t.GetExpires() != nil:
 			state = cell{good, "valid until " + moment(t.GetExpires())}

@@ -4,13 +4,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	accountv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/account/v1"
 )
 
 // Accounts prints a table of accounts with providers.
-func (s *Screen) Accounts(accounts []*accountv1.Account, now time.Time) {
+func (s *Screen) Accounts(accounts []*accountv1.Account) {
 	rows := [][]cell{heading("NAME", "TYPE", "CHANGED", "SETTINGS")}
 	for _, account := range accounts {
 		var settings []string
@@ -27,7 +26,7 @@ func (s *Screen) Accounts(accounts []*accountv1.Account, now time.Time) {
 		rows = append(rows, []cell{
 			{plain, account.GetName()},
 			{plain, account.GetType()},
-			{plain, span(now.Sub(account.GetChanged().AsTime())) + " ago"},
+			{plain, ago(account.GetChanged())},
 			{plain, strings.Join(settings, " ")},
 		})
 	}

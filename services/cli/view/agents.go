@@ -2,14 +2,13 @@ package view
 
 import (
 	"strings"
-	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/export"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 )
 
 // Agents prints a table of agents.
-func (s *Screen) Agents(agents []*fleetv1.AgentStatus, now time.Time) {
+func (s *Screen) Agents(agents []*fleetv1.AgentStatus) {
 	rows := [][]cell{heading("NAME", "STATE", "SERVES", "VERSION", "LAST SEEN")}
 	for _, agent := range agents {
 		version, seen := cell{plain, agent.GetVersion()}, "now"
@@ -20,7 +19,7 @@ func (s *Screen) Agents(agents []*fleetv1.AgentStatus, now time.Time) {
 			version = cell{bad, agent.GetVersion() + " (upgrade failed)"}
 		}
 		if !agent.GetConnected() {
-			seen = span(now.Sub(agent.GetLastSeen().AsTime())) + " ago"
+			seen = ago(agent.GetLastSeen())
 		}
 		rows = append(rows, []cell{
 			{plain, agent.GetName()},

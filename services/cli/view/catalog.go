@@ -2,7 +2,6 @@ package view
 
 import (
 	"strings"
-	"time"
 
 	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 )
@@ -13,13 +12,13 @@ func (s *Screen) CatalogEntry(entry *catalogv1.Entry) {
 }
 
 // Catalog prints a table of entries.
-func (s *Screen) Catalog(entries []*catalogv1.Entry, now time.Time) {
+func (s *Screen) Catalog(entries []*catalogv1.Entry) {
 	rows := [][]cell{heading("NAME", "STANDS IN FOR", "ADDED")}
 	for _, entry := range entries {
 		rows = append(rows, []cell{
 			{plain, entry.GetName()},
 			{plain, strings.Join(entry.GetNodeTypes(), ", ")},
-			{plain, span(now.Sub(entry.GetAdded().AsTime())) + " ago"},
+			{plain, ago(entry.GetAdded())},
 		})
 	}
 	s.table(rows)

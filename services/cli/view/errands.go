@@ -3,7 +3,6 @@ package view
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -57,7 +56,7 @@ func errandState(errand *modelv1.ErrandStatus) cell {
 }
 
 // errands prints those that wait, the latest others, and the latest that were refused.
-func (s *Screen) errands(errands []*modelv1.ErrandStatus, now time.Time) {
+func (s *Screen) errands(errands []*modelv1.ErrandStatus) {
 	var rows [][]cell
 	later := map[bool]int{}
 	for _, errand := range slices.Backward(errands) {
@@ -71,7 +70,7 @@ func (s *Screen) errands(errands []*modelv1.ErrandStatus, now time.Time) {
 			{plain, errand.GetDescription()},
 			errandState(errand),
 			{plain, errand.GetAuthor()},
-			{plain, span(now.Sub(errand.GetSince().AsTime())) + " ago"},
+			{plain, ago(errand.GetSince())},
 			{plain, strings.ReplaceAll(errand.GetCause(), "\n", "; ")},
 		}}, rows...)
 	}

@@ -47,10 +47,3 @@ func amount(v *modelv1.Value) string {
 	}
 	return value.String(v)
 }
-
-func orDash(items []string) string {
-	if len(items) == 0 {
-		return "-"
-	}
-	return strings.Join(items, ", ")
-}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/explain"
@@ -53,7 +52,7 @@ func (s *Screen) Summary(summary *modelv1.Summary) {
 }
 
 // List prints a table of deployments.
-func (s *Screen) List(deployments []*modelv1.Summary, now time.Time) {
+func (s *Screen) List(deployments []*modelv1.Summary) {
 	rows := [][]cell{heading("NAME", "WORKFLOW", "STATE", "DONE", "UPDATED")}
 	for _, d := range deployments {
 		rows = append(rows, []cell{
@@ -61,14 +60,14 @@ func (s *Screen) List(deployments []*modelv1.Summary, now time.Time) {
 			{plain, RunName(d)},
 			{runTone(d.GetState()), export.Name(d.GetState())},
 			{plain, fmt.Sprintf("%d/%d", d.GetDone(), d.GetTotal())},
-			{plain, span(now.Sub(d.GetUpdated().AsTime())) + " ago"},
+			{plain, ago(d.GetUpdated())},
 		})
 	}
 	s.table(rows)
 }
 
 // Status prints a deployment's nodes, its operations and its failures.
-func (s *Screen) Status(status *modelv1.Status, now time.Time) {
+func (s *Screen) Status(status *modelv1.Status) {
 	s.Summary(status.GetSummary())
 	if len(status.GetNodes()) > 0 {
 		rows := [][]cell{heading("NODE", "STATE", "TYPE")}
@@ -81,19 +80,18 @@ func (s *Screen) Status(status *modelv1.Status, now time.Time) {
 	if len(status.GetSteps()) > 0 {
 		rows := [][]cell{heading("OPERATION", "STATE", "WHERE", "SINCE", "DETAIL")}
 		for _, step := range status.GetSteps() {
-			since := step.GetSince().AsTime()
 			rows = append(rows, []cell{
 				{plain, step.GetId()},
 				{stepTone(step.GetState()), export.Name(step.GetState())},
 				{plain, explain.Where(step.GetPlacement())},
-				{plain, span(now.Sub(since)) + " ago"},
+				{plain, ago(step.GetSince())},
 				{plain, detail(step, status.GetSummary())},
 			})
 		}
 		s.printf("\n")
 		s.table(rows)
 	}
-	s.errands(status.GetErrands(), now)
+	s.errands(status.GetErrands())
 	s.Failures(status.GetSteps())
 }
 
@@ -129,15 +127,6 @@ func failedBefore(step *modelv1.StepStatus) string {
 		return ""
 	}
 	return fmt.Sprintf("; %s failed: %s", attempt(step), briefCause(step))
-}
-
-// enumerate lists the first few names.
-func enumerate(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // Outputs prints a deployment's outputs by name.

@@ -66,7 +66,7 @@ func TestRowHasTheFirstLineOfACause(t *testing.T) {
 func TestStatusHasTheRestOfACauseOnlyBelowItsTable(t *testing.T) {
 	var out strings.Builder
 	step := &modelv1.StepStatus{Id: "app_0.store.0:bind", State: failed, Cause: "nothing fulfils it\nnot \"pool\": it is full"}
-	NewScreen(&out).Status(&modelv1.Status{Steps: []*modelv1.StepStatus{step}}, time.Time{})
+	NewScreen(&out).Status(&modelv1.Status{Steps: []*modelv1.StepStatus{step}})
 	if got := out.String(); strings.Count(got, "nothing fulfils it\n") != 2 || strings.Count(got, "it is full") != 1 {
 		t.Errorf("the status is:\n%s", got)
 	}

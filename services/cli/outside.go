@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tutti-tosca/tutti/pkg/fetch"
+	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	"github.com/tutti-tosca/tutti/pkg/sol004"
 	"github.com/tutti-tosca/tutti/pkg/tutti"
 )
@@ -34,9 +35,9 @@ func (a *app) outside() (tutti.Options, error) {
 	return outside, cmp.Or(checkFolders("--profile-path", a.profilePath), checkFolders("--catalog", a.catalog))
 }
 
-// readAsPlanned has a template read as it was for a saved plan. Roots that are given now come first.
+// readAsPlanned has a template read as it was for a saved plan.
 func (a *app) readAsPlanned(saved *planFile) {
-	a.profilePath, a.catalog, a.trust = saved.ProfilePath, saved.Catalog, cmp.Or(a.trust, saved.Trust)
+	a.profilePath, a.catalog, a.trust = saved.ProfilePath, saved.Catalog, saved.Trust
 }
 
 func checkFolders(flag string, folders []string) error {
@@ -46,4 +47,15 @@ func checkFolders(flag string, folders []string) error {
 		}
 	}
 	return nil
+}
+
+// withCatalog gives --catalog to a command that completes a template.
+func (a *app) withCatalog(command *cobra.Command) *cobra.Command {
+	command.Flags().StringArrayVar(&a.catalog, "catalog", nil, "look for templates that can stand in for nodes under `DIR`; may be repeated")
+	if command.Flags().Lookup("server") != nil {
+		command.PreRun = func(*cobra.Command, []string) {
+			a.storedCatalog = func() ([]*catalogv1.Entry, error) { return a.catalogEntries(command) }
+		}
+	}
+	return a.withProfilePath(command)
 }

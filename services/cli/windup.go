@@ -3,12 +3,44 @@ package cli
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
+
+// close lets go of the orchestrator. A host first sees its guests out, and clears
+// up after whatever it or they have undeployed.
+func (s *session) close() {
+	if s.host != nil {
+		s.windUp()
+	}
+	s.disconnect()
+}
+
+func (s *session) windUp() {
+	ctx, stop := untilSignal(s.host.Failed())
+	defer stop()
+	notice := time.After(quietWait)
+	for {
+		select {
+		case <-s.host.Leave():
+			if s.stayForErrands(ctx) {
+				continue
+			}
+			if err := s.host.Sweep(ctx); err != nil && ctx.Err() == nil {
+				s.noticef("Could not remove the working directories of past deployments: %v", err)
+			}
+			return
+		case <-ctx.Done():
+			return
+		case <-notice:
+			s.noticef("Staying to serve other tutti commands until they finish. Press Ctrl-C to leave, and one of them will take over.")
+		}
+	}
+}
 
 // stayForErrands reports whether there were any, and they have been seen to their end.
 func (s *session) stayForErrands(ctx context.Context) bool {
@@ -35,7 +67,7 @@ func (s *session) runErrands(ctx context.Context, names []address.Deployment) (e
 				s.noticef("Staying for the errands of %s. Press Ctrl-C to leave them for tutti resume.", name)
 			}
 		}
-		if err := pause(ctx); err != nil {
+		if err := pause(ctx, retryInterval); err != nil {
 			return err
 		}
 		if names, err = s.host.OnErrands(ctx); err != nil {
