@@ -12,7 +12,6 @@ MODULES := . test scripts/tools scripts/tools/golangci-lint
 SUITES := $(notdir $(patsubst %/,%,$(wildcard test/e2e/*/)))
 ARCHITECTURES := amd64 arm64
 AGENTS := $(ARCHITECTURES:%=bin/tutti-agent-linux-%)
-SYSTEM := $(shell go env GOHOSTOS)
 ARCHITECTURE := $(shell go env GOHOSTARCH)
 TUTTI_ARCHITECTURES := $(ARCHITECTURE)
 PREFIX ?= /usr/local
@@ -28,7 +27,7 @@ build: ## Build bin/tutti and the services' binaries
 agents: $(AGENTS) ## Build small static agents to install on other machines, as bin/tutti-agent-linux-ARCH
 
 .PHONY: install
-install: bin/tutti-$(SYSTEM)-$(ARCHITECTURE) agents bin/share ## Install tutti, its agents, manual and examples under PREFIX
+install: bin/tutti-linux-$(ARCHITECTURE) agents bin/share ## Install tutti, its agents, manual and examples under PREFIX
 	bash scripts/install.sh '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))' $< $(AGENTS)
 
 .PHONY: dist
@@ -125,9 +124,6 @@ bin/tutti-agent-linux-%: always
 
 bin/tutti-linux-%: always
 	GOOS=linux GOARCH=$* go build $(RELEASE_FLAGS) -o $@ ./services/cli/cmd/tutti
-
-bin/tutti-darwin-%: always
-	GOOS=darwin GOARCH=$* go build $(RELEASE_FLAGS) -o $@ ./services/cli/cmd/tutti
 
 bin/share: always
 	rm -rf $@

@@ -20,5 +20,5 @@ done
 
 rm -rf "$prefix/share/tutti"
 mkdir -p "$prefix/share/tutti"
-cp -R examples docs LICENSE "$prefix/share/tutti/"
+cp -R examples docs deploy proto CHANGELOG.md LICENSE "$prefix/share/tutti/"
 chmod -R u=rwX,go=rX "$prefix/share/tutti"

@@ -14,6 +14,17 @@ rmdir books
 
 tutti init first
 tutti deploy first --name first -i name=Grace
+
+# What a shell offers for `tutti status <TAB>`. The two functions stand in for readline.
+_init_completion() { words=(tutti status '') cword=2 cur='' prev=status; }
+compopt() { :; }
+(
+  set +eu
+  source "$prefix/share/bash-completion/completions/tutti"
+  __start_tutti
+  [[ ${COMPREPLY[*]} == first ]]
+)
+
 path=$(tutti outputs first | sed -n 's/^ *path: //p')
 [[ $(cat "$path") == 'Hello, Grace!' ]]
 tutti undeploy first
