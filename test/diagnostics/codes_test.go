@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	declaration = regexp.MustCompile(`(?m)^\s*(?:const )?\w+ +Code = "([a-z-]+)"$`)
+	declaration = regexp.MustCompile(`(?m)^\t\w+ Code = "([a-z-]+)"$`)
 	entry       = regexp.MustCompile("(?m)^\\| `([a-z][a-z-]*)` \\|")
 	// A finding as the CLI prints it, and as the packages' golden tests do.
 	printed    = regexp.MustCompile(`(?m)^(?:\S+: )?(?:error|warning): .* \[([a-z-]+)\]$`)
@@ -32,9 +32,7 @@ func TestEachCodeHasAnEntryInTheDocs(t *testing.T) {
 }
 
 func TestEachCodeHasAGoldenCase(t *testing.T) {
-	goldens := contents(t, func(path string) bool {
-		return strings.HasSuffix(path, ".txtar") || strings.HasSuffix(path, "_test.go")
-	})
+	goldens := testFiles(t)
 	shown := append(matches(printed, goldens), matches(positioned, goldens)...)
 	for _, code := range codes(t) {
 		if !slices.Contains(shown, code) {
@@ -45,21 +43,21 @@ func TestEachCodeHasAGoldenCase(t *testing.T) {
 
 func codes(t *testing.T) []string {
 	t.Helper()
-	codes := matches(declaration, contents(t, func(path string) bool { return strings.HasPrefix(path, "pkg/diag/codes") }))
+	codes := matches(declaration, harness.Read(t, harness.Path(t, "pkg/diag/codes.go")))
 	if len(codes) == 0 {
 		t.Fatal("found no codes")
 	}
 	return codes
 }
 
-// contents joins the chosen files under pkg and services.
-func contents(t *testing.T, chosen func(path string) bool) string {
+// testFiles joins the tests and text archives under pkg and services.
+func testFiles(t *testing.T) string {
 	t.Helper()
 	var all strings.Builder
 	root := os.DirFS(harness.Path(t, "."))
 	for _, tree := range []string{"pkg", "services"} {
 		harness.Check(t, fs.WalkDir(root, tree, func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !chosen(path) {
+			if err != nil || !strings.HasSuffix(path, ".txtar") && !strings.HasSuffix(path, "_test.go") {
 				return err
 			}
 			data, err := fs.ReadFile(root, path)
