@@ -2,11 +2,12 @@
 //
 // The work is a pipeline, with a package for each stage:
 //
-//   - grammar decodes a file's YAML into the declarations of package syntax. It
-//     alone knows the versions of TOSCA.
+//   - grammar decodes a file's YAML into the declarations of package syntax,
+//     which have one form for every version of TOSCA.
 //   - namespace follows imports, and says what a name means in each file.
 //   - link flattens types, by derivation and refinement.
 //   - normalize applies the topology to those types.
+//   - check finds the mistakes in functions that need no inputs to show.
 //
 // Each stage reports what is wrong and hands on the rest, so that one run finds every problem.
 package parser

@@ -43,7 +43,7 @@ func New(set *namespace.Set, linker *link.Linker, diagnostics *diag.List) *Check
 		settled:   map[any]bool{},
 	}
 	for _, scope := range set.Scopes {
-		c.strict[scope.File.Path] = !scope.File.Lenient
+		c.strict[scope.File.Path] = !scope.File.Version1
 	}
 	return c
 }

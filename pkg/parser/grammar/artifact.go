@@ -26,7 +26,7 @@ func (d *decoder) artifactBody(e entry) *syntax.Artifact {
 		return a
 	}
 	d.fields(e, "an artifact",
-		field{key: "type", required: !d.lenient, read: func(e entry) { a.Type = d.name(e) }},
+		field{key: "type", required: !d.version1, read: func(e entry) { a.Type = d.name(e) }},
 		required(into("file", &a.File, d.name)),
 		into("repository", &a.Repository, d.name),
 		into("description", &a.Description, d.description),

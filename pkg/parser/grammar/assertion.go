@@ -14,7 +14,7 @@ import (
 func (d *decoder) conditionClause(e entry) syntax.Condition {
 	var c syntax.Condition
 	switch {
-	case d.lenient:
+	case d.version1:
 		c.Test = allOf(e.Key, d.assertions(e, &c))
 	case e.Value.Kind == yamlfile.List:
 		c.Test = allOf(e.Key, listOf(d, d.condition)(e))

@@ -31,7 +31,7 @@ func (d *decoder) capabilityOccurrences(e entry) *modelv1.Bounds {
 
 // scopeDirectives reads where a capability is offered, or where a requirement's target is sought.
 func (d *decoder) scopeDirectives(e entry) []string {
-	if d.lenient {
+	if d.version1 {
 		d.diagnostics.Notef(diag.Extension, e.Key.Range(), "before TOSCA 2.0, %q on an assignment is an extension of Tutti's", e.Key.Text)
 	}
 	return distinct(listOf(d, d.oneOf("internal", "external"))(e))
@@ -75,7 +75,7 @@ func (d *decoder) requirementAssignment(e entry) *syntax.Requirement {
 // requirementTarget reads a name or, in 2.0, [node template, index].
 func (d *decoder) requirementTarget(e entry, r *syntax.Requirement) {
 	switch items := e.Value.Items; {
-	case e.Value.Kind != yamlfile.List || d.lenient:
+	case e.Value.Kind != yamlfile.List || d.version1:
 		r.Node = d.name(e)
 	case len(items) == 2:
 		r.Node, r.Index = d.name(entry{Key: e.Key, Value: items[0]}), d.natural(entry{Key: e.Key, Value: items[1]})

@@ -64,7 +64,7 @@ func (d *decoder) callOf(at *yamlfile.Node, name string, given *yamlfile.Node) *
 		d.diagnostics.Errorf(diag.InvalidArgument, at.Range(), "%s takes %s, and is given %d", name, signature.Arity(), len(arguments))
 		return syntax.Malformed()
 	}
-	if d.lenient && strings.HasPrefix(name, "get_") {
+	if d.version1 && strings.HasPrefix(name, "get_") {
 		// INDEX is the index of the instance (1.3 section 2.20.2).
 		for i, argument := range arguments {
 			if i > 0 && argument.GetText() == "INDEX" {

@@ -67,7 +67,7 @@ func sequenceOf[T any](d *decoder, decode func(entry) T) func(entry) []T {
 func (d *decoder) named(e entry) bool {
 	if e.Key.Text == "" {
 		d.invalid(e.Key, "expected a name as the key")
-	} else if e.Key.Kind != yamlfile.Text && !d.lenient {
+	} else if e.Key.Kind != yamlfile.Text && !d.version1 {
 		d.invalid(e.Key, "a name must be a string, and this is %s", e.Key.Kind).Hintf("put it in quotes")
 	}
 	return e.Key.Text != ""

@@ -139,9 +139,9 @@ func (d *decoder) invalid(at *yamlfile.Node, format string, args ...any) diag.Fi
 	return d.diagnostics.Errorf(diag.InvalidSyntax, at.Range(), format, args...)
 }
 
-// slip reports a notation that bends the standard, and that only a lenient dialect accepts.
+// slip reports a notation that bends the standard, and that only 1.x may use.
 func (d *decoder) slip(at *yamlfile.Node, format string, args ...any) diag.Finding {
-	if d.dialect != nil && !d.lenient {
+	if !d.version1 {
 		return d.invalid(at, format, args...)
 	}
 	return d.diagnostics.Warnf(diag.Nonstandard, at.Range(), format, args...)

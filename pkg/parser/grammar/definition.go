@@ -72,7 +72,7 @@ func (d *decoder) definition(e entry, what string, more ...func(*syntax.Definiti
 		fields = append(fields, f(def))
 	}
 	d.fields(e, what, fields...)
-	if !d.lenient && def.Default != nil && def.Required != nil && !*def.Required {
+	if !d.version1 && def.Default != nil && def.Required != nil && !*def.Required {
 		d.diagnostics.Warnf(diag.Nonstandard, e.Key.Range(), "%q is not required, so it should have no default", e.Key.Text).
 			Hintf(`the default applies all the same; remove "required"`).Sensitive(schema.SensitiveName(e.Key.Text))
 	}
@@ -125,7 +125,7 @@ func (d *decoder) parameter(e entry) *syntax.Definition {
 // is plainly a definition: one with a type, and a value or "required".
 func (d *decoder) argument(e entry) *syntax.Definition {
 	n := e.Value
-	if d.lenient && n.Lookup("type") != nil && d.definitionKeys(n) == len(n.Entries) {
+	if d.version1 && n.Lookup("type") != nil && d.definitionKeys(n) == len(n.Entries) {
 		if n.Lookup("value") != nil || n.Lookup("default") != nil || n.Lookup("required") != nil {
 			return d.definition(e, "an input definition")
 		}

@@ -15,9 +15,9 @@ const versionKey = "tosca_definitions_version"
 
 // dialect is all that differs between the grammars of TOSCA's versions.
 type dialect struct {
-	// lenient accepts slips whose meaning is plain, with a warning.
-	lenient bool
-	keys    keys
+	// version1 is set for Simple Profile 1.x, in which a slip whose meaning is plain is only a warning.
+	version1 bool
+	keys     keys
 	// operationsKey is set from 1.3 on, where an interface has its operations under "operations".
 	operationsKey bool
 	primitives    []string
@@ -29,7 +29,7 @@ type dialect struct {
 	nodeFilter func(*decoder, entry) *modelv1.Value
 }
 
-// keys holds the keys whose spelling varies. One that a dialect lacks is empty.
+// keys holds the keys whose spelling varies.
 type keys struct {
 	topology             string
 	importFile           string
@@ -37,7 +37,6 @@ type keys struct {
 	validation           string
 	validSourceNodeTypes string
 	validCapabilityTypes string
-	capabilityCount      string
 	requirementCount     string
 }
 
@@ -45,7 +44,7 @@ type keys struct {
 // and real files use a later notation under an earlier version, so they read the same keys.
 func simpleProfile(minor int) *dialect {
 	return &dialect{
-		lenient:       true,
+		version1:      true,
 		operationsKey: minor >= 3,
 		primitives:    primitives(schema.Range, "null"),
 		keys: keys{
@@ -55,7 +54,6 @@ func simpleProfile(minor int) *dialect {
 			validation:           "constraints",
 			validSourceNodeTypes: "valid_source_types",
 			validCapabilityTypes: "valid_target_types",
-			capabilityCount:      "occurrences",
 			requirementCount:     "occurrences",
 		},
 		readExpression: (*decoder).simpleExpression,
@@ -90,7 +88,7 @@ func primitives(own ...string) []string {
 
 // only1 is a field that Simple Profile 1.x has, and 2.0 lacks.
 func (d *decoder) only1(f field) field {
-	if !d.lenient {
+	if !d.version1 {
 		return field{}
 	}
 	return f
@@ -98,7 +96,7 @@ func (d *decoder) only1(f field) field {
 
 // only2 is a field that TOSCA 2.0 has, and 1.x lacks.
 func (d *decoder) only2(f field) field {
-	if d.lenient {
+	if d.version1 {
 		return field{}
 	}
 	return f
@@ -106,7 +104,7 @@ func (d *decoder) only2(f field) field {
 
 // kept is a field of 1.x that 2.0 dropped, and that Tutti reads there too.
 func (d *decoder) kept(f field) field {
-	if d.lenient {
+	if d.version1 {
 		return f
 	}
 	return d.extension(f)
@@ -114,7 +112,7 @@ func (d *decoder) kept(f field) field {
 
 // deprecated is a field of 1.x that 2.0 dropped, and that its files still have.
 func (d *decoder) deprecated(f field) field {
-	if d.lenient {
+	if d.version1 {
 		return f
 	}
 	return field{key: f.key, unoffered: true, read: func(e entry) {

@@ -28,7 +28,7 @@ func Decode(path string, data []byte, diagnostics *diag.List) *syntax.File {
 	if d.dialect = d.chooseDialect(root); d.dialect == nil {
 		return nil
 	}
-	f.Lenient, f.Primitives = d.lenient, d.primitives
+	f.Version1, f.Primitives = d.version1, d.primitives
 	d.fields(entry{Key: root, Value: root}, "a TOSCA file",
 		checked(versionKey, d.text),
 		d.only1(into("namespace", &f.Namespace, d.text)),
@@ -70,9 +70,9 @@ func hasAnchor(n *yamlfile.Node) bool {
 
 func (d *decoder) fileMetadata(e entry) map[string]*modelv1.Value {
 	for _, child := range e.Value.Entries {
-		if !child.Value.IsScalar() && d.lenient && isTemplateMetadata(child.Key.Text) {
+		if !child.Value.IsScalar() && d.version1 && isTemplateMetadata(child.Key.Text) {
 			d.mismatch(child, "a string")
-		} else if d.lenient && child.Key.Text == "template_version" {
+		} else if d.version1 && child.Key.Text == "template_version" {
 			d.templateVersion(child)
 		}
 	}

@@ -17,7 +17,7 @@ func (k keys) renamed() []string {
 // ownSpelling returns this file's name for a key of the other generation, or "".
 func (d *decoder) ownSpelling(key string) string {
 	other := simpleProfile(0)
-	if d.lenient {
+	if d.version1 {
 		other = version2()
 	}
 	if i := slices.Index(other.keys.renamed(), key); i >= 0 {
@@ -27,7 +27,7 @@ func (d *decoder) ownSpelling(key string) string {
 }
 
 func (d *decoder) generation() string {
-	if d.lenient {
+	if d.version1 {
 		return "TOSCA 1.x"
 	}
 	return "TOSCA 2.0"
@@ -41,10 +41,10 @@ func (d *decoder) warnOfForeignCall(n *yamlfile.Node) {
 	}
 	e := n.Entries[0]
 	name, hasDollar := strings.CutPrefix(e.Key.Text, "$")
-	if hasDollar != d.lenient || !slices.Contains(simpleFunctions(), name) || !function.InVersion2(name) {
+	if hasDollar != d.version1 || !slices.Contains(simpleFunctions(), name) || !function.InVersion2(name) {
 		return
 	}
-	if !d.lenient {
+	if !d.version1 {
 		// "token" and "join" are also ordinary names for a key.
 		if !strings.HasPrefix(name, "get_") && e.Value.Kind != yamlfile.List {
 			return

@@ -53,7 +53,7 @@ func (d *decoder) checkProfile(root *yamlfile.Node) {
 
 // importDefinition reads a file name or a map, either of which 1.0 and 1.1 put under a name.
 func (d *decoder) importDefinition(e entry) *syntax.Import {
-	if entries := e.Value.Entries; d.lenient && len(entries) == 1 && (entries[0].Key.Text != d.keys.importFile || !entries[0].Value.IsScalar()) {
+	if entries := e.Value.Entries; d.version1 && len(entries) == 1 && (entries[0].Key.Text != d.keys.importFile || !entries[0].Value.IsScalar()) {
 		e = entries[0]
 	}
 	i := &syntax.Import{}
@@ -68,7 +68,7 @@ func (d *decoder) importDefinition(e entry) *syntax.Import {
 
 func (d *decoder) importFields(e entry, i *syntax.Import) {
 	file := into(d.keys.importFile, &i.File, d.name)
-	file.required = d.lenient
+	file.required = d.version1
 	d.fields(e, "an import",
 		file,
 		d.only2(into(profileKey, &i.Profile, d.name)),
@@ -79,9 +79,9 @@ func (d *decoder) importFields(e entry, i *syntax.Import) {
 		d.only2(checked("metadata", d.metadata)),
 	)
 	switch {
-	case d.lenient && i.Prefix.Text == "tosca":
+	case d.version1 && i.Prefix.Text == "tosca":
 		d.diagnostics.Warnf(diag.Nonstandard, i.Prefix.Range, `the prefix "tosca" is reserved for the normative types`)
-	case d.lenient:
+	case d.version1:
 	case !i.File.Given() && !i.Profile.Given():
 		d.diagnostics.Errorf(diag.MissingKey, e.Value.Range(), `an import needs "url" or "profile"`)
 	case i.Profile.Given() && i.File.Given():
@@ -107,8 +107,8 @@ func (d *decoder) repository(e entry) *syntax.Repository {
 			into("description", &r.Description, d.description),
 			d.only2(checked("metadata", d.metadata)),
 			required(into("url", &r.URL, d.name)),
-			field{key: "credential", unoffered: !d.lenient, read: func(e entry) {
-				if r.Credential = d.value(e); !d.lenient {
+			field{key: "credential", unoffered: !d.version1, read: func(e entry) {
+				if r.Credential = d.value(e); !d.version1 {
 					d.diagnostics.Warnf(diag.Nonstandard, e.Key.Range(), `TOSCA 2.0 gives a repository no "credential"`).
 						Sensitive(true)
 				}

@@ -37,7 +37,7 @@ func (d *decoder) interfaces(e entry, input inputDecoder) []*syntax.Interface {
 // any other: before 1.3, operations stand directly in the interface.
 func (d *decoder) interfaceFields(i *syntax.Interface, input inputDecoder) (other func(entry), fields []field) {
 	operation := func(e entry) *syntax.Operation { return d.operation(e, input) }
-	if d.lenient {
+	if d.version1 {
 		warned := !d.operationsKey
 		other = func(e entry) {
 			if !warned {
@@ -87,7 +87,7 @@ func (d *decoder) checkAbstract(o *syntax.Operation) {
 		d.diagnostics.Errorf(diag.InvalidSyntax, o.Implementation.Range, "an interface type cannot implement %q", o.Name.Text).Hintf(hint)
 	}
 	for _, output := range o.Outputs {
-		if output.Mapping != nil && !d.lenient {
+		if output.Mapping != nil && !d.version1 {
 			d.diagnostics.Errorf(diag.InvalidSyntax, output.Mapping.Range, "an interface type cannot map output %q to an attribute", output.Name.Text).Hintf(hint)
 		}
 	}

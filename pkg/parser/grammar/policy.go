@@ -56,7 +56,7 @@ func (d *decoder) policyType(e entry) *syntax.Type {
 }
 
 func (d *decoder) policies(e entry) []*syntax.Policy {
-	if d.lenient && e.Value.Kind == yamlfile.Map {
+	if d.version1 && e.Value.Kind == yamlfile.Map {
 		d.slip(e.Key, "%q should be a list", e.Key.Text).Hintf(`put "- " before the name of each policy`)
 		return mapOf(d, d.policy)(e)
 	}

@@ -15,7 +15,7 @@ func nameOf(n *yamlfile.Node) syntax.Name { return syntax.Name{Text: n.Text, Ran
 
 // name decodes a reference to something.
 func (d *decoder) name(e entry) syntax.Name {
-	if e.Value.Kind == yamlfile.Null || e.Value.Text == "" || e.Value.Kind != yamlfile.Text && !d.lenient {
+	if e.Value.Kind == yamlfile.Null || e.Value.Text == "" || e.Value.Kind != yamlfile.Text && !d.version1 {
 		if e.Value.Kind == yamlfile.Text {
 			d.invalid(e.Value, "expected a name for %q, found an empty string", e.Key.Text)
 		} else {
@@ -34,7 +34,7 @@ func (d *decoder) text(e entry) string {
 	case e.Value.Kind == yamlfile.Null:
 		d.slip(e.Key, "%q is empty", e.Key.Text).Hintf("remove it")
 		return ""
-	case !e.Value.IsScalar(), e.Value.Kind != yamlfile.Text && !d.lenient:
+	case !e.Value.IsScalar(), e.Value.Kind != yamlfile.Text && !d.version1:
 		d.mismatch(e, "a string")
 	}
 	return e.Value.Text
@@ -46,7 +46,7 @@ func (d *decoder) boolean(e entry) *bool {
 	if !d.expect(e, yamlfile.Boolean) {
 		return new(false)
 	}
-	if lower := strings.ToLower(e.Value.Text); lower != e.Value.Text && !d.lenient {
+	if lower := strings.ToLower(e.Value.Text); lower != e.Value.Text && !d.version1 {
 		d.invalid(e.Value, "%s is not a boolean", e.Value.Text).Hintf("write %s", lower)
 	}
 	return new(e.Value.Bool())
@@ -69,10 +69,10 @@ func (d *decoder) version(e entry) string {
 	text := e.Value.Text
 	if kind := e.Value.Kind; kind != yamlfile.Float && kind != yamlfile.Integer {
 		text = d.text(e)
-	} else if kind == yamlfile.Float && !d.lenient {
+	} else if kind == yamlfile.Float && !d.version1 {
 		d.diagnostics.Warnf(diag.Nonstandard, e.Value.Range(), "YAML reads the version %s as a number", text).Hintf("put it in quotes")
 	}
-	if _, err := value.ParseVersion(text); text != "" && (err != nil || !d.lenient && !strings.Contains(text, ".")) {
+	if _, err := value.ParseVersion(text); text != "" && (err != nil || !d.version1 && !strings.Contains(text, ".")) {
 		d.invalid(e.Value, "%q is not a version", text).Hintf("write major.minor[.fix[.qualifier[-build]]], such as 1.0")
 	}
 	return text

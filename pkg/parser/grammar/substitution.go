@@ -13,7 +13,7 @@ func (d *decoder) substitution(e entry) *syntax.Substitution {
 	if !d.section(e, yamlfile.Map) {
 		return nil
 	}
-	s := &syntax.Substitution{Range: e.Key.Range(), ByName: d.lenient}
+	s := &syntax.Substitution{Range: e.Key.Range(), ByName: d.version1}
 	d.fields(e, "a substitution mapping",
 		required(into("node_type", &s.NodeType, d.name)),
 		into("substitution_filter", &s.Filter, d.ownFilter),
@@ -53,7 +53,7 @@ func renamed(e entry, name syntax.Name) entry {
 }
 
 func (d *decoder) nodeValue(e entry) (syntax.NodeValue, bool) {
-	if e.Key.Kind != yamlfile.List || d.lenient {
+	if e.Key.Kind != yamlfile.List || d.version1 {
 		return syntax.NodeValue{Name: nameOf(e.Key)}, d.named(e)
 	}
 	switch path := namesIn(e.Key); {
@@ -89,7 +89,7 @@ func (d *decoder) propertyMapping(e entry, m *syntax.ValueMapping) {
 	n := e.Value
 	alone := func(key string) bool { return len(n.Entries) == 1 && n.Lookup(key) != nil }
 	switch {
-	case !d.lenient || alone("mapping") || n.Kind == yamlfile.Null:
+	case !d.version1 || alone("mapping") || n.Kind == yamlfile.Null:
 		d.attributeMapping(e, m)
 	case alone("value"):
 		m.Constant = d.expression(n.Lookup("value"))
@@ -109,10 +109,10 @@ func (d *decoder) propertyMapping(e entry, m *syntax.ValueMapping) {
 
 // attributeMapping reads the notations that cannot be a constant.
 func (d *decoder) attributeMapping(e entry, m *syntax.ValueMapping) {
-	if inner := e.Value.Lookup("mapping"); inner != nil && len(e.Value.Entries) == 1 && d.lenient {
+	if inner := e.Value.Lookup("mapping"); inner != nil && len(e.Value.Entries) == 1 && d.version1 {
 		e.Value = inner
 	}
-	if e.Value.Kind != yamlfile.List || !d.lenient {
+	if e.Value.Kind != yamlfile.List || !d.version1 {
 		m.Path = []syntax.Name{d.name(e)}
 		return
 	}
@@ -124,7 +124,7 @@ func (d *decoder) attributeMapping(e entry, m *syntax.ValueMapping) {
 
 // longMapping reads 1.x's notation for a capability or a requirement: a mapping, or else values.
 func (d *decoder) longMapping(e entry, what string, values *syntax.Values, mapping func(entry)) {
-	if e.Value.Kind != yamlfile.Map || !d.lenient {
+	if e.Value.Kind != yamlfile.Map || !d.version1 {
 		mapping(e)
 		return
 	}
@@ -155,10 +155,10 @@ func (d *decoder) capabilityMapping(e entry) *syntax.CapabilityMapping {
 
 // requirementMappings reads 1.x's map, or 2.0's list, in which a key may be [name, count].
 func (d *decoder) requirementMappings(e entry) []*syntax.RequirementMapping {
-	if d.lenient && e.Value.Kind != yamlfile.List {
+	if d.version1 && e.Value.Kind != yamlfile.List {
 		return mapOf(d, d.requirementMapping)(e)
 	}
-	if d.lenient {
+	if d.version1 {
 		d.slip(e.Key, "requirement mappings should be a map")
 	}
 	all := listOf(d, func(item entry) *syntax.RequirementMapping {

@@ -16,7 +16,7 @@ func (d *decoder) topology(e entry) *syntax.Topology {
 		return t
 	}
 	nodes := into("node_templates", &t.Nodes, mapOf(d, d.nodeTemplate))
-	nodes.required = !d.lenient
+	nodes.required = !d.version1
 	d.fields(d.withNodesKey(e), "a topology",
 		into("description", &t.Description, d.description),
 		d.only2(into("metadata", &t.Metadata, d.metadata)),
@@ -70,7 +70,7 @@ func (d *decoder) nodeTemplate(e entry) *syntax.Node {
 		n.Count = nearestToOne(n.Occurrences, e.Key)
 	}
 	// Before 1.3, a filter is all that marks a node for selection.
-	if d.lenient && n.NodeFilter != nil && len(n.Directives) == 0 {
+	if d.version1 && n.NodeFilter != nil && len(n.Directives) == 0 {
 		n.Directives = []string{syntax.Select}
 	}
 	return n
@@ -80,7 +80,7 @@ func (d *decoder) nodeTemplate(e entry) *syntax.Node {
 // notation is that of a requirement's filter, whose paths start one step earlier.
 func (d *decoder) ownFilter(e entry) *modelv1.Value {
 	filter := d.filter(e)
-	if d.lenient {
+	if d.version1 {
 		value.Contains(filter, func(v *modelv1.Value) bool {
 			// A step with no range is one that the notation implies.
 			if call := v.GetCall(); len(call.GetArguments()) > 2 && call.Arguments[1].GetText() == "TARGET" && call.Arguments[1].GetRange() == nil {
@@ -148,7 +148,7 @@ func (d *decoder) assignment(e entry) syntax.Assignment {
 // attributeAssignments also reads the long notation, a description with a value (1.3 section 3.6.13.2.2).
 func (d *decoder) attributeAssignments(e entry) []syntax.Assignment {
 	return mapOf(d, func(e entry) syntax.Assignment {
-		if v := e.Value.Lookup("value"); d.lenient && v != nil && len(e.Value.Entries) == 2 && e.Value.Lookup("description") != nil {
+		if v := e.Value.Lookup("value"); d.version1 && v != nil && len(e.Value.Entries) == 2 && e.Value.Lookup("description") != nil {
 			e.Value = v
 		}
 		return d.assignment(e)

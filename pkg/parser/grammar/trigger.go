@@ -12,14 +12,14 @@ import (
 func (d *decoder) trigger(e entry) *syntax.Trigger {
 	t := &syntax.Trigger{Name: nameOf(e.Key)}
 	event := into("event", &t.Event, d.event)
-	event.required = !d.lenient || e.Value.Lookup("event_type") == nil
+	event.required = !d.version1 || e.Value.Lookup("event_type") == nil
 	fields := []field{
 		into("description", &t.Description, d.description),
 		event,
 		{key: "condition", read: func(e entry) { d.triggerCondition(e, t) }},
 		required(into("action", &t.Action, d.action)),
 	}
-	if d.lenient {
+	if d.version1 {
 		// 1.1 and 1.2 list the keys of the extended condition among the trigger's own.
 		fields = append(append(fields, d.extendedCondition(t)...),
 			into("event_type", &t.Event, d.event),
@@ -36,7 +36,7 @@ func (d *decoder) trigger(e entry) *syntax.Trigger {
 
 // event reads a name, which 1.1 and 1.2 may put under "type".
 func (d *decoder) event(e entry) (name syntax.Name) {
-	if !d.lenient || e.Value.Kind != yamlfile.Map {
+	if !d.version1 || e.Value.Kind != yamlfile.Map {
 		return d.name(e)
 	}
 	d.fields(e, "an event", required(into("type", &name, d.name)))
@@ -75,7 +75,7 @@ func (d *decoder) eventFilter(e entry) *syntax.EventFilter {
 
 // triggerCondition reads a condition clause, or the extended notation (1.3 section 3.6.22.3.2).
 func (d *decoder) triggerCondition(e entry, t *syntax.Trigger) {
-	if d.lenient {
+	if d.version1 {
 		extended := d.extendedCondition(t)
 		if slices.ContainsFunc(e.Value.Entries, func(child entry) bool {
 			return child.Key.Text == "constraint" || fieldIndex(extended, child.Key.Text) >= 0 && child.Value.IsScalar()
@@ -106,9 +106,9 @@ func (d *decoder) addCondition(e entry, t *syntax.Trigger) {
 // action reads a list of activities. In 1.1 and 1.2 it is the name of a workflow, or a map of operations.
 func (d *decoder) action(e entry) []*syntax.Activity {
 	switch {
-	case d.lenient && e.Value.Kind == yamlfile.Text:
+	case d.version1 && e.Value.Kind == yamlfile.Text:
 		return []*syntax.Activity{{Kind: syntax.Inline, Name: d.name(e)}}
-	case d.lenient && e.Value.Kind == yamlfile.Map:
+	case d.version1 && e.Value.Kind == yamlfile.Map:
 		return mapOf(d, d.actionOperation)(e)
 	default:
 		return d.activities(e)

@@ -44,7 +44,7 @@ func (d *decoder) precondition(e entry) *syntax.Precondition {
 func (d *decoder) step(e entry) *syntax.Step {
 	s := &syntax.Step{Name: nameOf(e.Key)}
 	target := into("target", &s.Target.Name, d.name)
-	target.required = !onlyInlines(e.Value.Lookup("activities")) || !d.lenient
+	target.required = !onlyInlines(e.Value.Lookup("activities")) || !d.version1
 	d.fields(e, "a step",
 		target,
 		into("target_relationship", &s.Target.Requirement, d.name),

@@ -36,7 +36,7 @@ func (s Scope) Assign(role Role, owner string, definitions map[string]*modelv1.D
 		switch {
 		case def == nil:
 			return s.unknownAssignment(role, owner, definitions, a)
-		case value.IsNull(a.Value) && s.names.File.Lenient && def.Schema.GetType() != schema.Nil:
+		case value.IsNull(a.Value) && s.names.File.Version1 && def.Schema.GetType() != schema.Nil:
 			return "", nil
 		}
 		subject := role.of(a.Name.Text)
@@ -89,7 +89,7 @@ func (s Scope) Conform(v *modelv1.Value, dataType, subject string) *modelv1.Valu
 
 func (s Scope) check() *schema.Checker {
 	s.checker.Mode = schema.Strict
-	if s.names.File.Lenient {
+	if s.names.File.Version1 {
 		s.checker.Mode = schema.Lenient
 	}
 	return &s.checker

@@ -34,7 +34,7 @@ func (p pendingCollection) check() {
 	if d.Entry != nil && !isCollection {
 		s.Slipf(diag.InvalidSchema, d.Entry.Range, `only a list or a map has an "entry_schema", and this is of type %q`, name)
 	}
-	if name == base && isCollection && p.schema.GetEntry() == nil && d.Type.Given() && !s.names.File.Lenient {
+	if name == base && isCollection && p.schema.GetEntry() == nil && d.Type.Given() && !s.names.File.Version1 {
 		s.diagnostics.Warnf(diag.Nonstandard, d.Type.Range, `a %s should have an "entry_schema"`, name).Hintf("without one, any entry is allowed")
 	}
 	s.checkNarrowed(inherited.GetKey(), p.schema.GetKey(), d.Key)

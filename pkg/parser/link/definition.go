@@ -61,7 +61,7 @@ func (s Scope) definitions(role Role, inherited definitionMap, declared []*synta
 // refinements is definitions where 2.0 allows no new ones: those of the type
 // owner, as a capability or a requirement uses it (sections 8.2 and 8.4).
 func (s Scope) refinements(role Role, owner string, inherited definitionMap, declared []*syntax.Definition) definitionMap {
-	if s.names.File.Lenient || s.orphan {
+	if s.names.File.Version1 || s.orphan {
 		return s.definitions(role, inherited, declared)
 	}
 	return s.definitions(role, inherited, slices.DeleteFunc(slices.Clone(declared), func(d *syntax.Definition) bool {
@@ -114,7 +114,7 @@ func (s Scope) definition(role Role, parent *modelv1.Definition, d *syntax.Defin
 		}
 		def.Required = *d.Required
 	}
-	if role != Property && (s.final[parent] || !s.names.File.Lenient && cmp.Or(d.Value, d.Mapping) != nil) {
+	if role != Property && (s.final[parent] || !s.names.File.Version1 && cmp.Or(d.Value, d.Mapping) != nil) {
 		s.final[def] = true
 	}
 	if def.Default != nil || def.Value != nil {

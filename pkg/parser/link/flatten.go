@@ -114,7 +114,7 @@ func (s Scope) applyData(t *modelv1.Type, d *syntax.Type) {
 	}
 	// 2.0 section 9.2.
 	switch base := s.primitive(d.Parent.Text); {
-	case s.names.File.Lenient:
+	case s.names.File.Version1:
 	case (base == schema.List || base == schema.Map) && d.Schema.Entry == nil:
 		s.diagnostics.Errorf(diag.MissingKey, d.Name.Range, `data type %q derives from %s, so it needs "entry_schema"`, d.Name.Text, base)
 	case !d.Parent.Given() && len(d.Properties)+len(d.Scalar.Keys) == 0:

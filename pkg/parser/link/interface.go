@@ -65,7 +65,7 @@ func (s Scope) typedInterface(parent *modelv1.Interface, d *syntax.Interface, in
 		}
 	}
 	// In 1.x, an interface type with no operations, such as the root, leaves them to the types that use it.
-	return s.refineInterface(parent, d, name == "" || inType && s.names.File.Lenient && len(after.GetOperations()) == 0)
+	return s.refineInterface(parent, d, name == "" || inType && s.names.File.Version1 && len(after.GetOperations()) == 0)
 }
 
 // refineInterface applies d to parent. Only an open interface can gain operations.

@@ -17,7 +17,7 @@ func (s Scope) applyMembers(t *modelv1.Type, d *syntax.Type) {
 	for _, name := range d.Members {
 		kind, list := syntax.NodeKind, &nodeTypes
 		// Only 1.x lets a group type list group types (1.3 section 3.7.11.2).
-		if !s.Knows(kind, name.Text) && s.Knows(syntax.GroupKind, name.Text) && (d.Kind == syntax.PolicyKind || s.names.File.Lenient) {
+		if !s.Knows(kind, name.Text) && s.Knows(syntax.GroupKind, name.Text) && (d.Kind == syntax.PolicyKind || s.names.File.Version1) {
 			kind, list = syntax.GroupKind, &groupTypes
 		}
 		fullName := s.Resolve(kind, name)

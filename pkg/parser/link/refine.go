@@ -51,7 +51,7 @@ type reporter func(diag.Code, *modelv1.Range, string, ...any) diag.Finding
 
 // Slipf reports a departure from the standard that real 1.x files make: a warning there, an error elsewhere.
 func (s Scope) Slipf(code diag.Code, at *modelv1.Range, format string, args ...any) diag.Finding {
-	if s.names.File.Lenient {
+	if s.names.File.Version1 {
 		return s.diagnostics.Warnf(code, at, format, args...)
 	}
 	return s.diagnostics.Errorf(code, at, format, args...)

@@ -62,7 +62,7 @@ func (s Scope) requirement(parent *modelv1.RequirementDefinition, d *syntax.Requ
 	}
 	s.targetCapability(r, parent, d.Capability)
 	s.checkOffered(r, d.Node)
-	if parent == nil && !d.Relationship.Given() && !s.names.File.Lenient && !s.orphan {
+	if parent == nil && !d.Relationship.Given() && !s.names.File.Version1 && !s.orphan {
 		s.diagnostics.Warnf(diag.Nonstandard, d.Name.Range, `requirement %q should have "relationship"`, d.Name.Text)
 	}
 	if d.Relationship.Given() && r.RelationshipType == "" {
@@ -83,7 +83,7 @@ func (s Scope) requirement(parent *modelv1.RequirementDefinition, d *syntax.Requ
 // is one in 1.x, and any number in 2.0, where a refinement must also stay within the inherited range.
 func (s Scope) count(parent *modelv1.RequirementDefinition, d *syntax.RequirementDefinition) *modelv1.Bounds {
 	inherited, own := parent.GetCount(), d.Count
-	if s.names.File.Lenient {
+	if s.names.File.Version1 {
 		return cmp.Or(own, inherited, &modelv1.Bounds{Min: 1, Max: new(uint64(1))})
 	}
 	if own != nil && inherited != nil && (own.Min < inherited.Min || inherited.Max != nil && (own.Max == nil || *own.Max > *inherited.Max)) {

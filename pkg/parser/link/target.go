@@ -23,7 +23,7 @@ func (s Scope) targetCapability(r, parent *modelv1.RequirementDefinition, name s
 	}
 	if !s.Knows(syntax.CapabilityKind, name.Text) {
 		if named, ok := s.capabilityTypes(r.NodeType)[name.Text]; ok {
-			if s.names.File.Lenient {
+			if s.names.File.Version1 {
 				s.diagnostics.Warnf(diag.Nonstandard, name.Range, "%q is the name of a capability, not its type", name.Text).Hintf("write %q", named)
 			}
 			if !s.Derives(syntax.CapabilityKind, named, r.CapabilityType) {
@@ -40,7 +40,7 @@ func (s Scope) targetCapability(r, parent *modelv1.RequirementDefinition, name s
 // checkOffered warns of a node type that has no capability to fulfil the requirement,
 // which then only a type derived from it can (2.0 section 8.4.1).
 func (s Scope) checkOffered(r *modelv1.RequirementDefinition, node syntax.Name) {
-	if s.names.File.Lenient || !node.Given() || r.NodeType == "" || r.CapabilityType == "" {
+	if s.names.File.Version1 || !node.Given() || r.NodeType == "" || r.CapabilityType == "" {
 		return
 	}
 	for _, offered := range s.capabilityTypes(r.NodeType) {

@@ -23,7 +23,7 @@ func (s *Set) follow(from *Scope, i *syntax.Import, depth int) *Scope {
 	case slices.Contains(normative.ProfileNames(), i.Profile.Text):
 		s.usesAdditions = true
 		return s.simple
-	case from.File.Lenient && grammar.IsVersion(i.File.Text):
+	case from.File.Version1 && grammar.IsVersion(i.File.Text):
 		// 1.3 section 3.6.8.2.4: the URI or alias of a version stands for its types.
 		return s.simple
 	}

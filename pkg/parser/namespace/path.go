@@ -91,7 +91,7 @@ func (s *Scope) readings(file string) []string {
 	case !path.IsAbs(written):
 		folder := path.Dir(s.File.Path)
 		readings = []string{path.Join(folder, written), path.Join(folder, unescaped(written))}
-		if s.File.Lenient {
+		if s.File.Version1 {
 			readings = append(readings, fromRoot)
 		}
 	case root != ".":

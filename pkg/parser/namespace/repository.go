@@ -55,7 +55,7 @@ func (s *Set) RepositoryName(r *syntax.Repository) string { return s.repositorie
 // repository is used while imports are still being followed, so it keeps no view.
 func (s *Scope) repository(name syntax.Name) *repository {
 	from := []*Scope{s}
-	if s.File.Lenient {
+	if s.File.Version1 {
 		// A 1.x file often counts on another to define what it uses.
 		from = append(from, s.set.Scopes...)
 	}
@@ -133,7 +133,7 @@ func (s *Set) checkRepositories(within *view) {
 			case known.URL.Text != r.URL.Text:
 				s.diagnostics.Errorf(diag.DuplicateName, r.Name.Range, "repository %q is defined twice, with different URLs", r.Name.Text).
 					Relatedf(known.Name.Range, "it is first defined here")
-			case !scope.File.Lenient:
+			case !scope.File.Version1:
 				s.diagnostics.Errorf(diag.DuplicateName, r.Name.Range, "repository %q is defined twice", r.Name.Text).
 					Relatedf(known.Name.Range, "it is first defined here")
 			}

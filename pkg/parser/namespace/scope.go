@@ -81,7 +81,7 @@ func (s *Scope) hides(other *Scope) bool {
 }
 
 // seesBuiltIn reports whether the built-in types need no prefix here (2.0 section 6.7.2).
-func (s *Scope) seesBuiltIn() bool { return s.File.Lenient || s.namespace().contains[s.set.simple] }
+func (s *Scope) seesBuiltIn() bool { return s.File.Version1 || s.namespace().contains[s.set.simple] }
 
 // Lookup returns the type that a name means in this file, or nil. The file's
 // own types and imported ones hide the shorthand names of built-in types.
@@ -93,7 +93,7 @@ func (s *Scope) Lookup(kind syntax.Kind, name string) *Declaration {
 		return d.decoded()
 	}
 	// A 1.x file often counts on the main file to import what it uses.
-	if s.File.Lenient && s != s.set.Entry {
+	if s.File.Version1 && s != s.set.Entry {
 		return s.set.Entry.Lookup(kind, name)
 	}
 	return nil
@@ -112,7 +112,7 @@ func (s *Scope) find(k key, visited map[visit]bool) *Declaration {
 	for _, i := range s.namespace().prefixed {
 		rest, ok := strings.CutPrefix(k.name, i.prefix)
 		// Some 1.x files join the prefix with a dot.
-		if !ok || rest == "" || rest[0] != ':' && (rest[0] != '.' || !s.File.Lenient) || visited[visit{i.scope, rest}] {
+		if !ok || rest == "" || rest[0] != ':' && (rest[0] != '.' || !s.File.Version1) || visited[visit{i.scope, rest}] {
 			continue
 		}
 		visited[visit{i.scope, rest}] = true

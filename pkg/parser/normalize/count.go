@@ -95,7 +95,7 @@ func (n *normalizer) lacking(t tally, definition *modelv1.RequirementDefinition)
 	switch {
 	case t.open:
 		return 0
-	case t.last == nil || n.lenient:
+	case t.last == nil || n.version1:
 		return least - min(least, t.all)
 	case t.mandatory < least:
 		n.diagnostics.Errorf(diag.TooFewAssignments, t.last, "requirement %q needs %d assignments that are not optional, and has %d", definition.Name, least, t.mandatory).

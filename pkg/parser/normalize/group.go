@@ -84,7 +84,7 @@ func (m *manager) properties(kind string, name syntax.Name, description string, 
 	values := m.scope.Assign(link.Property, t.Name, t.Properties, link.Defaults(t.Properties), assignments)
 	owner := kind + " " + strconv.Quote(name.Text)
 	// A property that doubles the keyname "description" is prose, and real 1.x files leave it out.
-	if def := t.Properties["description"]; m.lenient && def.GetRequired() && def.Schema.GetType() == schema.String && values["description"] == nil {
+	if def := t.Properties["description"]; m.version1 && def.GetRequired() && def.Schema.GetType() == schema.String && values["description"] == nil {
 		m.diagnostics.Warnf(diag.MissingProperty, name.Range, `%s has no value for property "description", so its own description is used, if any`, owner).
 			Relatedf(def.Range, "it is required here")
 		values = merged(values, map[string]*modelv1.Value{"description": value.At(value.Text(description), name.Range)})

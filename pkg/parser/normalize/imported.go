@@ -47,7 +47,7 @@ func substitutes(set *namespace.Set, linker *link.Linker, calls *check.Checker, 
 // isAbstract reports a node that is meant to be substituted without saying so. Before 1.3 that is any
 // with no implementation (1.2 section 14.1), so it is taken to be one for which a substitute is imported.
 func (n *normalizer) isAbstract(node *modelv1.NodeTemplate) bool {
-	if !n.lenient || implementsAny(node.Interfaces) {
+	if !n.version1 || implementsAny(node.Interfaces) {
 		return false
 	}
 	is := func(substituted string) bool {

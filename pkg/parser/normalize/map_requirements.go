@@ -47,7 +47,7 @@ func (m *mapper) mapRequirements(mappings []*syntax.RequirementMapping) {
 			mapping.Targets = append(mapping.Targets, &modelv1.MappedRequirement{Range: port.Node.Range, Node: port.Node.Text, Requirement: port.Name.Text})
 		}
 		m.result.Requirements = append(m.result.Requirements, mapping)
-		if outer == nil || m.lenient || !slices.ContainsFunc(mapping.Targets, m.isMandatory) {
+		if outer == nil || m.version1 || !slices.ContainsFunc(mapping.Targets, m.isMandatory) {
 			continue
 		}
 		if needed[name] = sum(needed[name], max(1, mapping.GetCount())); needed[name] > outer.Count.GetMin() {

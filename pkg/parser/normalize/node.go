@@ -52,7 +52,7 @@ func (n *normalizer) base(typeName syntax.Name) *nodeBase {
 func (n *normalizer) node(d *syntax.Node) *modelv1.NodeTemplate {
 	node := &modelv1.NodeTemplate{
 		Name: d.Name.Text, Range: d.Name.Range, Description: d.Description, Metadata: d.Metadata,
-		Directives: d.Directives, NodeFilter: d.NodeFilter, Count: d.Count, Occurrences: d.Occurrences, FansOut: n.lenient,
+		Directives: d.Directives, NodeFilter: d.NodeFilter, Count: d.Count, Occurrences: d.Occurrences, FansOut: n.version1,
 	}
 	if slices.Equal(d.Directives, []string{syntax.Create}) {
 		node.Directives = nil
@@ -136,7 +136,7 @@ func (n *normalizer) checkRequired(base *nodeBase, node *modelv1.NodeTemplate) {
 			continue
 		}
 		owner := "capability " + strconv.Quote(name) + " of node " + strconv.Quote(node.Name)
-		if n.lenient && c.GetRange() == nil {
+		if n.version1 && c.GetRange() == nil {
 			// Real 1.x files leave out a capability that says nothing of the node, as the size of a container VDU.
 			n.diagnostics.Warnf(diag.MissingProperty, node.Range, "%s is not described, so it lacks its required properties: %s", owner, strings.Join(missing, ", ")).
 				Relatedf(base.of.Capabilities[name].Range, "it is defined here")

@@ -35,7 +35,7 @@ func (n *normalizer) relationshipOf(definition *modelv1.RequirementDefinition, a
 	}
 	template := n.relationships[named.Text]
 	// 2.0 section 8.5.2 has a type hide a template of its name, and 1.x the other way round.
-	if template != nil && !n.lenient && n.scope.Knows(syntax.RelationshipKind, named.Text) {
+	if template != nil && !n.version1 && n.scope.Knows(syntax.RelationshipKind, named.Text) {
 		template = nil
 	}
 	r := n.relationshipBase(definition, named, template)

@@ -30,7 +30,7 @@ type normalizer struct {
 	relationshipBases map[relationshipKey]*relationship
 	objections        map[pairing]string
 
-	lenient bool
+	version1 bool
 	// ownType is the node type that this topology can stand in for, and importedTypes are those that others can.
 	ownType       string
 	importedTypes []string
@@ -72,7 +72,7 @@ func normalizeFile(names *namespace.Scope, linker *link.Linker, calls *check.Che
 		nodeBases:         map[string]*nodeBase{},
 		relationshipBases: map[relationshipKey]*relationship{},
 		objections:        map[pairing]string{},
-		lenient:           file.Lenient,
+		version1:          file.Version1,
 		ownType:           substituted[file],
 		importedTypes:     slices.Collect(maps.Values(substituted)),
 		mapped:            mappedProperties(topology.Substitution),

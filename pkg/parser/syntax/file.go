@@ -20,8 +20,8 @@ type File struct {
 	// Path is empty for a built-in profile.
 	Path  string
 	Range *modelv1.Range
-	// Lenient accepts slips whose meaning is plain, with a warning.
-	Lenient bool
+	// Version1 is set for Simple Profile 1.x, in which a slip whose meaning is plain is only a warning.
+	Version1 bool
 	// Overrides is set before 1.3, which brought refinement: a schema that is
 	// restated with its type and constraints replaces the inherited constraints.
 	Overrides bool
