@@ -29,6 +29,9 @@ type Finding struct {
 	list *List
 }
 
+// Reporter is Errorf, Warnf or their like, for a check whose severity its caller chooses.
+type Reporter func(code Code, at *modelv1.Range, format string, args ...any) Finding
+
 // Errorf reports something that stops the work.
 func (l *List) Errorf(code Code, at *modelv1.Range, format string, args ...any) Finding {
 	return l.report(modelv1.Severity_SEVERITY_ERROR, code, at, fmt.Sprintf(format, args...))

@@ -20,6 +20,15 @@ const (
 	All          = "ALL"
 )
 
+// IsKeyword reports whether a path's first argument starts from whatever has the value, not from a template's name.
+func IsKeyword(first *modelv1.Value) bool {
+	switch first.GetText() {
+	case Self, Host, Source, Target:
+		return true
+	}
+	return false
+}
+
 // Graph is what a path walks over. An E is a node or a relationship, and its
 // zero value is neither. An error from a method ends the walk, which returns it.
 type Graph[E comparable] interface {
@@ -61,6 +70,16 @@ func RequirementsOf(t *modelv1.Type) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// Requirement returns a node type's requirement of that name, or nil.
+func Requirement(t *modelv1.Type, name string) *modelv1.RequirementDefinition {
+	for _, r := range t.GetRequirements() {
+		if r.GetName() == name {
+			return r
+		}
+	}
+	return nil
 }
 
 // Place is an entity, or one capability of a node.

@@ -40,11 +40,8 @@ func (w *walker[E]) start(self E, p path) error {
 	}
 	var none E
 	first := p[0].GetText()
-	switch first {
-	case Self, Host, Source, Target:
-		if self == none {
-			return mistake(p[0], "%s means nothing outside a node or relationship", first)
-		}
+	if self == none && IsKeyword(p[0]) {
+		return mistake(p[0], "%s means nothing outside a node or relationship", first)
 	}
 	switch first {
 	case Self:

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
 // macResources is a folder that the macOS archiver adds to what it was given.
@@ -141,7 +140,7 @@ func (x *index) damaged(cause error) {
 }
 
 func (x *index) leaveOut(name, why string) {
-	x.diagnostics.Warnf(diag.FileLeftOut, &modelv1.Range{File: "."}, "%q is left out of the package: %s", name, why)
+	x.diagnostics.Warnf(diag.FileLeftOut, wholePackage(), "%q is left out of the package: %s", name, why)
 }
 
 // memberName reads a name as archivers write it. Many write UTF-8 without saying

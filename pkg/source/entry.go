@@ -9,15 +9,10 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/pattern"
-	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
 // maxScanned is how much of the files at the top is read in the search for the entry.
 const maxScanned = 256 << 20
-
-// versionPattern finds a template's version in YAML or JSON, with or without mistakes elsewhere.
-var versionPattern = pattern.Lazy(`(?m)(?:^|["'])tosca_definitions_version["']?\s*:\s*["']?([\w:/.-]+)`)
 
 // findEntry finds the main TOSCA file of a folder or CSAR, or reports why there is none.
 func (s *Source) findEntry(diagnostics *diag.List) error {
@@ -199,33 +194,6 @@ func (s *Source) checkBareArchive(definitions int, diagnostics *diag.List) error
 		diagnostics.Warnf(diag.Nonstandard, at, "in a CSAR without %s, the main file's metadata should give template_name and template_version", metadataFile).Hintf(advice)
 	}
 	return nil
-}
-
-// readText returns the start of a file, in which to look for its keys.
-func (s *Source) readText(name string) (string, error) {
-	data, err := readHead(s.Files, name, 16<<20)
-	return string(textfile.Decode(data)), err
-}
-
-func toscaVersion(text string) string {
-	// The pattern is slow to pass over text, so it starts near the key.
-	start := max(strings.Index(text, "tosca_definitions_version")-1, 0)
-	if match := versionPattern().FindStringSubmatch(text[start:min(len(text), start+64<<10)]); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-// hasTopKey looks at the text and not its syntax, so that a template with a
-// mistake in it is still found, and the parser can say what the mistake is.
-func hasTopKey(text, key string) bool {
-	return strings.HasPrefix(text, key) || slices.ContainsFunc([]string{"\n", "\r", `"`, "'", "{"}, func(before string) bool {
-		return strings.Contains(text, before+key)
-	})
-}
-
-func mayBeTemplate(name string) bool {
-	return name[0] != '.' && slices.Contains([]string{".yaml", ".yml", ".json", ".tosca"}, strings.ToLower(path.Ext(name)))
 }
 
 func isRegular(files fs.FS, name string) bool {

@@ -3,9 +3,7 @@ package source
 import (
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -37,28 +35,4 @@ func hasMeta(folder string) bool {
 	// What cannot be listed is no package, and the walk reports it if it is a folder.
 	found, _ := (&Source{Files: os.DirFS(folder)}).metaFiles()
 	return len(found) > 0
-}
-
-func isArchiveName(name string) bool {
-	return slices.Contains([]string{".csar", ".zip", ".tar", ".tgz", ".gz"}, strings.ToLower(path.Ext(name)))
-}
-
-// Mentions returns, by path, the text of each TOSCA file that has a word in it.
-// It follows no import, and leaves a file that cannot be read for the parser to report.
-func (s *Source) Mentions(word string) map[string]string {
-	texts := map[string]string{}
-	look := func(name string) {
-		if text, _ := s.readText(name); strings.Contains(text, word) && hasTopKey(text, "tosca_definitions_version") {
-			texts[name] = text
-		}
-	}
-	if look(s.Entry); !s.loose {
-		_ = fs.WalkDir(s.Files, ".", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && name != s.Entry && mayBeTemplate(entry.Name()) && isRegular(s.Files, name) {
-				look(name)
-			}
-			return nil
-		})
-	}
-	return texts
 }

@@ -1,5 +1,3 @@
-// Package source presents a file, a folder or a CSAR as the parser and the
-// orchestrator need it: as a file system with an entry, and as a Package.
 package source
 
 import (

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
@@ -35,11 +34,6 @@ func (s *Source) PackedMeta(pkg *modelv1.Package) (*modelv1.File, error) {
 		return nil, err
 	}
 	return InlineFile(metadataPath, cmp.Or(s.meta, &meta{}).format(pkg.GetEntry(), toscaVersion(entry) == "tosca_2_0")), nil
-}
-
-// InlineFile returns a file that carries its content.
-func InlineFile(path string, content []byte) *modelv1.File {
-	return &modelv1.File{Path: path, Size: uint64(len(content)), Digest: digest.Of(content), Content: content}
 }
 
 // IsMetaFile reports whether a path is one at which TOSCA.meta is looked for.

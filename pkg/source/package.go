@@ -188,3 +188,8 @@ func (g *gatherer) leaveOut(name, why string) {
 func containsFile(infos []fs.FileInfo, info fs.FileInfo) bool {
 	return slices.ContainsFunc(infos, func(other fs.FileInfo) bool { return os.SameFile(other, info) })
 }
+
+// InlineFile returns a file that carries its content.
+func InlineFile(path string, content []byte) *modelv1.File {
+	return &modelv1.File{Path: path, Size: uint64(len(content)), Digest: digest.Of(content), Content: content}
+}

@@ -31,6 +31,30 @@ type Dropped struct {
 	Interfaces map[*modelv1.NodeTemplate]map[string]*modelv1.Interface
 }
 
+// Checker checks the calls of one set of files. It reports each at most once.
+type Checker struct {
+	set         *namespace.Set
+	linker      *link.Linker
+	template    *modelv1.Template
+	dropped     Dropped
+	types       *modelv1.Types
+	diagnostics *diag.List
+	evaluator   function.Evaluator
+	conformer   schema.Checker
+
+	// nodes has an entity for each of the template's nodes, and named finds those and relationship templates.
+	nodes []entity
+	named map[string]*entity
+	// strict holds the paths of the files whose values are not converted.
+	strict map[string]bool
+	// faulty holds the calls that have been reported, which many nodes may share.
+	faulty map[*modelv1.Range]bool
+	// settled holds what needs no second look, since it is the same for every entity.
+	settled map[any]bool
+	// selfReads counts the times that a check has depended on SELF.
+	selfReads int
+}
+
 // New returns a checker for the files of a set.
 func New(set *namespace.Set, linker *link.Linker, diagnostics *diag.List) *Checker {
 	types := &modelv1.Types{Data: linker.DataTypes()}
@@ -68,30 +92,6 @@ func (c *Checker) Types() {
 	for _, d := range c.set.Declarations {
 		c.typeBody(d.Kind, c.linker.Type(d.Kind, d.FullName))
 	}
-}
-
-// Checker checks the calls of one set of files. It reports each at most once.
-type Checker struct {
-	set         *namespace.Set
-	linker      *link.Linker
-	template    *modelv1.Template
-	dropped     Dropped
-	types       *modelv1.Types
-	diagnostics *diag.List
-	evaluator   function.Evaluator
-	conformer   schema.Checker
-
-	// nodes has an entity for each of the template's nodes, and named finds those and relationship templates.
-	nodes []entity
-	named map[string]*entity
-	// strict holds the paths of the files whose values are not converted.
-	strict map[string]bool
-	// faulty holds the calls that have been reported, which many nodes may share.
-	faulty map[*modelv1.Range]bool
-	// settled holds what needs no second look, since it is the same for every entity.
-	settled map[any]bool
-	// selfReads counts the times that a check has depended on SELF.
-	selfReads int
 }
 
 // site is where a value is written.
@@ -146,7 +146,7 @@ func (c *Checker) errorf(s *site, code diag.Code, call, argument *modelv1.Value,
 }
 
 // suggest offers the nearest name, where the candidates are known.
-func (c *Checker) suggest(finding diag.Finding, name *modelv1.Value, candidates iter.Seq[string]) {
+func suggest(finding diag.Finding, name *modelv1.Value, candidates iter.Seq[string]) {
 	if candidates != nil {
 		finding.Suggest(name.GetText(), candidates)
 	}

@@ -77,15 +77,6 @@ func (e *entity) operation(iface, name string) *modelv1.Operation {
 	return e.iface(iface).GetOperations()[name]
 }
 
-func (e *entity) requirementDefinition(name string) *modelv1.RequirementDefinition {
-	for _, r := range e.typ.GetRequirements() {
-		if r.Name == name {
-			return r
-		}
-	}
-	return nil
-}
-
 // templates returns the node and relationship templates by name.
 func (c *Checker) templates() map[string]*entity {
 	if c.named != nil {
@@ -123,7 +114,7 @@ func (c *Checker) assignment(source *entity, r *modelv1.Requirement) *entity {
 	}
 	return &entity{
 		typ: c.linker.Type(syntax.RelationshipKind, r.Relationship.GetType()), many: r.Count != nil || target.many && source.node.GetFansOut(),
-		isRelationship: true, relationship: r.Relationship, requirement: r, definition: source.requirementDefinition(r.Name),
+		isRelationship: true, relationship: r.Relationship, requirement: r, definition: query.Requirement(source.typ, r.Name),
 		source: source, target: c.bound(target, r.CapabilityName, r.CapabilityType),
 	}
 }
@@ -174,7 +165,7 @@ func (c *Checker) outgoing(node *entity, requirement string) []*entity {
 	for i := 0; exact && len(all) > 1 && i < len(all); i++ {
 		exact = !all[i].many && !all[i].requirement.Optional
 	}
-	if d := node.requirementDefinition(requirement); d != nil && !exact {
+	if d := query.Requirement(node.typ, requirement); d != nil && !exact {
 		return []*entity{c.definedRelationship(node, d)}
 	}
 	return all

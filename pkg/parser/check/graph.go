@@ -91,7 +91,7 @@ func (g *graph) has(found, open bool) bool {
 }
 
 func (g *graph) HasRequirement(e *entity, name string) bool {
-	return g.has(e.requirementDefinition(name) != nil, e.isOpen())
+	return g.has(query.Requirement(e.typ, name) != nil, e.isOpen())
 }
 
 // HasCapability also accepts a capability type's name, which a 1.x filter may give.

@@ -77,7 +77,7 @@ func (c *Checker) input(s *site, v *modelv1.Value, path []*modelv1.Value) outcom
 		d = c.template.Inputs[name]
 	}
 	if d == nil {
-		c.suggest(c.errorf(s, diag.UnknownInput, v, path[0], "there is no input %q", name), path[0], keysOf(s.inputs, c.template.Inputs))
+		suggest(c.errorf(s, diag.UnknownInput, v, path[0], "there is no input %q", name), path[0], keysOf(s.inputs, c.template.Inputs))
 		return outcome{}
 	}
 	return c.descend(s, v, d, path[1:], false)
@@ -94,7 +94,7 @@ func (c *Checker) mapping(s *site, mapping *modelv1.Value) {
 type reader func(s *site, v *modelv1.Value, g *graph, m query.Match[*entity]) outcome
 
 func (c *Checker) walk(s *site, v *modelv1.Value, path []*modelv1.Value, kind sought, read reader) outcome {
-	if isKeyword(path[0]) {
+	if query.IsKeyword(path[0]) {
 		c.selfReads++
 		if s.self != nil && s.self.isAnything() {
 			return outcome{}
@@ -125,14 +125,6 @@ func (c *Checker) walk(s *site, v *modelv1.Value, path []*modelv1.Value, kind so
 	return found
 }
 
-func isKeyword(v *modelv1.Value) bool {
-	switch v.GetText() {
-	case query.Self, query.Host, query.Source, query.Target:
-		return true
-	}
-	return false
-}
-
 // caller names a call, or an output's mapping, in a message.
 func caller(v *modelv1.Value) string {
 	if v.GetCall() == nil {
@@ -142,13 +134,13 @@ func caller(v *modelv1.Value) string {
 }
 
 func (c *Checker) reportPath(s *site, v *modelv1.Value, path []*modelv1.Value, g *graph, mistake *query.Error) {
-	if mistake.Argument == path[0] && !isKeyword(path[0]) {
+	if mistake.Argument == path[0] && !query.IsKeyword(path[0]) {
 		finding := c.errorf(s, diag.UnknownNode, v, path[0], "there is no node template %q", value.String(path[0]))
-		c.suggest(finding, path[0], mistake.Choices)
+		suggest(finding, path[0], mistake.Choices)
 		return
 	}
 	finding := c.errorf(s, diag.InvalidPath, v, mistake.Argument, "%s: %s", caller(v), mistake.Message)
-	c.suggest(finding, mistake.Argument, mistake.Choices)
+	suggest(finding, mistake.Argument, mistake.Choices)
 	if at, ok := mistake.At.(*entity); ok {
 		finding.Relatedf(at.typ.GetRange(), "its type %q is defined here", at.typ.GetName())
 	}
@@ -194,7 +186,7 @@ func (c *Checker) operationOutput(s *site, v *modelv1.Value, _ *graph, m query.M
 	operation := iface.Operations[m.Rest[0].GetText()]
 	if operation == nil && !m.Entity.isOpen() && iface.Type != "" {
 		finding := c.errorf(s, diag.UnknownOperation, v, m.Rest[0], "interface %q of %s has no operation %s", m.Name, m.Entity, value.Describe(m.Rest[0]))
-		c.suggest(finding.Relatedf(iface.Range, "it is defined here"), m.Rest[0], maps.Keys(iface.Operations))
+		suggest(finding.Relatedf(iface.Range, "it is defined here"), m.Rest[0], maps.Keys(iface.Operations))
 	}
 	return c.typed(operation.GetOutputs()[m.Rest[1].GetText()].GetSchema())
 }
@@ -212,7 +204,7 @@ func (c *Checker) descend(s *site, v *modelv1.Value, d *modelv1.Definition, keys
 			return outcome{}
 		case len(fields) > 0:
 			finding := c.errorf(s, diag.UnknownField, v, key, "%s: %q has no field %s", caller(v), of.Type, value.Describe(key))
-			c.suggest(finding.Relatedf(c.dataType(of).Range, "it is defined here"), key, maps.Keys(fields))
+			suggest(finding.Relatedf(c.dataType(of).Range, "it is defined here"), key, maps.Keys(fields))
 			return outcome{}
 		case here.kinds == mappings, here.kinds == lists && (value.IsInt(key) || value.IsStub(key)):
 			of = c.entry(of)

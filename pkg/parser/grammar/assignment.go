@@ -64,10 +64,7 @@ func (d *decoder) requirementAssignment(e entry) *syntax.Requirement {
 		d.only2(field{key: "optional", read: func(e entry) { r.Optional = *d.boolean(e) }}),
 		d.only2(into("allocation", &r.Allocation, d.propertyAssignments)),
 		into("directives", &r.Directives, d.scopeDirectives),
-		field{key: "runtime", read: func(e entry) {
-			d.diagnostics.Notef(diag.Extension, e.Key.Range(), "%q is an extension of Tutti's", e.Key.Text)
-			r.Runtime = *d.boolean(e)
-		}},
+		d.extension(field{key: "runtime", read: func(e entry) { r.Runtime = *d.boolean(e) }}),
 	)
 	return r
 }

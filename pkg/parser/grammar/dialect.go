@@ -102,6 +102,16 @@ func (d *decoder) only2(f field) field {
 	return f
 }
 
+// extension is a field that Tutti adds to every version of TOSCA.
+func (d *decoder) extension(f field) field {
+	read := f.read
+	f.read = func(e entry) {
+		d.diagnostics.Notef(diag.Extension, e.Key.Range(), "%q is an extension of Tutti's", e.Key.Text)
+		read(e)
+	}
+	return f
+}
+
 // kept is a field of 1.x that 2.0 dropped, and that Tutti reads there too.
 func (d *decoder) kept(f field) field {
 	if d.version1 {
@@ -173,3 +183,6 @@ func inBraces(n *yamlfile.Node) bool {
 	whole, first := n.Range(), n.Entries[0].Key.Range()
 	return whole.GetLine() != first.GetLine() || whole.GetColumn() != first.GetColumn()
 }
+
+// IsVersion reports whether text is a tosca_definitions_version.
+func IsVersion(text string) bool { return dialects()[text] != nil }

@@ -138,3 +138,5 @@ func (d *decoder) timeout(e entry) *durationpb.Duration {
 	}
 	return durationpb.New(time.Duration(e.Value.Int()) * time.Second)
 }
+
+func (d *decoder) retries(e entry) *uint32 { return new(d.countFrom(0)(e)) }

@@ -1,20 +1,9 @@
 package grammar
 
 import (
-	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
-
-// extension is a field that Tutti adds to every version of TOSCA.
-func (d *decoder) extension(f field) field {
-	read := f.read
-	f.read = func(e entry) {
-		d.diagnostics.Notef(diag.Extension, e.Key.Range(), "%q is an extension of Tutti's", e.Key.Text)
-		read(e)
-	}
-	return f
-}
 
 func (d *decoder) processor(e entry) *syntax.Processor {
 	if !d.expect(e, yamlfile.Map) {
@@ -36,18 +25,4 @@ func (d *decoder) processor(e entry) *syntax.Processor {
 		return p
 	}
 	return nil
-}
-
-func (d *decoder) retries(e entry) *uint32 { return new(d.countFrom(0)(e)) }
-
-// countFrom decodes a whole number that is no less than least.
-func (d *decoder) countFrom(least int64) func(entry) uint32 {
-	const most = 1<<31 - 1
-	return func(e entry) uint32 {
-		if e.Value.Kind != yamlfile.Integer || e.Value.Int() < least || e.Value.Int() > most {
-			d.invalid(e.Value, "%q must be a whole number, from %d to %d", e.Key.Text, least, most)
-			return 0
-		}
-		return uint32(e.Value.Int())
-	}
 }

@@ -106,3 +106,15 @@ func (d *decoder) bounds(e entry) *modelv1.Bounds {
 	d.invalid(e.Value, "%q must be [min, max], with min from 0 up and max no less than min, or UNBOUNDED", e.Key.Text)
 	return nil
 }
+
+// countFrom decodes a whole number that is no less than least.
+func (d *decoder) countFrom(least int64) func(entry) uint32 {
+	const most = 1<<31 - 1
+	return func(e entry) uint32 {
+		if e.Value.Kind != yamlfile.Integer || e.Value.Int() < least || e.Value.Int() > most {
+			d.invalid(e.Value, "%q must be a whole number, from %d to %d", e.Key.Text, least, most)
+			return 0
+		}
+		return uint32(e.Value.Int())
+	}
+}

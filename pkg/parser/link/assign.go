@@ -87,7 +87,8 @@ func (s Scope) Conform(v *modelv1.Value, dataType, subject string) *modelv1.Valu
 	return s.conform(v, &modelv1.Definition{Schema: &modelv1.Schema{Type: dataType}}, subject)
 }
 
-func (s Scope) check() *schema.Checker {
+// fileChecker returns the checker, set to the mode of this file's version.
+func (s Scope) fileChecker() *schema.Checker {
 	s.checker.Mode = schema.Strict
 	if s.names.File.Version1 {
 		s.checker.Mode = schema.Lenient
@@ -96,7 +97,7 @@ func (s Scope) check() *schema.Checker {
 }
 
 func (s Scope) conform(v *modelv1.Value, def *modelv1.Definition, subject string) *modelv1.Value {
-	conformed := s.check().Conform(v, def, subject)
+	conformed := s.fileChecker().Conform(v, def, subject)
 	if (def.Sensitive || value.Sensitive(conformed)) && v.GetCall() == nil {
 		s.secrets = append(s.secrets, v.GetRange())
 	}

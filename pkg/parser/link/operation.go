@@ -74,3 +74,15 @@ func (s Scope) implementation(parent *modelv1.Implementation, d *syntax.Implemen
 	}
 	return i
 }
+
+// Operation links an operation that belongs to no interface.
+func (s Scope) Operation(d *syntax.Operation) *modelv1.Operation {
+	defer s.settle()
+	return s.operation(&modelv1.Interface{}, nil, d)
+}
+
+// Implementation links an implementation that belongs to no operation.
+func (s Scope) Implementation(d *syntax.Implementation) *modelv1.Implementation {
+	defer s.settle()
+	return s.implementation(nil, d)
+}

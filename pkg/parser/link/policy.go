@@ -70,15 +70,3 @@ func (s Scope) Triggers(t *modelv1.Type, added []*syntax.Trigger) []Trigger {
 	add(s, added)
 	return all
 }
-
-// Operation links an operation that belongs to no interface.
-func (s Scope) Operation(d *syntax.Operation) *modelv1.Operation {
-	defer s.settle()
-	return s.operation(&modelv1.Interface{}, nil, d)
-}
-
-// Implementation links an implementation that belongs to no operation.
-func (s Scope) Implementation(d *syntax.Implementation) *modelv1.Implementation {
-	defer s.settle()
-	return s.implementation(nil, d)
-}

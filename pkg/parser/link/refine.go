@@ -29,7 +29,7 @@ func overlay[D, T any](inherited map[string]*T, declarations []D, refine func(ma
 
 // narrow returns the type that a refinement names, or else the inherited one,
 // and reports one that does not derive from the inherited one.
-func (s Scope) narrow(kind syntax.Kind, inherited string, name syntax.Name, where *modelv1.Range, report reporter) string {
+func (s Scope) narrow(kind syntax.Kind, inherited string, name syntax.Name, where *modelv1.Range, report diag.Reporter) string {
 	if !name.Given() {
 		return inherited
 	}
@@ -45,9 +45,6 @@ func (s Scope) narrow(kind syntax.Kind, inherited string, name syntax.Name, wher
 	}
 	return named
 }
-
-// reporter is Errorf or Warnf.
-type reporter func(diag.Code, *modelv1.Range, string, ...any) diag.Finding
 
 // Slipf reports a departure from the standard that real 1.x files make: a warning there, an error elsewhere.
 func (s Scope) Slipf(code diag.Code, at *modelv1.Range, format string, args ...any) diag.Finding {

@@ -68,7 +68,7 @@ func (s Scope) typeClauses(owner, tested *modelv1.Schema) {
 	for _, clause := range owner.Validations {
 		typed, seen := s.clauses[clause]
 		if !seen {
-			typed = s.check().Clause(clause, tested)
+			typed = s.fileChecker().Clause(clause, tested)
 			s.clauses[clause], s.clauses[typed] = typed, typed
 		}
 		if typed != nil {

@@ -11,7 +11,7 @@ func (s Scope) CheckSiblings(t *modelv1.Type, properties map[string]*modelv1.Val
 	for name, v := range properties {
 		def := t.Properties[name]
 		if clauses := s.checker.Dependent(def.GetSchema()); len(clauses) > 0 {
-			s.check().Recheck(&modelv1.Check{Subject: Property.of(name), Value: v, Definition: def, Clauses: clauses}, siblings(properties))
+			s.fileChecker().Recheck(&modelv1.Check{Subject: Property.of(name), Value: v, Definition: def, Clauses: clauses}, siblings(properties))
 		}
 	}
 }

@@ -123,7 +123,7 @@ func (m *manager) operationCall(at site, d *syntax.Activity, a *modelv1.Activity
 // else by type (1.3 section 3.6.23.5). It returns what is written if there is none.
 func (m *manager) interfaceOf(s subject, written, interfaceType string) string {
 	if s.interfaces[written] == nil && interfaceType != "" {
-		for _, name := range slices.Sorted(maps.Keys(s.interfaces)) {
+		for _, name := range sortedKeys(s.interfaces) {
 			if m.scope.Derives(syntax.InterfaceKind, s.interfaces[name].Type, interfaceType) {
 				return name
 			}
@@ -172,7 +172,7 @@ func (m *manager) passInputs(at site, d *syntax.Activity, a *modelv1.Activity, c
 			m.checkForwarded(at, input, def)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(defined)) {
+	for _, name := range sortedKeys(defined) {
 		if def := defined[name]; mustBeGiven(def) && !given[name] {
 			m.diagnostics.Errorf(diag.MissingOperationInput, a.Range, "%s needs a value for input %q", callee, name).
 				Relatedf(def.Range, "it is required here")

@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/trigger"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -36,7 +37,7 @@ func (m *manager) checkChange(at site, d *syntax.Activity, a *modelv1.Activity) 
 	name, inputs := d.Name.Text, map[string]*modelv1.Definition{}
 	amount := trigger.AmountInput(name)
 	if amount != "" {
-		inputs[amount] = &modelv1.Definition{Range: a.Range, Schema: &modelv1.Schema{Type: "integer"}, Required: name == trigger.Scale}
+		inputs[amount] = &modelv1.Definition{Range: a.Range, Schema: &modelv1.Schema{Type: schema.Integer}, Required: name == trigger.Scale}
 		if len(at.subjects) == 0 {
 			m.diagnostics.Errorf(diag.InvalidTarget, a.Range, "there is nothing for %q to scale", name).Hintf("give the policy targets")
 		}

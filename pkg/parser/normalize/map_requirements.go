@@ -21,7 +21,7 @@ func (m *mapper) mapRequirements(mappings []*syntax.RequirementMapping) {
 	}
 	for _, d := range mappings {
 		// VNF packages expose connection points under names that their VNF type never declares.
-		name, outer := d.Name.Text, m.requirementOf(m.outer, d.Name, m.scope.Slipf)
+		name, outer := d.Name.Text, requirementOf(m.outer, d.Name, m.scope.Slipf)
 		mapping := &modelv1.RequirementMapping{Name: name, Range: d.Name.Range, Count: d.Count}
 		if d.Count == nil && !d.Unbounded && shares[name] > 1 {
 			mapping.Count = new(uint64(1))
@@ -77,7 +77,7 @@ func (m *mapper) checkMapped(outer *modelv1.RequirementDefinition, port syntax.P
 	switch {
 	case t == nil:
 	case port.Name.Given():
-		if inner := m.requirementOf(t, port.Name, m.diagnostics.Errorf); inner != nil {
+		if inner := requirementOf(t, port.Name, m.diagnostics.Errorf); inner != nil {
 			m.checkDangling(node, inner, port.Name)
 			m.makeRoom(node, inner, port.Name)
 			m.checkRelated(outer.GetNodeType(), inner.NodeType, port.Name)

@@ -2,12 +2,12 @@ package normalize
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -122,11 +122,10 @@ func (m *mapper) parameter(role link.Role, parameters map[string]*modelv1.Defini
 
 // innerValue reads [name] or [capability or requirement, name].
 func innerValue(t *modelv1.Type, path []syntax.Name) syntax.NodeValue {
-	isRequirement := func(r *modelv1.RequirementDefinition) bool { return r.Name == path[0].Text }
 	switch {
 	case len(path) == 1:
 		return syntax.NodeValue{Name: path[0]}
-	case t.GetCapabilities()[path[0].Text] == nil && slices.ContainsFunc(t.GetRequirements(), isRequirement):
+	case t.GetCapabilities()[path[0].Text] == nil && query.Requirement(t, path[0].Text) != nil:
 		return syntax.NodeValue{Requirement: path[0], Name: path[1]}
 	default:
 		return syntax.NodeValue{Capability: path[0], Name: path[1]}
@@ -144,7 +143,7 @@ func (m *mapper) definitionOf(role link.Role, t *modelv1.Type, v syntax.NodeValu
 		c := m.capabilityOf(t, v.Capability)
 		t = &modelv1.Type{Name: c.GetType(), Properties: c.GetProperties(), Attributes: c.GetAttributes()}
 	case v.Requirement.Given():
-		t = m.relationshipType(m.requirementOf(t, v.Requirement, m.diagnostics.Errorf))
+		t = m.relationshipType(requirementOf(t, v.Requirement, m.diagnostics.Errorf))
 	}
 	if t.GetName() == "" {
 		return nil

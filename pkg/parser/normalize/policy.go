@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/trigger"
@@ -56,7 +57,7 @@ func (m *manager) trigger(d link.Trigger, targets []subject) *modelv1.Trigger {
 		StartTime: d.Start, EndTime: d.End, Condition: d.Condition.Test, Evaluations: d.Evaluations, Method: d.Method,
 	}
 	if d.Period != nil {
-		t.Period = d.Scope.Conform(d.Period, "scalar-unit.time", "the period of trigger "+strconv.Quote(t.Name))
+		t.Period = d.Scope.Conform(d.Period, normative.Time, "the period of trigger "+strconv.Quote(t.Name))
 	}
 	if why := trigger.Unusable(t); why != "" {
 		m.diagnostics.Warnf(diag.Unsupported, t.Range, "trigger %q never fires: %s", t.Name, why)
@@ -98,7 +99,7 @@ func (m *manager) filterNode(scope link.Scope, name syntax.Name) (*modelv1.Event
 func (m *manager) follow(scope link.Scope, f *modelv1.EventFilter, d *syntax.EventFilter, at []subject) []subject {
 	f.Requirement, f.Capability = d.Requirement.Text, d.Capability.Text
 	if f.Requirement != "" && len(at) > 0 {
-		m.requirementNamed(at[0].of, d.Requirement)
+		requirementOf(at[0].of, d.Requirement, m.diagnostics.Errorf)
 		at = nil
 		for _, r := range m.templates[f.Node].GetRequirements() {
 			if r.Name == f.Requirement && m.templates[r.Target] != nil {

@@ -8,6 +8,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/link"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -107,4 +108,13 @@ func (n *normalizer) narrower(kind syntax.Kind, defined string, name syntax.Name
 		n.scope.Slipf(diag.InvalidRefinement, name.Range, "%s %q does not derive from %q, which the requirement's definition asks for", kind, named, defined)
 	}
 	return named
+}
+
+// requirementOf reports a requirement that a node type, which is nil if it is unknown, does not have.
+func requirementOf(t *modelv1.Type, name syntax.Name, report diag.Reporter) *modelv1.RequirementDefinition {
+	r := query.Requirement(t, name.Text)
+	if r == nil && t != nil {
+		report(diag.UnknownRequirement, name.Range, "%q has no requirement %q", t.Name, name.Text).Suggest(name.Text, query.RequirementsOf(t))
+	}
+	return r
 }

@@ -19,9 +19,6 @@ type subject struct {
 	interfaces map[string]*modelv1.Interface
 }
 
-// reporter is Errorf, Warnf or Slipf.
-type reporter func(diag.Code, *modelv1.Range, string, ...any) diag.Finding
-
 // subjects returns those of the node templates whose types are known.
 func (m *manager) subjects(nodes []string) []subject {
 	var all []subject
@@ -58,7 +55,7 @@ func (m *manager) workflowTarget(d syntax.Target) (*modelv1.WorkflowTarget, []su
 }
 
 func (m *manager) relationshipSubjects(node *modelv1.NodeTemplate, requirement syntax.Name) []subject {
-	definition := m.requirementNamed(m.scope.Type(syntax.NodeKind, node.Type), requirement)
+	definition := requirementOf(m.scope.Type(syntax.NodeKind, node.Type), requirement, m.diagnostics.Errorf)
 	if definition == nil {
 		return nil
 	}
@@ -80,25 +77,9 @@ func (m *manager) relationshipSubjects(node *modelv1.NodeTemplate, requirement s
 	return all
 }
 
-// requirementNamed reports a requirement that a node type, which is nil if it is unknown, does not have.
-func (m *manager) requirementNamed(t *modelv1.Type, name syntax.Name) *modelv1.RequirementDefinition {
-	var names []string
-	for _, r := range t.GetRequirements() {
-		if r.Name == name.Text {
-			return r
-		}
-		names = append(names, r.Name)
-	}
-	if t != nil {
-		m.diagnostics.Errorf(diag.UnknownRequirement, name.Range, "%q has no requirement %q", t.Name, name.Text).
-			Suggest(name.Text, slices.Values(names))
-	}
-	return nil
-}
-
 // checkAssertions reports the attributes that a condition reads and one of its subjects lacks.
 // Where SELF is a single node or relationship, package check does that.
-func checkAssertions(c syntax.Condition, subjects []subject, report reporter) {
+func checkAssertions(c syntax.Condition, subjects []subject, report diag.Reporter) {
 	for _, name := range c.Attributes {
 		i := slices.IndexFunc(subjects, func(s subject) bool {
 			return s.of.Attributes[name.Text] == nil && s.of.Properties[name.Text] == nil

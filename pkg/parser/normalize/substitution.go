@@ -42,8 +42,6 @@ func (n *normalizer) substitution(d *syntax.Substitution) *modelv1.Substitution 
 	return m.result
 }
 
-func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
-
 // innerType returns the type of a node template, or nil after an error.
 func (m *mapper) innerType(name syntax.Name) *modelv1.Type {
 	node := m.inner[name.Text]
@@ -62,22 +60,6 @@ func (m *mapper) capabilityOf(t *modelv1.Type, name syntax.Name) *modelv1.Capabi
 			Suggest(name.Text, maps.Keys(t.Capabilities))
 	}
 	return c
-}
-
-// requirementOf returns nil after an error, of which a nil type is one.
-func (m *mapper) requirementOf(t *modelv1.Type, name syntax.Name, report reporter) *modelv1.RequirementDefinition {
-	var names []string
-	for _, r := range t.GetRequirements() {
-		if r.Name == name.Text {
-			return r
-		}
-		names = append(names, r.Name)
-	}
-	if t != nil {
-		report(diag.UnknownRequirement, name.Range, "%q has no requirement %q", t.Name, name.Text).
-			Suggest(name.Text, slices.Values(names))
-	}
-	return nil
 }
 
 // relationshipType returns nil if the type is unknown.
@@ -132,8 +114,4 @@ func (m *mapper) mapInterface(d *syntax.InterfaceMapping) {
 			Range: o.Name.Range, Interface: d.Name.Text, Operation: o.Name.Text, Workflow: o.Workflow.Text,
 		})
 	}
-}
-
-func (v visitor) substitution(s *modelv1.Substitution) {
-	v.typeName(syntax.NodeKind, s.GetNodeType())
 }

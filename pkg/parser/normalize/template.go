@@ -94,16 +94,6 @@ func normalizeFile(names *namespace.Scope, linker *link.Linker, calls *check.Che
 	return t
 }
 
-// merged returns the entries of two maps, with the second's where both have one.
-func merged[T any](first, second map[string]T) map[string]T {
-	if len(first) == 0 {
-		return second
-	}
-	all := maps.Clone(first)
-	maps.Copy(all, second)
-	return all
-}
-
 func repositories(set *namespace.Set, linker *link.Linker) map[string]*modelv1.Repository {
 	all := map[string]*modelv1.Repository{}
 	for _, scope := range set.Scopes {

@@ -1,6 +1,8 @@
 package normalize
 
 import (
+	"slices"
+
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 )
@@ -18,7 +20,7 @@ func (v visitor) template(t *modelv1.Template) {
 	for _, node := range t.Nodes {
 		v.node(node)
 	}
-	v.substitution(t.Substitution)
+	v.typeName(syntax.NodeKind, t.Substitution.GetNodeType())
 	for _, substitute := range t.Substitutes {
 		v.template(substitute)
 	}
@@ -89,5 +91,81 @@ func (v visitor) schema(s *modelv1.Schema) {
 func (v visitor) typeName(kind syntax.Kind, name string) {
 	if name != "" && v.onType != nil {
 		v.onType(kind, name)
+	}
+}
+
+// management walks a template's groups, policies and workflows.
+func (v visitor) management(t *modelv1.Template) {
+	for _, g := range t.Groups {
+		v.typeName(syntax.GroupKind, g.Type)
+		v.interfaces(g.Interfaces)
+	}
+	for _, p := range t.Policies {
+		v.typeName(syntax.PolicyKind, p.Type)
+		for _, trigger := range p.Triggers {
+			v.typeName(syntax.NodeKind, trigger.TargetFilter.GetNodeType())
+			v.typeName(syntax.CapabilityKind, trigger.TargetFilter.GetCapability())
+			v.activities(trigger.Action)
+		}
+	}
+	for _, w := range t.Workflows {
+		v.definitions(w.Inputs)
+		v.definitions(w.Outputs)
+		v.implementation(w.Implementation)
+	}
+}
+
+func (v visitor) activities(activities []*modelv1.Activity) {
+	for _, a := range activities {
+		v.operation(a.GetOperation())
+	}
+}
+
+func (v visitor) operation(o *modelv1.Operation) {
+	v.definitions(o.GetInputs())
+	v.definitions(o.GetOutputs())
+	v.implementation(o.GetImplementation())
+}
+
+func (v visitor) implementation(i *modelv1.Implementation) {
+	v.artifact(i.GetPrimary())
+	for _, a := range i.GetDependencies() {
+		v.artifact(a)
+	}
+	v.processor(i.GetProcessor())
+}
+
+func (v visitor) processor(p *modelv1.Processor) {
+	if p != nil && v.onProcessor != nil {
+		v.onProcessor(p)
+	}
+}
+
+func (v visitor) typeBody(t *modelv1.Type) {
+	v.schema(t.Schema)
+	v.typeName(syntax.DataKind, t.Units.GetAmountType())
+	for _, signature := range t.Signatures {
+		for _, s := range slices.Concat(signature.Arguments, signature.OptionalArguments) {
+			v.schema(s)
+		}
+		v.schema(signature.Result)
+		v.implementation(signature.Implementation)
+	}
+	v.definitions(t.Properties)
+	v.definitions(t.Attributes)
+	v.interfaces(t.Interfaces)
+	v.oneInterface(t.Interface)
+	for _, c := range t.Capabilities {
+		v.typeName(syntax.CapabilityKind, c.Type)
+		v.definitions(c.Properties)
+		v.definitions(c.Attributes)
+	}
+	for _, r := range t.Requirements {
+		v.definitions(r.RelationshipProperties)
+		v.definitions(r.RelationshipAttributes)
+		v.interfaces(r.RelationshipInterfaces)
+	}
+	for _, a := range t.Artifacts {
+		v.artifact(a)
 	}
 }

@@ -2,12 +2,60 @@ package link
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 )
+
+// refineSchema narrows a schema's type, and adds to its validations. where is the refined definition.
+func (s Scope) refineSchema(parent *modelv1.Schema, d *syntax.Schema, where *modelv1.Range) *modelv1.Schema {
+	if d == nil {
+		return parent
+	}
+	if !d.Type.Given() {
+		return s.collection(parent, d)
+	}
+	name := s.narrow(syntax.DataKind, parent.GetType(), d.Type, where, s.diagnostics.Errorf)
+	s.pending.dataTypes = append(s.pending.dataTypes, name)
+	narrowed := &modelv1.Schema{Type: name}
+	if name != "" && s.Derives(syntax.DataKind, name, parent.GetType()) {
+		narrowed.Validations, narrowed.Key, narrowed.Entry = parent.GetValidations(), parent.GetKey(), parent.GetEntry()
+		narrowed.External = parent.GetExternal()
+		if s.names.File.Overrides && len(d.Validations) > 0 {
+			narrowed.Validations = nil
+		}
+		s.typeClausesLater(narrowed, "")
+	}
+	return s.collection(narrowed, d)
+}
+
+// collection is schema for a definition, whose key and entry are checked once its type is whole.
+func (s Scope) collection(parent *modelv1.Schema, d *syntax.Schema) *modelv1.Schema {
+	refined := s.schema(parent, d, "")
+	if name := refined.GetType(); d.Key != nil || d.Entry != nil || name == schema.List || name == schema.Map {
+		s.pending.collections = append(s.pending.collections, pendingCollection{s, refined, d})
+	}
+	return refined
+}
+
+// schema adds d's validations, key and entry. dataType names the type whose own schema this is, if any.
+func (s Scope) schema(parent *modelv1.Schema, d *syntax.Schema, dataType string) *modelv1.Schema {
+	if len(d.Validations)+len(d.External) == 0 && d.Key == nil && d.Entry == nil {
+		return parent
+	}
+	refined := &modelv1.Schema{
+		Type:        parent.GetType(),
+		Validations: slices.Concat(parent.GetValidations(), d.Validations),
+		External:    slices.Concat(parent.GetExternal(), d.External),
+		Key:         s.refineSchema(parent.GetKey(), d.Key, nil),
+		Entry:       s.refineSchema(parent.GetEntry(), d.Entry, nil),
+	}
+	s.typeClausesLater(refined, dataType)
+	return refined
+}
 
 // pendingCollection is a schema whose key and entry must suit its type (2.0 section 9.3).
 type pendingCollection struct {
