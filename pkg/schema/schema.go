@@ -36,6 +36,35 @@ func IsPrimitive(name string) bool {
 	return false
 }
 
+// PrimitiveOf returns the type whose form v has: a primitive, Scalar, or "" for a stub.
+func PrimitiveOf(v *modelv1.Value) string {
+	switch v.GetKind().(type) {
+	case nil:
+		return Nil
+	case *modelv1.Value_Text:
+		return String
+	case *modelv1.Value_Integer:
+		return Integer
+	case *modelv1.Value_Float:
+		return Float
+	case *modelv1.Value_Boolean:
+		return Boolean
+	case *modelv1.Value_Bytes:
+		return Bytes
+	case *modelv1.Value_Timestamp:
+		return Timestamp
+	case *modelv1.Value_Version:
+		return Version
+	case *modelv1.Value_Scalar:
+		return Scalar
+	case *modelv1.Value_List:
+		return List
+	case *modelv1.Value_Map:
+		return Map
+	}
+	return ""
+}
+
 // Derives reports whether the type called name is ancestor or derives from it.
 func Derives(types map[string]*modelv1.Type, name, ancestor string) bool {
 	return name == ancestor || slices.Contains(types[name].GetAncestors(), ancestor)

@@ -57,28 +57,15 @@ func (c *Checker) amount(scalar *modelv1.Value, t shape, where site) bool {
 
 // fits reports whether v has the form of its type already.
 func (c *Checker) fits(v *modelv1.Value, t shape) bool {
-	switch kind := v.GetKind().(type) {
-	case nil:
-		return t.primitive == Nil
-	case *modelv1.Value_Boolean:
+	switch primitive := PrimitiveOf(v); primitive {
+	case Scalar:
+		return t.isScalar() && v.GetScalar().GetType() == c.unitsOwner(t)
+	case Boolean:
 		// TOSCA 2.0 section 9.1.1.4 allows only the lowercase spellings.
 		return t.primitive == Boolean && (c.Mode != Strict || v.GetLiteral() == "")
-	case *modelv1.Value_Integer:
-		return t.primitive == Integer
-	case *modelv1.Value_Float:
-		return t.primitive == Float
-	case *modelv1.Value_Text:
-		return t.primitive == String
-	case *modelv1.Value_Bytes:
-		return t.primitive == Bytes
-	case *modelv1.Value_Timestamp:
-		return t.primitive == Timestamp
-	case *modelv1.Value_Version:
-		return t.primitive == Version
-	case *modelv1.Value_Scalar:
-		return t.isScalar() && kind.Scalar.GetType() == c.unitsOwner(t)
+	default:
+		return t.primitive == primitive
 	}
-	return false
 }
 
 // unitsOwner names the first of a scalar type's ancestors to have units, so
@@ -111,8 +98,8 @@ func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip str
 		}
 		return readBoolean(text), "write true or false, without quotes", nil
 	case Integer:
-		if value.IsText(v) {
-			return readInteger(text), removeQuotes, nil
+		if i, ok := value.ParseInteger(text); ok && value.IsText(v) {
+			return value.Int(i), removeQuotes, nil
 		}
 		if f, ok := value.Number(v); ok && f == math.Trunc(f) && math.Abs(f) < exactIntegers {
 			return value.Int(int64(f)), "write it without a fraction or an exponent", nil
@@ -173,17 +160,4 @@ func readBoolean(text string) *modelv1.Value {
 		return value.Bool(false)
 	}
 	return nil
-}
-
-// readInteger follows YAML 1.2, in which a leading zero does not mean octal.
-func readInteger(text string) *modelv1.Value {
-	base := 10
-	if (strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0o")) && !strings.Contains(text, "_") {
-		base = 0
-	}
-	i, err := strconv.ParseInt(text, base, 64)
-	if err != nil {
-		return nil
-	}
-	return value.Int(i)
 }

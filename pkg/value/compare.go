@@ -86,14 +86,6 @@ func compareExactly(i int64, f float64) int {
 	return cmp.Or(cmp.Compare(i, whole), cmp.Compare(float64(whole), f))
 }
 
-// Whole returns the integer that equals f, if there is one.
-func Whole(f float64) (int64, bool) {
-	if f != math.Trunc(f) || f < -(1<<63) || f >= 1<<63 {
-		return 0, false
-	}
-	return int64(f), true
-}
-
 // Key returns a string that two values share exactly when they are Equal, for
 // use in sets. It is not for people to read, and hides nothing sensitive.
 func Key(v *modelv1.Value) string { return string(appendKey(nil, v)) }

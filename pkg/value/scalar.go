@@ -49,11 +49,7 @@ func Amount(scalar *modelv1.Scalar) *modelv1.Value {
 
 // readAmount reads a number as YAML does. One that is too large is infinite.
 func readAmount(text string) *modelv1.Value {
-	base := 10
-	if strings.ContainsAny(text, "xo") {
-		base = 0
-	}
-	if i, err := strconv.ParseInt(text, base, 64); err == nil {
+	if i, ok := ParseInteger(text); ok {
 		return Int(i)
 	}
 	f, err := strconv.ParseFloat(text, 64)

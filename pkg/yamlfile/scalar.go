@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // plainKind resolves an unquoted scalar (YAML 1.2 section 10.3.2). An integer
@@ -19,7 +21,7 @@ func plainKind(text string) Kind {
 	if strings.IndexByte("0123456789+-.", text[0]) < 0 {
 		return Text
 	}
-	if _, ok := parseInteger(text); ok {
+	if _, ok := value.ParseInteger(text); ok {
 		return Integer
 	}
 	if _, ok := parseFloat(text); ok {
@@ -49,15 +51,6 @@ func tagKind(tag string) (kind Kind, known bool) {
 	}
 }
 
-func parseInteger(text string) (int64, bool) {
-	if strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0o") {
-		n, err := strconv.ParseInt(text, 0, 64)
-		return n, err == nil && !strings.Contains(text, "_")
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	return n, err == nil
-}
-
 func parseFloat(text string) (float64, bool) {
 	switch text {
 	case ".nan", ".NaN", ".NAN":
@@ -81,7 +74,7 @@ func (n *Node) Bool() bool { return strings.EqualFold(n.Text, "true") }
 
 // Int returns the value of an Integer node.
 func (n *Node) Int() int64 {
-	i, _ := parseInteger(n.Text)
+	i, _ := value.ParseInteger(n.Text)
 	return i
 }
 

@@ -34,6 +34,13 @@ const (
 	spelt = scalars | timestamps | versions | binaries
 )
 
+// kindOf holds the form of each primitive type's values.
+var kindOf = map[string]kinds{
+	schema.String: texts, schema.Integer: integers, schema.Float: floats, schema.Scalar: scalars, schema.Boolean: booleans,
+	schema.Timestamp: timestamps, schema.Version: versions, schema.Bytes: binaries,
+	schema.List: lists, schema.Range: lists, schema.Map: mappings,
+}
+
 // String lists the kinds as a message would: "a string or a list".
 func (k kinds) String() string {
 	if k&singles == singles {
@@ -74,55 +81,17 @@ func (o outcome) String() string {
 }
 
 func constant(v *modelv1.Value) outcome {
-	o := outcome{constant: v}
-	switch v.GetKind().(type) {
-	case *modelv1.Value_Text:
-		o.kinds = texts
-	case *modelv1.Value_Integer:
-		o.kinds = integers
-	case *modelv1.Value_Float:
-		o.kinds = floats
-	case *modelv1.Value_Scalar:
-		o.kinds = scalars
-	case *modelv1.Value_Boolean:
-		o.kinds = booleans
-	case *modelv1.Value_Timestamp:
-		o.kinds = timestamps
-	case *modelv1.Value_Version:
-		o.kinds = versions
-	case *modelv1.Value_Bytes:
-		o.kinds = binaries
-	case *modelv1.Value_List:
-		o.kinds = lists
-	case *modelv1.Value_Map:
-		o.kinds = mappings
-	}
-	return o
+	return outcome{kinds: kindOf[schema.PrimitiveOf(v)], constant: v}
 }
 
 // typed returns what is known of a value that has a schema.
 func (c *Checker) typed(s *modelv1.Schema) outcome {
-	o, data := outcome{schema: s}, c.dataType(s)
-	switch primitive := cmp.Or(data.GetSchema().GetType(), s.GetType()); {
+	data := c.dataType(s)
+	o := outcome{schema: s, kinds: kindOf[cmp.Or(data.GetSchema().GetType(), s.GetType())]}
+	switch {
 	case data.GetUnits() != nil:
 		o.kinds = scalars
-	case primitive == schema.String:
-		o.kinds = texts
-	case primitive == schema.Integer:
-		o.kinds = integers
-	case primitive == schema.Float:
-		o.kinds = floats
-	case primitive == schema.Boolean:
-		o.kinds = booleans
-	case primitive == schema.Timestamp:
-		o.kinds = timestamps
-	case primitive == schema.Version:
-		o.kinds = versions
-	case primitive == schema.Bytes:
-		o.kinds = binaries
-	case primitive == schema.List, primitive == schema.Range:
-		o.kinds = lists
-	case primitive == schema.Map, len(data.GetProperties()) > 0:
+	case o.kinds == 0 && len(data.GetProperties()) > 0:
 		o.kinds = mappings
 	}
 	return o
