@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -21,6 +22,17 @@ type entry struct {
 	ETag     string `json:"etag,omitempty"`
 	Modified string `json:"modified,omitempty"`
 	Content  []byte `json:"content"`
+}
+
+// addCondition has the server send no body if it still has this copy, which may be nil.
+func (e *entry) addCondition(request *http.Request) {
+	switch {
+	case e == nil || e.URL != request.URL.String():
+	case e.ETag != "":
+		request.Header.Set("If-None-Match", e.ETag)
+	case e.Modified != "":
+		request.Header.Set("If-Modified-Since", e.Modified)
+	}
 }
 
 // file depends on the login too, so that one login never gets another's copy.

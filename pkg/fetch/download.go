@@ -18,11 +18,21 @@ func Download(ctx context.Context, address *url.URL, authorization http.Header, 
 	defer cancel(nil)
 	silence := time.AfterFunc(Timeout, func() { cancel(fmt.Errorf("the server was silent for %v", Timeout)) })
 	defer silence.Stop()
-	response, err := open(ctx, address, authorization)
+	response, err := follow(ctx, address, func(request *http.Request) (*http.Response, error) {
+		if server(request.URL) == server(address) {
+			maps.Copy(request.Header, authorization)
+		}
+		// Otherwise a .tar.gz that is served as gzip would be unpacked, and miss its checksum.
+		request.Header.Set("Accept-Encoding", "identity")
+		return http.DefaultTransport.RoundTrip(request)
+	})
 	if err != nil {
-		return explain(ctx, err)
+		return err
 	}
 	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return statusOf(response)
+	}
 	tooLarge := fmt.Errorf("it is larger than the %d MiB that a package has room for", limit>>20)
 	if response.ContentLength > limit {
 		return tooLarge
@@ -40,34 +50,4 @@ type postponer struct{ timer *time.Timer }
 func (p postponer) Write(data []byte) (int, error) {
 	p.timer.Reset(Timeout)
 	return len(data), nil
-}
-
-// open follows redirects by hand, for the reasons that Client.ask gives.
-func open(ctx context.Context, address *url.URL, authorization http.Header) (*http.Response, error) {
-	at := address
-	for range MaxRedirects + 1 {
-		request, err := newRequest(ctx, at, address)
-		if err != nil {
-			return nil, err
-		}
-		if server(at) == server(address) {
-			maps.Copy(request.Header, authorization)
-		}
-		// Otherwise a .tar.gz that is served as gzip would be unpacked, and miss its checksum.
-		request.Header.Set("Accept-Encoding", "identity")
-		response, err := http.DefaultTransport.RoundTrip(request)
-		if err != nil || response.StatusCode == http.StatusOK {
-			return response, err
-		}
-		response.Body.Close()
-		next, err := response.Location()
-		if err != nil || response.StatusCode/100 != 3 {
-			return nil, statusOf(response)
-		}
-		if err := checkRedirect(at, next); err != nil {
-			return nil, err
-		}
-		at = next
-	}
-	return nil, refusef("it redirects more than %d times", MaxRedirects)
 }

@@ -37,7 +37,7 @@ type File struct {
 // not go back to a server that it could not reach. It is not safe for concurrent use.
 type Client struct {
 	cache       cache
-	transport   http.RoundTripper
+	send        sender
 	timeout     time.Duration
 	room        int
 	answers     map[string]answer
@@ -49,17 +49,21 @@ type answer struct {
 	err  error
 }
 
-// refusal is a failure that an earlier copy must not make up for: the server answered.
-type refusal struct{ error }
-
-func refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+var errNoRoom = refusef("the fetched files come to more than %d MiB", MaxTotalSize>>20)
 
 // New returns a client that keeps copies in a folder, or none if that is "".
 func New(cacheFolder string) *Client {
 	return &Client{
-		cache: cache(cacheFolder), transport: http.DefaultTransport, timeout: Timeout, room: MaxTotalSize,
+		cache: cache(cacheFolder), send: http.DefaultTransport.RoundTrip, timeout: Timeout, room: MaxTotalSize,
 		answers: map[string]answer{}, unreachable: map[string]error{},
 	}
+}
+
+// Through returns a client without a cache, each of whose requests is made by send.
+func Through(send func(*http.Request) (*http.Response, error)) *Client {
+	client := New("")
+	client.send = send
+	return client
 }
 
 // Get returns the file at a URL. Its errors do not repeat the URL, which may hold a secret.
@@ -86,7 +90,7 @@ func (c *Client) get(ctx context.Context, address *url.URL) (*File, error) {
 		current, file.Stale = cached, err
 	}
 	if c.room -= len(current.Content); c.room < 0 {
-		return nil, fmt.Errorf("the fetched files come to more than %d MiB", MaxTotalSize>>20)
+		return nil, errNoRoom
 	}
 	if file.URL, err = url.Parse(current.URL); err != nil {
 		return nil, errors.New("the cached copy is damaged")
@@ -101,118 +105,48 @@ func (c *Client) get(ctx context.Context, address *url.URL) (*File, error) {
 // download returns cached itself if the server says that it is still current.
 func (c *Client) download(ctx context.Context, address *url.URL, cached *entry) (*entry, error) {
 	if c.room < 0 {
-		return nil, refusef("the fetched files come to more than %d MiB", MaxTotalSize>>20)
+		return nil, errNoRoom
 	}
 	if err := c.unreachable[server(address)]; err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("it took longer than %v", c.timeout))
 	defer cancel()
-	at := address
-	for range MaxRedirects + 1 {
-		response, err := c.ask(ctx, at, address, cached)
+	response, err := follow(ctx, address, func(request *http.Request) (*http.Response, error) {
+		cached.addCondition(request)
+		response, err := c.send(request)
 		if err != nil {
-			c.unreachable[server(at)] = err
-			return nil, err
+			c.unreachable[server(request.URL)] = explain(ctx, err)
 		}
-		current, next, err := receive(ctx, response, cached)
-		// A server that sees the connection close may end its body early, and cleanly.
-		if cause := context.Cause(ctx); cause != nil {
-			return nil, cause
-		}
-		if next == nil {
-			return current, err
-		}
-		if err := checkRedirect(at, next); err != nil {
-			return nil, err
-		}
-		at = next
-	}
-	return nil, refusef("it redirects more than %d times", MaxRedirects)
-}
-
-// ask makes one request on the way to a file. Redirects are followed by hand,
-// because http.Client would pass the login to other ports and to subdomains, and
-// the query to any server as the Referer.
-func (c *Client) ask(ctx context.Context, at, original *url.URL, cached *entry) (*http.Response, error) {
-	request, err := newRequest(ctx, at, original)
+		return response, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if cached != nil && cached.URL == request.URL.String() {
-		if cached.ETag != "" {
-			request.Header.Set("If-None-Match", cached.ETag)
-		} else if cached.Modified != "" {
-			request.Header.Set("If-Modified-Since", cached.Modified)
-		}
-	}
-	response, err := c.transport.RoundTrip(request)
-	if err != nil {
-		return nil, explain(ctx, err)
-	}
-	return response, nil
-}
-
-// newRequest asks for a URL, with the original's login if it is on the same server.
-func newRequest(ctx context.Context, at, original *url.URL) (*http.Request, error) {
-	bare := *at
-	bare.User, bare.Fragment = nil, ""
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, bare.String(), nil)
-	if err != nil {
-		return nil, refusef("it is not a valid URL")
-	}
-	if original.User != nil && server(at) == server(original) {
-		password, _ := original.User.Password()
-		request.SetBasicAuth(original.User.Username(), password)
-	}
-	return request, nil
-}
-
-func checkRedirect(from, to *url.URL) error {
-	if to.Scheme != "https" && (to.Scheme != "http" || from.Scheme != "http") {
-		return refusef("it redirects from %s to %q", from.Scheme, to.Scheme)
-	}
-	return nil
-}
-
-// statusOf does not show the server's own words for a status.
-func statusOf(response *http.Response) error {
-	return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-}
-
-// receive gives the file, or else the URL that the server redirects to.
-func receive(ctx context.Context, response *http.Response, cached *entry) (*entry, *url.URL, error) {
 	defer response.Body.Close()
-	status := statusOf(response)
+	current, err := receive(response, cached)
+	// A server that sees the connection close may end its body early, and cleanly.
+	return current, explain(ctx, err)
+}
+
+func receive(response *http.Response, cached *entry) (*entry, error) {
 	switch code := response.StatusCode; {
 	case code == http.StatusNotModified && cached != nil:
-		return cached, nil, nil
+		return cached, nil
 	case code >= http.StatusInternalServerError, code == http.StatusTooManyRequests:
-		return nil, nil, status
+		return nil, statusOf(response)
 	case code != http.StatusOK:
-		if next, err := response.Location(); err == nil && code/100 == 3 {
-			return nil, next, nil
-		}
-		return nil, nil, refusal{status}
+		return nil, refusal{statusOf(response)}
 	}
 	content, err := io.ReadAll(io.LimitReader(response.Body, MaxSize+1))
 	switch {
 	case err != nil:
-		return nil, nil, explain(ctx, err)
+		return nil, err
 	case len(content) > MaxSize:
-		return nil, nil, refusef("it is larger than %d MiB", MaxSize>>20)
+		return nil, refusef("it is larger than %d MiB", MaxSize>>20)
 	}
 	return &entry{
 		URL: response.Request.URL.String(), Content: content,
 		ETag: response.Header.Get("ETag"), Modified: response.Header.Get("Last-Modified"),
-	}, nil, nil
+	}, nil
 }
-
-func explain(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
-}
-
-func server(address *url.URL) string { return address.Scheme + "://" + address.Host }

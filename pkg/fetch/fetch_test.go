@@ -146,8 +146,8 @@ func TestLimits(t *testing.T) {
 		"/down":    `it redirects from https to "http"`,
 		"/file":    `it redirects from https to "file"`,
 	} {
-		client := New("")
-		client.transport, client.room = server.Client().Transport, 4
+		client := Through(server.Client().Transport.RoundTrip)
+		client.room = 4
 		if path == "/stalled" {
 			client.timeout = 50 * time.Millisecond
 		}
