@@ -15,20 +15,23 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
-// FetchedFolder is where a package keeps the artifacts that came from URLs.
-const FetchedFolder = "tutti-artifacts"
+// fetchedFolder is where a package keeps the artifacts that came from URLs.
+const fetchedFolder = "tutti-artifacts"
 
 // Repositories are those of a template or a model, by name.
 type Repositories = map[string]*modelv1.Repository
 
+// IsURL reports whether a file is named by a URL, not by a path.
+func IsURL(file string) bool { return strings.Contains(file, "://") }
+
 // IsRemote reports whether an artifact comes from a URL or a repository.
 func IsRemote(a *modelv1.Artifact) bool {
-	return a.GetRepository() != "" || strings.Contains(a.GetFile(), "://")
+	return a.GetRepository() != "" || IsURL(a.GetFile())
 }
 
 // URL returns where a remote artifact is. An error does not repeat the URL, which may hold a secret.
 func URL(repositories Repositories, a *modelv1.Artifact) (*url.URL, error) {
-	whole := strings.Contains(a.GetFile(), "://")
+	whole := IsURL(a.GetFile())
 	text := a.GetFile()
 	if !whole {
 		text = repositories[a.GetRepository()].GetUrl()
@@ -42,15 +45,20 @@ func URL(repositories Repositories, a *modelv1.Artifact) (*url.URL, error) {
 	case whole:
 		return address, nil
 	}
-	file, query, hasQuery := strings.Cut(a.GetFile(), "?")
+	return InRepository(address, a.GetFile()), nil
+}
+
+// InRepository returns the URL of a file in a repository. A query after the file's path replaces the repository's.
+func InRepository(repository *url.URL, file string) *url.URL {
+	file, query, hasQuery := strings.Cut(file, "?")
+	address := repository.JoinPath(file)
 	if hasQuery {
 		address.RawQuery = query
 	}
-	return address.JoinPath(file), nil
+	return address
 }
 
 // Path returns where an artifact is in the package, and so in a working directory.
-// Each URL has a path of its own, whoever logged in to read it.
 func Path(repositories Repositories, a *modelv1.Artifact) string {
 	if !IsRemote(a) {
 		return a.GetFile()
@@ -59,14 +67,21 @@ func Path(repositories Repositories, a *modelv1.Artifact) string {
 	if err != nil {
 		return a.GetFile()
 	}
+	return FetchedPath(fetchedFolder, address, "artifact")
+}
+
+// FetchedPath gives each URL a path of its own in a folder, whoever logged in to read it.
+// The path ends in the URL's file name, or in fallback if no file can have that.
+func FetchedPath(folder string, address *url.URL, fallback string) string {
 	const longestName = 200
-	address.User, address.Fragment = nil, ""
-	hash := sha256.Sum256([]byte(address.String()))
+	bare := *address
+	bare.User, bare.Fragment = nil, ""
+	hash := sha256.Sum256([]byte(bare.String()))
 	name := path.Base(address.Path)
 	if !fs.ValidPath(name) || name == "." || len(name) > longestName || strings.ContainsAny(name, "\x00\\") {
-		name = "artifact"
+		name = fallback
 	}
-	return path.Join(FetchedFolder, hex.EncodeToString(hash[:8]), name)
+	return path.Join(folder, hex.EncodeToString(hash[:8]), name)
 }
 
 // Destination returns where a deploy_path or a location puts a file of the package:

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 )
@@ -43,7 +43,7 @@ func (s Scope) artifact(d *syntax.Artifact) *modelv1.Artifact {
 	a.Processor = s.processor(s.unsettled(syntax.ArtifactKind, a.Type).GetProcessor(), d.Processor)
 	if d.Repository.Given() {
 		a.Repository = s.names.Repository(d.Repository)
-	} else if a.File != "" && !namespace.IsURL(a.File) {
+	} else if a.File != "" && !artifact.IsURL(a.File) {
 		a.File, _ = s.names.Locate(d.File)
 	}
 	if !d.Name.Given() && !d.Type.Given() && !d.Repository.Given() && d.Processor == nil {

@@ -8,19 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
-// IsURL reports whether a file is named by a URL, not by a path.
-func IsURL(file string) bool { return strings.Contains(file, "://") }
-
 // isRemote reports whether a file is named by a URL other than a file: one.
 func isRemote(file string) bool {
 	_, isFileURL := localPath(file)
-	return IsURL(file) && !isFileURL
+	return artifact.IsURL(file) && !isFileURL
 }
 
 // localPath returns the path in a file: URL, and any other text as it is.
@@ -60,7 +58,7 @@ func (s *Scope) Locate(file syntax.Name) (string, bool) {
 	if address == nil {
 		return "", false
 	}
-	return Redact(address), true
+	return redact(address), true
 }
 
 // locateLocal takes the first reading of a path that exists, or else the first.

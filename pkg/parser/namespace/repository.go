@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -19,11 +20,7 @@ type repository struct {
 // join returns the URL or path of a file in the repository.
 func (r *repository) join(file string) string {
 	if base, err := url.Parse(r.URL.Text); err == nil && isRemote(r.URL.Text) {
-		file, query, hasQuery := strings.Cut(file, "?")
-		if hasQuery {
-			base.RawQuery = query
-		}
-		return base.JoinPath(file).String()
+		return artifact.InRepository(base, file).String()
 	}
 	return strings.TrimSuffix(r.URL.Text, "/") + "/" + strings.TrimLeft(file, "/")
 }

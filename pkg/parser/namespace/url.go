@@ -1,13 +1,10 @@
 package namespace
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"io/fs"
 	"net/url"
-	"path"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 )
@@ -21,8 +18,8 @@ type Fetched struct {
 	Stale error
 }
 
-// Redact prints a URL without the parts that may be secret.
-func Redact(address *url.URL) string {
+// redact prints a URL without the parts that may be secret.
+func redact(address *url.URL) string {
 	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }
 
@@ -69,7 +66,7 @@ func (s *Set) fetch(address *url.URL, wanted syntax.Name, depth int) string {
 		s.diagnostics.Errorf(diag.Unsupported, wanted.Range, "only http and https URLs are fetched, not %s", address.Scheme).Hintf(vendor)
 		return ""
 	case s.options.Fetch == nil:
-		s.diagnostics.Errorf(diag.FetchFailed, wanted.Range, "%s is not in the package, and nothing is fetched here", Redact(address)).
+		s.diagnostics.Errorf(diag.FetchFailed, wanted.Range, "%s is not in the package, and nothing is fetched here", redact(address)).
 			Hintf("put a file of that name in the package")
 		return ""
 	case s.fetched[fetchedPath(address)] == nil && !s.hasRoom(wanted.Range, depth):
@@ -77,27 +74,20 @@ func (s *Set) fetch(address *url.URL, wanted syntax.Name, depth int) string {
 	}
 	fetched, err := s.options.Fetch(address)
 	if err != nil {
-		s.diagnostics.Errorf(diag.FetchFailed, wanted.Range, "cannot fetch %s: %v", Redact(address), err).Hintf(vendor)
+		s.diagnostics.Errorf(diag.FetchFailed, wanted.Range, "cannot fetch %s: %v", redact(address), err).Hintf(vendor)
 		return ""
 	}
 	if fetched.Stale != nil {
-		s.diagnostics.Warnf(diag.StaleImport, wanted.Range, "cannot fetch %s, so an earlier copy is read: %v", Redact(address), fetched.Stale)
+		s.diagnostics.Warnf(diag.StaleImport, wanted.Range, "cannot fetch %s, so an earlier copy is read: %v", redact(address), fetched.Stale)
 	}
 	name := fetchedPath(fetched.URL)
 	if s.fetched[name] == nil {
 		s.fetched[name] = fetched
-		s.readLedger().URLs[name] = Redact(fetched.URL)
+		s.readLedger().URLs[name] = redact(fetched.URL)
 	}
 	return name
 }
 
-// fetchedPath gives each URL a path of its own, whoever logged in to read it.
 func fetchedPath(address *url.URL) string {
-	const longestName = 100
-	hash := sha256.Sum256([]byte(Redact(address) + "?" + address.RawQuery))
-	name := path.Base(address.Path)
-	if !fs.ValidPath(name) || name == "." || len(name) > longestName || strings.ContainsAny(name, "\x00\\") {
-		name = "import.yaml"
-	}
-	return fetchedFolder + hex.EncodeToString(hash[:8]) + "/" + name
+	return artifact.FetchedPath(fetchedFolder, address, "import.yaml")
 }
