@@ -24,8 +24,15 @@ import (
 
 const header = "tosca_definitions_version: tosca_simple_yaml_1_3\n"
 
-func parse(source string) parser.Result {
-	return parser.Parse(fstest.MapFS{"main.yaml": {Data: []byte(source)}}, "main.yaml", parser.Options{})
+func parse(source string) parser.Result { return parseFiles(map[string]string{"main.yaml": source}) }
+
+// parseFiles reads main.yaml.
+func parseFiles(texts map[string]string) parser.Result {
+	files := fstest.MapFS{}
+	for name, text := range texts {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return parser.Parse(files, "main.yaml", parser.Options{})
 }
 
 // Built-in types are linked only when used, so nothing else would find a fault in one.

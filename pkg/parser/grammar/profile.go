@@ -2,15 +2,17 @@ package grammar
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
 const profileKey = "profile"
 
 // IsTOSCA reports whether the start of a file mentions a version of TOSCA.
-func IsTOSCA(head []byte) bool { return bytes.Contains(head, []byte(versionKey)) }
+func IsTOSCA(head []byte) bool { return bytes.Contains(textfile.Decode(head), []byte(versionKey)) }
 
 // ProfileName returns the profile that a file declares, or "". Unless the file
 // is JSON it parses one line, so that many files can be asked.
@@ -21,12 +23,12 @@ func ProfileName(data []byte) string {
 		}
 		return ""
 	}
-	if bytes.HasPrefix(bytes.TrimLeft(data, "\ufeff \t\r\n"), []byte("{")) {
+	if bytes.HasPrefix(bytes.TrimSpace(textfile.Decode(data)), []byte("{")) {
 		return read(data)
 	}
-	for line := range bytes.Lines(data) {
-		if bytes.HasPrefix(bytes.TrimLeft(line, "\ufeff\"'"), []byte(profileKey)) {
-			if name := read(line); name != "" {
+	for _, line := range textfile.Lines(data) {
+		if strings.HasPrefix(strings.TrimLeft(line, `"'`), profileKey) {
+			if name := read([]byte(line)); name != "" {
 				return name
 			}
 			// The name may be on a line of its own.
