@@ -4,22 +4,22 @@ import (
 	"bytes"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"testing"
-	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/golden"
 	"github.com/tutti-tosca/tutti/pkg/parser"
 )
 
 // FuzzTemplate reads a text archive as a package whose first file is the entry.
 // Its seeds are the golden cases, and so cover every version and kind of import.
 func FuzzTemplate(f *testing.F) {
-	flat, _ := filepath.Glob("testdata/*.txtar")
-	nested, _ := filepath.Glob("testdata/*/*.txtar")
-	for _, path := range append(flat, nested...) {
+	paths, _ := filepath.Glob("testdata/*/*.txtar")
+	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
 		if err != nil {
 			f.Fatal(err)
@@ -41,17 +41,12 @@ node_types:
 		if bytes.Contains(data, []byte("-- --")) {
 			t.Skip("txtar.Parse panics on this marker")
 		}
-		members, files := txtar.Parse(data).Files, fstest.MapFS{}
-		for _, member := range members {
-			if !fs.ValidPath(member.Name) {
-				return
-			}
-			files[member.Name] = &fstest.MapFile{Data: member.Data}
-		}
-		if len(members) == 0 {
+		archive := txtar.Parse(data)
+		if len(archive.Files) == 0 || slices.ContainsFunc(archive.Files, func(file txtar.File) bool { return !fs.ValidPath(file.Name) }) {
 			return
 		}
-		result := parser.Parse(files, members[0].Name, parser.Options{})
+		files := golden.FS(archive)
+		result := parser.Parse(files, archive.Files[0].Name, parser.Options{})
 		if (result.Template == nil) != diag.HasErrors(result.Diagnostics) {
 			t.Fatalf("the result and its diagnostics disagree: %v", result.Diagnostics)
 		}

@@ -130,7 +130,6 @@ topology_template: {node_templates: {a: {type: DBMS.MySQL}, b: {type: WebServer.
 }
 
 func TestFetchedFiles(t *testing.T) {
-	const header = "tosca_definitions_version: tosca_simple_yaml_1_3\n"
 	for name, test := range map[string]struct{ imports, want string }{
 		"a file: URL":        {`["file:///local.yaml"]`, "2:11-2:31: error[unreadable-file]: a fetched file cannot name a local one"},
 		"a relative one":     {`["file:local.yaml"]`, "2:11-2:28: error[unreadable-file]: a fetched file cannot name a local one"},

@@ -1,15 +1,11 @@
 package source_test
 
 import (
-	"archive/zip"
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,10 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/pkg/source/sourcetest"
 )
 
 const (
@@ -51,16 +47,7 @@ func folder(t *testing.T, content files) string {
 
 func archive(t *testing.T, content files) string {
 	t.Helper()
-	var data bytes.Buffer
-	zipped := zip.NewWriter(&data)
-	for _, name := range slices.Sorted(maps.Keys(content)) {
-		file, err := zipped.Create(name)
-		check(t, err)
-		_, err = file.Write([]byte(content[name]))
-		check(t, err)
-	}
-	check(t, zipped.Close())
-	return filepath.Join(folder(t, files{"app.csar": data.String()}), "app.csar")
+	return filepath.Join(folder(t, files{"app.csar": sourcetest.Zip(t, content)}), "app.csar")
 }
 
 func open(t *testing.T, path string) *source.Source {
@@ -199,9 +186,7 @@ func TestInlineContentIsBounded(t *testing.T) {
 	}
 }
 
-func inline(path, text string) *modelv1.File {
-	return &modelv1.File{Path: path, Digest: digest.Of([]byte(text)), Size: uint64(len(text)), Content: []byte(text)}
-}
+func inline(path, text string) *modelv1.File { return source.InlineFile(path, []byte(text)) }
 
 func TestFS(t *testing.T) {
 	pkg := &modelv1.Package{Files: []*modelv1.File{inline("a.yaml", types), inline("x/y/z", "z"), inline("x/empty", "")}}

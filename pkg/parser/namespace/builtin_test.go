@@ -11,7 +11,7 @@ import (
 )
 
 func TestTypesDecodeAloneAsTheyDoTogether(t *testing.T) {
-	for _, text := range []string{normative.Profile, normative.Examples, normative.Additions} {
+	for _, text := range []string{normative.Profile, normative.Examples, normative.Additions, normative.Docker, normative.Cloud} {
 		var alone []*syntax.Type
 		for _, indexed := range index(text) {
 			decoded := indexed.decode()
