@@ -106,6 +106,12 @@ func Lookup(name string) (Signature, bool) {
 	return signature, ok
 }
 
+// IsQuery reports whether v is a call of a built-in function that a Scope answers.
+func IsQuery(v *modelv1.Value) bool {
+	signature, ok := builtIn[v.GetCall().GetFunction()]
+	return ok && signature.IsQuery()
+}
+
 // InVersion2 reports whether TOSCA 2.0 has a function built in. The others serve 1.x.
 func InVersion2(name string) bool {
 	switch name {

@@ -141,7 +141,8 @@ func (b *builder) applyTag(n *Node, tag string) {
 	}
 	switch {
 	case !known:
-		b.diagnostics.Errorf(diag.Unsupported, n.Range(), "the YAML tag %q is not supported", tag)
+		// It is not named, as it may be a secret that begins with "!".
+		b.diagnostics.Errorf(diag.Unsupported, n.Range(), `the "!" here begins a YAML tag, which is not supported`).Hintf(quoteHint)
 	case actual == kind, actual == Integer && kind == Float:
 		n.Kind = kind
 	default:

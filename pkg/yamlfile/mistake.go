@@ -23,6 +23,7 @@ const (
 	slashesHint    = `remove the comment, or start it with "#"`
 	curlyMessage   = "these are curly quotes, which YAML does not take for quotes"
 	curlyHint      = `use straight quotes: " or '`
+	quoteHint      = "if it is text, put it in quotes"
 )
 
 // reportSyntax explains an error of decode. No message repeats the file's text, which may be secret.
@@ -39,6 +40,10 @@ func reportSyntax(file string, data []byte, cause error, diagnostics *diag.List)
 	}
 	if strings.Contains(message, "exceeded max depth") {
 		diagnostics.Errorf(diag.LimitExceeded, at, "lists and maps nest more than %d deep", MaxDepth)
+		return
+	}
+	if strings.Contains(message, "unknown anchor") {
+		diagnostics.Errorf(diag.YAMLSyntax, at, `the "*" here begins an alias, and no anchor above has its name`).Hintf(quoteHint)
 		return
 	}
 	if reportTyping(at, textfile.Lines(data), message, diagnostics) {

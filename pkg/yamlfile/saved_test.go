@@ -61,6 +61,16 @@ func TestSlipsAreNamed(t *testing.T) {
 	}
 }
 
+func TestTextThatBeginsAsMarkupIsNotRepeated(t *testing.T) {
+	for _, source := range []string{"password: !hunter2", "password: *hunter2"} {
+		var diagnostics diag.List
+		yamlfile.Read("f", []byte(source), &diagnostics)
+		if all := diagnostics.All(); len(all) != 1 || strings.Contains(all[0].String(), "hunter2") || !strings.Contains(all[0].GetHint(), "in quotes") {
+			t.Errorf("%q: %v", source, all)
+		}
+	}
+}
+
 func TestEscapedSlashGivesTheSameResult(t *testing.T) {
 	const text = "a: &a {k: [1, 'x\\/y', !!str 2]}\nb:\n  <<: *a\n  c: |\n    z\nd: \"%s\"\n"
 	escaped, plain := read(t, fmt.Sprintf(text, `\/`)), read(t, fmt.Sprintf(text, `\x2F`))

@@ -123,8 +123,7 @@ func (s *site) subject() string {
 
 // holdsSecret reports whether a value may have a secret written in it, as a lone query does not.
 func holdsSecret(v *modelv1.Value, d *modelv1.Definition) bool {
-	signature, builtIn := function.Lookup(v.GetCall().GetFunction())
-	return (!builtIn || !signature.IsQuery()) && (d.GetSensitive() || value.Sensitive(v))
+	return !function.IsQuery(v) && (d.GetSensitive() || value.Sensitive(v))
 }
 
 // once runs a check of something that may be shared, unless an earlier run holds for every entity.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
+	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -98,7 +99,8 @@ func (s Scope) fileChecker() *schema.Checker {
 
 func (s Scope) conform(v *modelv1.Value, def *modelv1.Definition, subject string) *modelv1.Value {
 	conformed := s.fileChecker().Conform(v, def, subject)
-	if (def.Sensitive || value.Sensitive(conformed)) && v.GetCall() == nil {
+	// Only a lone query is sure to have no secret written in it.
+	if (def.Sensitive || value.Sensitive(conformed)) && !function.IsQuery(v) {
 		s.secrets = append(s.secrets, v.GetRange())
 	}
 	if conformed == nil {

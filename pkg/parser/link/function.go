@@ -104,7 +104,8 @@ func (s Scope) undefinedCall(v *modelv1.Value, meant string, near bool) {
 	case near:
 		s.diagnostics.Errorf(diag.UnknownFunction, v.Range, "there is no function %q", call.Function).Hintf("did you mean %q?", meant)
 	default:
-		s.diagnostics.Warnf(diag.UnknownFunction, v.Range, "function %q is neither built in nor defined", call.Function).
+		// It is not named, as it may be a secret that begins with "$".
+		s.diagnostics.Warnf(diag.UnknownFunction, v.Range, "this calls a function that is neither built in nor defined").
 			Hintf(`define it under "functions", or write "$$" for text that begins with "$"`)
 		// The "@" keeps it apart from a function that another namespace has of that name.
 		if s.set.Declaration(syntax.FunctionKind, call.Function) != nil {
