@@ -115,6 +115,16 @@ func TestConform(t *testing.T) {
 	}
 }
 
+func TestScriptsSeeOneSpellingOfABoolean(t *testing.T) {
+	for _, mode := range []schema.Mode{schema.Lenient, schema.Convert} {
+		c := newChecker(mode)
+		v := c.Conform(valuetest.Read(t, "TRUE"), &modelv1.Definition{Schema: of("boolean")}, "x")
+		if got := value.String(v) + valuetest.Findings(c.Diagnostics); got != "true" {
+			t.Errorf("in mode %d, got %s", mode, got)
+		}
+	}
+}
+
 func TestReadText(t *testing.T) {
 	for _, test := range []struct {
 		types, clause string

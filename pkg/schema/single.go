@@ -61,8 +61,8 @@ func (c *Checker) fits(v *modelv1.Value, t shape) bool {
 	case Scalar:
 		return t.isScalar() && v.GetScalar().GetType() == c.unitsOwner(t)
 	case Boolean:
-		// TOSCA 2.0 section 9.1.1.4 allows only the lowercase spellings.
-		return t.primitive == Boolean && (c.Mode != Strict || v.GetLiteral() == "")
+		// A script is to see true or false, however it was spelt.
+		return t.primitive == Boolean && v.GetLiteral() == ""
 	default:
 		return t.primitive == primitive
 	}
@@ -93,10 +93,12 @@ func (c *Checker) read(v *modelv1.Value, t shape) (read *modelv1.Value, slip str
 	text := strings.TrimSpace(value.String(v))
 	switch t.primitive {
 	case Boolean:
-		if value.IsBool(v) {
-			return readBoolean(text), "write it in lower case", nil
+		if !value.IsBool(v) {
+			slip = "write true or false, without quotes"
+		} else if c.Mode == Strict {
+			slip = "write it in lower case" // TOSCA 2.0 section 9.1.1.4.
 		}
-		return readBoolean(text), "write true or false, without quotes", nil
+		return readBoolean(text), slip, nil
 	case Integer:
 		if i, ok := value.ParseInteger(text); ok && value.IsText(v) {
 			return value.Int(i), removeQuotes, nil
