@@ -114,7 +114,7 @@ func (s Scope) definition(role Role, parent *modelv1.Definition, d *syntax.Defin
 		}
 		def.Required = *d.Required
 	}
-	if role != Property && (s.final[parent] || !s.names.File.Version1 && cmp.Or(d.Value, d.Mapping) != nil) {
+	if role != Property && (s.final[parent] || !s.names.File.Version1 && !s.assigning && cmp.Or(d.Value, d.Mapping) != nil) {
 		s.final[def] = true
 	}
 	if def.Default != nil || def.Value != nil {

@@ -15,6 +15,7 @@ type interfaceMap = map[string]*modelv1.Interface
 // Interfaces applies a template's assignments to the interfaces of its type, owner.
 func (s Scope) Interfaces(owner string, inherited map[string]*modelv1.Interface, assigned []*syntax.Interface) map[string]*modelv1.Interface {
 	defer s.settle()
+	s.assigning = true
 	return overlay(inherited, assigned, func(all interfaceMap, d *syntax.Interface) (string, *modelv1.Interface) {
 		name := s.interfaceName(all, d)
 		if all[name] == nil && !d.Type.Given() {

@@ -31,7 +31,7 @@ type Linker struct {
 	// written holds the text of each implementation artifact that may be an artifact's name.
 	written    map[*modelv1.Artifact]string
 	unitTables map[*modelv1.Units]unitTable
-	// final holds the parameters whose value or mapping a 2.0 file has fixed.
+	// final holds the parameters whose value or mapping a 2.0 type has fixed.
 	final   map[*modelv1.Definition]bool
 	secrets []*modelv1.Range
 
@@ -44,6 +44,8 @@ type Scope struct {
 	names *namespace.Scope
 	// orphan is set within a type whose parent is unknown, and may hold what seems to be missing.
 	orphan bool
+	// assigning is set within a template, whose values a copy of it may replace.
+	assigning bool
 }
 
 // New links and checks every type that the files declare.
