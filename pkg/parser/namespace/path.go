@@ -58,7 +58,7 @@ func (s *Scope) Locate(file syntax.Name) (string, bool) {
 	if address == nil {
 		return "", false
 	}
-	return redact(address), true
+	return Redact(address), true
 }
 
 // locateLocal takes the first reading of a path that exists, or else the first.

@@ -18,8 +18,8 @@ type Fetched struct {
 	Stale error
 }
 
-// redact prints a URL without the parts that may be secret.
-func redact(address *url.URL) string {
+// Redact prints a URL without the parts that may be secret.
+func Redact(address *url.URL) string {
 	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }
 
@@ -66,7 +66,7 @@ func (s *Set) fetch(address *url.URL, wanted syntax.Name, depth int) string {
 		s.diagnostics.Errorf(diag.Unsupported, wanted.Range, "only http and https URLs are fetched, not %s", address.Scheme).Hintf(vendor)
 		return ""
 	case s.options.Fetch == nil:
-		s.diagnostics.Errorf(diag.FetchFailed, wanted.Range, "%s is not in the package, and nothing is fetched here", redact(address)).
+		s.diagnostics.Errorf(diag.FetchFailed, wanted.Range, "%s is not in the package, and nothing is fetched here", Redact(address)).
 			Hintf("put a file of that name in the package")
 		return ""
 	case s.fetched[fetchedPath(address)] == nil && !s.hasRoom(wanted.Range, depth):
@@ -74,16 +74,16 @@ func (s *Set) fetch(address *url.URL, wanted syntax.Name, depth int) string {
 	}
 	fetched, err := s.options.Fetch(address)
 	if err != nil {
-		s.diagnostics.Errorf(diag.FetchFailed, wanted.Range, "cannot fetch %s: %v", redact(address), err).Hintf(vendor)
+		s.diagnostics.Errorf(diag.FetchFailed, wanted.Range, "cannot fetch %s: %v", Redact(address), err).Hintf(vendor)
 		return ""
 	}
 	if fetched.Stale != nil {
-		s.diagnostics.Warnf(diag.StaleImport, wanted.Range, "cannot fetch %s, so an earlier copy is read: %v", redact(address), fetched.Stale)
+		s.diagnostics.Warnf(diag.StaleImport, wanted.Range, "cannot fetch %s, so an earlier copy is read: %v", Redact(address), fetched.Stale)
 	}
 	name := fetchedPath(fetched.URL)
 	if s.fetched[name] == nil {
 		s.fetched[name] = fetched
-		s.readLedger().URLs[name] = redact(fetched.URL)
+		s.readLedger().URLs[name] = Redact(fetched.URL)
 	}
 	return name
 }
