@@ -13,6 +13,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/typeset"
+	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // MaxSubtopologies is how many templates a package may use as processors.
@@ -69,10 +70,11 @@ func checkProcessor(p *modelv1.Processor, template *modelv1.Template, diagnostic
 	}
 	checker := schema.Checker{Types: template.Types, Mode: schema.Lenient, Diagnostics: diagnostics}
 	for name, v := range p.Inputs {
-		if def := template.Inputs[name]; def != nil {
-			checker.Conform(v, def, "input "+strconv.Quote(name))
-		} else {
+		if def := template.Inputs[name]; def == nil {
 			diagnostics.Errorf(diag.UndeclaredInput, v.GetRange(), "%q has no input %q", p.Template, name).Suggest(name, maps.Keys(template.Inputs))
+		} else if conformed := checker.Conform(v, def, "input "+strconv.Quote(name)); value.Sensitive(conformed) {
+			// Only that template's definition could tell that this is a secret.
+			p.Inputs[name], template.Secrets = conformed, append(template.Secrets, v.GetRange())
 		}
 	}
 	for name, def := range template.Inputs {

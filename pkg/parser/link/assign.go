@@ -118,13 +118,3 @@ func (s Scope) checkFixed(v *modelv1.Value, def *modelv1.Definition, subject str
 			Relatedf(fixed.GetRange(), "it is fixed here")
 	}
 }
-
-// Unchecked notes an assignment that has no definition: only its name can mark it as a secret.
-func (l *Linker) Unchecked(a syntax.Assignment) {
-	if schema.SensitiveName(a.Name.Text) {
-		l.secrets = append(l.secrets, a.Value.GetRange())
-	}
-}
-
-// Secrets returns where the files have sensitive values written out.
-func (l *Linker) Secrets() []*modelv1.Range { return l.secrets }

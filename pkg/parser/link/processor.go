@@ -19,8 +19,7 @@ func (s Scope) processor(inherited *modelv1.Processor, d *syntax.Processor) *mod
 		}
 	}
 	p.Inputs = overlay(nil, d.Inputs, func(_ map[string]*modelv1.Value, a syntax.Assignment) (string, *modelv1.Value) {
-		s.Unchecked(a)
-		return a.Name.Text, a.Value
+		return a.Name.Text, s.Unchecked(a)
 	})
 	return p
 }

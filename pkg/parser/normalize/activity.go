@@ -40,8 +40,7 @@ func (m *manager) activity(at site, d *syntax.Activity) *modelv1.Activity {
 		a.Inputs = make(map[string]*modelv1.Value, len(d.Inputs))
 	}
 	for _, input := range d.Inputs {
-		at.scope.Unchecked(input)
-		a.Inputs[input.Name.Text] = input.Value
+		a.Inputs[input.Name.Text] = at.scope.Unchecked(input)
 	}
 	switch d.Kind {
 	case syntax.SetState:

@@ -149,8 +149,7 @@ func (n *normalizer) checkRequired(base *nodeBase, node *modelv1.NodeTemplate) {
 // checkUntyped checks what it can of a node whose type is unknown.
 func (n *normalizer) checkUntyped(d *syntax.Node) {
 	for _, a := range slices.Concat(d.Properties, d.Attributes) {
-		n.scope.Unchecked(a)
-		n.dropped.Values = append(n.dropped.Values, a.Value)
+		n.dropped.Values = append(n.dropped.Values, n.scope.Unchecked(a))
 	}
 	for _, r := range d.Requirements {
 		n.target(&modelv1.Requirement{}, r.Node)
