@@ -1,6 +1,9 @@
 package link
 
 import (
+	"net/url"
+
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -18,3 +21,19 @@ func (l *Linker) Unchecked(a syntax.Assignment) *modelv1.Value {
 
 // Secrets returns where the files have sensitive values written out.
 func (l *Linker) Secrets() []*modelv1.Range { return l.secrets }
+
+// moveLogin takes the user and password out of an artifact's URL, which is shown as it is.
+func (l *Linker) moveLogin(a *modelv1.Artifact) {
+	if !artifact.IsURL(a.File) {
+		return
+	}
+	if address, err := url.Parse(a.File); err == nil && address.User != nil {
+		login := address.User
+		address.User = nil
+		a.File = address.String()
+		l.logins[a.File], l.secrets = login, append(l.secrets, a.Range)
+	}
+}
+
+// Logins returns those that artifacts' URLs were written with, by the URL without them.
+func (l *Linker) Logins() map[string]*url.Userinfo { return l.logins }
