@@ -30,7 +30,6 @@ func ProfileNames() []string {
 const (
 	RootNode             = "tosca.nodes.Root"
 	Compute              = "tosca.nodes.Compute"
-	SoftwareComponent    = "tosca.nodes.SoftwareComponent"
 	BlockStorage         = "tosca.nodes.Storage.BlockStorage"
 	ObjectStorage        = "tosca.nodes.Storage.ObjectStorage"
 	ContainerRuntime     = "tosca.nodes.Container.Runtime"
@@ -46,7 +45,6 @@ const (
 	HostedOn         = "tosca.relationships.HostedOn"
 	ConnectsTo       = "tosca.relationships.ConnectsTo"
 	AttachesTo       = "tosca.relationships.AttachesTo"
-	LinksTo          = "tosca.relationships.network.LinksTo"
 	BindsTo          = "tosca.relationships.network.BindsTo"
 )
 

@@ -5,8 +5,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-// CheckSiblings checks the validations by which a node's properties depend on
-// one another, where the template writes them out. The rest wait for the processor.
+// CheckSiblings checks the validations by which the properties of a node, a group or a policy
+// depend on one another, where the template writes them out. The rest wait for the processor.
 func (s Scope) CheckSiblings(t *modelv1.Type, properties map[string]*modelv1.Value) {
 	for name, v := range properties {
 		def := t.Properties[name]

@@ -59,6 +59,7 @@ func (m *manager) properties(kind string, name syntax.Name, description string, 
 			Relatedf(def.Range, "it is required here")
 		values = merged(values, map[string]*modelv1.Value{"description": value.At(value.Text(description), name.Range)})
 	}
+	m.scope.CheckSiblings(t, values)
 	m.scope.ReportMissing(owner, name.Range, t.Properties, link.Missing(t.Properties, values))
 	return values
 }
