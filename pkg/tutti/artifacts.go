@@ -1,6 +1,7 @@
 package tutti
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -49,6 +50,7 @@ func (s *Service) FetchArtifacts(ctx context.Context, inputs *modelv1.Inputs) ([
 	for _, a := range wanted {
 		name := artifact.Path(repositories, a)
 		address, _ := artifact.URL(repositories, a)
+		address.User = cmp.Or(s.Logins[a.GetFile()], address.User)
 		size, err := download(ctx, address, repositories[a.GetRepository()], room, filepath.Join(s.downloads, name))
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
@@ -23,7 +23,7 @@ func (a *app) setOrigin(root string) {
 				file = rest
 			}
 		}
-		if namespace.IsURL(file) || root == "" && !filepath.IsAbs(file) {
+		if artifact.IsURL(file) || root == "" && !filepath.IsAbs(file) {
 			return file
 		}
 		return source.Locate(root, file, workingDir)
