@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -74,16 +76,16 @@ func (j *Joiner) note(folder string, files []*modelv1.File) {
 }
 
 func (j *Joiner) join(folder string, parsed parser.Result, diagnostics *diag.List) {
-	move := mover{folder: folder, moved: map[any]bool{}}
+	move := mover{folder: folder, moved: map[proto.Message]bool{}}
 	for _, d := range parsed.Diagnostics {
-		move.message(d.ProtoReflect())
+		move.message(d)
 	}
 	diagnostics.Add(parsed.Diagnostics...)
 	into, from := j.template, parsed.Template
 	if from == nil {
 		return
 	}
-	move.message(from.ProtoReflect())
+	move.message(from)
 
 	into.Secrets = append(into.Secrets, from.GetSecrets()...)
 	var clashes diag.List

@@ -3,27 +3,27 @@ package catalog
 import (
 	"path"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 )
 
-// mover puts a folder before every path in what the parser has just made. It walks
-// messages by their descriptors, so that it cannot miss a field which the model gains.
+// mover puts a folder before every path in what the parser has just made.
 // What parses share, the built-in types, has no path and so is never written to.
 type mover struct {
 	folder string
 	// moved holds the messages that have been visited, since nodes share much with their types.
-	moved map[any]bool
+	moved map[proto.Message]bool
 }
 
-func (m mover) message(message protoreflect.Message) {
-	if m.moved[message.Interface()] {
+func (m mover) message(message proto.Message) {
+	if m.moved[message] {
 		return
 	}
-	m.moved[message.Interface()] = true
-	switch typed := message.Interface().(type) {
+	m.moved[message] = true
+	switch typed := message.(type) {
 	case *modelv1.Range:
 		m.path(&typed.File)
 	case *modelv1.Processor:
@@ -35,20 +35,8 @@ func (m mover) message(message protoreflect.Message) {
 			m.path(&typed.File)
 		}
 	}
-	for field, content := range message.Range {
-		switch {
-		case field.IsMap() && field.MapValue().Message() != nil:
-			for _, entry := range content.Map().Range {
-				m.message(entry.Message())
-			}
-		case field.IsMap() || field.Message() == nil:
-		case field.IsList():
-			for i := range content.List().Len() {
-				m.message(content.List().Get(i).Message())
-			}
-		default:
-			m.message(content.Message())
-		}
+	for part := range messages.Parts(message) {
+		m.message(part)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -18,7 +19,7 @@ func (c *completer) assemble(ctx context.Context) (*modelv1.Model, error) {
 	for name, repository := range c.template.GetRepositories() {
 		if credential := repository.GetCredential(); !value.Known(credential) {
 			d := &modelv1.Definition{Sensitive: true}
-			repository = shallow(repository)
+			repository = messages.Shallow(repository)
 			repository.Credential = c.settle(c.valueTask(nil, credential, d, subject{kind: "the credential of repository", name: name}))
 		}
 		put(&model.Repositories, name, repository)

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -37,7 +38,7 @@ func (c *completion) recallCalls() {
 // so that an id depends neither on the order of evaluation nor on a secret.
 func (c *completion) nameCalls(model *modelv1.Model) {
 	if len(c.newCalls) > 0 {
-		c.findReaders(model.ProtoReflect(), false)
+		c.findReaders(model, false)
 	}
 	for _, call := range c.past.model.GetCalls() {
 		if c.callsByID[call.GetId()] != nil {
@@ -61,8 +62,8 @@ func (c *completion) nameCalls(model *modelv1.Model) {
 
 // findReaders finds the references to new calls, wherever a model has values.
 // A result that becomes part of a secret is one from the start.
-func (c *completion) findReaders(message protoreflect.Message, secret bool) {
-	switch m := message.Interface().(type) {
+func (c *completion) findReaders(message proto.Message, secret bool) {
+	switch m := message.(type) {
 	case *modelv1.Types, *modelv1.Range:
 		return
 	case interface{ GetSensitive() bool }:
@@ -71,23 +72,11 @@ func (c *completion) findReaders(message protoreflect.Message, secret bool) {
 		if d := c.callsByID[m.GetOwner()]; d != nil && !d.earlier {
 			d.result().Sensitive = d.result().GetSensitive() || secret
 			if d.readers = append(d.readers, m); len(d.readers) == 1 {
-				c.findReaders(d.GetOperation().ProtoReflect(), false)
+				c.findReaders(d.GetOperation(), false)
 			}
 		}
 	}
-	for field, v := range message.Range {
-		switch {
-		case field.Message() == nil, field.IsMap() && field.MapValue().Message() == nil:
-		case field.IsMap():
-			for _, entry := range v.Map().Range {
-				c.findReaders(entry.Message(), secret)
-			}
-		case field.IsList():
-			for i := range v.List().Len() {
-				c.findReaders(v.List().Get(i).Message(), secret)
-			}
-		default:
-			c.findReaders(v.Message(), secret)
-		}
+	for part := range messages.Parts(message) {
+		c.findReaders(part, secret)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/topology"
@@ -102,7 +103,7 @@ func (c *completer) listChoices(l *entity, request *resolutionv1.Requirement) {
 	read := func(r *modelv1.Reference) {
 		if key := topology.AttributeOf(r); !seen[key] {
 			seen[key] = true
-			whole := shallow(r)
+			whole := messages.Shallow(r)
 			whole.Path = nil
 			l.late.Reads = append(l.late.Reads, value.Ref(whole))
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -20,7 +21,7 @@ type collective struct {
 // addManagement gives the model its groups, policies and workflows.
 func (c *completer) addManagement(model *modelv1.Model) {
 	for _, written := range c.template.GetGroups() {
-		g := shallow(written)
+		g := messages.Shallow(written)
 		g.Name = c.scoped(g.GetName())
 		own := &collective{name: "group " + strconv.Quote(g.GetName()), typ: c.types.GetGroup()[g.GetType()]}
 		g.Properties, g.Members = c.collectiveProperties(own, g.GetProperties()), c.instanceIDs(g.GetMembers())
@@ -30,7 +31,7 @@ func (c *completer) addManagement(model *modelv1.Model) {
 		model.Groups = append(model.Groups, g)
 	}
 	for _, written := range c.template.GetPolicies() {
-		p := shallow(written)
+		p := messages.Shallow(written)
 		p.Name, p.Inside, p.Groups = c.scoped(p.GetName()), c.inside(), nil
 		for _, group := range written.GetGroups() {
 			p.Groups = append(p.Groups, c.scoped(group))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/topology"
@@ -24,14 +25,14 @@ func (c *completer) withoutLifecycle(e *entity) {
 		c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(), "%s is a Compute node, which cannot be observed", e).
 			Hintf(`for a machine that exists, say "select"`)
 	}
-	template := shallow(e.template)
+	template := messages.Shallow(e.template)
 	template.Interfaces = maps.Clone(template.GetInterfaces())
 	for ifaceName, iface := range e.template.GetInterfaces() {
 		// As in a plan, another interface counts only where the type lacks the usual one.
 		if ifaceName != standardInterface && e.typ.GetInterfaces()[standardInterface] != nil {
 			continue
 		}
-		kept := shallow(iface)
+		kept := messages.Shallow(iface)
 		kept.Operations = maps.Clone(iface.GetOperations())
 		for _, name := range []string{"create", "configure", "start", "stop", "delete"} {
 			if implementation := kept.GetOperations()[name].GetImplementation(); implementation != nil {

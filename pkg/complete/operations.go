@@ -5,11 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -109,7 +108,7 @@ func (c *completer) operationInputs(e *entity, operationName string, common map[
 			c.noteChecks(e, v, d, about)
 			input := withValue(d, v, nil)
 			if end := endRead(written); end != modelv1.End_END_UNSPECIFIED {
-				input = shallow(input)
+				input = messages.Shallow(input)
 				input.End = end
 			}
 			if input != d {
@@ -214,7 +213,7 @@ func (c *completer) implementation(e *entity, written *modelv1.Implementation) *
 	if c.evaluations == evaluations {
 		return written
 	}
-	evaluated := shallow(written)
+	evaluated := messages.Shallow(written)
 	evaluated.Primary, evaluated.Dependencies = primary, dependencies
 	return evaluated
 }
@@ -224,7 +223,7 @@ func (c *completer) artifact(e *entity, written *modelv1.Artifact) *modelv1.Arti
 	about := func(name string) subject { return subject{kind: "artifact property", name: name, owner: e} }
 	evaluated := written
 	if hasStubs(written.GetProperties()) {
-		evaluated = shallow(written)
+		evaluated = messages.Shallow(written)
 		evaluated.Properties = c.settleAll(written.GetProperties(), func(name string) *task {
 			return c.valueTask(e, written.GetProperties()[name], definitions[name], about(name))
 		})
@@ -236,13 +235,13 @@ func (c *completer) artifact(e *entity, written *modelv1.Artifact) *modelv1.Arti
 }
 
 func withOperations(iface *modelv1.Interface, operations, notifications map[string]*modelv1.Operation) *modelv1.Interface {
-	copied := shallow(iface)
+	copied := messages.Shallow(iface)
 	copied.Inputs, copied.Operations, copied.Notifications = nil, operations, notifications
 	return copied
 }
 
 func withParameters(operation *modelv1.Operation, implementation *modelv1.Implementation, inputs, outputs map[string]*modelv1.Definition) *modelv1.Operation {
-	copied := shallow(operation)
+	copied := messages.Shallow(operation)
 	copied.Implementation, copied.Inputs, copied.Outputs = implementation, inputs, outputs
 	return copied
 }
@@ -251,16 +250,7 @@ func withValue(d *modelv1.Definition, v, mapping *modelv1.Value) *modelv1.Defini
 	if v == d.GetValue() && mapping == d.GetMapping() {
 		return d
 	}
-	copied := shallow(d)
+	copied := messages.Shallow(d)
 	copied.Value, copied.Mapping = v, mapping
 	return copied
-}
-
-// shallow copies a message and shares its fields, whichever it comes to have.
-func shallow[M proto.Message](message M) M {
-	copied := message.ProtoReflect().New()
-	for field, v := range message.ProtoReflect().Range {
-		copied.Set(field, v)
-	}
-	return copied.Interface().(M)
 }

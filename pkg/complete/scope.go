@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/topology"
@@ -189,7 +190,7 @@ func (s *scope) descend(call, v *modelv1.Value, of *modelv1.Schema, keys []*mode
 		case value.IsNull(v):
 			return v
 		case r != nil:
-			deeper := shallow(r)
+			deeper := messages.Shallow(r)
 			deeper.Path = slices.Concat(r.GetPath(), keys[i:])
 			return value.InPlaceOf(value.Ref(deeper), v)
 		case v.GetCall() != nil:

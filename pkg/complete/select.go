@@ -12,6 +12,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -222,7 +223,7 @@ func (c *completer) capabilityFor(l *entity, r *resource) (best string) {
 // adopt makes a node stand for a resource.
 func (c *completer) adopt(e *entity, r *resource, reason *modelv1.Reason, reservation map[string]*modelv1.Value) {
 	c.become(e, r, c.strip(e))
-	e.origin = shallow(e.origin)
+	e.origin = messages.Shallow(e.origin)
 	e.origin.Reason, e.origin.Reservation = reason, reservation
 }
 

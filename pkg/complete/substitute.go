@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 )
@@ -183,7 +184,7 @@ func (c *completer) describeSubstitute(model *modelv1.Model) *modelv1.Substitute
 	c.choice.Inputs = c.settleInputs()
 	for _, mapping := range c.template.GetSubstitution().GetOperations() {
 		if name := mapping.GetWorkflow(); c.template.GetWorkflows()[name] != nil {
-			mapping = shallow(mapping)
+			mapping = messages.Shallow(mapping)
 			mapping.Workflow = c.scoped(name)
 		}
 		c.choice.Operations = append(c.choice.Operations, mapping)

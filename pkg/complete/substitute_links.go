@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -142,7 +143,7 @@ func (c *completer) handOver(at port, p *portion) {
 		}
 		links = links[len(taken):]
 		for _, l := range taken {
-			own := shallow(r)
+			own := messages.Shallow(r)
 			own.Count, own.Occurrences, own.Optional, own.Runtime = nil, nil, false, false
 			put(&c.handed, own, l)
 			requirements = append(requirements, own)
@@ -152,7 +153,7 @@ func (c *completer) handOver(at port, p *portion) {
 		case len(taken) == 0:
 			requirements = append(requirements, r)
 		default:
-			rest := shallow(r)
+			rest := messages.Shallow(r)
 			rest.Count = value.Int(int64(short))
 			requirements = append(requirements, rest)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -15,7 +16,7 @@ import (
 // and takes away its own operations, which the topology replaces.
 func (c *completer) mapOutwards() {
 	outer, mappings := c.outer, c.template.GetSubstitution()
-	outer.template = shallow(outer.template)
+	outer.template = messages.Shallow(outer.template)
 	outer.template.Interfaces, outer.assigned = nil, outer.template
 	for name, mapping := range mappings.GetCapabilities() {
 		c.supplyAll(outer, name, mapping)

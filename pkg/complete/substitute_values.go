@@ -7,13 +7,14 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // mapInwards gives the topology the values and targets of the node that it stands
 // in for. That changes its node templates, so it gets copies of its own.
 func (c *completer) mapInwards() {
-	c.template = shallow(c.template)
+	c.template = messages.Shallow(c.template)
 	c.template.Nodes = slices.Clone(c.template.GetNodes())
 	c.mapRequirements()
 	for _, mapping := range c.template.GetSubstitution().GetProperties() {
@@ -38,7 +39,7 @@ func (c *completer) edit(name string) *modelv1.NodeTemplate {
 	if i < 0 {
 		return &modelv1.NodeTemplate{} // a node from outside has taken its place
 	}
-	nodes[i] = shallow(nodes[i])
+	nodes[i] = messages.Shallow(nodes[i])
 	return nodes[i]
 }
 
@@ -141,7 +142,7 @@ func (c *completer) mapToNode(mapping *modelv1.ValueMapping) {
 	node.Requirements = slices.Clone(node.GetRequirements())
 	for i, r := range node.GetRequirements() {
 		if r.GetName() == inner.GetRequirement() {
-			own := shallow(r)
+			own := messages.Shallow(r)
 			own.Relationship = assignRelationship(r.GetRelationship(), field{name: inner.GetName()}, read)
 			if node.Requirements[i] = own; c.handed[r] != nil {
 				c.handed[own] = c.handed[r]
@@ -168,14 +169,14 @@ func assign(node *modelv1.NodeTemplate, f field, v *modelv1.Value) {
 		set(&node.Properties, &node.Attributes, f, v)
 		return
 	}
-	capability := shallow(cmp.Or(node.GetCapabilities()[f.capability], &modelv1.Capability{}))
+	capability := messages.Shallow(cmp.Or(node.GetCapabilities()[f.capability], &modelv1.Capability{}))
 	set(&capability.Properties, &capability.Attributes, f, v)
 	node.Capabilities = maps.Clone(node.GetCapabilities())
 	put(&node.Capabilities, f.capability, capability)
 }
 
 func assignRelationship(shared *modelv1.RelationshipTemplate, f field, v *modelv1.Value) *modelv1.RelationshipTemplate {
-	own := shallow(cmp.Or(shared, &modelv1.RelationshipTemplate{}))
+	own := messages.Shallow(cmp.Or(shared, &modelv1.RelationshipTemplate{}))
 	set(&own.Properties, &own.Attributes, f, v)
 	return own
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -26,7 +27,7 @@ type triggerCompleter struct {
 func (c *completer) triggers(model *modelv1.Model, policy *modelv1.Policy) []*modelv1.Trigger {
 	var all []*modelv1.Trigger
 	for _, written := range policy.GetTriggers() {
-		t := shallow(written)
+		t := messages.Shallow(written)
 		all = append(all, t)
 		if c.subtopology != "" {
 			continue // A processor's nodes exist only while a run needs them.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -21,13 +22,13 @@ type workflowCompleter struct {
 
 func (c *completer) workflow(name string, written *modelv1.ImperativeWorkflow) *modelv1.ImperativeWorkflow {
 	wc := workflowCompleter{c, c.scoped(name), written}
-	w := shallow(written)
+	w := messages.Shallow(written)
 	w.Inside, w.Inputs, w.Outputs, w.Preconditions, w.Steps = c.inside(), nil, nil, nil, nil
 	for name, d := range written.GetInputs() {
 		put(&w.Inputs, name, wc.input(name, d))
 	}
 	for _, p := range written.GetPreconditions() {
-		p = shallow(p)
+		p = messages.Shallow(p)
 		for _, e := range wc.entities(p.GetTarget()) {
 			p.Subjects = append(p.Subjects, &modelv1.Subject{Id: e.id, Condition: wc.value(e, p.GetCondition())})
 		}
@@ -37,7 +38,7 @@ func (c *completer) workflow(name string, written *modelv1.ImperativeWorkflow) *
 		w.Preconditions = append(w.Preconditions, p)
 	}
 	for _, step := range written.GetSteps() {
-		step = shallow(step)
+		step = messages.Shallow(step)
 		for _, e := range wc.entities(step.GetTarget()) {
 			step.Subjects = append(step.Subjects, wc.subject(e, step))
 		}
@@ -54,7 +55,7 @@ func (c *completer) workflow(name string, written *modelv1.ImperativeWorkflow) *
 
 // input gives an input with no default the value of the template's input of that name.
 func (c workflowCompleter) input(name string, d *modelv1.Definition) *modelv1.Definition {
-	input, about := shallow(d), subject{kind: "input", name: name}
+	input, about := messages.Shallow(d), subject{kind: "input", name: name}
 	switch {
 	case d.GetValue() != nil:
 		input.Value = c.settle(c.valueTask(nil, d.GetValue(), d, about))

@@ -9,13 +9,11 @@ import (
 	"unicode"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -155,17 +153,11 @@ func (d *describer) typesOf(node *modelv1.Type) (string, error) {
 // placeless returns a copy without ranges, which in another package would point
 // at the wrong lines.
 func placeless[M proto.Message](m M) M {
-	m = proto.CloneOf(m)
-	// Range fails only if its function does.
-	_ = protorange.Range(m.ProtoReflect(), func(path protopath.Values) error {
-		if part, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			if field := part.Descriptor().Fields().ByName("range"); field != nil {
-				part.Clear(field)
-			}
+	return messages.Edited(m, func(part proto.Message) {
+		if field := part.ProtoReflect().Descriptor().Fields().ByName("range"); field != nil {
+			part.ProtoReflect().Clear(field)
 		}
-		return nil
 	})
-	return m
 }
 
 // admit gives resources their serial numbers, and returns the change that adds them.
