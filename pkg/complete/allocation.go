@@ -68,37 +68,34 @@ func (c *completer) allocatable(l *entity, name string, candidates []*entity) *m
 	return candidates[0].definition(field{capability: l.requirement.GetCapabilityName(), name: name})
 }
 
-// ledger is done once some of the links that allocate are decided.
-type ledger struct {
-	task
+// tally is done once some of the links that allocate are decided.
+type tally struct {
+	*task
 	// claims is what each node had by then.
 	claims map[*entity][]*resolutionv1.Claim
 }
 
-// ledger returns that of all links. A node filter cannot wait for its own link,
-// so its ledger leaves out those whose filters ask what is available.
-func (c *completer) ledger(forFilter bool) *ledger {
-	if c.ledgers[forFilter] != nil {
-		return c.ledgers[forFilter]
+// tally returns that of all links. A node filter cannot wait for its own link,
+// so its tally leaves out those whose filters ask what is available.
+func (c *completer) tally(forFilter bool) *tally {
+	if c.tallies[forFilter] != nil {
+		return c.tallies[forFilter]
 	}
 	asks := func(v *modelv1.Value) bool { return v.GetCall().GetFunction() == availableAllocation }
-	own := &ledger{}
-	own.subject = subject{kind: "the available allocation"}
-	own.attempt = func(t *task) {
-		_, err := c.bound(c.links, func(l *entity) bool {
-			return len(l.requirement.GetAllocation()) > 0 && (!forFilter || !value.Contains(l.requirement.GetNodeFilter(), asks))
-		})
-		switch {
-		case err == nil:
-			for _, e := range c.nodes {
-				put(&own.claims, e, e.claims)
-			}
-			c.finish(t, value.Null())
-		case !c.waiting():
-			c.finish(t, nil)
-		}
+	counted := func(l *entity) bool {
+		return len(l.requirement.GetAllocation()) > 0 && (!forFilter || !value.Contains(l.requirement.GetNodeFilter(), asks))
 	}
-	put(&c.ledgers, forFilter, own)
+	own := &tally{}
+	own.task = c.compute(subject{kind: "the available allocation"}, nil, func() *modelv1.Value {
+		if _, err := c.bound(c.links, counted); err != nil {
+			return nil
+		}
+		for _, e := range c.nodes {
+			put(&own.claims, e, e.claims)
+		}
+		return value.Null()
+	})
+	put(&c.tallies, forFilter, own)
 	return own
 }
 
@@ -107,11 +104,11 @@ func (s *scope) available(call *modelv1.Value, m match) *modelv1.Value {
 	if s.tooEarly("an allocation") {
 		return nil
 	}
-	total, ledger := s.read(m.Entity, field{capability: m.Capability, name: m.Name}), s.ledger(s.filtering)
-	if s.result(&ledger.task) == nil || total == nil {
+	total, tally := s.read(m.Entity, field{capability: m.Capability, name: m.Name}), s.tally(s.filtering)
+	if s.result(tally.task) == nil || total == nil {
 		return nil
 	}
-	claims, decided := ledger.claims[m.Entity]
+	claims, decided := tally.claims[m.Entity]
 	if !decided {
 		claims = m.Entity.claims
 	}

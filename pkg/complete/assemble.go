@@ -7,8 +7,6 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/messages"
-	"github.com/tutti-tosca/tutti/pkg/normative"
-	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -163,43 +161,6 @@ func (c *completer) capabilities(e *entity) map[string]*modelv1.Capability {
 		}
 	}
 	return all
-}
-
-const ipAddress = "ip_address"
-
-// takesHostAddress reports whether a capability is an Endpoint with no address of its own.
-func (c *completer) takesHostAddress(e *entity, capability string) bool {
-	return c.isEndpoint(e, capability) && e.written(field{capability, ipAddress, true}) == nil
-}
-
-func (c *completer) isEndpoint(e *entity, capability string) bool {
-	return schema.Derives(c.types.GetCapability(), e.typ.GetCapabilities()[capability].GetType(), normative.Endpoint)
-}
-
-// address returns a task that refers to the private address of the Compute or container that
-// a node is, or is hosted on. Its value is null if there is none.
-func (c *completer) address(e *entity) *task {
-	if e.address != nil {
-		return e.address
-	}
-	e.address = &task{subject: subject{kind: "the host", owner: e}, at: e.template.GetRange(), attempt: func(t *task) {
-		var address *modelv1.Value
-		if schema.Derives(c.types.GetNode(), e.template.GetType(), normative.Compute) ||
-			schema.Derives(c.types.GetNode(), e.template.GetType(), normative.DockerContainer) {
-			address = (&scope{completer: c}).attribute(nil, match{Place: place{Entity: e}, Name: "private_address"})
-		} else if l, err := (graph{completer: c}).hostLink(e); l != nil {
-			host, _ := l.end()
-			address = c.result(c.address(host.Entity))
-		} else if err == nil {
-			address = value.Null()
-		} else {
-			address = stubFor(err, t.at)
-		}
-		if !c.waiting() {
-			c.finish(t, address)
-		}
-	}}
-	return e.address
 }
 
 func (c *completer) outputTask(name string, d *modelv1.Definition) *task {

@@ -89,8 +89,7 @@ func (c *completion) stubType(v *modelv1.Value) string {
 		of = d.result().GetSchema()
 	}
 	for _, key := range r.GetPath() {
-		data := c.types.GetData()[of.GetType()]
-		of = cmp.Or(data.GetProperties()[key.GetText()].GetSchema(), of.GetEntry(), data.GetSchema().GetEntry())
+		of = c.partSchema(of, key)
 	}
 	return of.GetType()
 }

@@ -123,7 +123,7 @@ func (c *completer) fanOut(source *entity, r *modelv1.Requirement, s spread, ins
 	switch s.count = len(all); {
 	case bounds != nil && bounds.Max != nil && bounds.GetMax() < uint64(len(all)):
 		s.count = int(bounds.GetMax())
-	case len(all) == 0 && bounds == nil && requirementDefinition(source, r.GetName()).GetCount().GetMin() == 0:
+	case len(all) == 0 && bounds == nil && requirementDefinition(source.typ, r.GetName()).GetCount().GetMin() == 0:
 		return spread{}, true
 	case len(all) >= s.mandatory && r.GetNodeFilter() == nil && bounds == nil:
 		return spread{count: len(all), mandatory: len(all), targets: all}, true
@@ -131,8 +131,8 @@ func (c *completer) fanOut(source *entity, r *modelv1.Requirement, s spread, ins
 	return c.choose(source, r, s, instances)
 }
 
-func requirementDefinition(e *entity, name string) *modelv1.RequirementDefinition {
-	for _, d := range e.typ.GetRequirements() {
+func requirementDefinition(t *modelv1.Type, name string) *modelv1.RequirementDefinition {
+	for _, d := range t.GetRequirements() {
 		if d.GetName() == name {
 			return d
 		}
@@ -154,7 +154,7 @@ func (c *completer) checkCounts(source *entity, spreads []spread) {
 				all, mandatory = all+spreads[i].count, mandatory+spreads[i].mandatory
 			}
 		}
-		if d := requirementDefinition(source, r.GetName()); !within(all, d.GetCount()) || !within(mandatory, d.GetCount()) {
+		if d := requirementDefinition(source.typ, r.GetName()); !within(all, d.GetCount()) || !within(mandatory, d.GetCount()) {
 			if within(all, d.GetCount()) {
 				all = mandatory
 			}
@@ -215,18 +215,5 @@ func (l *link) noteTaken() {
 func (l *link) excludeTaken() {
 	if l.first != nil {
 		l.request.Excluded = l.first.ends
-	}
-}
-
-// individuate tells the resolver what a node's type and template name do not: which
-// of several instances it is, and the occurrences assigned to its capabilities.
-func (c *completer) individuate(candidate *resolutionv1.Candidate, e *entity) {
-	if len(c.templates[e.template.GetName()]) > 1 {
-		candidate.Name = e.id
-	}
-	for name, capability := range e.template.GetCapabilities() {
-		if bounds := capability.GetOccurrences(); bounds != nil {
-			put(&candidate.Capabilities, name, &modelv1.Capability{Occurrences: bounds})
-		}
 	}
 }

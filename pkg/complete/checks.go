@@ -23,12 +23,9 @@ func (c *completer) noteChecks(self *entity, v *modelv1.Value, d *modelv1.Defini
 	if len(dependent) == 0 {
 		return
 	}
-	clauses := c.settle(&task{subject: about, at: d.GetRange(), attempt: func(t *task) {
-		result := c.evaluate(&scope{completer: c, self: self, validating: true}, value.List(dependent...))
-		if !c.waiting() {
-			c.finish(t, result)
-		}
-	}})
+	clauses := c.settle(c.compute(about, d.GetRange(), func() *modelv1.Value {
+		return c.evaluate(&scope{completer: c, self: self, validating: true}, value.List(dependent...))
+	}))
 	if clauses != nil {
 		c.checks = append(c.checks, &modelv1.Check{Subject: about.String(), Value: v, Definition: d, Clauses: clauses.GetList().GetItems()})
 	}

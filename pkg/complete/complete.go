@@ -164,7 +164,7 @@ type completer struct {
 
 	surveys     map[surveyKey]*survey
 	derived     map[string]*derivation
-	ledgers     map[bool]*ledger
+	tallies     map[bool]*tally
 	nodesOfType map[string]*modelv1.Value
 	// passed holds the inputs that workflows and triggers give to operations.
 	passed map[passedInput]bool
@@ -193,4 +193,12 @@ func (c *completion) newCompleter(template *modelv1.Template) *completer {
 		nodesOfType: map[string]*modelv1.Value{},
 		passed:      passedInputs(template),
 	}
+}
+
+// put adds to a map, which it makes if need be.
+func put[K comparable, V any](m *map[K]V, key K, v V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = v
 }

@@ -47,16 +47,10 @@ func (c *completer) derive(call *modelv1.Value, reference *modelv1.Reference, pa
 // derivedTask returns the task that follows a derivation from a candidate. Its
 // value is null where the path leads nowhere, as for a property that is absent.
 func (c *completer) derivedTask(e *entity, f field, d *derivation) *task {
-	if t := e.values[f]; t != nil {
-		return t
+	if e.values[f] == nil {
+		put(&e.values, f, c.compute(f.of(e), d.call.GetRange(), func() *modelv1.Value { return c.follow(e, f.capability, d) }))
 	}
-	t := &task{subject: f.of(e), at: d.call.GetRange(), attempt: func(t *task) {
-		if v := c.follow(e, f.capability, d); !c.waiting() {
-			c.finish(t, v)
-		}
-	}}
-	put(&e.values, f, t)
-	return t
+	return e.values[f]
 }
 
 func (c *completer) follow(e *entity, capability string, d *derivation) *modelv1.Value {

@@ -114,7 +114,7 @@ func (s *scope) ofRequirement(path []*modelv1.Value) *scope {
 }
 
 func (c *completer) survey(request *resolutionv1.Requirement, l *entity, reference *modelv1.Reference, candidates []*entity) *survey {
-	shape := resolve.ShapeOf(request, l.source.template.GetType())
+	shape := l.shape()
 	key := surveyKey{shape, request.GetTemplate(), request.GetTarget(), reference.GetOwner(), reference.GetCapability(), reference.GetName()}
 	if s := c.surveys[key]; s != nil {
 		return s

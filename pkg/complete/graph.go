@@ -7,10 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/query"
-	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -80,10 +77,8 @@ func (g graph) Host(e *entity) (*entity, error) {
 }
 
 // hostLink returns the link to a node's host, or nil.
-func (g graph) hostLink(e *entity) (*entity, error) {
-	hosting, err := g.bound(e.outgoing, func(l *entity) bool {
-		return schema.Derives(g.types.GetRelationship(), l.typ.GetName(), normative.HostedOn)
-	})
+func (c *completer) hostLink(e *entity) (*entity, error) {
+	hosting, err := c.bound(e.outgoing, func(l *entity) bool { return c.isHosting(l.requirement) })
 	if len(hosting) == 0 {
 		return nil, err
 	}
@@ -91,7 +86,7 @@ func (g graph) hostLink(e *entity) (*entity, error) {
 }
 
 func (g graph) HasRequirement(e *entity, name string) bool {
-	return slices.ContainsFunc(e.typ.GetRequirements(), func(r *modelv1.RequirementDefinition) bool { return r.GetName() == name }) ||
+	return requirementDefinition(e.typ, name) != nil ||
 		slices.ContainsFunc(e.outgoing, func(l *entity) bool { return l.requirement.GetName() == name })
 }
 

@@ -27,8 +27,8 @@ func (c *completer) wantsHosts(wants map[want]bool) bool {
 	return false
 }
 
-func (c *completer) isHosting(l *entity) bool {
-	return schema.Derives(c.types.GetRelationship(), l.typ.GetName(), normative.HostedOn)
+func (c *completion) isHosting(r *modelv1.Requirement) bool {
+	return schema.Derives(c.types.GetRelationship(), r.GetRelationship().GetType(), normative.HostedOn)
 }
 
 // reservation returns the CPUs and memory that a filter asks for.
@@ -91,8 +91,8 @@ func (c *completer) unfulfilled(l *entity, failure *modelv1.Diagnostic) {
 // not have one, or asks for what a new one would lack, such as a label.
 func (c *completer) newCapabilities(l *entity) map[string]*modelv1.Capability {
 	r, request := l.requirement, l.request
-	if !c.options.NewComputes || c.computeType() == nil || r.GetTarget() != "" || r.GetImplicit() || !offeredTo(r.GetDirectives(), internal) || !c.isHosting(l) ||
-		!slices.Contains(resolve.ShapeOf(request, l.source.template.GetType()).Capabilities(c.types, normative.Compute), inventory.HostCapability) {
+	if !c.options.NewComputes || c.computeType() == nil || r.GetTarget() != "" || r.GetImplicit() || !offeredTo(r.GetDirectives(), internal) || !c.isHosting(r) ||
+		!slices.Contains(l.shape().Capabilities(c.types, normative.Compute), inventory.HostCapability) {
 		return nil
 	}
 	candidate := &resolutionv1.Candidate{Type: normative.Compute}

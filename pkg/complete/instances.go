@@ -9,7 +9,6 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -114,8 +113,7 @@ func (c *completer) multiplier(e *entity) string {
 // hosting returns the requirement that puts a node on every instance of its host, or nil.
 func (c *completer) hosting(e *entity) *modelv1.Requirement {
 	for _, r := range e.template.GetRequirements() {
-		if fansOut(e, r) && r.GetTarget() != e.template.GetName() &&
-			schema.Derives(c.types.GetRelationship(), r.GetRelationship().GetType(), normative.HostedOn) {
+		if fansOut(e, r) && r.GetTarget() != e.template.GetName() && c.isHosting(r) {
 			return r
 		}
 	}

@@ -1,7 +1,6 @@
 package complete_test
 
 import (
-	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -11,11 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/tutti-tosca/tutti/pkg/complete"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/golden"
-	"github.com/tutti-tosca/tutti/pkg/parser"
-	"github.com/tutti-tosca/tutti/pkg/resolve"
 )
 
 // TestInstances draws the graph of each template in an archive. They share its types.yaml.
@@ -29,7 +25,7 @@ func TestInstances(t *testing.T) {
 				continue
 			}
 			out.linef("# %s", file.Name)
-			model, diagnostics := completeWithTexts(t, files, file.Name, nil)
+			model, diagnostics := completeFile(t, files, file.Name, nil)
 			for _, d := range diagnostics {
 				out.diagnostic(d)
 			}
@@ -37,19 +33,6 @@ func TestInstances(t *testing.T) {
 		}
 		return out.String()
 	})
-}
-
-func completeWithTexts(t *testing.T, files fs.FS, name string, inputs map[string]string) (*modelv1.Model, []*modelv1.Diagnostic) {
-	t.Helper()
-	parsed := parser.Parse(files, name, parser.Options{})
-	if parsed.Template == nil {
-		t.Fatalf("%s does not parse: %v", name, parsed.Diagnostics)
-	}
-	model, diagnostics, err := complete.Complete(t.Context(), parsed.Template, &modelv1.Inputs{Texts: inputs}, resolve.Local{}, complete.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return model, diagnostics
 }
 
 func (p *printer) graph(model *modelv1.Model) {
@@ -71,10 +54,7 @@ func (p *printer) graph(model *modelv1.Model) {
 // TestSection14 holds the standard's own files to the graphs in its figures. Where
 // it leaves the choice of a target open, only the degrees are compared.
 func TestSection14(t *testing.T) {
-	const corpus = "../../../shared/corpus/oasis-2.0"
-	if _, err := os.Stat(corpus); err != nil {
-		t.Skip("the corpus is not at ../shared")
-	}
+	files := os.DirFS(oasisExamples(t))
 	for _, test := range []cardinality{
 		{"specifying-number-of-node-representations/s123.yaml", nil, 3, 1, 1, 3, false},
 		{"specifying-number-of-node-representations/s124.yaml", map[string]string{"number-of-sites": "5"}, 5, 1, 1, 5, false},
@@ -88,7 +68,7 @@ func TestSection14(t *testing.T) {
 		{"many-to-many-relationships/s133a.yaml", map[string]string{"number-of-left": "6", "number-of-right": "3"}, 6, 1, 3, 2, true},
 	} {
 		t.Run(test.file, func(t *testing.T) {
-			model, diagnostics := completeWithTexts(t, os.DirFS(corpus), test.file, test.inputs)
+			model, diagnostics := completeFile(t, files, test.file, test.inputs)
 			if model == nil {
 				t.Fatal(diagnostics)
 			}
@@ -98,7 +78,7 @@ func TestSection14(t *testing.T) {
 
 	// The text of the 1:2 pattern has six nodes on the left, where its figure has three.
 	t.Run("many-to-many-relationships/s131a.yaml", func(t *testing.T) {
-		model, diagnostics := completeWithTexts(t, os.DirFS(corpus), "many-to-many-relationships/s131a.yaml", nil)
+		model, diagnostics := completeFile(t, files, "many-to-many-relationships/s131a.yaml", nil)
 		if model != nil || diagnostics[0].GetCode() != "unfulfilled-requirement" {
 			t.Errorf("twelve relationships fit in six places: %v", diagnostics)
 		}

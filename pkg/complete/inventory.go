@@ -142,29 +142,6 @@ func (c *completer) showResources() {
 // isExternal reports whether a node is a resource itself, not one that has selected it.
 func (e *entity) isExternal() bool { return e.resource != nil && e.resource.standsAs[0] == e }
 
-// offer tells the resolver where a candidate is, and what it does not offer.
-func (e *entity) offer(candidate *resolutionv1.Candidate) {
-	r := e.resource
-	if r == nil {
-		for name, capability := range e.template.GetCapabilities() {
-			if !offeredTo(capability.GetDirectives(), internal) {
-				candidate.Withheld = append(candidate.Withheld, name)
-			}
-		}
-		return
-	}
-	candidate.Withheld, candidate.Claims = r.GetWithheld(), r.claims()
-	if candidate.External = e.isExternal(); candidate.GetExternal() {
-		candidate.Template = ""
-	}
-	if r.GetHost() != nil {
-		candidate.Metered, candidate.Drained = true, e.isExternal() && inventory.Closed(r.GetHost())
-		candidate.Disconnected = r.GetHost().GetDisconnected()
-		// How much it is used depends on these, whatever the filter reads.
-		put(&candidate.Capabilities, inventory.HostCapability, &modelv1.Capability{Properties: inventory.Capacity(r.GetNode())})
-	}
-}
-
 // claims returns what other deployments and this model take of a resource.
 func (r *resource) claims() []*resolutionv1.Claim {
 	claims := slices.Clip(r.held)
@@ -172,21 +149,6 @@ func (r *resource) claims() []*resolutionv1.Claim {
 		claims = append(claims, alias.claims...)
 	}
 	return claims
-}
-
-// placesOf returns where a requirement is sought. Nil is the default order.
-func placesOf(r *modelv1.Requirement) (places []resolutionv1.Place) {
-	if r.GetImplicit() {
-		return []resolutionv1.Place{resolutionv1.Place_PLACE_INTERNAL}
-	}
-	for _, directive := range r.GetDirectives() {
-		if directive == internal {
-			places = append(places, resolutionv1.Place_PLACE_INTERNAL)
-		} else {
-			places = append(places, resolutionv1.Place_PLACE_EXTERNAL)
-		}
-	}
-	return places
 }
 
 // staysOpen reports whether only an inventory could decide a link, and there is none.

@@ -73,7 +73,7 @@ func (c *completer) postpone(l *entity, request *resolutionv1.Requirement) bool 
 	}
 	l.late = &modelv1.LateRequirement{
 		Id: l.id, Range: r.GetRange(), Source: l.source.id, Requirement: r.GetName(), Optional: l.optional,
-		Hosting: c.isHosting(l),
+		Hosting: c.isHosting(r),
 		Decided: c.past.due[l.id], Open: open,
 	}
 	if c.staysUnbound(l) {
@@ -116,7 +116,7 @@ func (c *completer) listChoices(l *entity, request *resolutionv1.Requirement) {
 			read(reference)
 		}
 	}
-	shape := resolve.ShapeOf(request, l.source.template.GetType())
+	shape := l.shape()
 	for _, e := range c.suiting(shape, l.requirement.GetTarget()) {
 		if e == l.source || e.isExternal() || l.late.GetOpen() && l.requirement.GetTarget() == "" || request.GetTarget() != "" && request.GetTarget() != e.id {
 			continue

@@ -68,12 +68,18 @@ func (s *scope) collectiveProperty(call, name *modelv1.Value, keys []*modelv1.Va
 	return s.descend(call, s.result(t), d.GetSchema(), keys, subject{kind: "property", name: name.GetText(), collective: own})
 }
 
+func (c *completer) instances(templates []string) []*entity {
+	var all []*entity
+	for _, name := range templates {
+		all = append(all, c.templates[name]...)
+	}
+	return all
+}
+
 func (c *completer) instanceIDs(templates []string) []string {
 	var ids []string
-	for _, name := range templates {
-		for _, e := range c.templates[name] {
-			ids = append(ids, e.id)
-		}
+	for _, e := range c.instances(templates) {
+		ids = append(ids, e.id)
 	}
 	return ids
 }

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"maps"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -45,16 +42,4 @@ func (c *completer) withoutLifecycle(e *entity) {
 		template.Interfaces[ifaceName] = kept
 	}
 	e.template, e.assigned = template, template
-}
-
-// ownOperations calls found for each implementation that a node does not just inherit from its type.
-func (e *entity) ownOperations(found func(at *modelv1.Range, what string)) {
-	for ifaceName, iface := range e.template.GetInterfaces() {
-		for name, operation := range iface.GetOperations() {
-			inherited := e.typ.GetInterfaces()[ifaceName].GetOperations()[name].GetImplementation()
-			if at := operation.GetImplementation().GetRange(); at != nil && !proto.Equal(at, inherited.GetRange()) {
-				found(at, "operation "+ifaceName+"."+name+" of "+e.String())
-			}
-		}
-	}
 }

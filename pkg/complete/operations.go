@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/messages"
+	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -161,14 +162,14 @@ func endRead(written *modelv1.Value) modelv1.End {
 	reads := func(keyword string) bool {
 		return value.Contains(written, func(v *modelv1.Value) bool {
 			path := v.GetCall().GetArguments()
-			if len(path) > 0 && path[0].GetText() == "SELF" {
+			if len(path) > 0 && path[0].GetText() == query.Self {
 				path = path[1:]
 			}
 			signature, _ := function.Lookup(v.GetCall().GetFunction())
 			return signature.IsQuery() && len(path) > 0 && path[0].GetText() == keyword
 		})
 	}
-	switch source, target := reads("SOURCE"), reads("TARGET"); {
+	switch source, target := reads(query.Source), reads(query.Target); {
 	case source && !target:
 		return modelv1.End_END_SOURCE
 	case target && !source:
@@ -187,16 +188,13 @@ func (c *completer) operationOutputDefinition(e *entity, d *modelv1.Definition) 
 	if mapping == nil {
 		return d
 	}
-	reference := c.settle(&task{at: mapping.GetRange(), attempt: func(t *task) {
+	reference := c.settle(c.compute(subject{}, mapping.GetRange(), func() *modelv1.Value {
 		s := &scope{completer: c, self: e}
-		var reference *modelv1.Value
 		if path := c.evaluate(s, mapping); path != nil && !c.waiting() {
-			reference = s.walk(mapping, path.GetList().GetItems(), attributes, referenceTo)
+			return s.walk(mapping, path.GetList().GetItems(), attributes, referenceTo)
 		}
-		if !c.waiting() {
-			c.finish(t, reference)
-		}
-	}})
+		return nil
+	}))
 	if reference != nil && reference.GetReference() == nil {
 		c.diagnostics.Errorf(diag.InvalidPath, mapping.GetRange(), "the output's mapping does not lead to exactly one attribute from %s", e)
 	}

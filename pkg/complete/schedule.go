@@ -40,6 +40,15 @@ type schedule struct {
 	trails  int
 }
 
+// compute returns a task whose value is what work gives, once that waits for nothing.
+func (s *schedule) compute(about subject, at *modelv1.Range, work func() *modelv1.Value) *task {
+	return &task{subject: about, at: at, attempt: func(t *task) {
+		if v := work(); !s.waiting() {
+			s.finish(t, v)
+		}
+	}}
+}
+
 func (s *schedule) start(t *task) {
 	if !t.started {
 		t.started = true

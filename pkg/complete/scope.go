@@ -77,7 +77,7 @@ func (s *scope) answer(call *modelv1.Value, arguments []*modelv1.Value) *modelv1
 		return s.filterRead(call, arguments)
 	case name == "get_operation_output" && s.filtering:
 		return s.filterOutput(call, arguments)
-	case name == "get_property" && s.collective != nil && len(arguments) > 1 && arguments[0].GetText() == "SELF":
+	case name == "get_property" && s.collective != nil && len(arguments) > 1 && arguments[0].GetText() == query.Self:
 		return s.collectiveProperty(call, arguments[1], arguments[2:])
 	case (name == "get_property" || name == availableAllocation) && s.filtering:
 		return s.filterRead(call, arguments)
@@ -198,9 +198,8 @@ func (s *scope) descend(call, v *modelv1.Value, of *modelv1.Schema, keys []*mode
 				call.GetCall().GetFunction(), about, v.GetCall().GetFunction())
 			return nil
 		}
-		dataType := s.types.GetData()[of.GetType()]
-		declared := dataType.GetProperties()[key.GetText()]
-		of = cmp.Or(declared.GetSchema(), of.GetEntry(), dataType.GetSchema().GetEntry())
+		declared := s.types.GetData()[of.GetType()].GetProperties()[key.GetText()]
+		of = s.partSchema(of, key)
 		var err error
 		if v, err = value.Descend(v, keys[i:i+1]); err != nil && declared != nil {
 			return value.Null() // an optional field that is left out
@@ -210,6 +209,12 @@ func (s *scope) descend(call, v *modelv1.Value, of *modelv1.Schema, keys []*mode
 		}
 	}
 	return v
+}
+
+// partSchema returns the schema of what a key or an index leads to, or nil.
+func (c *completion) partSchema(of *modelv1.Schema, key *modelv1.Value) *modelv1.Schema {
+	data := c.types.GetData()[of.GetType()]
+	return cmp.Or(data.GetProperties()[key.GetText()].GetSchema(), of.GetEntry(), data.GetSchema().GetEntry())
 }
 
 // attribute returns a reference. It waits for the value that the attribute starts

@@ -14,7 +14,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/inventory"
 	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/query"
-	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -139,11 +138,7 @@ func (c *completer) selectAsBefore(e *entity) {
 
 // beforeLinks evaluates what a selection depends on. It is nil after an error.
 func (c *completer) beforeLinks(e *entity, about subject, evaluate func() *modelv1.Value) *modelv1.Value {
-	t := &task{subject: about, at: e.template.GetRange(), attempt: func(t *task) {
-		if result := evaluate(); !c.waiting() {
-			c.finish(t, result)
-		}
-	}}
+	t := c.compute(about, e.template.GetRange(), evaluate)
 	if c.settle(t); !t.done {
 		c.diagnostics.Errorf(diag.Unsupported, t.at, "%s reads a relationship, and %s is selected before any requirement is fulfilled", about, e)
 		c.finish(t, nil)
@@ -208,11 +203,7 @@ func (c *completer) hasRoomFor(r *resource, links []*entity, allocations []map[s
 // capabilityFor returns the capability of a resource that a link would bind: one
 // that is offered if there is any.
 func (c *completer) capabilityFor(l *entity, r *resource) (best string) {
-	asked := l.requirement
-	shape := resolve.ShapeOf(&resolutionv1.Requirement{
-		CapabilityType: asked.GetCapabilityType(), CapabilityName: asked.GetCapabilityName(), RelationshipType: asked.GetRelationship().GetType(),
-	}, l.source.template.GetType())
-	for _, best = range shape.Capabilities(c.types, r.GetNode().GetType()) {
+	for _, best = range l.shape().Capabilities(c.types, r.GetNode().GetType()) {
 		if !slices.Contains(r.GetWithheld(), best) {
 			break
 		}
@@ -275,4 +266,16 @@ func (s *scope) unselected(call *modelv1.Value, m match) *modelv1.Value {
 	s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "%s reads %s before that is selected", s.running.subject, m.Entity).
 		Hintf("counts and selections may read inputs, and the properties of nodes that are created")
 	return nil
+}
+
+// ownOperations calls found for each implementation that a node does not just inherit from its type.
+func (e *entity) ownOperations(found func(at *modelv1.Range, what string)) {
+	for ifaceName, iface := range e.template.GetInterfaces() {
+		for name, operation := range iface.GetOperations() {
+			inherited := e.typ.GetInterfaces()[ifaceName].GetOperations()[name].GetImplementation()
+			if at := operation.GetImplementation().GetRange(); at != nil && !proto.Equal(at, inherited.GetRange()) {
+				found(at, "operation "+ifaceName+"."+name+" of "+e.String())
+			}
+		}
+	}
 }

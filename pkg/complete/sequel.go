@@ -87,19 +87,6 @@ func (p *past) reason(l *entity) *modelv1.Reason {
 	return cmp.Or(p.relationships[l.id].GetReason(), l.reason)
 }
 
-// current returns what a filter sees of a candidate by now, given the template's value.
-func (c *completer) current(e *entity, f field, v *modelv1.Value) *modelv1.Value {
-	switch set := c.past.attributes[topology.Attribute{Owner: e.id, Capability: f.capability, Name: f.name}]; {
-	case c.past.model == nil && (c.standing.graph == nil || isStatic(v)):
-		return v
-	case set != nil:
-		return set
-	case c.derived[f.name] != nil && !value.Known(v):
-		return c.past.evaluate(v, c.completion)
-	}
-	return cmp.Or(v, e.written(field{f.capability, f.name, true}))
-}
-
 // evaluate fills in what a clause reads of others than the candidate.
 func (p *past) evaluate(clause *modelv1.Value, c *completion) *modelv1.Value {
 	evaluator := function.Evaluator{Types: c.types, Scope: p, Diagnostics: &c.diagnostics}

@@ -6,7 +6,6 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/topology"
-	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // standing is what exists when a model is completed for a change. Unlike the past
@@ -198,6 +197,3 @@ func (c *completer) createdInstead(e *entity) bool {
 	return e.fallback() == "create" && before.GetSubstitute() == nil && before.GetOrigin() == nil &&
 		slices.Equal(before.GetDirectives(), e.template.GetDirectives())
 }
-
-// isStatic reports whether a candidate's value is the template's to give.
-func isStatic(v *modelv1.Value) bool { return !value.IsNull(v) && value.Known(v) }

@@ -8,8 +8,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/messages"
-	"github.com/tutti-tosca/tutti/pkg/normative"
-	"github.com/tutti-tosca/tutti/pkg/schema"
 )
 
 const (
@@ -100,7 +98,7 @@ func (c *completer) substitute(ctx context.Context, resolver Resolver) error {
 // wantsSubstitute reports whether a node's directives have come as far as "substitute".
 func (e *entity) wantsSubstitute() bool {
 	for _, directive := range e.template.GetDirectives() {
-		if directive != "select" {
+		if directive != selectDirective {
 			return directive == substituteDirective
 		}
 	}
@@ -123,8 +121,7 @@ func (e *entity) leavesToSubstitute(r *modelv1.Requirement) bool {
 		return false
 	}
 	// An ETSI flavour restates the VNF that it stands in for, with links that nothing assigns.
-	restates := e.home.outer != nil && e.home.outer.typ == e.typ &&
-		!schema.Derives(e.home.types.GetRelationship(), r.GetRelationship().GetType(), normative.HostedOn)
+	restates := e.home.outer != nil && e.home.outer.typ == e.typ && !e.home.isHosting(r)
 	return restates || e.wantsSubstitute() && e.fallback() == ""
 }
 

@@ -8,9 +8,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/messages"
-	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -65,7 +63,7 @@ func (c *completer) mapRequirements() {
 				ports, portions[at] = append(ports, at), &portion{}
 			}
 			p := portions[at]
-			p.links, p.undeclared = append(p.links, taken...), requirementDefinition(c.outer, name) == nil
+			p.links, p.undeclared = append(p.links, taken...), requirementDefinition(c.outer.typ, name) == nil
 			if mapping.Count != nil {
 				p.asked, p.least = mapping, p.least+len(taken)
 			}
@@ -94,7 +92,7 @@ func (c *completer) mappingOrder() []*modelv1.RequirementMapping {
 	}
 	var first, later []*modelv1.RequirementMapping
 	for _, m := range mappings {
-		enough := shares[m.GetName()] <= requirementDefinition(c.outer, m.GetName()).GetCount().GetMin()
+		enough := shares[m.GetName()] <= requirementDefinition(c.outer.typ, m.GetName()).GetCount().GetMin()
 		if m.Count != nil && (enough || slices.ContainsFunc(m.GetTargets(), c.isMandatory)) {
 			first = append(first, m)
 		} else {
@@ -164,7 +162,7 @@ func (c *completer) handOver(at port, p *portion) {
 // fitting returns as much of a portion as its port has room for. A mapping of all
 // that there is may leave some out, as in the first example of 2.0 section 15.5.4.
 func (c *completer) fitting(node *modelv1.NodeTemplate, at port, p *portion) []*entity {
-	bounds := requirementDefinition(&entity{typ: c.types.GetNode()[node.GetType()]}, at.requirement).GetCount()
+	bounds := requirementDefinition(c.types.GetNode()[node.GetType()], at.requirement).GetCount()
 	if bounds == nil || bounds.Max == nil {
 		return p.links
 	}
@@ -225,9 +223,7 @@ func (c *completer) takeOver(l, outer *entity) {
 		c.finish(l.binding, nil)
 		return
 	}
-	shape := resolve.ShapeOf(&resolutionv1.Requirement{
-		NodeType: r.GetNodeType(), CapabilityType: r.GetCapabilityType(), CapabilityName: r.GetCapabilityName(), RelationshipType: r.GetRelationship().GetType(),
-	}, l.source.typ.GetName())
+	shape := l.shape()
 	capability, v, ok := outer.capability, verdict{why: shape.Objection(c.types, target.typ.GetName())}, true
 	if suitable := shape.Capabilities(c.types, target.typ.GetName()); v.why == "" && !slices.Contains(suitable, capability) {
 		capability = suitable[0]

@@ -84,7 +84,7 @@ func TestMappedRequirementStaysOpenWithoutInventory(t *testing.T) {
 		"to a selectable node": {mappedToNode, []string{"reader_0.feed.0"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			model, diagnostics := completeFile(t, mappedRequirement("{ directives: [external] }", test.mapping), "service.yaml")
+			model, diagnostics := completeFile(t, mappedRequirement("{ directives: [external] }", test.mapping), "service.yaml", nil)
 			if model == nil {
 				t.Fatal(diagnostics)
 			}
@@ -102,7 +102,7 @@ func TestMappedRequirementStaysOpenWithoutInventory(t *testing.T) {
 }
 
 func TestMappedRequirementCannotWaitForTheRun(t *testing.T) {
-	_, diagnostics := completeFile(t, mappedRequirement("{ directives: [external], runtime: true }", mappedToRequirement), "service.yaml")
+	_, diagnostics := completeFile(t, mappedRequirement("{ directives: [external], runtime: true }", mappedToRequirement), "service.yaml", nil)
 	if len(diagnostics) != 1 || diagnostics[0].GetCode() != string(diag.Unsupported) {
 		t.Errorf("got %v, want one %s", diagnostics, diag.Unsupported)
 	}

@@ -73,19 +73,16 @@ func (c *completer) supplyAll(e *entity, capability string, values holder[modelv
 func (c *completer) supply(e *entity, f field, at *modelv1.Range, read func(*scope) *modelv1.Value) {
 	before := c.fieldTask(e, f)
 	d := cmp.Or(e.definition(f), e.definition(field{capability: f.capability, name: f.name}))
-	e.values[f] = &task{subject: f.of(e), at: at, attempt: func(t *task) {
-		v := read(&scope{completer: c})
-		switch {
+	e.values[f] = c.compute(f.of(e), at, func() *modelv1.Value {
+		switch v := read(&scope{completer: c}); {
 		case v == nil || c.waiting():
+			return nil
 		case value.IsNull(v):
-			v = value.OrNull(c.result(before))
+			return value.OrNull(c.result(before))
 		default:
-			v = c.conformMapped(v, d, t)
+			return c.conformMapped(v, d, f.of(e), at)
 		}
-		if !c.waiting() {
-			c.finish(t, v)
-		}
-	}}
+	})
 	// Any stub will do to make readers ask the task.
 	stub := value.At(value.Call("get_attribute"), at)
 	if e.node != nil {
@@ -101,16 +98,15 @@ func (c *completer) checkMappedCycles(model *modelv1.Model) {
 	if !c.substituted || c.diagnostics.Errors() > 0 {
 		return
 	}
-	type attribute struct{ owner, capability, name string }
-	graph, open := topology.New(model), map[attribute]bool{}
+	graph, open := topology.New(model), map[topology.Attribute]bool{}
 	var visit func(*modelv1.Value)
 	visit = func(v *modelv1.Value) {
 		for r := range value.References(v) {
-			a := attribute{r.GetOwner(), r.GetCapability(), r.GetName()}
+			a := topology.AttributeOf(r)
 			switch isOpen, seen := open[a]; {
 			case r.GetOperation() != "":
 			case isOpen:
-				c.diagnostics.Errorf(diag.EvaluationCycle, v.GetRange(), "attribute %q of %s depends on itself, by way of a substitution mapping", a.name, a.owner)
+				c.diagnostics.Errorf(diag.EvaluationCycle, v.GetRange(), "attribute %q of %s depends on itself, by way of a substitution mapping", a.Name, a.Owner)
 			case !seen:
 				open[a] = true
 				visit(graph.Initial(r))

@@ -2,7 +2,6 @@ package complete_test
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -11,13 +10,9 @@ import (
 	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/txtar"
-	"google.golang.org/protobuf/proto"
 
-	"github.com/tutti-tosca/tutti/pkg/complete"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/golden"
-	"github.com/tutti-tosca/tutti/pkg/parser"
-	"github.com/tutti-tosca/tutti/pkg/resolve"
 )
 
 // TestSubstitution completes each file of an archive whose name starts with "service".
@@ -31,7 +26,7 @@ func TestSubstitution(t *testing.T) {
 				continue
 			}
 			out.linef("== %s", file.Name)
-			model, diagnostics := completeFile(t, files, file.Name)
+			model, diagnostics := completeFile(t, files, file.Name, nil)
 			for _, d := range diagnostics {
 				out.diagnostic(d)
 			}
@@ -39,27 +34,6 @@ func TestSubstitution(t *testing.T) {
 		}
 		return out.String()
 	})
-}
-
-func completeFile(t *testing.T, files fs.FS, entry string) (*modelv1.Model, []*modelv1.Diagnostic) {
-	t.Helper()
-	parsed := parser.Parse(files, entry, parser.Options{})
-	if parsed.Template == nil {
-		var out printer
-		for _, d := range parsed.Diagnostics {
-			out.diagnostic(d)
-		}
-		t.Fatalf("%s does not parse:\n%s", entry, &out)
-	}
-	before := proto.Clone(parsed.Template)
-	model, diagnostics, err := complete.Complete(t.Context(), parsed.Template, &modelv1.Inputs{}, resolve.Local{}, complete.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !proto.Equal(parsed.Template, before) {
-		t.Error("the template was changed")
-	}
-	return model, diagnostics
 }
 
 // topologies prints a model with what joins its topologies.
@@ -99,18 +73,9 @@ func (p *printer) topologies(model *modelv1.Model) {
 	p.model(&modelv1.Model{Groups: model.GetGroups(), Policies: model.GetPolicies(), Workflows: model.GetWorkflows(), Outputs: model.GetOutputs()})
 }
 
-const corpus = "../../../shared/corpus"
-
-func needCorpus(t *testing.T) {
-	t.Helper()
-	if _, err := os.Stat(corpus); err != nil {
-		t.Skipf("the corpus is absent: %v", err)
-	}
-}
-
 // TestSection15 puts each substituting template of TOSCA 2.0 section 15 under a client of its type.
 func TestSection15(t *testing.T) {
-	needCorpus(t)
+	examples := oasisExamples(t)
 	const (
 		same       = "mapping-multiple-requirements-with-the-same-name/"
 		rules      = "requirement-mapping-rules/"
@@ -145,7 +110,7 @@ func TestSection15(t *testing.T) {
 		{unbounded + "s150.yaml", strings.ReplaceAll(servers(4), "Server", "Able") + able, "software1>server1 software1>server3 software1>server4 software2>server2"},
 	} {
 		t.Run(path.Base(c.file), func(t *testing.T) {
-			folder := path.Join(corpus, "oasis-2.0", path.Dir(c.file))
+			folder := path.Join(examples, path.Dir(c.file))
 			files := fstest.MapFS{"service.yaml": {Data: []byte(
 				"tosca_definitions_version: tosca_2_0\nimports: [" + path.Base(c.file) + "]\nservice_template:\n  node_templates:\n" + c.nodes)}}
 			entries, err := os.ReadDir(folder)
@@ -157,7 +122,7 @@ func TestSection15(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			model, diagnostics := completeFile(t, files, "service.yaml")
+			model, diagnostics := completeFile(t, files, "service.yaml", nil)
 			var got []string
 			for _, d := range diagnostics {
 				got = append(got, d.GetCode())

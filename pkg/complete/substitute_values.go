@@ -17,18 +17,18 @@ func (c *completer) mapInwards() {
 	c.template = messages.Shallow(c.template)
 	c.template.Nodes = slices.Clone(c.template.GetNodes())
 	c.mapRequirements()
+	about := func(name string) subject { return subject{kind: "input", name: c.scoped(name)} }
 	for _, mapping := range c.template.GetSubstitution().GetProperties() {
 		if name := mapping.GetParameter(); name != "" {
-			c.inputs[name] = c.mappedInput(mapping, c.template.GetInputs()[name])
+			c.inputs[name] = c.mappedInput(mapping, c.template.GetInputs()[name], about(name))
 		} else if mapping.GetNode() != "" {
 			c.mapToNode(mapping)
 		}
 	}
 	for name, d := range c.template.GetInputs() {
 		if c.inputs[name] == nil {
-			c.inputs[name] = c.mappedInput(nil, d)
+			c.inputs[name] = c.mappedInput(nil, d, about(name))
 		}
-		c.inputs[name].subject = subject{kind: "input", name: c.scoped(name)}
 	}
 }
 
@@ -44,9 +44,9 @@ func (c *completer) edit(name string) *modelv1.NodeTemplate {
 }
 
 // mappedInput returns the task of an input, which has its default unless a mapping gives it a value.
-func (c *completer) mappedInput(mapping *modelv1.ValueMapping, d *modelv1.Definition) *task {
-	otherwise := value.OrNull(given(d))
-	return &task{at: cmp.Or(mapping.GetRange(), d.GetRange()), attempt: func(t *task) {
+func (c *completer) mappedInput(mapping *modelv1.ValueMapping, d *modelv1.Definition, about subject) *task {
+	otherwise, at := value.OrNull(given(d)), cmp.Or(mapping.GetRange(), d.GetRange())
+	return c.compute(about, at, func() *modelv1.Value {
 		v := value.Null()
 		if mapping != nil && d.GetValue() == nil {
 			v = c.readMapped([]*entity{c.outer}, mapping.GetOuter(), c.read)
@@ -55,36 +55,34 @@ func (c *completer) mappedInput(mapping *modelv1.ValueMapping, d *modelv1.Defini
 			v = c.evaluate(&scope{completer: c}, otherwise)
 		}
 		switch {
-		case c.waiting():
-		case v == nil || v == otherwise && !value.IsNull(v):
-			c.finish(t, v)
-		case !value.IsNull(v):
-			c.finish(t, c.conformMapped(v, d, t))
-		case d.GetRequired():
-			finding := c.diagnostics.Errorf(diag.MissingInput, c.outer.template.GetRange(), "%s is required, but %s gives it no value", t.subject, c.outer).
+		case c.waiting() || v == nil:
+			return nil
+		case value.IsNull(v) && d.GetRequired():
+			finding := c.diagnostics.Errorf(diag.MissingInput, c.outer.template.GetRange(), "%s is required, but %s gives it no value", about, c.outer).
 				Relatedf(d.GetRange(), "it is defined here")
 			if mapping != nil {
 				finding.Hintf("assign the property %q", mapping.GetOuter().GetName())
 			}
-			c.finish(t, nil)
-		default:
-			c.finish(t, v)
+			return nil
+		case value.IsNull(v) || v == otherwise:
+			return v
 		}
-	}}
+		return c.conformMapped(v, d, about, at)
+	})
 }
 
 // conformMapped checks a value that crosses from one topology to another.
-func (c *completer) conformMapped(v *modelv1.Value, d *modelv1.Definition, t *task) *modelv1.Value {
+func (c *completer) conformMapped(v *modelv1.Value, d *modelv1.Definition, about subject, at *modelv1.Range) *modelv1.Value {
 	if d == nil {
 		return v
 	}
 	if v.GetRange() == nil {
-		v = value.At(v, t.at)
+		v = value.At(v, at)
 	}
 	if d.GetSensitive() {
 		c.secrets = append(c.secrets, v)
 	}
-	return c.converter.Conform(v, d, t.subject.String())
+	return c.converter.Conform(v, d, about.String())
 }
 
 // holders returns the entities that a mapped value belongs to: a node, or links of its.
@@ -131,8 +129,7 @@ func (c *completer) mapToNode(mapping *modelv1.ValueMapping) {
 		return
 	}
 	name := mappedPrefix + outer.GetName()
-	c.inputs[name] = c.mappedInput(mapping, nil)
-	c.inputs[name].subject = subject{kind: "the mapping of property", name: outer.GetName(), owner: c.outer}
+	c.inputs[name] = c.mappedInput(mapping, nil, subject{kind: "the mapping of property", name: outer.GetName(), owner: c.outer})
 	read := value.At(value.Call("get_input", value.Text(name)), mapping.GetRange())
 	node := c.edit(mapping.GetNode())
 	if inner.GetRequirement() == "" {

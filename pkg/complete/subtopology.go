@@ -99,7 +99,7 @@ func (s *subtopology) input(use processorUse, name string) *task {
 		return s.valueTask(nil, value.OrNull(given(d)), d, about)
 	}
 	if value.Known(written) {
-		return &task{subject: about, at: written.GetRange(), attempt: func(t *task) { s.finish(t, s.conformMapped(written, d, t)) }}
+		return s.compute(about, written.GetRange(), func() *modelv1.Value { return s.conformMapped(written, d, about, written.GetRange()) })
 	}
 	return use.by.home.valueTask(use.by, written, d, about)
 }

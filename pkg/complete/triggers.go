@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/function"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/messages"
+	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -69,14 +70,6 @@ func (c triggerCompleter) targets() []string {
 		return c.policy.GetTargets()
 	}
 	return c.filtered()
-}
-
-func (c triggerCompleter) instances(templates []string) []*entity {
-	var all []*entity
-	for _, name := range templates {
-		all = append(all, c.templates[name]...)
-	}
-	return all
 }
 
 func (c triggerCompleter) watched() []*entity {
@@ -150,9 +143,9 @@ func aboutWatched(condition *modelv1.Value, e *entity, capability string) (rewri
 	rewrite = func(v *modelv1.Value) *modelv1.Value {
 		name, path := v.GetCall().GetFunction(), v.GetCall().GetArguments()
 		switch {
-		case name != "get_attribute" && name != "get_property" || len(path) < 2 || path[0].GetText() != "SELF":
+		case name != "get_attribute" && name != "get_property" || len(path) < 2 || path[0].GetText() != query.Self:
 		case capability != "" && has(capability, path[1].GetText()):
-			return value.InPlaceOf(value.Call(name, slices.Insert(slices.Clone(path), 1, value.Text("CAPABILITY"), value.Text(capability))...), v)
+			return value.InPlaceOf(value.Call(name, slices.Insert(slices.Clone(path), 1, value.Text(query.Capability), value.Text(capability))...), v)
 		case len(path) == 2 && value.IsText(path[1]) && !has("", path[1].GetText()):
 			ok = false
 		}
@@ -167,12 +160,5 @@ func aboutWatched(condition *modelv1.Value, e *entity, capability string) (rewri
 }
 
 func (c triggerCompleter) value(self *entity, v *modelv1.Value) *modelv1.Value {
-	if v == nil || value.Known(v) {
-		return v
-	}
-	return c.settle(&task{subject: subject{kind: "trigger", name: c.name}, at: v.GetRange(), attempt: func(t *task) {
-		if result := c.evaluate(&scope{completer: c.completer, self: self, validating: true}, v); !c.waiting() {
-			c.finish(t, result)
-		}
-	}})
+	return c.settleIn(&scope{completer: c.completer, self: self, validating: true}, v, subject{kind: "trigger", name: c.name})
 }

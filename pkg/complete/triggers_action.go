@@ -73,16 +73,15 @@ func (c *completer) room(first *entity) *modelv1.Room {
 	}
 	var limits []limit
 	fixed := false
-	c.settle(&task{subject: subject{kind: "the bounds", owner: first}, at: first.template.GetRange(), attempt: func(t *task) {
+	c.settle(c.compute(subject{kind: "the bounds", owner: first}, first.template.GetRange(), func() *modelv1.Value {
 		least, most := value.Null(), value.Null()
 		if capability := c.scalableOf(first.typ); capability != "" {
 			least = c.read(first, field{capability: capability, name: "min_instances"})
 			most = c.read(first, field{capability: capability, name: "max_instances"})
 		}
-		if limits, fixed = c.countLimits(first, least, most); !c.waiting() {
-			c.finish(t, value.Null())
-		}
-	}})
+		limits, fixed = c.countLimits(first, least, most)
+		return value.Null()
+	}))
 	if fixed {
 		return &modelv1.Room{Count: uint32(count), Least: uint32(count), Most: uint32(count)}
 	}

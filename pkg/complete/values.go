@@ -72,11 +72,8 @@ func (e *entity) written(f field) *modelv1.Value {
 func (c *completer) fieldTask(e *entity, f field) *task {
 	t := e.values[f]
 	if t == nil {
-		if e.values == nil {
-			e.values = map[field]*task{}
-		}
 		t = e.home.valueTask(e, e.written(f), e.definition(f), f.of(e))
-		e.values[f] = t
+		put(&e.values, f, t)
 	}
 	return t
 }
@@ -109,12 +106,13 @@ func (c *completer) valueTask(self *entity, v *modelv1.Value, d *modelv1.Definit
 		c.secrets = append(c.secrets, v)
 	}
 	return &task{subject: about, at: v.GetRange(), attempt: func(t *task) {
-		result := c.evaluate(&scope{completer: c, self: self, collective: about.collective}, v)
+		s := &scope{completer: c, self: self, collective: t.subject.collective}
+		result := c.evaluate(s, v)
 		if result != nil && !c.waiting() && value.IsNull(result) && d.GetDefault() != nil && d.GetDefault() != v {
-			result = c.evaluate(&scope{completer: c, self: self, collective: about.collective}, d.GetDefault())
+			result = c.evaluate(s, d.GetDefault())
 		}
 		if !c.waiting() {
-			c.finish(t, c.conform(result, v, d, about))
+			c.finish(t, c.conform(result, v, d, t.subject))
 		}
 	}}
 }
@@ -158,6 +156,14 @@ func (c *completer) settle(t *task) *modelv1.Value {
 		}
 	}
 	return t.value
+}
+
+// settleIn evaluates a value that has no definition, and that nothing else reads.
+func (c *completer) settleIn(s *scope, v *modelv1.Value, about subject) *modelv1.Value {
+	if value.Known(v) {
+		return v
+	}
+	return c.settle(c.compute(about, v.GetRange(), func() *modelv1.Value { return c.evaluate(s, v) }))
 }
 
 // settleAll returns values with each stub evaluated by its task, and without

@@ -48,15 +48,13 @@ func (c *completer) judgeNode(e *entity, filter *modelv1.Value, in *completer) (
 	if filter == nil {
 		return v, true
 	}
-	t := &task{subject: subject{kind: "the filter", owner: e}, at: filter.GetRange(), attempt: func(t *task) {
+	t := c.compute(subject{kind: "the filter", owner: e}, filter.GetRange(), func() *modelv1.Value {
 		v, ok = c.judge(place{Entity: e}, filter, func(clause *modelv1.Value) *modelv1.Value {
 			c.evaluator.Scope = selfScope{&scope{completer: in, self: e}}
 			return c.evaluator.Evaluate(clause)
 		})
-		if !c.waiting() {
-			c.finish(t, value.Null())
-		}
-	}}
+		return value.Null()
+	})
 	settled := c.settle(t) != nil
 	return v, ok && settled
 }
@@ -93,8 +91,8 @@ func (c *completer) witness(at place, clause *modelv1.Value) *resolutionv1.Candi
 			c.diagnostics.Errorf(diag.Unsupported, clause.GetRange(), "this filter cannot read the result of function %q, which is known only at run time", d.GetFunction())
 			return nil
 		}
-		if owner := reference.GetOwner(); owner != query.Target && owner != query.Capability {
-			c.diagnostics.Errorf(diag.Unsupported, clause.GetRange(), "this filter cannot read %q of %s, which is known only at run time", reference.GetName(), owner)
+		if !readsCandidate(reference) {
+			c.diagnostics.Errorf(diag.Unsupported, clause.GetRange(), "this filter cannot read %q of %s, which is known only at run time", reference.GetName(), reference.GetOwner())
 			return nil
 		}
 		for _, capability := range resolve.Places(c.types, e.typ.GetName(), at.Capability, reference) {
@@ -105,13 +103,8 @@ func (c *completer) witness(at place, clause *modelv1.Value) *resolutionv1.Candi
 			case !value.Known(v):
 				c.diagnostics.Errorf(diag.Unsupported, clause.GetRange(), "this filter cannot read %s, which is known only at run time", f.of(e))
 				return nil
-			case capability == "":
-				put(&candidate.Properties, f.name, v)
 			default:
-				if candidate.GetCapabilities()[capability] == nil {
-					put(&candidate.Capabilities, capability, &modelv1.Capability{})
-				}
-				put(&candidate.Capabilities[capability].Properties, f.name, v)
+				show(candidate, f, v)
 			}
 		}
 	}

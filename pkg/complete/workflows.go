@@ -72,9 +72,7 @@ func (c workflowCompleter) entities(target *modelv1.WorkflowTarget) []*entity {
 	nodes := slices.Clip(c.templates[target.GetNode()])
 	for _, g := range c.template.GetGroups() {
 		if g.GetName() == target.GetGroup() {
-			for _, member := range g.GetMembers() {
-				nodes = append(nodes, c.templates[member]...)
-			}
+			nodes = append(nodes, c.instances(g.GetMembers())...)
 		}
 	}
 	if target.GetRequirement() == "" {
@@ -127,14 +125,7 @@ func (c workflowCompleter) interfaceOf(e *entity, called string) string {
 }
 
 func (c workflowCompleter) value(self *entity, v *modelv1.Value) *modelv1.Value {
-	if v == nil || value.Known(v) {
-		return v
-	}
-	return c.settle(&task{subject: subject{kind: "workflow", name: c.name}, at: v.GetRange(), attempt: func(t *task) {
-		if result := c.evaluate(&scope{completer: c.completer, self: self, workflow: c.written}, v); !c.waiting() {
-			c.finish(t, result)
-		}
-	}})
+	return c.settleIn(&scope{completer: c.completer, self: self, workflow: c.written}, v, subject{kind: "workflow", name: c.name})
 }
 
 func (c workflowCompleter) operation() *modelv1.Operation {
