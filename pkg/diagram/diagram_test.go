@@ -26,6 +26,19 @@ func TestModels(t *testing.T) {
 	})
 }
 
+func TestStatusOfAChangeThatHasNotEnded(t *testing.T) {
+	const started = modelv1.NodeState_NODE_STATE_STARTED
+	drawn := diagram.OfModel(&modelv1.Model{Nodes: []*modelv1.Node{{Id: "web_0", Type: "Web"}}}, &modelv1.Status{
+		Nodes: []*modelv1.NodeStatus{{Id: "web_0", State: started, CustomState: "draining"}, {Id: "web_1", Type: "Web", State: started}},
+		Steps: []*modelv1.StepStatus{{Node: "web_1", Operation: "Standard.stop", State: modelv1.StepState_STEP_STATE_FAILED}},
+	}).Mermaid()
+	for _, want := range []string{`("web_0<br>Web<br>draining")`, `("web_1<br>Web<br>to be removed,#32;Standard.stop failed")`} {
+		if !strings.Contains(drawn, want) {
+			t.Errorf("there is no box %s:\n%s", want, drawn)
+		}
+	}
+}
+
 func awkwardNames() ([]string, *diagram.Diagram) {
 	names := []string{`a"]; b --> c`, `<b>bold</b> &amp; &`, `\N \G \\ \`, "`**x**` _y_ #35; %%{init}%%", "end", "größe"}
 	model := &modelv1.Model{}

@@ -1,6 +1,7 @@
 package diagram
 
 import (
+	"cmp"
 	"path"
 
 	"github.com/tutti-tosca/tutti/pkg/export"
@@ -53,10 +54,14 @@ func (d *Diagram) paint(status *modelv1.Status) {
 	}
 	for _, node := range status.GetNodes() {
 		b := d.named[node.GetId()]
+		if b == nil {
+			// A change has yet to remove it, and the model no longer has it.
+			b = d.add(&box{name: node.GetId(), nodeType: node.GetType(), note: "to be removed"})
+		}
 		if b.apart() {
 			continue
 		}
-		state := export.Name(node.GetState())
+		state := cmp.Or(node.GetCustomState(), export.Name(node.GetState()))
 		b.colour = stateColour(node.GetState())
 		if trouble := troubles[node.GetId()]; trouble != "" {
 			state, b.colour = trouble, failedColour()
