@@ -72,6 +72,14 @@ func (r row) standing() standing {
 	return standing{order: r.order}
 }
 
+// standingAlone is a row's standing by its claims, whichever needs it holds.
+func (r row) standingAlone() standing {
+	if c := r.slot.candidate; c.GetExternal() {
+		return standing{disconnected: c.GetDisconnected(), taken: r.slot.claimed, order: r.order}
+	}
+	return standing{order: r.order}
+}
+
 // plant builds the tree, if it is not there yet.
 func (c *column) plant() {
 	if c.best != nil {

@@ -72,6 +72,8 @@ func (p *problem) gather(c *component, root *need, moveKept bool) bool {
 		for _, n := range needs {
 			switch {
 			case n.slot == nil || members[n]:
+			case n.slot.candidate.GetDrained() && n.priority != named:
+				// No pool has that slot, so the need could not come back to it, and nobody gains by its leaving.
 			case n.kept() && !moveKept:
 				c.metKept = true
 			default:
@@ -111,12 +113,7 @@ func (p *problem) options(a *ask) []*slot {
 				rows = append(rows, r)
 			}
 		}
-		slices.SortFunc(rows, func(a, b row) int {
-			if pool.scope.external && a.slot.claimed != b.slot.claimed {
-				return a.slot.claimed - b.slot.claimed
-			}
-			return a.order - b.order
-		})
+		slices.SortFunc(rows, func(a, b row) int { return a.standingAlone().compare(b.standingAlone()) })
 		for _, r := range rows {
 			options = append(options, r.slot)
 		}

@@ -82,7 +82,10 @@ func (p *problem) reason(n *need) *modelv1.Reason {
 		why := p.explain(n, r)
 		reason.Rejected = append(reason.Rejected, &modelv1.Rejection{Candidate: r.candidate.GetName(), Clause: why.clause, Actual: why.actual})
 	}
-	others := -1 - len(reason.GetRejected())
+	others := -len(reason.GetRejected())
+	if !n.slot.candidate.GetDrained() {
+		others--
+	}
 	for _, pool := range a.pools {
 		others += p.ranked(a.shape, pool.scope).candidates
 	}

@@ -16,10 +16,10 @@ type problem struct {
 	needs      []*need
 	filter     *filter
 
-	// within lists the candidates of each place and template.
-	// The drained ones are apart, as only a requirement's target is sought among them.
-	drained []*candidate
+	// within lists the candidates of each place. The drained ones are apart, as a
+	// requirement gets one only by naming or keeping it.
 	within  map[scope][]*candidate
+	drained []*candidate
 	shapes  map[Shape]*shapeIndex
 	asks    map[askKey]*ask
 	demands map[string]*demand

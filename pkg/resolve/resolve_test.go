@@ -122,6 +122,32 @@ func TestPreferredTargets(t *testing.T) {
 	wantTargets(t, request, "h0 h1")
 }
 
+func enrolled(candidates []*resolutionv1.Candidate) []*resolutionv1.Candidate {
+	for _, c := range candidates {
+		c.External = true
+	}
+	return candidates
+}
+
+func TestAGroupIsPackedAroundADrainedTarget(t *testing.T) {
+	candidates := enrolled(hosts(3, 4))
+	candidates[0].Drained = true
+	request := packing(candidates, value.Int(1), value.Int(1), value.Int(1), value.Int(4))
+	r := request.GetRequirements()
+	r[0].Preferred, r[1].Preferred, r[2].Preferred = "h0", "h1", "h2"
+	r[0].Group, r[1].Group = "pair", "pair"
+	wantTargets(t, request, "h0 h2 h2 h1")
+	if reason := outcomes(t, request)[0].GetBinding().GetReason(); len(reason.GetRejected()) != 2 || reason.GetOthers() != 0 {
+		t.Errorf("the reason is %v, want two rejected candidates and no other", reason)
+	}
+}
+
+func TestPackingLeavesDisconnectedHostsForLast(t *testing.T) {
+	candidates := enrolled(append(hosts(2, 10), host("away", value.Int(8))))
+	candidates[2].Disconnected = true
+	wantTargets(t, packing(candidates, value.Int(3), value.Int(3), value.Int(10)), "h1 h1 h0")
+}
+
 func TestNodeOnlyTakesNoCapability(t *testing.T) {
 	request := packing(nil)
 	request.Candidates = append(request.Candidates, &resolutionv1.Candidate{Id: "full", Type: "Single", Claims: []*resolutionv1.Claim{{Capability: "plug"}}})
