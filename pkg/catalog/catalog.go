@@ -34,7 +34,7 @@ func substituting(template *modelv1.Template) []*modelv1.Template {
 
 // Asks returns the node types for which a package's offers could use a substitute, in order.
 func Asks(template *modelv1.Template) []string {
-	return asked(template.GetTypes(), substituting(template)...)
+	return asked(template.GetTypes(), slices.Concat(substituting(template), template.GetSubtopologies())...)
 }
 
 // asked returns the types of the nodes that are marked "substitute", with their ancestors.
@@ -53,8 +53,8 @@ func asked(types *modelv1.Types, templates ...*modelv1.Template) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// Needs returns the node types for which a template could use a substitute, in order: for its own
-// nodes, and for those of whatever could stand in for them, among its substitutes or some entries.
+// Needs returns the node types for which a template could use a substitute, in order: for its own nodes and
+// its processors', and for those of whatever could stand in for them, among its substitutes or some entries.
 func Needs(template *modelv1.Template, entries ...*catalogv1.Entry) []string {
 	leadsTo := map[string][]string{}
 	for _, t := range template.GetSubstitutes() {
@@ -67,7 +67,8 @@ func Needs(template *modelv1.Template, entries ...*catalogv1.Entry) []string {
 		}
 	}
 	needed := map[string]bool{}
-	for queue := asked(template.GetTypes(), template); len(queue) > 0; queue = queue[1:] {
+	own := append([]*modelv1.Template{template}, template.GetSubtopologies()...)
+	for queue := asked(template.GetTypes(), own...); len(queue) > 0; queue = queue[1:] {
 		if name := queue[0]; !needed[name] {
 			needed[name], queue = true, append(queue, leadsTo[name]...)
 		}

@@ -43,7 +43,7 @@ func wantsOf(template *modelv1.Template) map[want]bool {
 
 // eachWant visits what a template asks of the outside, with its node filter.
 func eachWant(template *modelv1.Template, visit func(w want, filter *modelv1.Value)) {
-	for _, t := range append([]*modelv1.Template{template}, template.GetSubstitutes()...) {
+	for _, t := range slices.Concat([]*modelv1.Template{template}, template.GetSubstitutes(), template.GetSubtopologies()) {
 		for _, node := range t.GetNodes() {
 			if selects(node) {
 				visit(want{node: node.GetType()}, node.GetNodeFilter())
