@@ -26,6 +26,7 @@ func node(id string) *modelv1.Node {
 		Properties: map[string]*modelv1.Value{
 			"zones": value.List(value.List(value.Int(1), value.Text("no")), value.Map(), value.Null()),
 			"login": value.Map(&modelv1.Entry{Key: value.Text("token"), Value: value.MarkSensitive(value.Text("hunter2"))}),
+			"users": value.Map(&modelv1.Entry{Key: value.MarkSensitive(value.Text("hunter2")), Value: value.Int(1)}),
 			"url":   value.Call("concat", value.Text("a"), value.MarkSensitive(value.Text("hunter2"))),
 		},
 		Interfaces: map[string]*modelv1.Interface{"Standard": {Operations: map[string]*modelv1.Operation{
@@ -51,6 +52,8 @@ func TestYAML(t *testing.T) {
       login:
         token: "(sensitive)"
       url: {"$concat":["a","(sensitive)"]}
+      users:
+        "(sensitive)": 1
       zones:
         - - 1
           - "no"
@@ -108,8 +111,8 @@ func TestRedactedKeepsNoSecret(t *testing.T) {
 	if redacted := export.Redacted(model).String(); strings.Contains(redacted, "hunter2") || !strings.Contains(redacted, "token") {
 		t.Errorf("the copy is %s", redacted)
 	}
-	if count := strings.Count(model.String(), "hunter2"); count != 3 {
-		t.Errorf("the original has %d of its 3 secrets", count)
+	if count := strings.Count(model.String(), "hunter2"); count != 4 {
+		t.Errorf("the original has %d of its 4 secrets", count)
 	}
 }
 

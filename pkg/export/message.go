@@ -180,7 +180,7 @@ func (e *encoder) value(v *modelv1.Value) {
 	case *modelv1.Value_Map:
 		e.open(mapping)
 		for _, entry := range kind.Map.GetEntries() {
-			e.key(value.String(entry.GetKey()))
+			e.key(keyText(entry.GetKey()))
 			e.value(entry.GetValue())
 		}
 		e.close(mapping)
@@ -188,6 +188,13 @@ func (e *encoder) value(v *modelv1.Value) {
 		e.scratch = value.AppendJSON(e.scratch[:0], v)
 		e.literal(e.scratch)
 	}
+}
+
+func keyText(key *modelv1.Value) string {
+	if key.GetSensitive() {
+		return value.Describe(key)
+	}
+	return value.String(key)
 }
 
 // Name returns the short name of an enum's value: "failed" for RUN_STATE_FAILED.
