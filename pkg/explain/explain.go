@@ -13,6 +13,9 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/topology"
 )
 
+// maxListed is how many candidates or requirements one explanation names.
+const maxListed = 5
+
 type explainer struct {
 	graph *topology.Graph
 	plan  *modelv1.Plan
@@ -32,7 +35,7 @@ func Node(model *modelv1.Model, planned *modelv1.Plan, name string) ([]*modelv1.
 	explanations := make([]*modelv1.Explanation, len(nodes))
 	byNode := map[string]*modelv1.Explanation{}
 	for i, node := range nodes {
-		explanations[i] = &modelv1.Explanation{Node: node.GetId(), Type: node.GetType(), Range: node.GetRange(), Origin: origin(node)}
+		explanations[i] = &modelv1.Explanation{Node: node.GetId(), Type: node.GetType(), Range: node.GetRange(), Origin: e.origin(node)}
 		for _, r := range e.graph.Outgoing(node.GetId()) {
 			explanations[i].Relationships = append(explanations[i].Relationships, relationship(r))
 		}

@@ -70,6 +70,8 @@ func (e *explainer) whyThere(step *modelv1.Step) string {
 		return "choosing a target needs no agent"
 	case modelv1.PlacementRule_PLACEMENT_RULE_CONDITION:
 		return "testing a condition needs no agent"
+	case modelv1.PlacementRule_PLACEMENT_RULE_FUNCTION:
+		return "defined functions run in the orchestrator's pool"
 	default:
 		return export.Name(placement.GetRule())
 	}

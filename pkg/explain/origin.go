@@ -2,13 +2,14 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
 // origin tells where a node came from, and what stands in for it.
-func origin(node *modelv1.Node) []string {
+func (e *explainer) origin(node *modelv1.Node) []string {
 	var sentences []string
 	sayf := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	switch from := node.GetOrigin(); {
@@ -16,6 +17,9 @@ func origin(node *modelv1.Node) []string {
 		sayf("It is a new Compute node, made because nothing else fulfils %s.", node.GetMadeFor())
 	case from == nil:
 		sayf("It is instance %d of the node template %s.", node.GetIndex(), node.GetTemplate())
+		if slices.Index(node.GetDirectives(), "select") == 0 {
+			sayf("The inventory had nothing to select for it, so its next directive applies.")
+		}
 	case from.GetEnrolled():
 		sayf("It is the enrolled host %s.", from.GetResource())
 	case from.GetAccount() != "":
@@ -28,6 +32,9 @@ func origin(node *modelv1.Node) []string {
 		sayf("It is yet to be selected from the inventory.")
 	}
 	sentences = append(sentences, why(node.GetOrigin().GetResource(), node.GetOrigin().GetReason())...)
+	if from := node.GetOrigin(); from.GetResource() != "" && from.GetReason() == nil {
+		sentences = append(sentences, e.whyBound(node)...)
+	}
 	if node.GetInside() != "" {
 		sayf("It is part of the substitute for %s.", node.GetInside())
 	}
@@ -42,6 +49,18 @@ func origin(node *modelv1.Node) []string {
 		if len(substitute.GetNodes()) > 0 {
 			sayf("It is made of %s.", strings.Join(substitute.GetNodes(), ", "))
 		}
+	}
+	return sentences
+}
+
+// whyBound gives the reasons of the requirements that brought a resource into the model.
+func (e *explainer) whyBound(node *modelv1.Node) (sentences []string) {
+	incoming := e.graph.Incoming(node.GetId())
+	for _, r := range incoming[:min(len(incoming), maxListed)] {
+		sentences = append(sentences, fmt.Sprintf("It fulfils %s: %s.", r.GetId(), r.GetReason().GetSummary()))
+	}
+	if more := len(incoming) - maxListed; more > 0 {
+		sentences = append(sentences, fmt.Sprintf("Further requirements that it fulfils: %d.", more))
 	}
 	return sentences
 }

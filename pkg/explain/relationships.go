@@ -16,13 +16,12 @@ func relationship(r *modelv1.Relationship) *modelv1.ExplainedRelationship {
 
 // unbound explains a requirement of the run that has made no relationship.
 func unbound(late *modelv1.LateRequirement) *modelv1.ExplainedRelationship {
-	const shown = 5
 	summary := "it is chosen during the run"
 	switch candidates := late.GetCandidates(); {
 	case late.GetDecided():
 		summary = "it is optional, and nothing matched during the run"
-	case len(candidates) > shown:
-		summary += ", among " + strings.Join(candidates[:shown], ", ") + " and others"
+	case len(candidates) > maxListed:
+		summary += ", among " + strings.Join(candidates[:maxListed], ", ") + " and others"
 	case len(candidates) > 0:
 		summary += ", among " + strings.Join(candidates, ", ")
 	}
