@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -64,19 +63,6 @@ func (s *State) revokedOnlyHeldBy(uid string, kept []*inventoryv1.Holding) []uin
 	}
 	slices.Sort(serials)
 	return slices.Compact(serials)
-}
-
-// Taken returns all that a model takes of the inventory, with what its Compute nodes
-// take of the enrolled hosts that back them.
-func Taken(model *modelv1.Model, tenancies map[string]*modelv1.Tenancy) []*inventoryv1.Holding {
-	holdings := Holdings(model.GetNodes(), model.GetRelationships())
-	for _, node := range slices.Sorted(maps.Keys(tenancies)) {
-		t := tenancies[node]
-		holdings = append(holdings, &inventoryv1.Holding{
-			Serial: t.GetSerial(), User: node, Capability: HostCapability, Allocation: t.GetAllocation(), Forced: t.GetNamed(),
-		})
-	}
-	return holdings
 }
 
 // OnHosts returns those of some holdings that are on a snapshot's hosts.

@@ -19,12 +19,12 @@ const Grace = 2 * time.Minute
 // ErrTaken refuses a reservation that was decided on a state which has moved.
 var ErrTaken = fault.Newf(fault.ErrRefused, "the inventory no longer has what was chosen from it")
 
-// Holdings returns what nodes and relationships take of the inventory. The
-// relationships' targets from outside must be among the nodes.
-func Holdings(nodes []*modelv1.Node, relationships []*modelv1.Relationship) []*inventoryv1.Holding {
+// Taken returns all that a model takes of the inventory, with what its Compute nodes
+// take of the enrolled hosts that back them.
+func Taken(model *modelv1.Model, tenancies map[string]*modelv1.Tenancy) []*inventoryv1.Holding {
 	var holdings []*inventoryv1.Holding
 	serials := map[string]uint64{}
-	for _, node := range nodes {
+	for _, node := range model.GetNodes() {
 		if serial := node.GetOrigin().GetSerial(); serial != 0 && node.GetOrigin().GetAccount() == "" {
 			serials[node.GetId()] = serial
 			holding := &inventoryv1.Holding{Serial: serial, User: node.GetId(), Allocation: node.GetOrigin().GetReservation()}
@@ -35,11 +35,17 @@ func Holdings(nodes []*modelv1.Node, relationships []*modelv1.Relationship) []*i
 			holdings = append(holdings, holding)
 		}
 	}
-	for _, r := range relationships {
+	for _, r := range model.GetRelationships() {
 		// A mapped relationship is the outer one over again.
 		if serial := serials[r.GetTarget()]; serial != 0 && r.GetMappedFrom() == "" {
 			holdings = append(holdings, holdingOf(r, serial))
 		}
+	}
+	for _, node := range slices.Sorted(maps.Keys(tenancies)) {
+		t := tenancies[node]
+		holdings = append(holdings, &inventoryv1.Holding{
+			Serial: t.GetSerial(), User: node, Capability: HostCapability, Allocation: t.GetAllocation(), Forced: t.GetNamed(),
+		})
 	}
 	return holdings
 }

@@ -123,7 +123,7 @@ func (l *Ledger) Commit(ctx context.Context, project string, rule Rule) error {
 			return err
 		}
 		change, err := rule(b.state)
-		if change == nil {
+		if change == nil || err != nil {
 			return err
 		}
 		if err := b.append(ctx, change); !errors.Is(err, store.ErrConflict) {

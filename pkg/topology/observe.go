@@ -1,10 +1,7 @@
 package topology
 
-// ObserveDirective marks a node that another brings into being.
-const ObserveDirective = "observe"
-
-// IsObserved reports whether a node, or its template, is only ever read.
+// IsObserved reports whether a node, or its template, is one that another brings into being.
 func IsObserved(node interface{ GetDirectives() []string }) bool {
 	directives := node.GetDirectives()
-	return len(directives) > 0 && directives[0] == ObserveDirective
+	return len(directives) > 0 && directives[0] == "observe"
 }

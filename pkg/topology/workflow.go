@@ -10,11 +10,3 @@ const Workflow = "workflow"
 func WorkflowInput(name string, path ...*modelv1.Value) *modelv1.Reference {
 	return &modelv1.Reference{Owner: Workflow, Name: name, Path: path}
 }
-
-// Interfaces returns what the node or relationship with an id implements.
-func (g *Graph) Interfaces(id string) map[string]*modelv1.Interface {
-	if r := g.Relationship(id); r != nil {
-		return r.GetInterfaces()
-	}
-	return g.Node(id).GetInterfaces()
-}

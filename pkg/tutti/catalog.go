@@ -3,7 +3,6 @@ package tutti
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -159,26 +158,4 @@ func (s *Service) Parts() map[string]string {
 		roots[p.folder] = p.Root
 	}
 	return roots
-}
-
-// Pack gathers the files that a deployment needs, with what was drawn from the catalog.
-// It leaves out Options.Private, and any further private files.
-func (s *Service) Pack(diagnostics *diag.List, private ...string) (*modelv1.Package, error) {
-	pkg, err := s.Package(source.Contents{Definitions: s.Definitions, Artifacts: s.Artifacts, Private: slices.Concat(s.private, private)}, diagnostics)
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range s.parts {
-		pkg = source.WithPart(pkg, p.folder, p.pkg)
-	}
-	return pkg, nil
-}
-
-// Close releases the service's files, and those of the catalog.
-func (s *Service) Close() error {
-	err := errors.Join(s.Source.Close(), s.Seal.Release(), os.RemoveAll(s.downloads))
-	for _, p := range s.parts {
-		err = errors.Join(err, p.Close())
-	}
-	return err
 }

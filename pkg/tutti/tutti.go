@@ -10,7 +10,9 @@ import (
 	"context"
 	"crypto/x509"
 	"errors"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/complete"
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -100,4 +102,26 @@ func (s *Service) Compile(ctx context.Context, inputs *modelv1.Inputs) (*modelv1
 	model, diagnostics, err := complete.Complete(ctx, s.Template, inputs, resolve.Local{}, complete.Options{})
 	diag.AddSourceLines(diagnostics, s.Files)
 	return model, diagnostics, err
+}
+
+// Pack gathers the files that a deployment needs, with what was drawn from the catalog.
+// It leaves out Options.Private, and any further private files.
+func (s *Service) Pack(diagnostics *diag.List, private ...string) (*modelv1.Package, error) {
+	pkg, err := s.Package(source.Contents{Definitions: s.Definitions, Artifacts: s.Artifacts, Private: slices.Concat(s.private, private)}, diagnostics)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range s.parts {
+		pkg = source.WithPart(pkg, p.folder, p.pkg)
+	}
+	return pkg, nil
+}
+
+// Close releases the service's files, and those of the catalog.
+func (s *Service) Close() error {
+	err := errors.Join(s.Source.Close(), s.Seal.Release(), os.RemoveAll(s.downloads))
+	for _, p := range s.parts {
+		err = errors.Join(err, p.Close())
+	}
+	return err
 }
