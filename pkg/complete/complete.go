@@ -154,8 +154,9 @@ type completer struct {
 	visible []*entity
 	// templates gives the instances of each node and relationship template.
 	templates map[string][]*entity
-	// unbound holds the links that can go to the resolver.
-	unbound []*entity
+	// selections and unbound hold the nodes and the links that can go to the resolver.
+	selections []selection
+	unbound    []*entity
 	// allBound is done once every link is decided and nodes know their incoming ones.
 	allBound *task
 	// postponed holds the links that are left for the run.

@@ -8,7 +8,9 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/complete"
 	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/golden"
+	"github.com/tutti-tosca/tutti/pkg/inventory"
 )
 
 // Each archive has a service.yaml, and an inventory.yaml unless there is no inventory.
@@ -32,4 +34,24 @@ func TestInventory(t *testing.T) {
 		out.model(model)
 		return out.String()
 	})
+}
+
+func TestSelectionsShareTheHostsInOneCall(t *testing.T) {
+	template := parse(t, `tosca_definitions_version: tosca_simple_yaml_1_3
+topology_template:
+  node_templates:
+    a: { type: Compute, directives: [select], node_filter: { capabilities: [host: { properties: [num_cpus: { greater_or_equal: 1 }] }] } }
+    b: { type: Compute, directives: [select], node_filter: { capabilities: [host: { properties: [num_cpus: { greater_or_equal: 4 }] }] } }
+`)
+	hosts, resolver := inventory.Restore(nil), &countingResolver{}
+	hosts.Apply(hosts.PutHost("big", &modelv1.Machine{Cpus: 4}, nil))
+	hosts.Apply(hosts.PutHost("small", &modelv1.Machine{Cpus: 1}, nil))
+	model, diagnostics, err := complete.Complete(t.Context(), template, nil, resolver, complete.Options{Inventory: hosts.Snapshot()})
+	var got []string
+	for _, node := range model.GetNodes() {
+		got = append(got, node.GetOrigin().GetResource())
+	}
+	if want := []string{"small", "big"}; !slices.Equal(got, want) || resolver.calls != 1 {
+		t.Errorf("got %q in %d calls, want %q in one: %v %v", got, resolver.calls, want, err, diagnostics)
+	}
 }

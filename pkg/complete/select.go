@@ -1,28 +1,22 @@
 package complete
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	resolutionv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/resolution/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
-	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/schema"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-const (
-	selectDirective = "select"
-	// maxFullShown is how many resources without room a failed selection names.
-	maxFullShown = 3
-)
+const selectDirective = "select"
 
 // outside is what a node has if it comes from the inventory.
 type outside struct {
@@ -31,6 +25,8 @@ type outside struct {
 	resource *resource
 	// selecting is set until a node marked "select" is decided.
 	selecting bool
+	// selection is done once it is.
+	selection *task
 }
 
 func (o *outside) isOpen() bool { return o.origin != nil && o.resource == nil }
@@ -40,110 +36,177 @@ func selects(template *modelv1.NodeTemplate) bool {
 	return len(directives) > 0 && directives[0] == selectDirective
 }
 
-// selectNodes decides the nodes marked "select", before any requirement.
+// selection is a node marked "select" that is ready for the resolver.
+type selection struct {
+	node    *entity
+	request *resolutionv1.Requirement
+}
+
+// selectNodes decides the nodes marked "select", before any requirement. They share
+// the inventory's room, so all that are ready go to the resolver together.
 func (c *completer) selectNodes(ctx context.Context, resolver Resolver) error {
-	var named map[string][]*entity
+	var pending []*entity
 	for _, e := range c.nodes {
-		if !e.selecting {
-			continue
+		switch {
+		case !e.selecting:
+		case c.past.model != nil:
+			c.selectAsBefore(e)
+			e.selecting = false
+		case c.fellBack(e):
+			e.selecting = false
+		default:
+			pending = append(pending, e)
 		}
-		if named == nil {
-			named = map[string][]*entity{}
-			for _, l := range c.links {
-				named[l.requirement.GetTarget()] = append(named[l.requirement.GetTarget()], l)
+	}
+	c.startSelections(pending)
+	for len(pending) > 0 {
+		if c.drain(); len(c.selections) > 0 {
+			if err := c.resolveSelections(ctx, resolver); err != nil {
+				return err
 			}
+		} else if !c.breakCycles(&c.diagnostics) {
+			break
 		}
-		if err := c.selectNode(ctx, resolver, e, named[e.template.GetName()]); err != nil {
-			return err
+	}
+	for _, e := range pending {
+		if !e.selection.done {
+			c.diagnostics.Errorf(diag.Unsupported, e.template.GetRange(),
+				"%s reads a relationship, and nodes are selected before any requirement is fulfilled", e.selection.subject)
 		}
-		e.selecting = false
+		if e.selecting {
+			c.leaveOpen(e, nil)
+		}
 	}
 	c.showResources()
 	return nil
 }
 
-// selectNode chooses a resource that has room for the links that name the node.
-func (c *completer) selectNode(ctx context.Context, resolver Resolver, e *entity, incoming []*entity) error {
-	if c.past.model != nil {
-		c.selectAsBefore(e)
-		return nil
+func (c *completer) startSelections(nodes []*entity) {
+	if len(nodes) == 0 {
+		return
 	}
-	if c.fellBack(e) {
-		return nil
-	}
-	clauses := c.beforeLinks(e, subject{kind: "the node filter", owner: e}, func() *modelv1.Value {
-		// The filter becomes that of a requirement whose target is the candidate.
-		asking := &entity{home: c, assigned: (*modelv1.RelationshipTemplate)(nil), link: &link{source: e, requirement: &modelv1.Requirement{}}}
-		var written []*modelv1.Value
-		if filter := e.template.GetNodeFilter(); filter != nil {
-			written = appendClauses(nil, towardsTarget(filter))
+	mandatory := map[string][]*entity{}
+	for _, l := range c.links {
+		if !l.optional {
+			mandatory[l.requirement.GetTarget()] = append(mandatory[l.requirement.GetTarget()], l)
 		}
-		return c.evaluate(&scope{completer: c, self: asking, filtering: true}, value.List(written...))
-	})
-	if clauses == nil || c.options.Inventory == nil {
-		c.leaveOpen(e, clauses)
+	}
+	for _, e := range nodes {
+		e.selection = &task{
+			subject: subject{kind: "the selection", owner: e}, at: e.template.GetRange(),
+			attempt: func(*task) { c.prepareSelection(e, mandatory[e.template.GetName()]) },
+		}
+		c.start(e.selection)
+	}
+}
+
+// prepareSelection is an attempt to get a node ready for the resolver. The incoming links are those that name its template.
+func (c *completer) prepareSelection(e *entity, incoming []*entity) {
+	filter := c.selectionFilter(e)
+	switch {
+	case c.waiting():
+		return
+	case filter == nil || c.options.Inventory == nil:
+		c.leaveOpen(e, filter)
+		return
+	}
+	instances, clauses := c.templates[e.template.GetName()], filter.GetList().GetItems()
+	request := &resolutionv1.Requirement{
+		// As one group, the instances get different resources.
+		Source: instances[0].id, Group: instances[0].id, Range: e.template.GetRange(), NodeType: e.template.GetType(), NodeOnly: true,
+		Places: []resolutionv1.Place{resolutionv1.Place_PLACE_EXTERNAL}, Optional: len(e.template.GetDirectives()) > 1,
+		Clauses: clauses, Reservation: c.reservation(clauses), Full: c.tooFull(e, incoming),
+	}
+	if !c.waiting() {
+		c.selections = append(c.selections, selection{e, request})
+	}
+}
+
+// selectionFilter returns a list of clauses that read the candidate as TARGET. It is nil after an error.
+func (c *completer) selectionFilter(e *entity) *modelv1.Value {
+	var written []*modelv1.Value
+	if filter := e.template.GetNodeFilter(); filter != nil {
+		written = appendClauses(nil, towardsTarget(filter))
+	}
+	asking := &entity{home: c, assigned: (*modelv1.RelationshipTemplate)(nil), link: &link{source: e, requirement: &modelv1.Requirement{}}}
+	clauses := c.evaluate(&scope{completer: c, self: asking, filtering: true}, value.List(written...))
+	// Without an inventory, a reference may be to a property of a node that is left open.
+	if c.waiting() || c.options.Inventory == nil {
+		return clauses
+	}
+	for reference := range value.References(clauses) {
+		if readsCandidate(reference) {
+			continue
+		}
+		if !slices.ContainsFunc(c.nodes, func(other *entity) bool { return other.id == reference.GetOwner() && other.isOpen() }) {
+			c.diagnostics.Errorf(diag.Unsupported, e.template.GetNodeFilter().GetRange(), "the node filter of %s reads %s, which is known only at run time",
+				e, topology.AttributeOf(reference)).Hintf("nodes are selected before the deployment starts: read an input or a property")
+		}
 		return nil
 	}
-	problem := &resolutionv1.Problem{
-		Types:      c.types,
-		Candidates: []*resolutionv1.Candidate{{Id: e.id, Name: e.name(), Range: e.template.GetRange(), Type: e.template.GetType()}},
-		Requirements: []*resolutionv1.Requirement{{
-			Source: e.id, Range: e.template.GetRange(), NodeType: e.template.GetType(), NodeOnly: true, Clauses: clauses.GetList().GetItems(),
-			Places: []resolutionv1.Place{resolutionv1.Place_PLACE_EXTERNAL}, Optional: len(e.template.GetDirectives()) > 1,
-			Reservation: c.reservation(clauses.GetList().GetItems()),
-		}},
-	}
-	roomy, full := c.selectable(e, incoming)
-	c.preferSelected(e, problem.GetRequirements()[0], roomy)
-	for _, r := range roomy {
-		problem.Candidates = append(problem.Candidates, inventory.Selectable(r.Resource, r.claims()))
-	}
+	return clauses
+}
+
+// resolveSelections sends the selections that are ready to the resolver.
+func (c *completer) resolveSelections(ctx context.Context, resolver Resolver) error {
+	batch := c.selections
+	c.selections = nil
+	slices.SortFunc(batch, func(a, b selection) int { return cmp.Compare(a.node.index, b.node.index) })
+	problem, resources := c.selectionProblem(batch)
 	solution, err := resolver.Resolve(ctx, problem)
 	if err != nil {
-		return fmt.Errorf("selecting a node: %w", err)
+		return fmt.Errorf("selecting nodes: %w", err)
 	}
-	if len(solution.GetOutcomes()) != 1 {
-		return fmt.Errorf("the resolver gave %d outcomes for one selection", len(solution.GetOutcomes()))
+	if len(solution.GetOutcomes()) != len(batch) {
+		return fmt.Errorf("the resolver gave %d outcomes for %d selections", len(solution.GetOutcomes()), len(batch))
 	}
-	outcome := solution.GetOutcomes()[0]
-	if failure := outcome.GetFailure(); failure != nil {
-		for _, r := range full[:min(len(full), maxFullShown)] {
-			failure.Related = append(failure.Related, &modelv1.Related{
-				Message: fmt.Sprintf("%q has no room for the requirements that name %s", r.GetNode().GetTemplate(), e),
-			})
-		}
-		c.diagnostics.Add(failure)
-		c.leaveOpen(e, nil)
-	} else if i := slices.IndexFunc(roomy, func(r *resource) bool { return r.GetNode().GetId() == outcome.GetBinding().GetTarget() }); i >= 0 {
-		reason := outcome.GetBinding().GetReason()
-		if before := c.standing.node(e.id).GetOrigin(); before.GetSerial() == roomy[i].GetNode().GetOrigin().GetSerial() {
-			reason = before.GetReason()
-		}
-		c.adopt(e, roomy[i], reason, outcome.GetBinding().GetAllocation())
-		if roomy[i].GetHost() != nil {
-			e.claims = append(e.claims, &resolutionv1.Claim{Capability: inventory.HostCapability, Holder: e.String(), Allocation: e.origin.GetReservation()})
+	for i, outcome := range solution.GetOutcomes() {
+		e, binding := batch[i].node, outcome.GetBinding()
+		switch r := resources[binding.GetTarget()]; {
+		case outcome.GetFailure() != nil:
+			c.diagnostics.Add(outcome.GetFailure())
+			c.leaveOpen(e, nil)
+		case r != nil:
+			c.take(e, r, binding)
+		default:
+			// Its next directive applies.
+			if warning := outcome.GetWarning(); warning != nil {
+				c.diagnostics.Add(warning)
+			}
+			c.endSelection(e)
 		}
 	}
 	return nil
 }
 
-// selectAsBefore keeps the choice of the first completion. The deployment holds
-// that resource, so the inventory still has it.
-func (c *completer) selectAsBefore(e *entity) {
-	origin := c.past.origins[e.id]
-	if i := slices.IndexFunc(c.resources, func(r *resource) bool { return r.GetNode().GetOrigin().GetSerial() == origin.GetSerial() }); i >= 0 {
-		c.adopt(e, c.resources[i], origin.GetReason(), origin.GetReservation())
+// selectionProblem also returns the resources among its candidates, by id.
+func (c *completer) selectionProblem(batch []selection) (*resolutionv1.Problem, map[string]*resource) {
+	problem, sources, types := &resolutionv1.Problem{Types: c.types}, map[string]bool{}, map[string]bool{}
+	for _, s := range batch {
+		e := s.node
+		if problem.Requirements = append(problem.Requirements, s.request); !sources[s.request.GetSource()] {
+			problem.Candidates = append(problem.Candidates, &resolutionv1.Candidate{Id: s.request.GetSource(), Name: e.name(), Type: e.template.GetType()})
+		}
+		sources[s.request.GetSource()], types[e.template.GetType()] = true, true
 	}
-}
-
-// beforeLinks evaluates what a selection depends on. It is nil after an error.
-func (c *completer) beforeLinks(e *entity, about subject, evaluate func() *modelv1.Value) *modelv1.Value {
-	t := c.compute(about, e.template.GetRange(), evaluate)
-	if c.settle(t); !t.done {
-		c.diagnostics.Errorf(diag.Unsupported, t.at, "%s reads a relationship, and %s is selected before any requirement is fulfilled", about, e)
-		c.finish(t, nil)
+	resources, bySerial, taken := map[string]*resource{}, map[uint64]string{}, map[string][]string{}
+	for _, r := range c.resources {
+		node := r.GetNode()
+		for nodeType := range types {
+			if schema.Derives(c.types.GetNode(), node.GetType(), nodeType) {
+				problem.Candidates = append(problem.Candidates, inventory.Selectable(r.Resource, r.claims()))
+				resources[node.GetId()], bySerial[node.GetOrigin().GetSerial()] = r, node.GetId()
+				break
+			}
+		}
+		for _, earlier := range r.standsAs[1:] {
+			taken[earlier.name()] = append(taken[earlier.name()], node.GetId())
+		}
 	}
-	return t.value
+	for _, s := range batch {
+		s.request.Preferred, s.request.Excluded = bySerial[c.standing.node(s.node.id).GetOrigin().GetSerial()], taken[s.node.name()]
+	}
+	return problem, resources
 }
 
 // towardsTarget rewrites what a filter reads of SELF to read the target. A
@@ -155,127 +218,4 @@ func towardsTarget(v *modelv1.Value) *modelv1.Value {
 		return value.InPlaceOf(value.Call("get_property", slices.Insert(slices.Clone(arguments), 1, value.Text(query.Target))...), v)
 	}
 	return value.Rewrite(v, towardsTarget)
-}
-
-// selectable returns the resources of a node's type that its other instances have
-// not taken, by whether they have room for its mandatory links.
-func (c *completer) selectable(e *entity, incoming []*entity) (roomy, full []*resource) {
-	instances := c.templates[e.template.GetName()]
-	incoming = slices.DeleteFunc(slices.Clone(incoming), func(l *entity) bool { return l.optional || len(instances) > 1 && l.named != e })
-	allocations := make([]map[string]*modelv1.Value, len(incoming))
-	for i, l := range incoming {
-		for name, written := range l.requirement.GetAllocation() {
-			about := subject{kind: "the allocation of requirement", name: l.requirement.GetName(), owner: l.source}
-			put(&allocations[i], name, c.beforeLinks(e, about, func() *modelv1.Value { return c.amount(l, name, written, instances) }))
-		}
-	}
-	allocates := slices.ContainsFunc(allocations, func(a map[string]*modelv1.Value) bool { return len(a) > 0 })
-	for _, r := range c.resources {
-		nodeType := r.GetNode().GetType()
-		taken := slices.ContainsFunc(r.standsAs[1:], func(other *entity) bool { return other.name() == e.name() })
-		if taken || !schema.Derives(c.types.GetNode(), nodeType, e.template.GetType()) {
-			continue
-		}
-		// A host takes any number of relationships.
-		if r.GetHost() != nil && !allocates || c.hasRoomFor(r, incoming, allocations) {
-			roomy = append(roomy, r)
-		} else {
-			full = append(full, r)
-		}
-	}
-	return roomy, full
-}
-
-// hasRoomFor reports whether a resource has room for some links, with the allocation of each.
-func (c *completer) hasRoomFor(r *resource, links []*entity, allocations []map[string]*modelv1.Value) bool {
-	if c.rules == nil {
-		c.rules = inventory.Restore(c.options.Inventory)
-	}
-	var wanted []*inventoryv1.Holding
-	for i, l := range links {
-		if capability := c.capabilityFor(l, r); capability != "" {
-			wanted = append(wanted, &inventoryv1.Holding{Capability: capability, Allocation: allocations[i]})
-		}
-	}
-	return c.rules.HasRoom(r.Resource, wanted)
-}
-
-// capabilityFor returns the capability of a resource that a link would bind: one
-// that is offered if there is any.
-func (c *completer) capabilityFor(l *entity, r *resource) (best string) {
-	for _, best = range l.shape().Capabilities(c.types, r.GetNode().GetType()) {
-		if !slices.Contains(r.GetWithheld(), best) {
-			break
-		}
-	}
-	return best
-}
-
-// adopt makes a node stand for a resource.
-func (c *completer) adopt(e *entity, r *resource, reason *modelv1.Reason, reservation map[string]*modelv1.Value) {
-	c.become(e, r, c.strip(e))
-	e.origin = messages.Shallow(e.origin)
-	e.origin.Reason, e.origin.Reservation = reason, reservation
-}
-
-// leaveOpen keeps a node in the model as a question for whoever has an inventory.
-func (c *completer) leaveOpen(e *entity, clauses *modelv1.Value) {
-	template := c.strip(e)
-	e.template, e.assigned, e.values = template, template, nil
-	e.origin = &modelv1.Origin{Clauses: clauses.GetList().GetItems()}
-}
-
-// strip drops a node's requirements, and returns its template with nothing that
-// would make a node. Unless that is there for a fallback, the author is told.
-func (c *completer) strip(e *entity) *modelv1.NodeTemplate {
-	template := e.template
-	warn := func(at *modelv1.Range, what string) {
-		if len(template.GetDirectives()) == 1 {
-			c.diagnostics.Warnf(diag.Unsupported, at, "%s has no effect, because the node is selected, not created", what).
-				Hintf("say what the node must be like in its node_filter")
-		}
-	}
-	checkProperties := func(capability string) {
-		for name, v := range e.assignments(capability).GetProperties() {
-			f := field{capability: capability, name: name}
-			if d := e.definition(f); v.GetRange() != nil && !proto.Equal(v.GetRange(), given(d).GetRange()) {
-				warn(v.GetRange(), f.of(e).String())
-			}
-		}
-	}
-	e.ownOperations(warn)
-	checkProperties("")
-	for name := range template.GetCapabilities() {
-		checkProperties(name)
-	}
-	for _, l := range e.outgoing {
-		if c.finish(l.binding, value.Null()); !l.requirement.GetImplicit() {
-			warn(l.requirement.GetRange(), l.binding.subject.String())
-		}
-	}
-	return &modelv1.NodeTemplate{
-		Name: template.GetName(), Range: template.GetRange(), Type: template.GetType(), FansOut: template.GetFansOut(), Directives: []string{selectDirective},
-	}
-}
-
-// unselected answers for a property of a node that stands for no resource yet.
-func (s *scope) unselected(call *modelv1.Value, m match) *modelv1.Value {
-	if m.Entity.isOpen() {
-		return referenceTo(call, m)
-	}
-	s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "%s reads %s before that is selected", s.running.subject, m.Entity).
-		Hintf("counts and selections may read inputs, and the properties of nodes that are created")
-	return nil
-}
-
-// ownOperations calls found for each implementation that a node does not just inherit from its type.
-func (e *entity) ownOperations(found func(at *modelv1.Range, what string)) {
-	for ifaceName, iface := range e.template.GetInterfaces() {
-		for name, operation := range iface.GetOperations() {
-			inherited := e.typ.GetInterfaces()[ifaceName].GetOperations()[name].GetImplementation()
-			if at := operation.GetImplementation().GetRange(); at != nil && !proto.Equal(at, inherited.GetRange()) {
-				found(at, "operation "+ifaceName+"."+name+" of "+e.String())
-			}
-		}
-	}
 }

@@ -156,28 +156,6 @@ func (c *completer) fellBack(e *entity) bool {
 	return before.GetOrigin() == nil && len(before.GetDirectives()) > 1 && slices.Equal(before.GetDirectives(), e.template.GetDirectives())
 }
 
-// preferSelected has a selection keep its resource, and leave its other instances theirs.
-func (c *completer) preferSelected(e *entity, request *resolutionv1.Requirement, among []*resource) {
-	if c.standing.graph == nil {
-		return
-	}
-	selectors := map[uint64]*entity{}
-	for _, instance := range c.templates[e.template.GetName()] {
-		if instance.selecting {
-			selectors[c.standing.node(instance.id).GetOrigin().GetSerial()] = instance
-		}
-	}
-	for _, r := range among {
-		switch selectors[r.GetNode().GetOrigin().GetSerial()] {
-		case nil:
-		case e:
-			request.Preferred = r.GetNode().GetId()
-		default:
-			request.Excluded = append(request.Excluded, r.GetNode().GetId())
-		}
-	}
-}
-
 // standingSubstitute returns the substitute that a node has, if the node still passes its filter.
 func (c *completer) standingSubstitute(e *entity) (offer, bool) {
 	if before := c.standing.node(e.id).GetSubstitute(); before != nil {

@@ -38,7 +38,12 @@ func (p *problem) explain(n *need, r rejection) explanation {
 		return p.explainClause(r.slot, r.clause)
 	case drained:
 		return explanation{clause: "it is drained"}
+	case noRoomForLinks:
+		return explanation{clause: "it has no room for the requirements that name " + n.String()}
 	case inGroup:
+		if n.GetNodeOnly() {
+			return explanation{clause: "another instance of the node has it"}
+		}
 		return explanation{clause: "the requirement has it already, and its targets must differ"}
 	case tooSmall, noRoom:
 		return explainRoom(r.slot, n.ask.demand, r.nearness)

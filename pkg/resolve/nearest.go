@@ -128,6 +128,8 @@ func (p *problem) reject(n *need, c *candidate) rejection {
 			r.nearness = tooSmall
 		case c.GetDrained() && n.priority != named:
 			r.nearness = drained
+		case n.excluded[c] && !slices.Contains(n.GetExcluded(), c.GetId()):
+			r.nearness = noRoomForLinks
 		case n.bars(c):
 			r.nearness = inGroup
 		case !s.fits(n.ask.demand):

@@ -123,7 +123,7 @@ func (n *need) summary() string {
 func (p *problem) reportUnfulfilled(n *need, list *diag.List) {
 	finding := list.Errorf(diag.UnfulfilledRequirement, n.GetRange(), "nothing fulfils %s, which needs %s", n, n.wanted())
 	switch nearest := p.relateNearest(n, finding); {
-	case nearest == noRoom:
+	case nearest == noRoom || nearest == noRoomForLinks:
 		finding.Hintf("the matches have no room: add capacity, or ask for less")
 	case nearest > isSource || n.GetTemplate() != "":
 	case n.GetNodeType() == normative.Compute && len(n.ask.pools) > 1:

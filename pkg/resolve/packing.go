@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -205,7 +206,7 @@ func (k *packing) findSymmetries(bins map[*slot]*bin) {
 		if i > 0 {
 			last := k.items[i-1]
 			it.twin = it.kind == last.kind && it.group == last.group && it.preferred == nil && last.preferred == nil &&
-				slices.Equal(it.GetExcluded(), last.GetExcluded()) && (it.source == last.source || offered[it.source]+offered[last.source] == 0)
+				maps.Equal(it.excluded, last.excluded) && (it.source == last.source || offered[it.source]+offered[last.source] == 0)
 		}
 		if seen[it.kind] {
 			continue

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -110,9 +111,9 @@ func newProblem(request *resolutionv1.Problem) (*problem, error) {
 		case r.GetOptional():
 			n.priority = optional
 		}
-		if len(r.GetExcluded()) > 0 {
+		if excluded := slices.Concat(r.GetExcluded(), r.GetFull()); len(excluded) > 0 {
 			n.excluded = map[*candidate]bool{}
-			for _, id := range r.GetExcluded() {
+			for _, id := range excluded {
 				n.excluded[byID[id]] = true
 			}
 		}
@@ -191,7 +192,7 @@ func (p *problem) formGroups() {
 		g := &group{members: members, holders: make(map[*candidate]*need, len(members))}
 		for _, n := range members {
 			n.group = g
-			g.mixed = g.mixed || n.ask != members[0].ask || !slices.Equal(n.GetExcluded(), members[0].GetExcluded())
+			g.mixed = g.mixed || n.ask != members[0].ask || !maps.Equal(n.excluded, members[0].excluded)
 		}
 	}
 }

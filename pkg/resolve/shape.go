@@ -50,6 +50,7 @@ const (
 	tooSmall
 	drained
 	inGroup
+	noRoomForLinks
 	noRoom
 	outranked
 )
