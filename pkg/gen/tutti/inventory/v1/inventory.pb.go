@@ -571,7 +571,7 @@ type Change struct {
 	Host *Host `protobuf:"bytes,6,opt,name=host,proto3" json:"host,omitempty"`
 	// Each replaces the resource with its serial number, which keeps its holders.
 	Revised []*Resource `protobuf:"bytes,150,rep,name=revised,proto3" json:"revised,omitempty"`
-	// As holder.
+	// Each replaces the holder with its uid.
 	Holders       []*Holder `protobuf:"bytes,151,rep,name=holders,proto3" json:"holders,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -22,14 +22,15 @@ const (
 )
 
 // Model is a complete instance model. Functions are evaluated as far as they
-// can be: a stub that remains reads only References.
+// can be: a stub that remains reads only References and the paths of artifacts.
 type Model struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	Description  string                 `protobuf:"bytes,1,opt,name=description,proto3" json:"description,omitempty"`
 	Types        *Types                 `protobuf:"bytes,2,opt,name=types,proto3" json:"types,omitempty"`
 	Repositories map[string]*Repository `protobuf:"bytes,3,rep,name=repositories,proto3" json:"repositories,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Inputs       map[string]*Value      `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Ordered by template name, then index.
+	// Each topology's are ordered by template name and index, and then come the Computes that
+	// were made for it. A substitute's follow their node. Subtopologies and bound resources are last.
 	Nodes []*Node `protobuf:"bytes,5,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	// Ordered by source, then by the source's requirement assignments.
 	Relationships []*Relationship        `protobuf:"bytes,6,rep,name=relationships,proto3" json:"relationships,omitempty"`
@@ -1071,7 +1072,7 @@ func (x *Assignment) GetValue() *Value {
 // Until then, whatever reads through it refers to the attribute "target" of its id.
 type LateRequirement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The id of its first relationship.
+	// The id of the relationship that it is to make.
 	Id          string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Range       *Range `protobuf:"bytes,2,opt,name=range,proto3" json:"range,omitempty"`
 	Source      string `protobuf:"bytes,3,opt,name=source,proto3" json:"source,omitempty"`

@@ -24,6 +24,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// A revision stores its inputs, counts, own_counts and vnf in this form, so their numbers must stay.
 type ProcessRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only definitions need their content.

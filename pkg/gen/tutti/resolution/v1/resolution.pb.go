@@ -205,7 +205,7 @@ type Candidate struct {
 	Withheld []string `protobuf:"bytes,10,rep,name=withheld,proto3" json:"withheld,omitempty"`
 	// Binding it takes a requirement's reservation, as binding an enrolled host does.
 	Metered bool `protobuf:"varint,11,opt,name=metered,proto3" json:"metered,omitempty"`
-	// It fulfils only the requirements that have it as their target.
+	// It fulfils only the requirements that have it as their target, or prefer it.
 	Drained bool `protobuf:"varint,12,opt,name=drained,proto3" json:"drained,omitempty"`
 	// It is a host whose agent is away, so other matches come first.
 	Disconnected  bool `protobuf:"varint,13,opt,name=disconnected,proto3" json:"disconnected,omitempty"`
@@ -440,7 +440,9 @@ type Requirement struct {
 	// not be a candidate any more.
 	Preferred string `protobuf:"bytes,17,opt,name=preferred,proto3" json:"preferred,omitempty"`
 	// It asks for a node and binds no capability, as a node marked "select" does.
-	NodeOnly      bool `protobuf:"varint,18,opt,name=node_only,json=nodeOnly,proto3" json:"node_only,omitempty"`
+	NodeOnly bool `protobuf:"varint,18,opt,name=node_only,json=nodeOnly,proto3" json:"node_only,omitempty"`
+	// The ids of candidates that such a node must not get, as they have no room for the requirements that name it.
+	Full          []string `protobuf:"bytes,19,rep,name=full,proto3" json:"full,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -599,6 +601,13 @@ func (x *Requirement) GetNodeOnly() bool {
 		return x.NodeOnly
 	}
 	return false
+}
+
+func (x *Requirement) GetFull() []string {
+	if x != nil {
+		return x.Full
+	}
+	return nil
 }
 
 // Outcome has no result for an optional requirement that nothing fulfils.
@@ -810,7 +819,7 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"allocation\x1aT\n" +
 	"\x0fAllocationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
-	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\xf8\x06\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x8c\a\n" +
 	"\vRequirement\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12+\n" +
@@ -832,7 +841,8 @@ const file_tutti_resolution_v1_resolution_proto_rawDesc = "" +
 	"allocation\x12S\n" +
 	"\vreservation\x18\x10 \x03(\v21.tutti.resolution.v1.Requirement.ReservationEntryR\vreservation\x12\x1c\n" +
 	"\tpreferred\x18\x11 \x01(\tR\tpreferred\x12\x1b\n" +
-	"\tnode_only\x18\x12 \x01(\bR\bnodeOnly\x1aT\n" +
+	"\tnode_only\x18\x12 \x01(\bR\bnodeOnly\x12\x12\n" +
+	"\x04full\x18\x13 \x03(\tR\x04full\x1aT\n" +
 	"\x0fAllocationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1aU\n" +
