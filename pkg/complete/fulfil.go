@@ -101,6 +101,9 @@ func (c *completer) request(l *entity) *resolutionv1.Requirement {
 				Suggest(name, maps.Keys(c.templates))
 			return nil
 		}
+		if len(candidates) > 0 && candidates[0].isOpen() && c.options.Inventory != nil {
+			return nil // Its selection has failed, and said why.
+		}
 		if candidates = c.narrow(l, request, candidates); candidates == nil {
 			return nil
 		}
