@@ -67,8 +67,6 @@ func (s *Store) provide(ctx context.Context, config jetstream.StreamConfig) (jet
 	stream, err := s.js.Stream(ctx, config.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		if s.conn.ConnectedClusterName() != "" || s.copies > 1 {
-			// A stream that is not synced cannot have copies, nor ever change its mode.
-			config.PersistMode = jetstream.DefaultPersistMode
 			// In memory, its Raft log would be too. After a restart and an election,
 			// NATS 2.15 was seen to leave a copy of such a stream behind for good.
 			config.Storage = jetstream.FileStorage
@@ -81,10 +79,7 @@ func (s *Store) provide(ctx context.Context, config jetstream.StreamConfig) (jet
 	if s.conn.ConnectedClusterName() == "" {
 		return nil, &jetstream.APIError{Code: 500, ErrorCode: notClustered, Description: "the server is not in a cluster"}
 	}
-	if config = stream.CachedInfo().Config; config.PersistMode == jetstream.AsyncPersistMode {
-		return nil, errors.New("it was made on a single server, and cannot have copies: back the store up, and restore it on the cluster")
-	}
-	return s.js.UpdateStream(ctx, s.withCopies(config))
+	return s.js.UpdateStream(ctx, s.withCopies(stream.CachedInfo().Config))
 }
 
 func (s *Store) withCopies(config jetstream.StreamConfig) jetstream.StreamConfig {

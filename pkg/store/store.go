@@ -84,8 +84,7 @@ func (s *Store) openStreams(ctx context.Context) error {
 		Name: "TUTTI_BLOBS", Subjects: []string{blobPrefix + ">"}, AllowDirect: true,
 	})
 	open(&s.output, jetstream.StreamConfig{
-		Name: "TUTTI_OUTPUT", Subjects: []string{outputPrefix + ">"},
-		MaxBytes: outputTotal, MaxAge: outputAge, PersistMode: jetstream.AsyncPersistMode,
+		Name: "TUTTI_OUTPUT", Subjects: []string{outputPrefix + ">"}, MaxBytes: outputTotal, MaxAge: outputAge,
 	})
 	open(&s.active, jetstream.StreamConfig{
 		Name: "TUTTI_ACTIVE", Subjects: []string{activePrefix + ">"}, MaxMsgsPerSubject: 1,

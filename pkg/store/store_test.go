@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -96,8 +98,16 @@ func TestLogIsReadFromItsLatestSnapshotAfterARestart(t *testing.T) {
 }
 
 func TestEmbeddedServerSyncsEveryWrite(t *testing.T) {
-	if !start(t, t.TempDir()).server.current.Load().server.JetStreamConfig().SyncAlways {
+	s := start(t, t.TempDir())
+	if !s.server.current.Load().server.JetStreamConfig().SyncAlways {
 		t.Error("writes are acknowledged before they are synced")
+	}
+	streams, err := s.durableStreams(t.Context())
+	must(t, err)
+	for _, stream := range append(streams, s.output) {
+		if stream.CachedInfo().Config.PersistMode != jetstream.DefaultPersistMode {
+			t.Errorf("%s opts out of that", nameOf(stream))
+		}
 	}
 }
 
