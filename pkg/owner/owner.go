@@ -92,7 +92,6 @@ func (o *owner) run(first []*request) {
 	}
 	stop()
 	<-renewing
-	// If this fails, the lease runs out instead.
 	_ = o.lease.Release(context.Background())
 	o.forget(o)
 	close(o.gone)

@@ -123,10 +123,12 @@ func (r *Replica) own(ctx context.Context, name address.Deployment, first ...*re
 		return nil, err
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	if r.ctx.Err() != nil {
+		r.mu.Unlock()
+		_ = lease.Release(context.WithoutCancel(ctx))
 		return nil, errOwnerGone
 	}
+	defer r.mu.Unlock()
 	o := newOwner(r, name, lease)
 	r.owners[name] = o
 	r.running.Go(func() { o.run(first) })

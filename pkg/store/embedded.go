@@ -142,7 +142,7 @@ func startInstance(dir string) (*instance, error) {
 	return i, nil
 }
 
-// addLeases makes the one stream that no restart recovers, as it is in memory.
+// addLeases makes the streams that no restart recovers, as they are in memory.
 func (i *instance) addLeases(ctx context.Context) error {
 	conn, err := nats.Connect("", nats.InProcessServer(i.server))
 	if err != nil {
@@ -150,10 +150,12 @@ func (i *instance) addLeases(ctx context.Context) error {
 	}
 	defer conn.Close()
 	js, err := jetstream.New(conn)
-	if err == nil {
-		_, err = js.CreateStream(ctx, leaseStream())
+	if err != nil {
+		return err
 	}
-	return err
+	_, leasesErr := js.CreateStream(ctx, leasesConfig())
+	_, upkeepErr := js.CreateStream(ctx, upkeepConfig())
+	return errors.Join(leasesErr, upkeepErr)
 }
 
 func (i *instance) stop() {

@@ -33,9 +33,9 @@ type Store struct {
 	copies int
 	models models
 
-	logs                                                   [shards]jetstream.Stream
-	blobs, output, active, leases, catalogs, pools, tables jetstream.Stream
-	audit, receipts                                        jetstream.Stream
+	logs                                           [shards]jetstream.Stream
+	blobs, output, active, catalogs, pools, tables jetstream.Stream
+	audit, receipts, leases, upkeep                jetstream.Stream
 }
 
 // Open makes the streams that are missing. It makes the key too, but only for a
@@ -96,17 +96,9 @@ func (s *Store) openStreams(ctx context.Context) error {
 	open(&s.tables, jetstream.StreamConfig{Name: "TUTTI_TABLES", Subjects: []string{tablePrefix + ">"}, MaxMsgsPerSubject: 1})
 	open(&s.audit, auditStream())
 	open(&s.receipts, receiptStream())
-	open(&s.leases, leaseStream())
+	open(&s.leases, leasesConfig())
+	open(&s.upkeep, upkeepConfig())
 	return group.Wait()
-}
-
-func leaseStream() jetstream.StreamConfig {
-	return jetstream.StreamConfig{
-		// Leases only spare replicas from colliding; the log's fence keeps them
-		// correct. So they need not outlive the server.
-		Name: "TUTTI_LEASES", Subjects: []string{leasePrefix + ">"},
-		MaxMsgsPerSubject: 1, MaxAge: LeaseTime, Storage: jetstream.MemoryStorage,
-	}
 }
 
 // Key returns the key that seals the store.

@@ -4,15 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 )
 
@@ -33,7 +30,7 @@ func unavailable(action string, err error) error {
 // earlier try got no answer, so that a refusal may be due to the message itself.
 func (s *Store) write(ctx context.Context, message *nats.Msg) (sequence uint64, doubtful bool, err error) {
 	// Leases are in memory.
-	if !strings.HasPrefix(message.Subject, leasePrefix) {
+	if !strings.HasPrefix(message.Subject, leasePrefix) && message.Subject != upkeepSubject {
 		if err := s.Room(); err != nil {
 			return 0, false, err
 		}
@@ -108,6 +105,11 @@ func erase(ctx context.Context, stream jetstream.Stream, sequence uint64) error 
 	return err
 }
 
+func purge(ctx context.Context, stream jetstream.Stream, options ...jetstream.StreamPurgeOpt) error {
+	_, err := ask(ctx, func(ctx context.Context) (any, error) { return nil, stream.Purge(ctx, options...) })
+	return unavailable("delete", err)
+}
+
 // last returns a subject's last message, or nil. It may be out of date: see current.
 func last(ctx context.Context, stream jetstream.Stream, subject string) (*jetstream.RawStreamMsg, error) {
 	return found(ask(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
@@ -127,43 +129,6 @@ func found(message *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg,
 		return nil, nil
 	}
 	return message, unavailable("read", err)
-}
-
-// subjectsIn lists the subjects that have a message under the filter, in order.
-func (s *Store) subjectsIn(ctx context.Context, name, filter string) ([]string, error) {
-	info, err := ask(ctx, func(ctx context.Context) (*jetstream.StreamInfo, error) {
-		// Info writes to its handle without a lock, so it gets one of its own.
-		stream, err := s.js.Stream(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
-		if err == nil && replicated(stream) && (info.Cluster == nil || info.Cluster.Leader == "") {
-			return nil, jetstream.ErrNoStreamResponse // A follower has answered, during an election.
-		}
-		return info, err
-	})
-	if err != nil {
-		return nil, unavailable("list", err)
-	}
-	return slices.Sorted(maps.Keys(info.State.Subjects)), nil
-}
-
-// deploymentsIn lists the deployments that have a message under the filter.
-func (s *Store) deploymentsIn(ctx context.Context, name, filter string) ([]address.Deployment, error) {
-	subjects, err := s.subjectsIn(ctx, name, filter)
-	if err != nil {
-		return nil, err
-	}
-	var names []address.Deployment
-	for _, subject := range subjects {
-		name, err := address.DeploymentIn(subject)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	return names, nil
 }
 
 func nameOf(stream jetstream.Stream) string { return stream.CachedInfo().Config.Name }
