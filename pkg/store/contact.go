@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,31 +16,49 @@ const (
 	electionTime = 15 * time.Second
 )
 
+// contact counts the intervals since the connection was last seen to be up, and since
+// a majority last answered. A clock would also count the time for which the process was paused.
+type contact struct{ unconnected, unanswered atomic.Int64 }
+
 // KeepInTouch watches the way to the store until ctx ends, and tells changed whenever
 // that is lost or found again. It leaves a server that is cut off from its peers.
 func (s *Store) KeepInTouch(ctx context.Context, changed func(inTouch bool)) {
-	inTouch := true
-	connected, answered, moved := time.Now(), time.Now(), time.Now()
-	for ticks := time.Tick(contactInterval); ; {
+	var c contact
+	// nats.go holds its lock while it dials, so any call to it can hang for seconds just when NATS is lost.
+	go s.probe(ctx, &c)
+	for inTouch, ticks := true, time.Tick(contactInterval); ; {
 		select {
 		case <-ticks:
 		case <-ctx.Done():
 			return
 		}
-		if s.conn.IsConnected() {
-			connected = time.Now()
-			try, cancel := context.WithTimeout(ctx, firstTimeout)
-			if s.Sync(try) == nil {
-				answered = time.Now()
-			} else if min(time.Since(answered), time.Since(moved)) > stayTime {
-				moved = time.Now()
-				_ = s.conn.ForceReconnect() // It fails only if the connection is closed.
-			}
-			cancel()
-		}
-		if now := time.Since(connected) < reconnectTime && time.Since(answered) < electionTime; now != inTouch {
+		unconnected, unanswered := c.unconnected.Add(1), c.unanswered.Add(1)
+		if now := unconnected <= int64(reconnectTime/contactInterval) && unanswered <= int64(electionTime/contactInterval); now != inTouch {
 			inTouch = now
 			changed(now)
 		}
+	}
+}
+
+func (s *Store) probe(ctx context.Context, c *contact) {
+	for settled, ticks := time.Now(), time.Tick(contactInterval); ; {
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+		if !s.conn.IsConnected() {
+			continue
+		}
+		c.unconnected.Store(0)
+		try, cancel := context.WithTimeout(ctx, firstTimeout)
+		if s.Sync(try) == nil {
+			settled = time.Now()
+			c.unanswered.Store(0)
+		} else if time.Since(settled) > stayTime {
+			settled = time.Now()
+			_ = s.conn.ForceReconnect() // It fails only if the connection is closed.
+		}
+		cancel()
 	}
 }

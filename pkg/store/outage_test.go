@@ -63,3 +63,19 @@ func TestUpkeepOutlastsAnOutageThatEndsADeploymentsLease(t *testing.T) {
 		return ctx.Err()
 	}))
 }
+
+func TestLossOfTouchIsToldWhileADialHangs(t *testing.T) {
+	t.Parallel()
+	s, line := start(t, t.TempDir()).remote(t)
+	told := make(chan bool, 1)
+	mend := line.cut()
+	go s.KeepInTouch(t.Context(), func(inTouch bool) { told <- inTouch })
+	select {
+	case <-told:
+	case <-time.After(time.Minute):
+		t.Error("the loss was not told")
+	}
+	if mend(); !t.Failed() && !<-told {
+		t.Error("the loss was told twice")
+	}
+}
