@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"strings"
 	"testing"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -49,5 +50,11 @@ func TestErrorsKeepTheirKindAndPanicsAreSurvived(t *testing.T) {
 	}
 	if !errors.Is(err, fault.ErrNotFound) || err.Error() != "no shop" {
 		t.Errorf("the stream gave %v, want the not-found error as it was", err)
+	}
+}
+
+func TestAURLIsNoAddress(t *testing.T) {
+	if _, err := rpc.Dial("https://127.0.0.1:7440"); err == nil || !strings.Contains(err.Error(), "HOST:PORT") {
+		t.Errorf("got %v, want to be told the form of an address", err)
 	}
 }

@@ -167,3 +167,5 @@ func (s *Store) GetMessage(ctx context.Context, sum string, m proto.Message) err
 	}
 	return proto.Unmarshal(data.Bytes(), m)
 }
+
+

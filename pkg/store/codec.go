@@ -9,24 +9,24 @@ import (
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
 )
 
-// format leads every stored message. It goes up when a change would make an
-// earlier version of Tutti misread what this one writes.
-const format = 1
+// Format leads every stored message, and a backup. It goes up when a change would
+// make an earlier version of Tutti misread what this one writes.
+const Format = 1
 
 // inlineLimit is the most content in one message. NATS allows 1 MiB by default.
 const inlineLimit = 512 << 10
 
 // seal binds data to its subject, so that it cannot pass for another's.
 func (s *Store) seal(subject string, data []byte) []byte {
-	return append([]byte{format}, s.key.Seal(data, subject)...)
+	return append([]byte{Format}, s.key.Seal(data, subject)...)
 }
 
 func (s *Store) open(subject string, stored []byte) ([]byte, error) {
 	if len(stored) == 0 {
 		return nil, fmt.Errorf("the message on %s is empty", subject)
 	}
-	if stored[0] != format {
-		return nil, fmt.Errorf("the store has format %d, and this version of Tutti reads format %d", stored[0], format)
+	if stored[0] != Format {
+		return nil, fmt.Errorf("the store has format %d, and this version of Tutti reads format %d", stored[0], Format)
 	}
 	return s.key.Open(stored[1:], subject)
 }

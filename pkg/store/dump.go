@@ -11,9 +11,6 @@ import (
 	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
 )
 
-// Format is the version of what the store writes, and so of a backup.
-const Format = format
-
 // Dump emits every durable stream, each followed by its messages, while writes go on.
 //
 // The logs are cut first. Rows follow at once, as a write replaces the old one.

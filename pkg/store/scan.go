@@ -11,7 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 )
 
-// durableStreams returns the store's streams that outlive a server, whoever made them.
+// durableStreams returns the store's streams, whoever made them, but for those of leases.
 func (s *Store) durableStreams(ctx context.Context) ([]jetstream.Stream, error) {
 	names, err := ask(ctx, func(ctx context.Context) (names []string, err error) {
 		list := s.js.StreamNames(ctx)
@@ -31,9 +31,7 @@ func (s *Store) durableStreams(ctx context.Context) ([]jetstream.Stream, error) 
 		if err != nil {
 			return nil, err
 		}
-		if stream.CachedInfo().Config.Storage == jetstream.FileStorage {
-			streams = append(streams, stream)
-		}
+		streams = append(streams, stream)
 	}
 	return streams, nil
 }
@@ -42,8 +40,8 @@ func (s *Store) durableStreams(ctx context.Context) ([]jetstream.Stream, error) 
 func (s *Store) atLeader(ctx context.Context, name string) (jetstream.Stream, error) {
 	stream, err := ask(ctx, func(ctx context.Context) (jetstream.Stream, error) {
 		stream, err := s.js.Stream(ctx, name)
-		if err == nil && replicated(stream) && (stream.CachedInfo().Cluster == nil || stream.CachedInfo().Cluster.Leader == "") {
-			return nil, jetstream.ErrNoStreamResponse // A follower has answered, during an election.
+		if err == nil && leaderless(stream.CachedInfo()) {
+			return nil, jetstream.ErrNoStreamResponse
 		}
 		return stream, err
 	})
@@ -52,6 +50,11 @@ func (s *Store) atLeader(ctx context.Context, name string) (jetstream.Stream, er
 	}
 	stream.CachedInfo().Config.AllowDirect = false
 	return stream, nil
+}
+
+// leaderless reports that a follower has answered, during an election.
+func leaderless(info *jetstream.StreamInfo) bool {
+	return info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "")
 }
 
 // walk visits a stream's messages that match a filter, up to a sequence.
@@ -80,8 +83,8 @@ func (s *Store) subjectsIn(ctx context.Context, name, filter string) ([]string, 
 			return nil, err
 		}
 		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(filter))
-		if err == nil && replicated(stream) && (info.Cluster == nil || info.Cluster.Leader == "") {
-			return nil, jetstream.ErrNoStreamResponse // A follower has answered, during an election.
+		if err == nil && leaderless(info) {
+			return nil, jetstream.ErrNoStreamResponse
 		}
 		return info, err
 	})

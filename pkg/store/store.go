@@ -1,6 +1,7 @@
 // Package store keeps everything that the orchestrator knows in JetStream:
-// the logs of deployments and inventories, catalogs, blobs, script output, leases
-// and the set of active deployments. All content is sealed with a key that the store does not hold.
+// the logs of deployments and inventories, catalogs, tables, blobs, script output, the
+// record of calls, leases and the set of active deployments. All content is sealed
+// with a key that the store does not hold.
 //
 // It reads messages one by one and makes no consumers, of which a stream allows
 // only so many.
@@ -8,10 +9,7 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -99,73 +97,4 @@ func (s *Store) openStreams(ctx context.Context) error {
 	open(&s.leases, leasesConfig())
 	open(&s.upkeep, upkeepConfig())
 	return group.Wait()
-}
-
-// Key returns the key that seals the store.
-func (s *Store) Key() *seal.Key { return s.key }
-
-// keySubject holds a message that only the store's key opens.
-const keySubject = blobPrefix + "key"
-
-func (s *Store) openKey(ctx context.Context, keyFile string) error {
-	proof, err := s.current(ctx, s.blobs, keySubject)
-	if err != nil {
-		return err
-	}
-	if proof == nil {
-		if s.key, err = seal.LoadOrCreate(keyFile); err != nil {
-			return err
-		}
-		_, err = s.publishAfter(ctx, keySubject, 0, s.seal(keySubject, nil))
-		if errors.Is(err, ErrConflict) {
-			return s.openKey(ctx, keyFile)
-		}
-		return err
-	}
-	if string(proof.Data) == restoring {
-		return errRestoring
-	}
-	s.key, err = seal.Load(keyFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("the store is sealed, and its key %s is missing", keyFile)
-	}
-	if err != nil {
-		return err
-	}
-	if _, err := s.open(keySubject, proof.Data); err != nil {
-		return fmt.Errorf("cannot open the store with the key %s: %w", keyFile, err)
-	}
-	return nil
-}
-
-// Notify signals whenever something is published on one of the subjects, until
-// stop is called. Signals that come faster than they are taken are merged. It
-// also signals once a second, as NATS does not promise to deliver every message.
-func (s *Store) Notify(subjects ...string) (signals <-chan struct{}, stop func(), err error) {
-	signal := make(chan struct{}, 1)
-	raise := func() {
-		select {
-		case signal <- struct{}{}:
-		default:
-		}
-	}
-	ctx, stop := context.WithCancel(context.Background())
-	for _, subject := range subjects {
-		subscription, err := s.conn.Subscribe(subject, func(*nats.Msg) { raise() })
-		if err != nil {
-			stop()
-			return nil, nil, unavailable("subscribe", err)
-		}
-		context.AfterFunc(ctx, func() { _ = subscription.Unsubscribe() })
-	}
-	go func() {
-		for ticks := time.Tick(time.Second); ; raise() {
-			select {
-			case <-ticks:
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return signal, stop, nil
 }

@@ -29,6 +29,9 @@ func (t Table[M]) Subject(project, name string) string {
 	return t.prefix + address.Token(project) + "." + address.Token(name)
 }
 
+// Subjects matches the subject of every row, for [Store.Notify].
+func (t Table[M]) Subjects() string { return t.prefix + ">" }
+
 // Get returns a row, or nil.
 func (t Table[M]) Get(ctx context.Context, project, name string) (M, error) {
 	message, err := t.store.current(ctx, t.store.tables, t.Subject(project, name))
@@ -71,10 +74,7 @@ func (t Table[M]) tryChange(ctx context.Context, subject string, change func(M) 
 	if err != nil {
 		return err
 	}
-	var sequence uint64
-	if message != nil {
-		sequence = message.Sequence
-	}
+	sequence := sequenceOf(message)
 	if !row.ProtoReflect().IsValid() {
 		return t.remove(ctx, subject, sequence)
 	}
@@ -129,6 +129,24 @@ func (t Table[M]) List(ctx context.Context, project string) ([]M, error) {
 		default:
 			places[message.Subject] = len(rows)
 			rows = append(rows, row)
+		}
+	}
+}
+
+// Since hands over each row that was written after a position, in order, and returns
+// how far it got, even with an error. The start is position zero. It does not tell of removals.
+func (t Table[M]) Since(ctx context.Context, position uint64, use func(M)) (uint64, error) {
+	for {
+		message, err := next(ctx, t.store.tables, t.Subjects(), position)
+		if message == nil {
+			return position, err
+		}
+		row, err := t.read(message)
+		if err != nil {
+			return position, err
+		}
+		if position = message.Sequence; row.ProtoReflect().IsValid() {
+			use(row)
 		}
 	}
 }
