@@ -13,10 +13,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/tutti-tosca/tutti/pkg/durable"
 )
 
 // format leads every sealed message.
@@ -58,35 +59,12 @@ func LoadOrCreate(path string) (*Key, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return key, err
 	}
-	if err := create(path); err != nil {
+	secret := make([]byte, chacha20poly1305.KeySize)
+	rand.Read(secret)
+	if err := durable.Create(path, secret); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("create key: %w", err)
 	}
 	return Load(path)
-}
-
-func create(path string) error {
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	draft, err := os.CreateTemp(dir.Name(), ".key-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-
-	secret := make([]byte, chacha20poly1305.KeySize)
-	rand.Read(secret)
-	_, err = draft.Write(secret)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	// A link, unlike a rename, does not replace a key that appeared meanwhile.
-	if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return dir.Sync()
 }
 
 // Seal encrypts data. The label says where it belongs: Open needs the same one,

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-
-	"github.com/tutti-tosca/tutti/pkg/durable"
 )
 
 // Adopt gives the folder a copy of another installation's key, unless it has one of its own.
@@ -30,8 +27,5 @@ func (f Folder) Adopt(keyFile string) error {
 	if err := write(f.path("ca.pem"), authority.PEM()); err != nil {
 		return err
 	}
-	return durable.Replace(f.KeyFile(), func(file io.Writer) error {
-		_, err := file.Write(key)
-		return err
-	})
+	return write(f.KeyFile(), key)
 }
