@@ -8,13 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
 	"github.com/tutti-tosca/tutti/pkg/address"
-	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/replay"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/store/storetest"
@@ -63,21 +59,8 @@ func deploy(t *testing.T, steps int, implementation string) (*cloud, *Replica) {
 	for i := range steps {
 		fmt.Fprintf(&template, "    n%d: {type: Root, interfaces: {Standard: {create: {implementation: %s}}}}\n", i, implementation)
 	}
-	model, pkg := completetest.Compile(t, txtar.Parse([]byte(template.String())).Files)
-	planned, _ := plan.Deploy(model, pkg, nil)
-	for _, step := range planned.GetSteps() {
-		if step.GetPlacement() != nil {
-			step.Placement.Queue = address.Providers.Proto()
-		}
-	}
-	begin := &enginev1.Begin{Revision: &enginev1.Revision{Name: shop.Proto(), Uid: "uid"}}
-	var err error
-	begin.Revision.Model, err = c.store.PutMessage(t.Context(), model)
-	must(t, err)
-	begin.Plan, err = c.store.PutMessage(t.Context(), planned)
-	must(t, err)
 	replica := c.replica()
-	c.submit(replica, &enginev1.Input{Kind: &enginev1.Input_Begin{Begin: begin}})
+	c.submit(replica, beginning(t, c.store, template.String(), address.Providers))
 	return c, replica
 }
 

@@ -67,6 +67,7 @@ func (o *owner) replace(ctx context.Context, now time.Time, next *engine.Deploym
 	if err := o.append(ctx, now, &storev1.Body{Snapshot: next.Snapshot()}, changed); err != nil {
 		return err
 	}
+	o.observeStop()
 	o.offer(next.Offers())
 	return nil
 }
@@ -101,6 +102,10 @@ func (o *owner) decide(ctx context.Context, batch []*request) error {
 	}
 	if err := o.append(ctx, now, body, d.Changed()); err != nil {
 		return err
+	}
+	// A notification, or an errand that needs no run, stops none.
+	if d.Events() != progressBefore {
+		o.observeStop()
 	}
 	if d.Halt() != haltBefore {
 		o.announce(ctx, 0)

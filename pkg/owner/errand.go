@@ -3,8 +3,6 @@ package owner
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
@@ -26,13 +24,6 @@ func (r *Replica) HoldErrands() { r.passive.Store(true) }
 
 func asksForWork(input *enginev1.Input) bool {
 	return input.GetBegin() != nil || input.GetResume() != nil || input.GetNotify() != nil
-}
-
-// Deployments returns those that this replica has now.
-func (r *Replica) Deployments() []address.Deployment {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Collect(maps.Keys(r.owners))
 }
 
 // errand is the planning of the next errand, which goes on beside the owner's loop.

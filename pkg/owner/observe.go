@@ -17,13 +17,6 @@ type Observer interface {
 // Observe must be called before the replica owns anything.
 func (r *Replica) Observe(observer Observer) { r.observer = observer }
 
-// Owned counts the deployments that this replica owns now.
-func (r *Replica) Owned() int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return len(r.owners)
-}
-
 func (o *owner) observe(events []*enginev1.Event, summary *modelv1.Summary, took time.Duration) {
 	if o.observer == nil {
 		return
@@ -39,7 +32,11 @@ func (o *owner) observe(events []*enginev1.Event, summary *modelv1.Summary, took
 			}
 		}
 	}
-	if !d.Busy() {
-		o.observer.RunStopped(summary)
+}
+
+// observeStop follows a record in which the run has moved.
+func (o *owner) observeStop() {
+	if d := o.view.Deployment; o.observer != nil && !d.Busy() {
+		o.observer.RunStopped(d.Summary())
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,6 +69,13 @@ func NewReplica(s *store.Store, conn *nats.Conn, planner Planner, log *slog.Logg
 
 // Ledger returns this replica's view of the inventories.
 func (r *Replica) Ledger() *ledger.Ledger { return r.ledger }
+
+// Deployments returns those that this replica has now.
+func (r *Replica) Deployments() []address.Deployment {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.owners))
+}
 
 // Close gives up every deployment, so that others can adopt them at once.
 func (r *Replica) Close() {

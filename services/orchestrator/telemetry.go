@@ -22,7 +22,7 @@ func (s *server) serveTelemetry() {
 
 func (s *Service) measure(t *telemetry.Telemetry) {
 	s.replica.Observe(t.Runs())
-	t.Gauge("tutti_owned_deployments", "Deployments with work that this replica owns.", s.replica.Owned)
+	t.Gauge("tutti_owned_deployments", "Deployments with work that this replica owns.", func() int { return len(s.replica.Deployments()) })
 	t.Gauge("tutti_connected_agents", "Agents that are connected to this replica.", s.dispatcher.Connected)
 	t.Gauge("tutti_nats_connected", "1 while this replica is connected to NATS.", func() int {
 		if s.conn.IsConnected() {
