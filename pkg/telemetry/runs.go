@@ -43,7 +43,7 @@ func (t *Telemetry) Runs() *Runs {
 		runs: add.NewCounterVec(prometheus.CounterOpts{
 			Name: "tutti_runs_total", Help: "Runs that have stopped. One that is resumed is counted again.",
 		}, []string{"workflow", "state"}),
-		steps: add.NewCounterVec(prometheus.CounterOpts{Name: "tutti_steps_total", Help: "Steps that an agent has ended."}, []string{"state"}),
+		steps: add.NewCounterVec(prometheus.CounterOpts{Name: "tutti_steps_total", Help: "Attempts at operations that have ended."}, []string{"state"}),
 		stepTime: add.NewHistogram(prometheus.HistogramOpts{
 			Name: "tutti_step_duration_seconds", Help: "Time from a step's claim to its result.", Buckets: prometheus.ExponentialBuckets(0.01, 4, 10),
 		}),
