@@ -54,3 +54,34 @@ func (a *Agent) Restart(flags ...string) {
 	a.Kill()
 	a.start(flags)
 }
+
+// ListedAgent is what suites read of `tutti agent list --format json`.
+type ListedAgent struct {
+	Name           string `json:"name"`
+	State          string `json:"state"`
+	Version        string `json:"version"`
+	Program        string `json:"program"`
+	LastSeen       string `json:"last_seen"`
+	UpgradeFailure string `json:"upgrade_failure"`
+	Machine        struct {
+		Architecture string `json:"architecture"`
+	} `json:"machine"`
+}
+
+// Agents returns what `tutti agent list` says, by name.
+func (s *Server) Agents() map[string]ListedAgent {
+	s.sandbox.tb.Helper()
+	var list struct{ Agents []ListedAgent }
+	s.Tutti("agent", "list", "--format", "json").Exits(0).Decode(&list)
+	agents := map[string]ListedAgent{}
+	for _, agent := range list.Agents {
+		agents[agent.Name] = agent
+	}
+	return agents
+}
+
+// AwaitAgent waits until an agent is listed in a state, such as "disconnected".
+func (s *Server) AwaitAgent(name, state string) {
+	s.sandbox.tb.Helper()
+	Eventually(s.sandbox.tb, name+" to be "+state, func() bool { return s.Agents()[name].State == state })
+}

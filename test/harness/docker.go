@@ -1,20 +1,12 @@
 package harness
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 	"testing"
 )
-
-// debianSources are the machine's own apt sources for Debian itself.
-const debianSources = "/etc/apt/sources.list.d/debian.sources"
 
 // Engine is the Docker engine, seen through Docker's own client, so that what
 // a test finds there owes nothing to Tutti.
@@ -67,6 +59,18 @@ func (e *Engine) Own(kind string) (ids []string) {
 	return ids
 }
 
+// ContainerOf returns the id of a node instance's container in the test's deployment, running or not, or "".
+func (e *Engine) ContainerOf(instance string) string {
+	e.tb.Helper()
+	return e.Run("ps", "--all", "--quiet", "--filter", "label=tutti.deployment="+e.Name, "--filter", "label=tutti.node="+instance)
+}
+
+// AddressOf returns the address of a container that is on one network.
+func (e *Engine) AddressOf(container string) string {
+	e.tb.Helper()
+	return e.Run("inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", container)
+}
+
 func (e *Engine) close() {
 	for _, kind := range []string{"container", "network", "volume"} {
 		left := e.Own(kind)
@@ -78,52 +82,4 @@ func (e *Engine) close() {
 		}
 		e.Run(append([]string{kind, "rm", "--force"}, left...)...)
 	}
-}
-
-// Image returns the name of an image that holds bash, coreutils and the given
-// Debian packages. It is built on first use and kept, so no test pulls anything.
-func Image(tb testing.TB, packages ...string) string {
-	tb.Helper()
-	needDocker(tb)
-	packages = slices.Sorted(slices.Values(packages))
-	// Unpacking is enough for a shell. Other packages need their installation scripts run.
-	recipe := []string{"--variant=essential", "--include=" + strings.Join(packages, ","), "--dpkgopt=force-unsafe-io"}
-	if len(packages) == 0 {
-		recipe = []string{"--variant=extract", "--include=bash,coreutils,dash,base-files,grep,sed,hostname,perl-base"}
-	}
-	recipe = append(recipe, "--dpkgopt=path-exclude=/usr/share/doc/*", "--dpkgopt=path-exclude=/usr/share/locale/*")
-	digest := sha256.Sum256([]byte(strings.Join(recipe, " ")))
-	tag := fmt.Sprintf("%x", digest[:6])
-	name := "tutti-test:" + tag
-
-	// Suites run side by side, and only one of them should build.
-	lock, err := os.Create(filepath.Join(os.TempDir(), "tutti-test-image-"+tag+".lock"))
-	Check(tb, err)
-	defer lock.Close()
-	Check(tb, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
-	if exec.Command("docker", "image", "inspect", name).Run() == nil {
-		return name
-	}
-	if _, err := exec.LookPath("mmdebstrap"); err != nil {
-		Missing(tb, "mmdebstrap")
-	}
-	if _, err := os.Stat(debianSources); err != nil {
-		Missing(tb, debianSources)
-	}
-	archive := filepath.Join(tb.TempDir(), "image.tar")
-	run(tb, "mmdebstrap", append(recipe, "", archive, debianSources)...)
-	run(tb, "docker", "import", "--change", "ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", archive, name)
-	return name
-}
-
-func run(tb testing.TB, program string, arguments ...string) string {
-	tb.Helper()
-	var stderr bytes.Buffer
-	command := exec.Command(program, arguments...)
-	command.Stderr = &stderr
-	out, err := command.Output()
-	if err != nil {
-		tb.Fatalf("%s %s: %v\n%s%s", program, strings.Join(arguments, " "), err, out, &stderr)
-	}
-	return strings.TrimSpace(string(out))
 }

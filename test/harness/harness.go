@@ -6,6 +6,7 @@
 package harness
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -67,6 +68,16 @@ func Missing(tb testing.TB, prerequisite string) {
 	tb.Skipf("this test needs %s", prerequisite)
 }
 
+// Need returns the path of a program that is a prerequisite.
+func Need(tb testing.TB, program string) string {
+	tb.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Missing(tb, program)
+	}
+	return path
+}
+
 // Shared returns the path of a file in the folder "shared" beside the
 // repository, which holds other people's templates. The file is a prerequisite.
 func Shared(tb testing.TB, path string) string {
@@ -92,4 +103,17 @@ func Read(tb testing.TB, path string) string {
 	content, err := os.ReadFile(path)
 	Check(tb, err)
 	return string(content)
+}
+
+// run runs one of the machine's own programs, and returns what it printed, trimmed.
+func run(tb testing.TB, program string, arguments ...string) string {
+	tb.Helper()
+	var stderr bytes.Buffer
+	command := exec.Command(program, arguments...)
+	command.Stderr = &stderr
+	out, err := command.Output()
+	if err != nil {
+		tb.Fatalf("%s %s: %v\n%s%s", program, strings.Join(arguments, " "), err, out, &stderr)
+	}
+	return strings.TrimSpace(string(out))
 }

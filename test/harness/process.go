@@ -70,6 +70,9 @@ func (p *Process) Kill() {
 	<-p.exited
 }
 
+// Output returns what the process has printed so far.
+func (p *Process) Output() string { return p.stdout.String() + p.stderr.String() }
+
 // Await waits until the process has printed a match for a regular expression,
 // on either stream, and returns the match and its groups.
 func (p *Process) Await(pattern string) (match []string) {
@@ -77,7 +80,7 @@ func (p *Process) Await(pattern string) (match []string) {
 	expression := regexp.MustCompile(pattern)
 	Eventually(p.tb, fmt.Sprintf("%s to print %q", p.name(), pattern), func() bool {
 		running := p.Running()
-		match = expression.FindStringSubmatch(p.stdout.String() + p.stderr.String())
+		match = expression.FindStringSubmatch(p.Output())
 		return match != nil || !running
 	})
 	if match == nil {
@@ -161,6 +164,3 @@ func (b *buffer) String() string {
 	defer b.mutex.Unlock()
 	return b.text.String()
 }
-
-// Output returns what the process has printed so far.
-func (p *Process) Output() string { return p.stdout.String() + p.stderr.String() }

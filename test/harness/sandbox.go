@@ -2,12 +2,9 @@ package harness
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/txtar"
 )
 
 // Sandbox is one user's machine: a folder, an environment that leads nowhere
@@ -33,7 +30,7 @@ func New(tb testing.TB) *Sandbox {
 		Missing(tb, "Linux's /proc")
 	}
 	s := &Sandbox{Dir: tb.TempDir(), tb: tb}
-	s.Home = filepath.Join(s.Dir, "tutti home")
+	s.Home = s.Path("tutti home")
 	s.Temp = s.Mkdir("tmp")
 	s.env = []string{"HOME=" + s.Dir, "TUTTI_HOME=" + s.Home, "TMPDIR=" + s.Temp, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8"}
 	tb.Cleanup(s.close)
@@ -43,31 +40,13 @@ func New(tb testing.TB) *Sandbox {
 // Setenv sets a variable for the commands that start from now on.
 func (s *Sandbox) Setenv(name, value string) { s.env = append(s.env, name+"="+value) }
 
-// Mkdir makes a folder in the sandbox, and returns its path.
-func (s *Sandbox) Mkdir(name string) string {
+// startWith is [Sandbox.Start] with further variables for that one command.
+func (s *Sandbox) startWith(variables []string, binary string, arguments ...string) *Process {
 	s.tb.Helper()
-	path := filepath.Join(s.Dir, name)
-	Check(s.tb, os.MkdirAll(path, 0o700))
-	return path
-}
-
-// Write makes a file in the sandbox, and returns its path.
-func (s *Sandbox) Write(name string, content []byte) string {
-	s.tb.Helper()
-	s.Mkdir(filepath.Dir(name))
-	path := filepath.Join(s.Dir, name)
-	Check(s.tb, os.WriteFile(path, content, 0o600))
-	return path
-}
-
-// Unpack writes the files of a txtar archive to a folder in the sandbox.
-func (s *Sandbox) Unpack(archive, folder string) {
-	s.tb.Helper()
-	parsed, err := txtar.ParseFile(archive)
-	Check(s.tb, err)
-	for _, file := range parsed.Files {
-		s.Write(filepath.Join(folder, file.Name), file.Data)
-	}
+	before := s.env
+	defer func() { s.env = before }()
+	s.env = slices.Concat(before, variables)
+	return s.Start(binary, arguments...)
 }
 
 func (s *Sandbox) close() {
@@ -89,15 +68,4 @@ func (s *Sandbox) close() {
 		}
 		return len(residents) == 0
 	})
-}
-
-// WorkFile returns a path in the working directory of the embedded home's only deployment.
-func (s *Sandbox) WorkFile(name string) string {
-	s.tb.Helper()
-	deployments := filepath.Join(s.Home, "agent", "deployments")
-	entries, err := os.ReadDir(deployments)
-	if len(entries) != 1 {
-		s.tb.Fatalf("want one working directory, not %v (%v)", entries, err)
-	}
-	return filepath.Join(deployments, entries[0].Name(), "work", name)
 }

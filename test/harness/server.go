@@ -83,8 +83,5 @@ func (s *Server) Tutti(arguments ...string) Result {
 // StartAs starts one command against the server, with a token.
 func (s *Server) StartAs(token string, arguments ...string) *Process {
 	s.sandbox.tb.Helper()
-	before := s.sandbox.env
-	defer func() { s.sandbox.env = before }()
-	s.sandbox.env = slices.Concat(before, []string{"TUTTI_SERVER=" + s.Address, "TUTTI_TOKEN=" + token})
-	return s.sandbox.Start("tutti", arguments...)
+	return s.sandbox.startWith([]string{"TUTTI_SERVER=" + s.Address, "TUTTI_TOKEN=" + token}, "tutti", arguments...)
 }

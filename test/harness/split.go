@@ -24,7 +24,7 @@ type Listener struct {
 // InitCluster writes the files of a cluster with one NATS server, and starts nothing.
 func (s *Sandbox) InitCluster() *Split {
 	s.tb.Helper()
-	c := &Split{Dir: filepath.Join(s.Dir, "cluster"), sandbox: s}
+	c := &Split{Dir: s.Path("cluster"), sandbox: s}
 	s.Tutti("cluster", "init", c.Dir, "--nats", "127.0.0.1").Exits(0)
 	return c
 }
@@ -47,10 +47,8 @@ func (c *Split) StartNATS(port string) {
 	dir := filepath.Join(c.Dir, "nats-1")
 	// Its paths are relative to its folder, and commands start in the sandbox's.
 	config := strings.NewReplacer(`"tls/`, `"`+dir+"/tls/", `"data"`, `"`+dir+`/data"`).Replace(Read(s.tb, filepath.Join(dir, "nats.conf")))
-	before := s.env
-	defer func() { s.env = before }()
-	s.Setenv("GOMEMLIMIT", "200MiB")
-	c.NATS.Process = s.Start("tools/nats-server", "--config", s.Write("nats.conf", []byte(config)), "--addr", "127.0.0.1", "--port", port)
+	c.NATS.Process = s.startWith([]string{"GOMEMLIMIT=200MiB"}, "tools/nats-server",
+		"--config", s.Write("nats.conf", []byte(config)), "--addr", "127.0.0.1", "--port", port)
 	c.NATS.Address = c.NATS.Await(`(?s)client connections on (\S+).*Server is ready`)[1]
 }
 

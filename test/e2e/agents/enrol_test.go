@@ -22,8 +22,8 @@ func TestEnrolAndDeploy(t *testing.T) {
 	if name := agent.AwaitConnection(); name != "web" {
 		t.Errorf("the agent is named %q, and not after its host", name)
 	}
-	awaitWeb(t, server, "connected")
-	if web := list(server)["web"]; web.Version == "" || web.LastSeen == "" || web.Machine.Architecture != runtime.GOARCH {
+	server.AwaitAgent("web", "connected")
+	if web := server.Agents()["web"]; web.Version == "" || web.LastSeen == "" || web.Machine.Architecture != runtime.GOARCH {
 		t.Errorf("the list has %+v", web)
 	}
 	s.Tutti("agent", "list").Exits(0).Says("web", "connected", "now")
@@ -37,7 +37,7 @@ func TestEnrolAndDeploy(t *testing.T) {
 	}
 
 	agent.Kill()
-	awaitWeb(t, server, "disconnected")
+	server.AwaitAgent("web", "disconnected")
 	agent.Restart()
 	deployOnWeb(s).Wait().Exits(0)
 	r.Ran("create", "start")
@@ -55,7 +55,7 @@ func TestEnrolmentsThatAreRefused(t *testing.T) {
 	server.StartAgent(server.JoinToken("--host", "late", "--ttl", "1ns")).Wait().Exits(1).Says("the join token has expired")
 	server.StartAgent(server.Token).Wait().Exits(1).Says("of the wrong kind")
 	server.StartAgent("").Wait().Exits(1).Says("has not enrolled")
-	if agents := list(server); len(agents) != 2 {
+	if agents := server.Agents(); len(agents) != 2 {
 		t.Errorf("want two agents, got %v", agents)
 	}
 
@@ -87,7 +87,7 @@ func TestAnAgentMovesToAReplicaThatItWasNeverGiven(t *testing.T) {
 	s, r := shop(t)
 	first, second := replicas(s)
 	agent := first.Agent("--host", "web")
-	awaitWeb(t, second, "connected")
+	second.AwaitAgent("web", "connected")
 	harness.Eventually(t, "the agent to learn the other address", func() bool {
 		return strings.Contains(harness.Read(t, filepath.Join(agent.StateDir, "credentials")), second.Address)
 	})

@@ -5,34 +5,10 @@ package agents_test
 
 import (
 	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/tutti-tosca/tutti/test/harness"
 )
-
-// listed is what the suite reads of `tutti agent list --format json`.
-type listed struct {
-	Name, State, Version, Program string
-	LastSeen                      string `json:"last_seen"`
-	UpgradeFailure                string `json:"upgrade_failure"`
-	Machine                       struct{ Architecture string }
-}
-
-func list(server *harness.Server) map[string]listed {
-	var document struct{ Agents []listed }
-	server.Tutti("agent", "list", "--format", "json").Exits(0).Decode(&document)
-	agents := map[string]listed{}
-	for _, agent := range document.Agents {
-		agents[agent.Name] = agent
-	}
-	return agents
-}
-
-func awaitWeb(t *testing.T, server *harness.Server, state string) {
-	t.Helper()
-	harness.Eventually(t, "web to be "+state, func() bool { return list(server)["web"].State == state })
-}
 
 // shop returns a sandbox with a template whose one host is the node "server".
 func shop(t *testing.T) (*harness.Sandbox, *harness.Recorder) {
@@ -57,13 +33,11 @@ func replicas(s *harness.Sandbox) (first, second *harness.Server) {
 // startOwnCopy starts an agent whose program lies in the sandbox, and returns the program's path too.
 func startOwnCopy(t *testing.T, s *harness.Sandbox, server *harness.Server, flags ...string) (*harness.Process, string) {
 	t.Helper()
-	program := filepath.Join(s.Dir, "tutti-agent")
+	program := s.Path("tutti-agent")
 	// Written by this process, the file could be busy in a child that another test is forking.
 	harness.Check(t, exec.Command("cp", harness.Binary(t, "tutti-agent"), program).Run())
-	fromBin, err := filepath.Rel(harness.Path(t, "bin"), program)
-	harness.Check(t, err)
 	token := s.Write("token", []byte(server.JoinToken("--host", "web")))
-	agent := s.Start(fromBin, append([]string{"--server", server.Address, "--state-dir", "state", "--join-token-file", token}, flags...)...)
+	agent := s.StartProgram(program, append([]string{"--server", server.Address, "--state-dir", "state", "--join-token-file", token}, flags...)...)
 	agent.Await("msg=connected")
 	return agent, program
 }

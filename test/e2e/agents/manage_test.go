@@ -38,7 +38,7 @@ func TestRevokingAtAnotherReplica(t *testing.T) {
 	if !hasStep(s, "create", "unknown") {
 		t.Errorf("want the create to be unknown in %+v", s.Status("shop"))
 	}
-	awaitWeb(t, first, "revoked")
+	first.AwaitAgent("web", "revoked")
 	release()
 	r.Await("end create")
 
@@ -79,7 +79,7 @@ func TestDrain(t *testing.T) {
 	r.Await("begin create")
 	drain := s.Start("tutti", "agent", "drain", "web")
 	drain.Await("Waiting for 1 operation")
-	awaitWeb(t, second, "draining")
+	second.AwaitAgent("web", "draining")
 	release()
 	drain.Wait().Exits(0).Says("is drained")
 	if !slices.Contains(r.Journal(), "end create") {
@@ -91,7 +91,7 @@ func TestDrain(t *testing.T) {
 	// An agent that came later has been served, so the drained one has been passed over.
 	first.Agent("--pool", "orchestrator")
 	s.Tutti("deploy", harness.Path(t, "examples/no-host"), "--name", "other").Exits(0)
-	awaitWeb(t, first, "drained")
+	first.AwaitAgent("web", "drained")
 	r.Ran("create")
 
 	s.Tutti("agent", "undrain", "web").Exits(0)
@@ -113,7 +113,7 @@ func TestUpgradeWhileAScriptRuns(t *testing.T) {
 	upgrade(s.Write("text", []byte("#!/bin/sh\n"))).Exits(1).Says("is not a Linux program")
 	upgrade("/bin/false").Exits(1).Says("does not run here")
 	upgrade("/bin/true").Exits(1).Says("is not tutti-agent")
-	if harness.Read(t, program) != old || running() != old || list(server)["web"].UpgradeFailure == "" {
+	if harness.Read(t, program) != old || running() != old || server.Agents()["web"].UpgradeFailure == "" {
 		t.Fatal("want the old program, and the failure listed")
 	}
 
@@ -122,7 +122,7 @@ func TestUpgradeWhileAScriptRuns(t *testing.T) {
 	if harness.Read(t, program) != newer || running() != newer {
 		t.Error("the agent does not run the new program")
 	}
-	if web := list(server)["web"]; web.Program != digest.Of([]byte(newer)) || web.UpgradeFailure != "" {
+	if web := server.Agents()["web"]; web.Program != digest.Of([]byte(newer)) || web.UpgradeFailure != "" {
 		t.Errorf("the list has %+v", web)
 	}
 	release()

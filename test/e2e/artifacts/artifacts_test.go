@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -41,7 +40,7 @@ func deploy(name string, flags ...string) []string {
 
 func holds(t *testing.T, s *harness.Sandbox, name, want string) {
 	t.Helper()
-	if got := harness.Read(t, filepath.Join(s.Dir, name)); got != want {
+	if got := s.Read(name); got != want {
 		t.Errorf("%s holds %q, want %q", name, got, want)
 	}
 }
@@ -49,7 +48,7 @@ func holds(t *testing.T, s *harness.Sandbox, name, want string) {
 func lacks(t *testing.T, s *harness.Sandbox, names ...string) {
 	t.Helper()
 	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(s.Dir, name)); err == nil {
+		if s.Exists(name) {
 			t.Errorf("%s exists", name)
 		}
 	}

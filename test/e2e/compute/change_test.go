@@ -3,8 +3,6 @@
 package compute_test
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -20,7 +18,7 @@ func TestMachineIsReplacedUnderItsVolumeAndAddress(t *testing.T) {
 	address := s.Outputs(engine.Name)["address"]
 	expect := func(lives float64) {
 		t.Helper()
-		has := engine.Run("inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", container(engine, "server_0"))
+		has := engine.AddressOf(engine.ContainerOf("server_0"))
 		if got := s.Outputs(engine.Name); got["lives"] != lives || got["address"] != address || got["nic"] != has || got["told"] != "127.0.0.1" {
 			t.Fatalf("the outputs are %v, want %v lives, the address %v and the NIC %s", got, lives, address, has)
 		}
@@ -30,18 +28,11 @@ func TestMachineIsReplacedUnderItsVolumeAndAddress(t *testing.T) {
 	s.Tutti("update", engine.Name, "-i", "memory=300 MiB", "--allow-replace", "--yes").Exits(0)
 	expect(2)
 
-	engine.Run("rm", "--force", container(engine, "server_0"))
+	engine.Run("rm", "--force", engine.ContainerOf("server_0"))
 	s.Tutti("heal", engine.Name, "server", "--yes").Exits(0)
 	expect(3)
 
-	file := filepath.Join(s.Dir, "stored", "service.yaml")
-	template, err := os.ReadFile(file)
-	if err == nil {
-		err = os.WriteFile(file, regexp.MustCompile(`(?m)^    http:.*\n`).ReplaceAll(template, nil), 0o600)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	s.Write("stored/service.yaml", regexp.MustCompile(`(?m)^    http:.*\n`).ReplaceAll([]byte(s.Read("stored/service.yaml")), nil))
 	s.Tutti("update", engine.Name, "stored", "--allow-replace", "--yes").Exits(0)
 	if got := s.Outputs(engine.Name); got["lives"] != 3.0 || got["told"] != got["nic"] {
 		t.Errorf("with no forwarding the outputs are %v, want the same machine, told of its private address", got)

@@ -26,10 +26,6 @@ func deploy(s *harness.Sandbox, engine *harness.Engine, image string) *harness.P
 	return s.Start("tutti", "deploy", "pair", "--name", engine.Name, "--compute", "docker", "--compute-image", image)
 }
 
-func container(engine *harness.Engine, instance string) string {
-	return engine.Run("ps", "--all", "--quiet", "--filter", "label=tutti.deployment="+engine.Name, "--filter", "label=tutti.node="+instance)
-}
-
 // derive returns an image that is the base image after a command has run in it.
 func derive(t *testing.T, engine *harness.Engine, command string) string {
 	t.Helper()
@@ -56,7 +52,7 @@ func TestTwoHostsReachEachOther(t *testing.T) {
 
 	const format = "{{.HostConfig.NanoCpus}} {{.HostConfig.Memory}} {{range .Mounts}}{{.RW}} {{end}}{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}"
 	address, _ := outputs["address"].(string)
-	if got, want := engine.Run("inspect", "--format", format, container(engine, "back_0")), "1000000000 268435456 false false "+address; got != want {
+	if got, want := engine.Run("inspect", "--format", format, engine.ContainerOf("back_0")), "1000000000 268435456 false false "+address; got != want {
 		t.Errorf("the container is %q, want %q", got, want)
 	}
 
@@ -71,7 +67,7 @@ func TestResumeAfterKill(t *testing.T) {
 	first := deploy(s, engine, derive(t, engine, "touch /hold /journal"))
 	var back string
 	harness.Eventually(t, "the script to begin", func() bool {
-		back = container(engine, "back_0")
+		back = engine.ContainerOf("back_0")
 		// The engine lists a new container a moment before it can be inspected.
 		running := back != "" && engine.Run("ps", "--quiet", "--filter", "status=running", "--filter", "id="+back) != ""
 		return running && engine.Run("exec", back, "cat", "/journal") != ""

@@ -85,10 +85,9 @@ func TestBuiltImageOnNetworks(t *testing.T) {
 
 	outputs := w.Outputs(w.Name)
 	web := fmt.Sprint(outputs["web"])
-	const addresses = "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}"
 	w.expect("the page", w.read(web, "/page"), "copied\nbuilt")
 	w.expect("the environment", w.Run("exec", web, "printenv", "DB_PASSWORD", "DB_ADDRESS", "WORKERS"),
-		password+"\n"+w.inspect(outputs["db"], addresses)+"\n4")
+		password+"\n"+w.AddressOf(fmt.Sprint(outputs["db"]))+"\n4")
 	w.expect("the port", w.Run("port", web), fmt.Sprint("80/tcp -> 127.0.0.1:", outputs["port"]))
 	w.expect("the endpoint", fmt.Sprint(outputs["endpoint"]),
 		w.inspect(web, fmt.Sprintf("{{(index .NetworkSettings.Networks %q).IPAddress}}", outputs["front"])))
@@ -114,7 +113,7 @@ func TestStandardTypesWithLoadedImage(t *testing.T) {
 	saved, seed := "saved-"+w.Name, w.Run("create", w.image, "sleep", "infinity")
 	w.Run("commit", seed, saved)
 	w.Run("rm", seed)
-	w.Run("save", "--output", w.Dir+"/standard/image.tar", saved)
+	w.Run("save", "--output", w.Path("standard/image.tar"), saved)
 	w.Run("rmi", saved)
 	w.deploy("standard", "--compute", "local").Wait().Exits(0)
 
@@ -144,7 +143,7 @@ topology_template:
 
 func TestNoEngine(t *testing.T) {
 	s := harness.New(t)
-	s.Setenv("DOCKER_HOST", "unix://"+s.Dir+"/none")
+	s.Setenv("DOCKER_HOST", "unix://"+s.Path("none"))
 	s.Tutti("deploy", harness.Path(t, "examples/container"), "--name", "board", "-i", "base_image=any").Exits(1).
 		Says("cannot reach the Docker engine")
 	s.Tutti("undeploy", "board").Exits(0)

@@ -3,7 +3,6 @@
 package docker_test
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,7 +14,7 @@ func (w *world) deployScript(replacements ...string) *harness.Process {
 	w.t.Helper()
 	w.Unpack("testdata/script.txtar", "script")
 	for _, file := range []string{"script/service.yaml", "script/wait.sh"} {
-		w.Write(file, []byte(strings.NewReplacer(replacements...).Replace(harness.Read(w.t, filepath.Join(w.Dir, file)))))
+		w.Write(file, []byte(strings.NewReplacer(replacements...).Replace(w.Read(file))))
 	}
 	return w.deploy("script", "-i", "base_image="+w.image)
 }

@@ -4,7 +4,6 @@ package hosts_test
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -29,17 +28,15 @@ func TestOnlyAHealMovesANodeToAnotherHost(t *testing.T) {
 			write(s, "app", test.nodes)
 			s.Tutti(append([]string{"deploy", "app", "--name", "app"}, test.flags...)...).Exits(0)
 			ranOn(t, s, "app", first)
-			harness.Check(t, os.Remove(filepath.Join(s.Dir, "app.where")))
+			harness.Check(t, os.Remove(s.Path("app.where")))
 
 			second := server.Agent("--host", "east")
 			first.Kill()
-			harness.Eventually(t, "west to be disconnected", func() bool {
-				return strings.Contains(s.Tutti("agent", "list").Exits(0).Stdout, "disconnected")
-			})
+			server.AwaitAgent("west", "disconnected")
 			s.Tutti("update", "app", "--yes").Exits(0)
 			s.Tutti("agent", "revoke", "west").Exits(0)
 			s.Tutti("update", "app", "--yes").Exits(0)
-			if _, err := os.Stat(filepath.Join(s.Dir, "app.where")); err == nil {
+			if s.Exists("app.where") {
 				t.Error("an update has built the node again")
 			}
 

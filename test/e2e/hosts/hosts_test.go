@@ -6,7 +6,6 @@ package hosts_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,13 +27,13 @@ func guest(s *harness.Sandbox, folder, zone, extra string, greedy bool) {
 }
 
 func write(s *harness.Sandbox, folder, nodes string) {
-	s.Write(folder+"/create.sh", fmt.Appendf(nil, "pwd > %q\n", filepath.Join(s.Dir, folder+".where")))
+	s.Write(folder+"/create.sh", fmt.Appendf(nil, "pwd > %q\n", s.Path(folder+".where")))
 	s.Write(folder+"/service.yaml", []byte("tosca_definitions_version: tosca_simple_yaml_1_3\ntopology_template:\n  node_templates:\n    "+nodes+"\n"))
 }
 
 func ranOn(t *testing.T, s *harness.Sandbox, folder string, agent *harness.Agent) {
 	t.Helper()
-	if where := harness.Read(t, filepath.Join(s.Dir, folder+".where")); !strings.HasPrefix(where, agent.StateDir+string(os.PathSeparator)) {
+	if where := s.Read(folder + ".where"); !strings.HasPrefix(where, agent.StateDir+string(os.PathSeparator)) {
 		t.Errorf("%s ran in %s, not under %s", folder, where, agent.StateDir)
 	}
 }
@@ -72,9 +71,7 @@ func TestAConnectedHostComesFirst(t *testing.T) {
 	server := s.Serve().Use()
 	away, present := server.Agent("--host", "alpha", "--label", "zone=east"), server.Agent("--host", "beta", "--label", "zone=east")
 	away.Kill()
-	harness.Eventually(t, "alpha to be disconnected", func() bool {
-		return strings.Contains(s.Tutti("agent", "list").Exits(0).Stdout, "disconnected")
-	})
+	server.AwaitAgent("alpha", "disconnected")
 	guest(s, "app", "east", "", false)
 	s.Tutti("deploy", "app", "--name", "app").Exits(0)
 	ranOn(t, s, "app", present)

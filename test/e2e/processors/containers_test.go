@@ -4,8 +4,6 @@ package processors_test
 
 import (
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -40,15 +38,11 @@ func (w world) patiently(arguments ...string) harness.Result {
 	return p.Wait()
 }
 
-func (w world) container(instance string) string {
-	return w.engine.Run("ps", "--all", "--quiet", "--filter", "label=tutti.deployment="+w.engine.Name, "--filter", "label=tutti.node="+instance)
-}
-
 // search returns the files of a container, its mounts among them, that hold a text or have a manifest's name.
 func (w world) search(instance, text string) string {
 	const script = `for top in /*; do case $top in /proc|/sys|/dev) ;; *)
 		grep -rlsF -D skip -e "$1" "$top"; find "$top" -name welcome.pp -o -name farewell.pp -o -name site.pp;; esac; done; true`
-	return w.engine.Run("exec", w.container(instance), "bash", "-c", script, "search", text)
+	return w.engine.Run("exec", w.engine.ContainerOf(instance), "bash", "-c", script, "search", text)
 }
 
 // history returns what the engine says has happened to the deployment's containers since a moment.
@@ -69,7 +63,7 @@ func TestPuppetOnASubtopology(t *testing.T) {
 		t.Errorf("in the deploy run the engine saw %q, want %q", got, want)
 	}
 	w.Tutti("logs", w.engine.Name).Exits(0).Says("installed the module on puppet-master-yaml-server-0")
-	if got := w.engine.Run("exec", w.container("web_0"), "cat", "/etc/motd"); got != "Welcome to web-0, in Moss Hall." {
+	if got := w.engine.Run("exec", w.engine.ContainerOf("web_0"), "cat", "/etc/motd"); got != "Welcome to web-0, in Moss Hall." {
 		t.Errorf("the server's message is %q", got)
 	}
 	if found := w.search("web_0", "file('house/name')"); found != "" {
@@ -89,10 +83,10 @@ func TestPuppetOnANode(t *testing.T) {
 	w.Unpack("testdata/node.txtar", "app")
 	w.deploy("app", harness.Image(t, "puppet-agent")).Exits(0)
 
-	if got := w.engine.Run("exec", w.container("web_0"), "cat", "/record"); got != "green, compiled on master-0 for web-0" {
+	if got := w.engine.Run("exec", w.engine.ContainerOf("web_0"), "cat", "/record"); got != "green, compiled on master-0 for web-0" {
 		t.Errorf("the manifest recorded %q", got)
 	}
-	w.engine.Run("exec", w.container("master_0"), "test", "!", "-e", "/record")
+	w.engine.Run("exec", w.engine.ContainerOf("master_0"), "test", "!", "-e", "/record")
 	const comment = "a comment that only the manifest has"
 	if w.search("master_0", comment) == "" {
 		t.Error("the search does not find the manifest even on the processor")
@@ -104,12 +98,10 @@ func TestPuppetOnANode(t *testing.T) {
 }
 
 func TestAnsibleOnAPool(t *testing.T) {
-	if _, err := exec.LookPath("ansible-playbook"); err != nil {
-		harness.Missing(t, "ansible-core")
-	}
+	harness.Need(t, "ansible-playbook")
 	w := newWorld(t)
 	w.Unpack("testdata/pool.txtar", "app")
-	image, record := harness.Image(t), filepath.Join(w.Dir, "record")
+	image, record := harness.Image(t), w.Path("record")
 
 	w.Setenv("TUTTI_POOLS", "other")
 	w.deploy("app", image, "-i", "record="+record).Exits(1).Says("unknown-pool", "the known pools are: orchestrator, other")
@@ -119,7 +111,7 @@ func TestAnsibleOnAPool(t *testing.T) {
 	w.Setenv("TUTTI_POOLS", "")
 	w.deploy("app", image, "-i", "record="+record).Exits(0)
 
-	address := w.engine.Run("inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", w.container("web_0"))
+	address := w.engine.AddressOf(w.engine.ContainerOf("web_0"))
 	if got, want := harness.Read(t, record), "web_0 at "+address; got != want {
 		t.Errorf("the playbook recorded %q, want %q", got, want)
 	}

@@ -4,10 +4,7 @@
 package runners_test
 
 import (
-	"bytes"
 	"io/fs"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,28 +22,18 @@ func eachTool(t *testing.T, test func(t *testing.T, tool, primary string)) {
 	for tool, primary := range map[string]string{"python3": "ops/create.py", "ansible-playbook": "ops/create.yml", "puppet": "ops/create.pp"} {
 		t.Run(tool, func(t *testing.T) {
 			t.Parallel()
-			need(t, tool)
+			harness.Need(t, tool)
 			test(t, tool, primary)
 		})
 	}
-}
-
-func need(t *testing.T, tool string) string {
-	t.Helper()
-	path, err := exec.LookPath(tool)
-	if err != nil {
-		harness.Missing(t, tool)
-	}
-	return path
 }
 
 // deploy returns also the path of the file that the implementation is to make.
 func deploy(t *testing.T, s *harness.Sandbox, primary string, flags ...string) (result harness.Result, out string) {
 	t.Helper()
 	s.Unpack("testdata/template.txtar", "app")
-	template := harness.Read(t, filepath.Join(s.Dir, "app/service.yaml"))
-	s.Write("app/service.yaml", []byte(strings.Replace(template, "PRIMARY", primary, 1)))
-	out = filepath.Join(s.Dir, "out")
+	s.Edit("app/service.yaml", "PRIMARY", primary)
+	out = s.Path("out")
 	return s.Tutti(append([]string{"deploy", "app", "--name", "app", "-i", "out=" + out, "-i", "password=" + password}, flags...)...), out
 }
 
@@ -64,15 +51,13 @@ func TestInputsArriveUnchangedAndOutputsComeBack(t *testing.T) {
 			t.Errorf("the outputs differ:\n%s", diff)
 		}
 		s.Tutti("logs", "app").Exits(0).Says("the password is (sensitive)")
+		harness.Nowhere(t, s.Dir, password, out)
 		harness.Check(t, filepath.WalkDir(s.Dir, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil {
 				return err
 			}
 			if name := entry.Name(); strings.HasSuffix(name, ".scratch") || name == ".puppet" {
 				t.Errorf("%s was left behind", path)
-			}
-			if data, _ := os.ReadFile(path); path != out && bytes.Contains(data, []byte(password)) {
-				t.Errorf("%s holds the password", path)
 			}
 			return nil
 		}))
@@ -99,7 +84,7 @@ func TestAMissingToolIsNamed(t *testing.T) {
 
 func TestAPlaybookForNoHostFails(t *testing.T) {
 	t.Parallel()
-	need(t, "ansible-playbook")
+	harness.Need(t, "ansible-playbook")
 	result, _ := deploy(t, harness.New(t), "ops/elsewhere.yml")
 	result.Exits(1).Says("no play matched the host")
 }

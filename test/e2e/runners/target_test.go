@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -25,11 +24,11 @@ import (
 // startKeeper returns what an agent gives its runners.
 func startKeeper(t *testing.T, s *harness.Sandbox) (*keeper.Client, runner.Environment) {
 	t.Helper()
-	keyFile := filepath.Join(s.Dir, "key")
+	keyFile := s.Path("key")
 	key, err := seal.LoadOrCreate(keyFile)
 	harness.Check(t, err)
 	client := keeper.NewClient(keeper.Config{
-		Socket: filepath.Join(s.Dir, "keeper.sock"), KeyFile: keyFile, Key: key,
+		Socket: s.Path("keeper.sock"), KeyFile: keyFile, Key: key,
 		Command: []string{harness.Binary(t, "tutti"), "keeper"},
 	})
 	t.Cleanup(client.Close)
@@ -52,7 +51,7 @@ func run(t *testing.T, r runner.Runner, directory string, task *modelv1.Task, wa
 
 func TestACatalogIsCompiledForItsTarget(t *testing.T) {
 	t.Parallel()
-	need(t, "puppet")
+	harness.Need(t, "puppet")
 	s := harness.New(t)
 	client, inherited := startKeeper(t, s)
 	s.Write("target/modules/site/lib/facter/rack.rb", []byte("Facter.add(:rack) { setcode { 'r7' } }"))
@@ -60,7 +59,7 @@ func TestACatalogIsCompiledForItsTarget(t *testing.T) {
 		file { 'out': path => lookup('out'), content => Deferred('upcase', ["${trusted['certname']} ${facts['rack']}"]) }
 		file { 'large': path => "${lookup('out')}.large", content => inline_template('<%= "x" * 300_000 %>') }
 		exec { '/bin/test -e ready': require => File['out', 'large'] }`))
-	out := filepath.Join(s.Dir, "out")
+	out := s.Path("out")
 	task := &modelv1.Task{Inputs: map[string]*modelv1.Value{"out": value.Text(out)}, Target: &modelv1.Target{Name: "Web.example"}}
 	pass := func(mode, host, output string) {
 		var outputs map[string]string
@@ -71,7 +70,7 @@ func TestACatalogIsCompiledForItsTarget(t *testing.T) {
 	pass(plan.PuppetFactsRunner, "target", plan.PuppetFacts)
 	task.File = "site.pp"
 	pass(plan.PuppetCompileRunner, "processor", plan.PuppetCatalog)
-	if _, err := os.Stat(out); err == nil {
+	if s.Exists("out") {
 		t.Fatal("compiling applied the manifest")
 	}
 
@@ -87,22 +86,21 @@ func TestACatalogIsCompiledForItsTarget(t *testing.T) {
 
 func TestAPlaybookReachesOnlyATargetWhoseKeyIsKnown(t *testing.T) {
 	t.Parallel()
-	need(t, "ansible-playbook")
-	sshd, keygen := need(t, "/usr/sbin/sshd"), need(t, "ssh-keygen")
+	harness.Need(t, "ansible-playbook")
+	sshd := harness.Need(t, "/usr/sbin/sshd")
 	if _, err := os.Stat("/run/sshd"); err != nil && os.Getuid() == 0 {
 		harness.Missing(t, "/run/sshd, which sshd needs as root")
 	}
 	s := harness.New(t)
 	client, inherited := startKeeper(t, s)
-	key := filepath.Join(s.Dir, "id")
-	harness.Check(t, exec.Command(keygen, "-q", "-t", "ed25519", "-N", "", "-f", key).Run())
+	key := s.SSHKey("id")
 	server := s.Write("sshd_config", fmt.Appendf(nil, "HostKey %s\nAuthorizedKeysFile %[1]s.pub\nStrictModes no\nSetEnv SIDE=target\n", key))
 	// The server is the client's own child, so no port is opened.
 	config := s.Write("ssh_config", fmt.Appendf(nil, "IdentityFile %s\nUserKnownHostsFile %s\nProxyCommand %s -i -f %s\n",
 		key, s.Write("known_hosts", nil), sshd, server))
 	s.Write("work/ansible.cfg", []byte("[defaults]\nhost_key_checking = False\n"))
 	s.Write("work/play.yml", []byte(`[{hosts: all, gather_facts: false, tasks: [{raw: 'echo $SIDE {{ inventory_hostname }} >{{ out }}'}]}]`))
-	out := filepath.Join(s.Dir, "out")
+	out := s.Path("out")
 	task := &modelv1.Task{
 		File:   "play.yml",
 		Inputs: map[string]*modelv1.Value{"out": value.Text(out), "ansible_ssh_args": value.Text("-F " + config)},

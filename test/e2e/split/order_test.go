@@ -5,7 +5,6 @@ package split_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ func newEstate(t *testing.T, folder string) *estate {
 	s := harness.New(t)
 	c := start(s)
 	pool := c.Orchestrator.Agent("--pool", "orchestrator")
-	harness.Check(t, os.CopyFS(filepath.Join(s.Dir, "app"), os.DirFS(harness.Path(t, folder))))
+	harness.Check(t, os.CopyFS(s.Path("app"), os.DirFS(harness.Path(t, folder))))
 	return &estate{s, s.Record("app/scripts"), c.agent, pool, t}
 }
 
@@ -104,8 +103,7 @@ func TestTwoNodesConnectToEachOther(t *testing.T) {
 func TestDeadlockIsRefusedWithItsCycle(t *testing.T) {
 	t.Parallel()
 	s := newEstate(t, "examples/peers")
-	template := harness.Read(t, filepath.Join(s.Dir, "app/service.yaml"))
-	s.Write("app/service.yaml", []byte(strings.Replace(template, "reaches: created, wait_other: created", "reaches: initial, wait_other: started", 1)))
+	s.Edit("app/service.yaml", "reaches: created, wait_other: created", "reaches: initial, wait_other: started")
 	s.deploy("peers").Exits(1).Says("deadlock: east_0 -> west_0 -> east_0 [deadlock]",
 		"service.yaml:56:11: east_0 stays initial until west_0 is started",
 		"service.yaml:68:11: west_0 stays initial until east_0 is started",

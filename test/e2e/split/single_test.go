@@ -94,7 +94,7 @@ func TestServeRefusesFlagsThatDoNotGoTogether(t *testing.T) {
 func TestServerOnABusyPortMakesNoKey(t *testing.T) {
 	s := harness.New(t)
 	s.Tutti("serve", "--data", "second", "--listen", s.Serve().Address).Exits(1).Says("--listen")
-	if _, err := os.Stat(filepath.Join(s.Dir, "second", "store.key")); !os.IsNotExist(err) {
-		t.Errorf("a key was made: %v", err)
+	if s.Exists("second/store.key") {
+		t.Error("a key was made")
 	}
 }

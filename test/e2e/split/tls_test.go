@@ -104,7 +104,7 @@ func TestOnlyNATSServersJoinTheNATSCluster(t *testing.T) {
 	t.Parallel()
 	s := harness.New(t)
 	c := s.InitCluster()
-	c.Dir = filepath.Join(s.Dir, "pair")
+	c.Dir = s.Path("pair")
 	s.Tutti("cluster", "init", c.Dir, "--nats", "127.0.0.1,localhost").Exits(0)
 	// JetStream wants a route, so it gets one to a port that this test holds.
 	absent, err := net.Listen("tcp", harness.AnyPort)

@@ -4,7 +4,6 @@ package split_test
 
 import (
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,9 +12,7 @@ import (
 
 func TestSystemdAcceptsTheUnits(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("systemd-analyze"); err != nil {
-		harness.Missing(t, "systemd-analyze")
-	}
+	analyze := harness.Need(t, "systemd-analyze")
 	s := harness.New(t)
 	built := strings.NewReplacer(
 		"ExecStart=nats-server", "ExecStart="+harness.Binary(t, "tools/nats-server"), "ExecStart=tutti", "ExecStart="+harness.Binary(t, "tutti"))
@@ -26,11 +23,11 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 		text := built.Replace(harness.Read(t, harness.Path(t, "deploy/systemd/tutti-"+unit+".service")))
 		s.Write("tutti-"+unit+".service", []byte(text))
 		for _, name := range names {
-			arguments = append(arguments, filepath.Join(s.Dir, "tutti-"+unit+name+".service"))
+			arguments = append(arguments, s.Path("tutti-"+unit+name+".service"))
 		}
 	}
 	// A setting that it does not know is only a warning.
-	if said, err := exec.Command("systemd-analyze", arguments...).CombinedOutput(); err != nil || strings.Contains(string(said), "tutti-") {
+	if said, err := exec.Command(analyze, arguments...).CombinedOutput(); err != nil || strings.Contains(string(said), "tutti-") {
 		t.Errorf("%v\n%s", err, said)
 	}
 }

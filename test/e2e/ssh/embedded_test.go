@@ -4,7 +4,6 @@ package ssh_test
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -88,7 +87,7 @@ func (m *machine) inputs(hostKey string) string {
 func TestTemplateGivesTheLogin(t *testing.T) {
 	m := newMachine(t)
 	m.Unpack("testdata/credential.txtar", "app")
-	stranger := harness.Read(t, m.newKey("stranger")+".pub")
+	stranger := harness.Read(t, m.SSHKey("stranger")+".pub")
 	m.Tutti("deploy", "app", "--name", "a", "--inputs", m.inputs(stranger)).Exits(1).Says(m.fingerprint(), "not the one given")
 	m.expectNoGuests()
 	// The machine was never entered, so it does not hold up the undeploy.
@@ -96,7 +95,7 @@ func TestTemplateGivesTheLogin(t *testing.T) {
 
 	m.Tutti("deploy", "app", "--name", "a", "--inputs", m.inputs(m.hostKey("ecdsa"))).Exits(0)
 	m.expect("cat /journal", "server root")
-	m.expectNowhere(m.Home, strings.Split(harness.Read(t, m.key), "\n")[3])
+	harness.Nowhere(t, m.Home, strings.Split(harness.Read(t, m.key), "\n")[3])
 	m.Tutti("undeploy", "a").Exits(0)
 	m.expectNoGuests()
 }
@@ -104,12 +103,11 @@ func TestTemplateGivesTheLogin(t *testing.T) {
 func TestPassword(t *testing.T) {
 	m := newMachine(t)
 	m.Unpack("testdata/credential.txtar", "app")
-	template := harness.Read(t, filepath.Join(m.Dir, "app/service.yaml"))
-	m.Write("app/service.yaml", []byte(strings.Replace(template, "token_type: private_key, ", "", 1)))
+	m.Edit("app/service.yaml", "token_type: private_key, ", "")
 	const password = "correct-horse"
 	m.sh(`echo "deploy:$1" | chpasswd -c SHA512`, password)
 	m.Tutti("deploy", "app", "--name", "a", "-i", "port="+m.port, "-i", "private_key="+password, "-i", "host_key="+m.fingerprint()).Exits(0)
-	m.expectNowhere(m.Home, password)
+	harness.Nowhere(t, m.Home, password)
 	m.Tutti("undeploy", "a").Exits(0)
 	m.expectNoGuests()
 }
@@ -123,7 +121,7 @@ func TestResumeAfterKillDuringInstall(t *testing.T) {
 	first := m.Start("tutti", "deploy", "app", "--name", "a", "--inputs", m.inputs(m.fingerprint()))
 	harness.Eventually(t, "the upload to end", func() bool { return m.sh("ls /waiting 2>/dev/null || true") != "" })
 	first.Kill()
-	m.expectNowhere(m.Home, strings.Split(harness.Read(t, m.key), "\n")[3])
+	harness.Nowhere(t, m.Home, strings.Split(harness.Read(t, m.key), "\n")[3])
 	m.sh("rm /hold")
 	m.Tutti("resume", "a").Exits(0)
 	m.expect("cat /journal", "server root")
@@ -134,7 +132,7 @@ func TestResumeAfterKillDuringInstall(t *testing.T) {
 func TestChangedKeyHoldsUpARun(t *testing.T) {
 	m := addressed(t)
 	m.Tutti("deploy", "app", "--name", "a").Exits(0)
-	m.know(harness.Read(t, m.newKey("stranger")+".pub"))
+	m.know(harness.Read(t, m.SSHKey("stranger")+".pub"))
 	undeploy := m.Start("tutti", "undeploy", "a")
 	undeploy.Await("Waiting for .* has changed")
 	m.expect("wc -l </journal", "2")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
@@ -30,8 +29,7 @@ func TestOnlyTheStepsHolderInvitesItsGuest(t *testing.T) {
 		return link
 	}
 	join := func(name string, flags ...string) agentv1.AgentServiceClient {
-		token := server.Tutti(append([]string{"agent", "token", "--pool", "orchestrator"}, flags...)...).Exits(0).Stdout
-		return enrol(name, strings.TrimSpace(token)).Client()
+		return enrol(name, server.JoinToken(append([]string{"--pool", "orchestrator"}, flags...)...)).Client()
 	}
 	holder, bystander := join("holder"), join("bystander")
 	stream, err := holder.Pull(ctx)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,7 +43,7 @@ func newMachine(t *testing.T) *machine {
 	t.Parallel()
 	image := harness.Image(t, "curl", "openssh-server", "sudo")
 	m := &machine{t: t, engine: harness.Docker(t), Sandbox: harness.New(t)}
-	m.key = m.newKey("key")
+	m.key = m.SSHKey("key")
 	listener, err := net.Listen("tcp", machineAddress+":0")
 	harness.Check(t, err)
 	at := listener.Addr().String()
@@ -58,16 +57,6 @@ func newMachine(t *testing.T) *machine {
 		return err == nil && conn.Close() == nil
 	})
 	return m
-}
-
-func (m *machine) newKey(name string) string {
-	m.t.Helper()
-	if _, err := exec.LookPath("ssh-keygen"); err != nil {
-		harness.Missing(m.t, "OpenSSH's client")
-	}
-	path := filepath.Join(m.Dir, name)
-	harness.Check(m.t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", path).Run())
-	return path
 }
 
 // sh runs a script on the machine, and returns what it printed.
@@ -126,12 +115,4 @@ func (m *machine) expectNoGuests() {
 	m.t.Helper()
 	m.expect("find /var/lib /usr/local/bin /run -maxdepth 1 -name 'tutti-agent-*'", "")
 	harness.Eventually(m.t, "the agents to end", func() bool { return len(m.processes("[a-z /]*tutti-agent-ssh")) == 0 })
-}
-
-// expectNowhere checks that no file under a folder of the test's own machine has a text.
-func (m *machine) expectNowhere(folder, text string) {
-	m.t.Helper()
-	if found, _ := exec.Command("grep", "-rlF", "--", text, folder).Output(); len(found) > 0 {
-		m.t.Errorf("the secret is in %s", found)
-	}
 }

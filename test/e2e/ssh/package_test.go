@@ -4,9 +4,7 @@ package ssh_test
 
 import (
 	"os/exec"
-	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/tutti-tosca/tutti/test/harness"
@@ -21,10 +19,8 @@ func (m *machine) pretendSystemd() {
 
 func TestDebianPackage(t *testing.T) {
 	m := serve(t)
-	if _, err := exec.LookPath("dpkg-deb"); err != nil {
-		harness.Missing(t, "dpkg-deb")
-	}
-	file := filepath.Join(m.Dir, "agent.deb")
+	harness.Need(t, "dpkg-deb")
+	file := m.Path("agent.deb")
 	if out, err := exec.Command("bash", harness.Path(t, "scripts/deb.sh"), "tutti-agent", harness.Binary(t, "tutti-agent"), runtime.GOARCH, "1.0", file).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -34,7 +30,7 @@ func TestDebianPackage(t *testing.T) {
 	m.expect("grep KillMode /usr/lib/systemd/system/tutti-agent.service; stat -c %a /var/lib/tutti-agent", "KillMode=process\n700")
 
 	// As /etc/default/tutti-agent says to.
-	token := strings.TrimSpace(m.server.Tutti("agent", "token", "--host", "box").Exits(0).Stdout)
+	token := m.server.JoinToken("--host", "box")
 	m.sh(`echo "$1" >/var/lib/tutti-agent/join-token
 		sed -i "s/^#TUTTI/TUTTI/; s/tutti.example.com:7440/$2/" /etc/default/tutti-agent
 		systemctl enable --now tutti-agent`, token, m.server.Address)

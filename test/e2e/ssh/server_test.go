@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -75,7 +74,7 @@ func TestInstall(t *testing.T) {
 func TestHostKeys(t *testing.T) {
 	m := serve(t)
 	m.configure("root")
-	stranger := harness.Read(t, m.newKey("stranger")+".pub")
+	stranger := harness.Read(t, m.SSHKey("stranger")+".pub")
 	m.install("box").Exits(1).Says("is not known", m.fingerprint(), "--host-key")
 	m.install("box", "--host-key", stranger).Exits(1).Says("not the one given")
 	m.know(stranger)
@@ -113,7 +112,7 @@ func TestConfirmingAHostKey(t *testing.T) {
 	if out, err := answer("y\n"); err != nil {
 		t.Errorf("a yes gave %v\n%s", err, out)
 	}
-	if known := harness.Read(t, filepath.Join(m.Dir, ".ssh/known_hosts")); !strings.Contains(known, m.hostKey("ed25519")) {
+	if known := m.Read(".ssh/known_hosts"); !strings.Contains(known, m.hostKey("ed25519")) {
 		t.Errorf("known_hosts has %q", known)
 	}
 }
@@ -191,14 +190,10 @@ func TestAddressesOnAServer(t *testing.T) {
 	m.server.Tutti("undeploy", "app").Exits(0)
 	m.expectNoGuests()
 
-	var list struct {
-		Agents []struct{ Name, State string }
-	}
-	m.server.Tutti("agent", "list", "--format", "json").Exits(0).Decode(&list)
-	if slices.ContainsFunc(list.Agents, func(a struct{ Name, State string }) bool {
-		return strings.HasPrefix(a.Name, "ssh-") != (a.State == "revoked")
-	}) {
-		t.Errorf("the agents are %v, want just the Compute nodes' revoked", list.Agents)
+	for name, agent := range m.server.Agents() {
+		if strings.HasPrefix(name, "ssh-") != (agent.State == "revoked") {
+			t.Errorf("%s is %s, and just the Compute nodes' agents should be revoked", name, agent.State)
+		}
 	}
 	m.deploy("a", "box")
 	if after := m.agent(); after != own {
