@@ -14,11 +14,8 @@ const exitPoll = 10 * time.Millisecond
 
 // Exec is a command to run in a container.
 type Exec struct {
-	Cmd []string
-	// Env is added to the container's own.
-	Env        []string `json:",omitempty"`
-	WorkingDir string   `json:",omitempty"`
-	User       string   `json:",omitempty"`
+	Cmd  []string
+	User string `json:",omitempty"`
 	// Stdin may be nil. The command sees no end of it, so it must know how much to read.
 	Stdin io.Reader `json:"-"`
 	// Nil discards.

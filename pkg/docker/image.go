@@ -9,15 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/tutti-tosca/tutti/pkg/fault"
 )
-
-// Image is an image that the engine has.
-type Image struct {
-	ID       string
-	RepoTags []string
-}
 
 // Build says how to build an image.
 type Build struct {
@@ -25,34 +17,25 @@ type Build struct {
 	// Dockerfile is a path in the archive. Empty means "Dockerfile".
 	Dockerfile string
 	Arguments  map[string]string
-	Labels     Labels
 }
 
-// InspectImage finds an image by name or id.
-func (c *Client) InspectImage(ctx context.Context, name string) (Image, error) {
-	return get[Image](ctx, c, "/images/"+name+"/json", nil)
+// HasImage reports whether the engine has an image of a name or an id.
+func (c *Client) HasImage(ctx context.Context, name string) (bool, error) {
+	err := c.call(ctx, http.MethodGet, "/images/"+name+"/json", nil, nil, nil)
+	return err == nil, IgnoreNotFound(err)
 }
 
 // BuildImage builds an image from a tar archive, and writes the builder's output to log.
 func (c *Client) BuildImage(ctx context.Context, archive io.Reader, build Build, log io.Writer) error {
 	return c.follow(ctx, "/build", url.Values{
 		"t": {build.Tag}, "dockerfile": {build.Dockerfile}, "forcerm": {"1"},
-		"buildargs": {jsonText(build.Arguments)}, "labels": {jsonText(build.Labels)},
+		"buildargs": {jsonText(build.Arguments)},
 	}, archive, log)
 }
 
-// LoadImage loads what `docker save` wrote, and returns the names of its images,
-// or the id of one that has none.
-func (c *Client) LoadImage(ctx context.Context, archive io.Reader) ([]string, error) {
-	var log strings.Builder
-	err := c.follow(ctx, "/images/load", url.Values{"quiet": {"1"}}, archive, &log)
-	var names []string
-	for line := range strings.Lines(log.String()) {
-		if label, name, _ := strings.Cut(line, ": "); strings.HasPrefix(label, "Loaded image") {
-			names = append(names, strings.TrimSpace(name))
-		}
-	}
-	return names, err
+// LoadImage loads what `docker save` wrote.
+func (c *Client) LoadImage(ctx context.Context, archive io.Reader) error {
+	return c.follow(ctx, "/images/load", url.Values{"quiet": {"1"}}, archive, io.Discard)
 }
 
 // PullImage has the engine fetch an image from its registry.
@@ -67,7 +50,7 @@ func (c *Client) PullImage(ctx context.Context, name string) error {
 
 // EnsureImage pulls an image, unless the engine has it.
 func (c *Client) EnsureImage(ctx context.Context, name string) error {
-	if _, err := c.InspectImage(ctx, name); !errors.Is(err, fault.ErrNotFound) {
+	if has, err := c.HasImage(ctx, name); has || err != nil {
 		return err
 	}
 	if err := c.PullImage(ctx, name); err != nil {

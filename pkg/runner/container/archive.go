@@ -54,12 +54,14 @@ func addFile(w *tar.Writer, from, name string) error {
 	return addEntry(w, header, file)
 }
 
-// addFolder adds a folder's folders and regular files, which are all that a package holds.
-func addFolder(w *tar.Writer, from string) error {
+// addBuildFolder adds the folders and regular files, which are all that a package
+// holds, of a folder to build from. It leaves out those that are ignored.
+func addBuildFolder(w *tar.Writer, from string, sent func(path string) bool) error {
 	return fs.WalkDir(os.DirFS(from), ".", func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
+		case file != "." && !sent(file): // An exception may still name something in it.
 		case entry.IsDir():
 			return w.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: file + "/", Mode: 0o755})
 		case entry.Type().IsRegular():

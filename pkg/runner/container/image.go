@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/docker"
-	"github.com/tutti-tosca/tutti/pkg/fault"
 )
 
 // maxManifestSize bounds the list of images in an archive.
@@ -42,20 +41,29 @@ func (j *job) ensureImage(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !info.IsDir() {
-		j.printf("loading %s", file)
-		archive := streamArchive(func(w *tar.Writer) error { return rename(w, source, j.imageName()) })
-		defer archive.Close()
-		if _, err := j.engine.LoadImage(ctx, archive); err != nil {
-			return "", fmt.Errorf("cannot load %s: %w", file, err)
-		}
-		return j.imageName(), nil
+	if info.IsDir() {
+		return j.imageName(), j.buildImage(ctx, file)
 	}
-	j.printf("building %s", file)
-	archive := streamArchive(func(w *tar.Writer) error { return addFolder(w, filepath.Join(j.directory, file)) })
+	j.printf("loading %s", file)
+	archive := streamArchive(func(w *tar.Writer) error { return rename(w, source, j.imageName()) })
+	defer archive.Close()
+	if err := j.engine.LoadImage(ctx, archive); err != nil {
+		return "", fmt.Errorf("cannot load %s: %w", file, err)
+	}
+	return j.imageName(), nil
+}
+
+func (j *job) buildImage(ctx context.Context, folder string) error {
+	from := filepath.Join(j.directory, folder)
+	sent, err := buildFilter(os.DirFS(from), j.text("dockerfile"))
+	if err != nil {
+		return fmt.Errorf("cannot build %s: %w", folder, err)
+	}
+	j.printf("building %s", folder)
+	archive := streamArchive(func(w *tar.Writer) error { return addBuildFolder(w, from, sent) })
 	defer archive.Close()
 	build := docker.Build{Tag: j.imageName(), Dockerfile: j.text("dockerfile"), Arguments: variables(j.input("build_arguments"))}
-	return j.imageName(), j.engine.BuildImage(ctx, archive, build, j.log)
+	return j.engine.BuildImage(ctx, archive, build, j.log)
 }
 
 // findImage pulls a named image, unless the engine has it.
@@ -63,7 +71,7 @@ func (j *job) findImage(ctx context.Context) (string, error) {
 	name := j.text("image")
 	qualified := path.Join(j.text("registry"), name)
 	for _, candidate := range []string{qualified, name} {
-		if _, err := j.engine.InspectImage(ctx, candidate); !errors.Is(err, fault.ErrNotFound) {
+		if has, err := j.engine.HasImage(ctx, candidate); has || err != nil {
 			return candidate, err
 		}
 	}

@@ -86,6 +86,7 @@ func TestBuiltImageOnNetworks(t *testing.T) {
 	outputs := w.Outputs(w.Name)
 	web := fmt.Sprint(outputs["web"])
 	w.expect("the page", w.read(web, "/page"), "copied\nbuilt")
+	w.expect("what the build saw", w.Run("exec", web, "bash", "-c", "shopt -s dotglob globstar; cd /sent && echo **"), "keys keys/public page")
 	w.expect("the environment", w.Run("exec", web, "printenv", "DB_PASSWORD", "DB_ADDRESS", "WORKERS"),
 		password+"\n"+w.AddressOf(fmt.Sprint(outputs["db"]))+"\n4")
 	w.expect("the port", w.Run("port", web), fmt.Sprint("80/tcp -> 127.0.0.1:", outputs["port"]))
