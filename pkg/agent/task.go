@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	journalv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/journal/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/outcome"
 	"github.com/tutti-tosca/tutti/pkg/runner"
 )
 
@@ -50,8 +50,7 @@ func (a *Agent) execute(ctx context.Context, t *task, work *modelv1.Task) {
 	}
 	var result *modelv1.Result
 	if err != nil {
-		cause := strings.ToValidUTF8(err.Error(), "\ufffd")
-		result = &modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_FAILED, Cause: cause, NeverStarted: true}
+		result = outcome.NeverStarted(err)
 	}
 	a.finish(ctx, t, result)
 }

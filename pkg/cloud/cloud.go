@@ -6,12 +6,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
-	"time"
-
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/outcome"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -40,20 +37,13 @@ func Account(task *modelv1.Task) string { return value.String(task.GetInputs()["
 
 // Run carries out a task, and tells say what it does.
 func Run(ctx context.Context, task *modelv1.Task, p provider.Provider, agents Agents, say func(line string)) *modelv1.Result {
-	began, result := time.Now(), &modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_SUCCEEDED}
 	j := &job{task: task, provider: p, agents: agents, say: say, outputs: map[string]any{}}
-	err := j.do(ctx)
-	if err == nil {
-		result.OutputsFile, err = j.declaredOutputs()
-	}
-	switch {
-	case err != nil && ctx.Err() != nil:
-		result.Outcome, result.Cause = modelv1.Outcome_OUTCOME_CANCELLED, "cancelled"
-	case err != nil:
-		result.Outcome, result.Cause = modelv1.Outcome_OUTCOME_FAILED, strings.ToValidUTF8(err.Error(), "\ufffd")
-	}
-	result.Elapsed = durationpb.New(time.Since(began))
-	return result
+	return outcome.Of(ctx, func(result *modelv1.Result) (err error) {
+		if err = j.do(ctx); err == nil {
+			result.OutputsFile, err = j.declaredOutputs()
+		}
+		return err
+	})
 }
 
 // job is one task.

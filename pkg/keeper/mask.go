@@ -3,13 +3,23 @@ package keeper
 import (
 	"bytes"
 	"io"
+	"strings"
 )
 
-// Mask stands for a secret in output.
-const Mask = "(sensitive)"
+// mask stands for a secret in output.
+const mask = "(sensitive)"
+
+// Mask hides secrets in a text, as they would be in a program's output.
+func Mask(text string, secrets [][]byte) string {
+	var masked strings.Builder
+	m := &masker{secrets: secrets, out: &masked}
+	_, _ = io.WriteString(m, text)
+	m.flush()
+	return masked.String()
+}
 
 // masker replaces secrets in a stream, wherever its writes happen to end.
-// Secrets that overlap or touch become one Mask. It holds back only bytes that
+// Secrets that overlap or touch become one mask. It holds back only bytes that
 // could still turn out to begin a secret.
 type masker struct {
 	secrets [][]byte
@@ -17,7 +27,7 @@ type masker struct {
 
 	held    []byte
 	hidden  []bool // for each held byte: it is part of a secret
-	masking bool   // the last thing written was Mask
+	masking bool   // the last thing written was mask
 	scratch []byte
 }
 
@@ -69,7 +79,7 @@ func (m *masker) emit(n int) {
 		if !hidden {
 			text = append(text, m.held[i])
 		} else if !m.masking {
-			text = append(text, Mask...)
+			text = append(text, mask...)
 		}
 		m.masking = hidden
 	}

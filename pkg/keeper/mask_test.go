@@ -32,8 +32,8 @@ func TestMaskingDoesNotDependOnWrites(t *testing.T) {
 			}
 			if i >= hiddenUntil {
 				want += text[i : i+1]
-			} else if !strings.HasSuffix(want, Mask) {
-				want += Mask
+			} else if !strings.HasSuffix(want, mask) {
+				want += mask
 			}
 		}
 		if got.String() != want {

@@ -9,14 +9,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"strings"
 	"sync"
-	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/outcome"
 	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/seal"
 )
@@ -68,22 +66,10 @@ func (o operation) handle(task *modelv1.Task, record string) *handle {
 	h.begin = sync.OnceFunc(func() {
 		go func() {
 			defer close(h.done)
-			h.result = o.run(ctx, task)
+			h.result = outcome.Of(ctx, func(result *modelv1.Result) error { return o(ctx, task, result) })
 		}()
 	})
 	return h
-}
-
-func (o operation) run(ctx context.Context, task *modelv1.Task) *modelv1.Result {
-	began, result := time.Now(), &modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_SUCCEEDED}
-	switch err := o(ctx, task, result); {
-	case err != nil && ctx.Err() != nil:
-		result.Outcome, result.Cause = modelv1.Outcome_OUTCOME_CANCELLED, "cancelled"
-	case err != nil:
-		result.Outcome, result.Cause = modelv1.Outcome_OUTCOME_FAILED, strings.ToValidUTF8(err.Error(), "\ufffd")
-	}
-	result.Elapsed = durationpb.New(time.Since(began))
-	return result
 }
 
 // handle begins its work only once it is awaited: an agent also recovers the
@@ -115,13 +101,4 @@ func (h *handle) Release() error {
 		return err
 	}
 	return nil
-}
-
-// giveAddresses sets those of a Compute node's addresses that the task asks for.
-func giveAddresses(task *modelv1.Task, result *modelv1.Result, private, public string) {
-	addresses := map[string]string{"private_address": private, "public_address": public}
-	result.Variables = map[string][]byte{}
-	for _, name := range task.GetOutputs() {
-		result.Variables[name] = []byte(addresses[name])
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/docker"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/keeper"
+	"github.com/tutti-tosca/tutti/pkg/outcome"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -100,12 +101,8 @@ func (j *job) act(ctx context.Context) (attributes, error) {
 }
 
 // failure masks the cause, since the engine's refusals quote what they refuse.
-func (j *job) failure(outcome modelv1.Outcome, err error) *modelv1.Result {
-	cause := err.Error()
-	for _, secret := range value.Secrets(j.task.GetInputs()) {
-		cause = strings.ReplaceAll(cause, string(secret), keeper.Mask)
-	}
-	return &modelv1.Result{Outcome: outcome, Cause: strings.ToValidUTF8(cause, "\ufffd")}
+func (j *job) failure(ending modelv1.Outcome, err error) *modelv1.Result {
+	return &modelv1.Result{Outcome: ending, Cause: outcome.Cause(keeper.Mask(err.Error(), value.Secrets(j.task.GetInputs())))}
 }
 
 func (j *job) input(name string) *modelv1.Value { return j.task.GetInputs()[name] }

@@ -15,6 +15,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/checkout"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/outcome"
 	"github.com/tutti-tosca/tutti/pkg/runner"
 )
 
@@ -33,8 +34,7 @@ func Inside(runners map[string]runner.Runner) error {
 	files := checkout.New(home, func(string, string) error { return nil })
 	handle, err := start(runners, task, files)
 	if err != nil {
-		cause := "in the container, " + errors.Join(err, files.Leave(theTask)).Error()
-		return answer(&modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_FAILED, Cause: cause, NeverStarted: true})
+		return answer(outcome.NeverStarted(fmt.Errorf("in the container, %w", errors.Join(err, files.Leave(theTask)))))
 	}
 	go func() {
 		_, _ = input.ReadByte()
