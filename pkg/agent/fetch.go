@@ -63,16 +63,15 @@ func withDirectory(work *modelv1.Task, directory string) *modelv1.Task {
 
 // fetch goes on from where it was when a stream breaks, so a large file need not arrive in one go.
 func (a *Agent) fetch(ctx context.Context, request *agentv1.FetchRequest, to io.Writer) error {
-	for pause, progressed := (backoff{}), time.Now(); ; {
+	for backoff, progressed := newBackoff(), time.Now(); ; {
 		received, err := a.receive(ctx, request, to)
 		if received > 0 {
 			request = proto.CloneOf(request)
 			request.Offset += received
-			pause, progressed = backoff{}, time.Now()
+			progressed = time.Now()
+			backoff.Reset()
 		}
-		// An orchestrator that is stopping cancels its calls.
-		passing := errors.Is(err, fault.ErrUnavailable) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
-		if !passing || time.Since(progressed) > fetchPatience || !pause.wait(ctx) {
+		if !fault.Passing(err) || time.Since(progressed) > fetchPatience || !backoff.Wait(ctx) {
 			return err
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 // lockInterval is how often a lock that another agent holds is tried.
@@ -23,7 +25,7 @@ func (a *Agent) lockHost(ctx context.Context, t *task) error {
 	if err != nil {
 		return err
 	}
-	for err = tryLock(file); errors.Is(err, unix.EWOULDBLOCK) && sleep(ctx, lockInterval); {
+	for err = tryLock(file); errors.Is(err, unix.EWOULDBLOCK) && pause.For(ctx, lockInterval); {
 		err = tryLock(file)
 	}
 	if err != nil {

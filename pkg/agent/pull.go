@@ -7,18 +7,24 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
+
+// maxPause is the longest wait before the orchestrator is tried again.
+const maxPause = 3 * time.Second
+
+func newBackoff() *pause.Backoff { return &pause.Backoff{Least: 50 * time.Millisecond, Most: maxPause} }
 
 // pull keeps a stream open until ctx ends.
 func (a *Agent) pull(ctx context.Context) {
-	for pause := (backoff{}); ctx.Err() == nil; pause.wait(ctx) {
+	for backoff := newBackoff(); ctx.Err() == nil; backoff.Wait(ctx) {
 		opened := time.Now()
 		err := a.stream(ctx)
 		if time.Since(opened) > maxPause {
-			pause = backoff{}
+			backoff.Reset()
 		}
 		if ctx.Err() == nil {
-			a.config.Log.Log(ctx, pause.level(), "no connection to the orchestrator; trying again", "error", err)
+			a.config.Log.Log(ctx, backoff.Level(), "no connection to the orchestrator; trying again", "error", err)
 		}
 	}
 }

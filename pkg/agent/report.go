@@ -94,7 +94,7 @@ func (r *reporter) send(ctx context.Context, data []byte, result *modelv1.Result
 			Task: entry.GetId(), StepId: entry.GetStepId(), Offset: uint64(r.sent), Data: data, Time: timestamppb.Now(),
 		}}
 	}
-	for pause := (backoff{}); ctx.Err() == nil; pause.wait(ctx) {
+	for backoff := newBackoff(); ctx.Err() == nil; backoff.Wait(ctx) {
 		callCtx, cancel := context.WithTimeout(ctx, callTimeout)
 		response, err := r.agent.config.Server.Report(callCtx, request)
 		cancel()
@@ -104,7 +104,7 @@ func (r *reporter) send(ctx context.Context, data []byte, result *modelv1.Result
 			return true
 		}
 		if ctx.Err() == nil {
-			r.agent.config.Log.Log(ctx, pause.level(), "cannot report; trying again", "step", entry.GetStepId(), "error", err)
+			r.agent.config.Log.Log(ctx, backoff.Level(), "cannot report; trying again", "step", entry.GetStepId(), "error", err)
 		}
 	}
 	return false

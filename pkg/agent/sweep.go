@@ -7,13 +7,14 @@ import (
 	"time"
 
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 // sweepInterval is the mean time between heartbeats.
 const sweepInterval = time.Minute
 
 func (a *Agent) sweepRegularly(ctx context.Context) {
-	for sleep(ctx, sweepInterval*9/10+rand.N(sweepInterval/5)) {
+	for pause.For(ctx, sweepInterval*9/10+rand.N(sweepInterval/5)) {
 		if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
 			a.config.Log.Warn("cannot sweep working directories", "error", err)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 // recorders is how many visits are written at once.
@@ -153,10 +154,7 @@ func (r *Registry) recordVisits(ctx context.Context) {
 		}
 		if err := group.Wait(); err != nil && ctx.Err() == nil {
 			r.config.Log.Warn("cannot record which agents are connected", "error", err)
-			select {
-			case <-time.After(time.Second):
-			case <-ctx.Done():
-			}
+			pause.For(ctx, time.Second)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/remote"
 )
 
@@ -107,10 +108,8 @@ func (m *Machine) Await(ctx context.Context, a Agent, patience time.Duration, co
 			_, err := m.call(ctx, a, "", "forget_token")
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, pollInterval) {
 			return ctx.Err()
-		case <-time.After(pollInterval):
 		}
 	}
 	log, err := m.call(ctx, a, "", "show_log")

@@ -9,6 +9,7 @@ import (
 
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	"github.com/tutti-tosca/tutti/pkg/install"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 	"github.com/tutti-tosca/tutti/pkg/remote"
 )
@@ -90,7 +91,7 @@ func (m machine) logIn(ctx context.Context, route *fleetv1.Route) (*remote.Clien
 		if cause == nil || patient.Err() == nil {
 			cause = err
 		}
-		if pause(patient, loginInterval) != nil {
+		if !pause.For(patient, loginInterval) {
 			break
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fleet"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	"github.com/tutti-tosca/tutti/pkg/install"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
@@ -186,8 +187,8 @@ func (m machine) awaitAgent(ctx context.Context, advice string, connected func()
 		if time.Now().After(deadline) {
 			return m.silence(ctx, advice)
 		}
-		if err := pause(ctx, pollInterval); err != nil {
-			return err
+		if !pause.For(ctx, pollInterval) {
+			return ctx.Err()
 		}
 	}
 }
@@ -232,13 +233,4 @@ func (m machine) remove(ctx context.Context) error {
 		return err
 	}
 	return m.Forget(ctx, m.agent)
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

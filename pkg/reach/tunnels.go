@@ -10,6 +10,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	"github.com/tutti-tosca/tutti/pkg/install"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/remote"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
@@ -133,7 +134,7 @@ func (t *Tunnels) read() {
 		}
 		clear(t.asked)
 		t.mu.Unlock()
-		_ = pause(t.ctx, readInterval) // the select sees the end
+		pause.For(t.ctx, readInterval) // the select sees the end
 	}
 }
 

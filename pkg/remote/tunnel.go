@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"sync/atomic"
 	"time"
+
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 const (
@@ -33,7 +34,7 @@ type Tunnel struct {
 
 // Run keeps the tunnel open, and connects again whenever it breaks, until ctx ends.
 func (t Tunnel) Run(ctx context.Context) {
-	for pause := minPause; ; pause = min(2*pause, maxPause) {
+	for backoff := (&pause.Backoff{Least: minPause, Most: maxPause}); ctx.Err() == nil; backoff.Wait(ctx) {
 		began := time.Now()
 		err := t.serve(ctx)
 		if ctx.Err() != nil {
@@ -41,12 +42,7 @@ func (t Tunnel) Run(ctx context.Context) {
 		}
 		t.Changed(err)
 		if time.Since(began) > maxPause {
-			pause = minPause
-		}
-		select {
-		case <-time.After(pause/2 + rand.N(pause/2)):
-		case <-ctx.Done():
-			return
+			backoff.Reset()
 		}
 	}
 }
@@ -92,10 +88,8 @@ func (t Tunnel) serve(ctx context.Context) error {
 // been replaced by that of another process, which has left since.
 func closeUnused(ctx context.Context, client *Client, carried *atomic.Int32) {
 	for used := time.Now(); time.Since(used) < maxUnused; {
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, time.Second) {
 			return
-		case <-time.After(time.Second):
 		}
 		if carried.Load() > 0 {
 			used = time.Now()

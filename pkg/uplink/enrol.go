@@ -15,6 +15,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/pki"
 )
 
@@ -133,7 +134,7 @@ func (u *Uplink) renew(ctx context.Context, server agentv1.AgentServiceClient, r
 }
 
 func (u *Uplink) renewRegularly(ctx context.Context) {
-	for wait := time.Duration(0); sleep(ctx, wait); {
+	for wait := time.Duration(0); pause.For(ctx, wait); {
 		saved := u.current()
 		// A clock that has gone back cannot tell how old the certificate is.
 		if wait = min(time.Until(saved.GetRenewAt().AsTime()), clockCheck); wait > 0 && time.Now().After(saved.GetIssued().AsTime()) {
@@ -155,11 +156,11 @@ type application func(ctx context.Context, server agentv1.AgentServiceClient, re
 func (u *Uplink) persist(ctx context.Context, apply application) error {
 	for level := slog.LevelWarn; ; level = slog.LevelDebug {
 		err := u.attempt(ctx, apply)
-		if !passing(err) {
+		if !fault.Passing(err) {
 			return err
 		}
 		u.config.Log.Log(ctx, level, "no certificate from the orchestrator; trying again", "error", err)
-		if !sleep(ctx, retryPause/2+rand.N(retryPause)) {
+		if !pause.For(ctx, retryPause/2+rand.N(retryPause)) {
 			return ctx.Err()
 		}
 	}
@@ -179,19 +180,4 @@ func (u *Uplink) attempt(ctx context.Context, apply application) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	return apply(ctx, agentv1.NewAgentServiceClient(conn), request)
-}
-
-// passing reports whether a call may succeed if it is repeated.
-func passing(err error) bool {
-	return errors.Is(err, fault.ErrUnavailable) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -16,8 +16,10 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/tutti-tosca/tutti/pkg/digest"
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 // ErrUpgraded means that the program's file has been replaced, and is to be executed.
@@ -44,9 +46,9 @@ func (u *Uplink) upgrade(ctx context.Context, upgrade *fleetv1.Upgrade) bool {
 		return false
 	}
 	err := u.replaceProgram(ctx, upgrade.GetProgram())
-	if passing(err) {
+	if fault.Passing(err) {
 		// The order stands until it is answered, and a stream that goes on does not repeat it.
-		if sleep(ctx, retryPause/2+rand.N(retryPause)) {
+		if pause.For(ctx, retryPause/2+rand.N(retryPause)) {
 			u.order(upgrade)
 		}
 	} else if err != nil {
@@ -122,7 +124,7 @@ func tryOut(ctx context.Context, program string) error {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case errors.Is(err, syscall.ETXTBSY) && sleep(limited, retryPause/10):
+		case errors.Is(err, syscall.ETXTBSY) && pause.For(limited, retryPause/10):
 			// A child that was forked while the file was being written still holds it.
 		case err != nil:
 			return errors.New("the new program does not run here: " + err.Error())

@@ -2,12 +2,12 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	"github.com/tutti-tosca/tutti/pkg/install"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/runner/compute"
 )
 
@@ -46,13 +46,8 @@ func (r reception) Dismiss(ctx context.Context, guest compute.Guest) error {
 func insist[Response any](ctx context.Context, call func() (Response, error)) (Response, error) {
 	for {
 		response, err := call()
-		if !errors.Is(err, fault.ErrUnavailable) {
+		if !fault.Passing(err) || !pause.For(ctx, receptionPause) {
 			return response, err
-		}
-		select {
-		case <-time.After(receptionPause):
-		case <-ctx.Done():
-			return response, ctx.Err()
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/install"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/remote"
 	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/seal"
@@ -152,10 +153,8 @@ func (v visit) dial(ctx context.Context, patience time.Duration) (*remote.Client
 		if !errors.Is(err, remote.ErrUnreachable) || time.Now().After(deadline) {
 			return client, err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, dialInterval) {
 			return nil, ctx.Err()
-		case <-time.After(dialInterval):
 		}
 	}
 }
