@@ -3,7 +3,6 @@ package machine
 
 import (
 	"cmp"
-	"net"
 	"os"
 	"runtime"
 	"strings"
@@ -39,21 +38,4 @@ func Facts() *modelv1.Machine {
 		m.PrivateAddress, m.PublicAddress = private, public
 	}
 	return m
-}
-
-// Addresses takes the first IPv4 address of each kind. Where there is only one
-// kind it serves as both, and loopback does where there is neither.
-func Addresses() (private, public string, err error) {
-	all, err := net.InterfaceAddrs()
-	for _, address := range all {
-		switch network, ok := address.(*net.IPNet); {
-		case !ok || network.IP.To4() == nil || !network.IP.IsGlobalUnicast():
-		case network.IP.IsPrivate():
-			private = cmp.Or(private, network.IP.String())
-		default:
-			public = cmp.Or(public, network.IP.String())
-		}
-	}
-	private = cmp.Or(private, public, "127.0.0.1")
-	return private, cmp.Or(public, private), err
 }
