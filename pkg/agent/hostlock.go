@@ -3,12 +3,9 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/tutti-tosca/tutti/pkg/filelock"
 	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
@@ -17,25 +14,17 @@ const lockInterval = 50 * time.Millisecond
 
 // lockHost waits until no other agent on this machine runs a host's task. It tries
 // at least once, even if ctx has ended.
-func (a *Agent) lockHost(ctx context.Context, t *task) error {
+func (a *Agent) lockHost(ctx context.Context, t *task) (err error) {
 	if a.config.HostLock == "" || t.entry.GetQueue().GetHost() == "" {
 		return nil
 	}
-	file, err := os.OpenFile(a.config.HostLock, os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
+	for {
+		t.hostLock, err = filelock.Try(a.config.HostLock)
+		if !errors.Is(err, filelock.ErrHeld) || !pause.For(ctx, lockInterval) {
+			return err
+		}
 	}
-	for err = tryLock(file); errors.Is(err, unix.EWOULDBLOCK) && pause.For(ctx, lockInterval); {
-		err = tryLock(file)
-	}
-	if err != nil {
-		return errors.Join(fmt.Errorf("lock %s: %w", file.Name(), err), file.Close())
-	}
-	t.hostLock = file
-	return nil
 }
-
-func tryLock(file *os.File) error { return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) }
 
 // relockHost takes the turn back for a script that has outlived its agent, unless another has taken it.
 func (a *Agent) relockHost(t *task) {
@@ -46,8 +35,6 @@ func (a *Agent) relockHost(t *task) {
 
 func (t *task) unlockHost() {
 	if t.hostLock != nil {
-		// Closing alone would leave the lock with a child that is between fork and exec.
-		_ = unix.Flock(int(t.hostLock.Fd()), unix.LOCK_UN)
 		t.hostLock.Close()
 	}
 }

@@ -3,11 +3,11 @@ package agent
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/filelock"
 	journalv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/journal/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/outcome"
@@ -28,7 +28,7 @@ type task struct {
 	entry  *journalv1.Entry
 	handle runner.Handle // nil unless it has started
 	// hostLock is held while the task has its turn among the machine's agents.
-	hostLock *os.File
+	hostLock *filelock.Lock
 }
 
 func cancelled() *modelv1.Result {

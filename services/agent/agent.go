@@ -1,35 +1,22 @@
-// Package agent wires an agent to its state directory, its keeper and its
-// runners. The directory holds:
-//
-//	lock          held by the agent that uses it
-//	key           seals the journal and the keeper's records
-//	credentials   an enrolled agent's private key, certificate and servers
-//	journal       starts and results
-//	keeper.sock   the keeper, while there is one
-//	deployments/  working directories, and output that is not yet reported
-//	placements/   a record of each path to which an artifact was copied
-//	cache/        pulled files, by digest
+// Package agent wires an agent to its state directory, its keeper and its runners.
 package agent
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/tutti-tosca/tutti/pkg/agent"
 	"github.com/tutti-tosca/tutti/pkg/agent/journal"
 	"github.com/tutti-tosca/tutti/pkg/agent/workdir"
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/filelock"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	"github.com/tutti-tosca/tutti/pkg/keeper"
 	"github.com/tutti-tosca/tutti/pkg/runner"
@@ -81,7 +68,7 @@ func DefaultSlots() int { return max(8, 2*runtime.NumCPU()) }
 // Agent is an agent that holds its state directory.
 type Agent struct {
 	core    *agent.Agent
-	lock    *os.File
+	lock    *filelock.Lock
 	journal *journal.Journal
 	keeper  *keeper.Client
 
@@ -95,25 +82,18 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	dir, err := makeStateDir(config.StateDir)
+	dir, lock, err := lockStateDir(config.StateDir)
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{}
-	if a.lock, err = lock(dir); err != nil {
-		return nil, err
-	}
-	keyFile := filepath.Join(dir, "key")
-	key, err := seal.LoadOrCreate(keyFile)
-	if err == nil {
+	a := &Agent{lock: lock}
+	var key *seal.Key
+	if a.keeper, key, err = openKeeper(dir, config.KeeperCommand); err == nil {
 		a.journal, err = journal.Open(filepath.Join(dir, "journal"), key)
 	}
 	if err != nil {
-		return nil, errors.Join(err, a.lock.Close())
+		return nil, errors.Join(err, lock.Close())
 	}
-	a.keeper = keeper.NewClient(keeper.Config{
-		Socket: filepath.Join(dir, "keeper.sock"), KeyFile: keyFile, Key: key, Command: config.KeeperCommand,
-	})
 	all := runners(a.keeper)
 	all[compute.HostName] = compute.Host()
 	maps.Copy(all, config.Providers)
@@ -131,34 +111,6 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 		Log:         cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 	})
 	return a, nil
-}
-
-// makeStateDir returns the directory's one true path, by which the keeper knows
-// its processes, however the next agent spells it.
-func makeStateDir(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	if err := os.MkdirAll(path, 0o700); err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
-}
-
-func lock(dir string) (*os.File, error) {
-	file, err := os.OpenFile(filepath.Join(dir, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
-		return file, nil
-	}
-	file.Close()
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		return nil, fault.Newf(fault.ErrRefused, "another agent is using %s", dir)
-	}
-	return nil, fmt.Errorf("lock %s: %w", dir, err)
 }
 
 // Run works until ctx ends, and closes the agent. Scripts that are running then
@@ -189,7 +141,5 @@ func (a *Agent) Close() {
 	a.closed = true
 	a.keeper.Close()
 	a.journal.Close()
-	// Closing alone would leave the lock with a child that is between fork and exec.
-	_ = unix.Flock(int(a.lock.Fd()), unix.LOCK_UN)
 	a.lock.Close()
 }

@@ -19,17 +19,13 @@ import (
 // It keeps other agents out of the state directory meanwhile.
 func Enrol(ctx context.Context, config Config, link uplink.Config) (Config, *uplink.Uplink, error) {
 	reapInherited()
-	dir, err := makeStateDir(config.StateDir)
+	dir, held, err := lockStateDir(config.StateDir)
 	if err != nil {
 		return config, nil, err
 	}
 	key, err := seal.LoadOrCreate(filepath.Join(dir, "key"))
 	if err != nil {
-		return config, nil, err
-	}
-	held, err := lock(dir)
-	if err != nil {
-		return config, nil, err
+		return config, nil, errors.Join(err, held.Close())
 	}
 	link.File, link.Log = filepath.Join(dir, "credentials"), config.Log
 	u, err := uplink.Open(ctx, link)

@@ -3,12 +3,10 @@ package agent
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/tutti-tosca/tutti/pkg/keeper"
 	"github.com/tutti-tosca/tutti/pkg/relay"
 	"github.com/tutti-tosca/tutti/pkg/runner/container"
-	"github.com/tutti-tosca/tutti/pkg/seal"
 )
 
 // KeeperMain is the keeper process, or one of those that work with Docker. It
@@ -39,14 +37,10 @@ func runInContainer() error {
 	if err != nil {
 		return err
 	}
-	keyFile := filepath.Join(dir, "key")
-	key, err := seal.LoadOrCreate(keyFile)
+	client, _, err := openKeeper(dir, container.KeeperCommand())
 	if err != nil {
 		return err
 	}
-	client := keeper.NewClient(keeper.Config{
-		Socket: filepath.Join(dir, "keeper.sock"), KeyFile: keyFile, Key: key, Command: container.KeeperCommand(),
-	})
 	defer client.Close()
 	return container.Inside(runners(client))
 }
