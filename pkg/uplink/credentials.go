@@ -5,12 +5,13 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
-	"github.com/google/renameio/v2"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tutti-tosca/tutti/pkg/durable"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 )
 
@@ -33,6 +34,16 @@ func load(file string) (*fleetv1.Credentials, error) {
 	return saved, nil
 }
 
+func save(file string, credentials *fleetv1.Credentials) error {
+	return durable.Replace(file, func(to io.Writer) error {
+		data, err := proto.Marshal(credentials)
+		if err == nil {
+			_, err = to.Write(data)
+		}
+		return err
+	})
+}
+
 func (u *Uplink) current() *fleetv1.Credentials {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -43,13 +54,10 @@ func (u *Uplink) current() *fleetv1.Credentials {
 func (u *Uplink) amend(change func(*fleetv1.Credentials)) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.credentials = proto.CloneOf(u.credentials)
-	change(u.credentials)
-	data, err := proto.Marshal(u.credentials)
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(u.config.File, data, 0o600, beside(u.config.File))
+	changed := proto.CloneOf(u.credentials)
+	change(changed)
+	u.credentials = changed
+	return save(u.config.File, changed)
 }
 
 func keyOf(saved *fleetv1.Credentials) (any, error) {

@@ -95,7 +95,7 @@ func (u *Uplink) enrol(ctx context.Context, token pki.Token) error {
 		}
 	}
 	u.credentials = &fleetv1.Credentials{PrivateKey: key, TokenId: token.ID, Pin: string(token.Pin), Name: u.config.Name, Servers: servers}
-	if err := u.amend(func(*fleetv1.Credentials) {}); err != nil {
+	if err := save(u.config.File, u.credentials); err != nil {
 		return err
 	}
 	return u.persist(ctx, func(ctx context.Context, server agentv1.AgentServiceClient, request []byte) error {

@@ -6,16 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/tutti-tosca/tutti/pkg/digest"
+	"github.com/tutti-tosca/tutti/pkg/durable"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
@@ -73,19 +72,15 @@ func (u *Uplink) order(upgrade *fleetv1.Upgrade) {
 // replaceProgram leaves the present program in place until the new one is whole and has run.
 func (u *Uplink) replaceProgram(ctx context.Context, program string) error {
 	draft := u.config.Program + ".upgrade"
-	file, err := renameio.NewPendingFile(draft, renameio.WithStaticPermissions(0o755), beside(draft))
-	if err != nil {
+	defer os.Remove(draft)
+	err := durable.Replace(draft, func(to io.Writer) error { return u.fetch(ctx, program, to) })
+	if errors.As(err, new(*fs.PathError)) {
 		return fmt.Errorf("cannot write beside the program: %w", err)
 	}
-	defer func() { _, _ = file.Cleanup(), os.Remove(draft) }()
-	hasher := digest.NewHasher()
-	if err := u.fetch(ctx, program, io.MultiWriter(file, hasher)); err != nil {
+	if err != nil {
 		return err
 	}
-	if hasher.Digest() != program {
-		return fmt.Errorf("the new program has the digest %s, not %s", hasher.Digest(), program)
-	}
-	if err := file.CloseAtomicallyReplace(); err != nil {
+	if err := os.Chmod(draft, 0o755); err != nil {
 		return err
 	}
 	if err := tryOut(ctx, draft); err != nil {
@@ -94,12 +89,12 @@ func (u *Uplink) replaceProgram(ctx context.Context, program string) error {
 	return os.Rename(draft, u.config.Program)
 }
 
-// beside keeps the draft of a file in the file's own folder.
-func beside(path string) renameio.Option { return renameio.WithTempDir(filepath.Dir(path)) }
-
+// fetch writes the program that has a digest, and fails if what came is another.
 func (u *Uplink) fetch(ctx context.Context, program string, to io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	hasher := digest.NewHasher()
+	to = io.MultiWriter(to, hasher)
 	stream, err := u.Client().Fetch(ctx, &agentv1.FetchRequest{Digest: program})
 	for err == nil {
 		var chunk *agentv1.FetchResponse
@@ -107,10 +102,13 @@ func (u *Uplink) fetch(ctx context.Context, program string, to io.Writer) error 
 			_, err = to.Write(chunk.GetData())
 		}
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
+	if !errors.Is(err, io.EOF) {
+		return err
 	}
-	return err
+	if hasher.Digest() != program {
+		return fmt.Errorf("the new program has the digest %s, not %s", hasher.Digest(), program)
+	}
+	return nil
 }
 
 // tryOut also shows that the program understands this agent's flags.

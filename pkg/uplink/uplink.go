@@ -73,6 +73,16 @@ func (u *Uplink) Name() string { return u.current().GetName() }
 // Binding returns what the agent serves.
 func (u *Uplink) Binding() *fleetv1.Binding { return u.current().GetBinding() }
 
+// Servers returns the addresses to give another agent: those that the replicas
+// advertise, or else those that this agent was given.
+func (u *Uplink) Servers() []string {
+	saved := u.current()
+	if advertised := saved.GetAdvertised(); len(advertised) > 0 {
+		return advertised
+	}
+	return saved.GetServers()
+}
+
 // Client returns the agents' API. Each Pull picks a replica afresh, and the other calls follow it there.
 func (u *Uplink) Client() agentv1.AgentServiceClient {
 	return client{agentv1.NewAgentServiceClient(route{u}), u}

@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tutti-tosca/tutti/pkg/durable"
 )
 
 // holder is a node or a task of a deployment. A copy stays while it has one.
@@ -81,11 +84,7 @@ func (s *Store) writePlacement(path string, p placement) error {
 	if err := os.MkdirAll(s.placements, 0o700); err != nil {
 		return err
 	}
-	draft := filepath.Join(s.placements, "draft")
-	if err := writeSynced(draft, os.O_TRUNC, 0o600, func(file *os.File) error { return json.NewEncoder(file).Encode(p) }); err != nil {
-		return err
-	}
-	return rename(draft, s.placementPath(path))
+	return durable.Replace(s.placementPath(path), func(to io.Writer) error { return json.NewEncoder(to).Encode(p) })
 }
 
 func writeSynced(path string, flag int, mode fs.FileMode, write func(*os.File) error) error {
