@@ -79,6 +79,13 @@ func (r *Registry) beat(ctx context.Context) error {
 	return err
 }
 
+// Servers returns the addresses that the replicas advertise.
+func (r *Registry) Servers() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.servers)
+}
+
 func (r *Registry) setServers(servers []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -80,7 +80,7 @@ func placeOf(member *fleetv1.Member) []byte {
 func (r *Registry) admit(ctx context.Context, token pki.Token, member *fleetv1.Member) error {
 	succeed := func(holder *fleetv1.Member) (*fleetv1.Member, error) {
 		switch {
-		case hasKey(holder.GetRevokedKeys(), member.GetKey()):
+		case hasHash(holder.GetRevokedKeys(), member.GetKey()):
 			return nil, checkKey(holder, member.GetKey())
 		case holder == nil || holder.GetRevoked() != nil:
 			member.RevokedKeys = holder.GetRevokedKeys()

@@ -40,13 +40,39 @@ func (r *Registry) Invite(ctx context.Context, project string, binding *Binding,
 	if err != nil {
 		return pki.Token{}, err
 	}
-	token := pki.NewToken(pki.JoinToken, r.config.Authority.Pin())
+	token := r.NewToken()
 	return token, r.invitations.Change(ctx, noProject, token.ID, func(*fleetv1.Invitation) (*fleetv1.Invitation, error) {
 		return &fleetv1.Invitation{
 			Id: token.ID, TokenHash: token.Hash(), Project: project, Binding: binding,
 			Expires: timestamppb.New(time.Now().Add(ttl)), Admits: admits,
 		}, nil
 	})
+}
+
+// NewToken returns a join token that admits nobody until it is honoured.
+func (r *Registry) NewToken() pki.Token { return pki.NewToken(pki.JoinToken, r.config.Authority.Pin()) }
+
+// Honour has a token admit one agent within ttl from now, unless it has admitted one. It is safe to repeat.
+func (r *Registry) Honour(ctx context.Context, token pki.Token, project string, binding *Binding, ttl time.Duration) error {
+	if err := checkBinding(binding); err != nil {
+		return err
+	}
+	// A spent invitation is forgotten before its agent is.
+	member, err := r.members.Get(ctx, project, binding.GetHost())
+	if err != nil || token.Matches(member.GetTokenHash()) {
+		return err
+	}
+	return r.invitations.Change(ctx, noProject, token.ID, func(earlier *fleetv1.Invitation) (*fleetv1.Invitation, error) {
+		return &fleetv1.Invitation{
+			Id: token.ID, TokenHash: token.Hash(), Project: project, Binding: binding,
+			Expires: timestamppb.New(time.Now().Add(ttl)), Admits: 1, Admitted: earlier.GetAdmitted(),
+		}, nil
+	})
+}
+
+// Withdraw has a token admit nobody.
+func (r *Registry) Withdraw(ctx context.Context, token pki.Token) error {
+	return r.invitations.Change(ctx, noProject, token.ID, remove)
 }
 
 func checkToken(invitation *fleetv1.Invitation, token pki.Token) error {
@@ -56,10 +82,10 @@ func checkToken(invitation *fleetv1.Invitation, token pki.Token) error {
 	return nil
 }
 
-// checkRoom refuses a key that an invitation has not admitted and no longer can.
-func checkRoom(invitation *fleetv1.Invitation, key []byte) error {
+// checkRoom refuses a place that an invitation has not given and no longer can.
+func checkRoom(invitation *fleetv1.Invitation, place []byte) error {
 	switch {
-	case hasKey(invitation.GetAdmitted(), key):
+	case hasHash(invitation.GetAdmitted(), place):
 	case len(invitation.GetAdmitted()) >= int(invitation.GetAdmits()):
 		return fault.Newf(fault.ErrUnauthenticated, "the join token has been used: %s", askAgain)
 	case time.Now().After(invitation.GetExpires().AsTime()):
@@ -68,24 +94,24 @@ func checkRoom(invitation *fleetv1.Invitation, key []byte) error {
 	return nil
 }
 
-// spend gives a key one of a token's places, unless it has one.
-func (r *Registry) spend(ctx context.Context, token pki.Token, key []byte) error {
+// spend takes one of a token's places, unless that place has been taken already.
+func (r *Registry) spend(ctx context.Context, token pki.Token, place []byte) error {
 	return r.invitations.Change(ctx, noProject, token.ID, func(invitation *fleetv1.Invitation) (*fleetv1.Invitation, error) {
-		if err := checkRoom(invitation, key); err != nil {
+		if err := checkRoom(invitation, place); err != nil {
 			return nil, err
 		}
-		if !hasKey(invitation.GetAdmitted(), key) {
-			invitation.Admitted = append(invitation.Admitted, key)
+		if !hasHash(invitation.GetAdmitted(), place) {
+			invitation.Admitted = append(invitation.Admitted, place)
 		}
 		return invitation, nil
 	})
 }
 
-// refund takes back the place of a key that got no name.
-func (r *Registry) refund(ctx context.Context, token pki.Token, key []byte) error {
+// refund takes back the place of an agent that got no name.
+func (r *Registry) refund(ctx context.Context, token pki.Token, place []byte) error {
 	return r.invitations.Change(ctx, noProject, token.ID, func(invitation *fleetv1.Invitation) (*fleetv1.Invitation, error) {
 		if invitation != nil {
-			invitation.Admitted = slices.DeleteFunc(invitation.Admitted, func(other []byte) bool { return bytes.Equal(other, key) })
+			invitation.Admitted = slices.DeleteFunc(invitation.Admitted, func(other []byte) bool { return bytes.Equal(other, place) })
 		}
 		return invitation, nil
 	})
@@ -100,5 +126,3 @@ func (r *Registry) forgetInvitations(ctx context.Context, now time.Time) error {
 	}
 	return err
 }
-
-func remove[Row any](*Row) (*Row, error) { return nil, nil }

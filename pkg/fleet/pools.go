@@ -21,11 +21,11 @@ func (r *Registry) addPools(ctx context.Context, project string, names []string)
 	err := r.pools.Change(ctx, project, poolsRow, func(known *modelv1.Pools) (*modelv1.Pools, error) {
 		all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.GetNames(), names))))
 		if len(all) == len(known.GetNames()) {
-			return nil, errRecorded
+			return nil, errUnchanged
 		}
 		return &modelv1.Pools{Names: all}, nil
 	})
-	if errors.Is(err, errRecorded) {
+	if errors.Is(err, errUnchanged) {
 		return nil
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -105,6 +106,12 @@ func (r *Registry) Close() {
 	r.cancel()
 	r.running.Wait()
 }
+
+// errUnchanged has a change of a row write nothing.
+var errUnchanged = errors.New("the row is to stay as it is")
+
+// remove is the change that deletes a row.
+func remove[Row any](*Row) (*Row, error) { return nil, nil }
 
 func nudge(signal chan struct{}) {
 	select {

@@ -116,7 +116,7 @@ func (r *Registry) Authenticate(ctx context.Context, certificate *x509.Certifica
 // checkKey tells a key that was revoked, which is final, from one that is not known.
 func checkKey(member *fleetv1.Member, key []byte) error {
 	switch {
-	case hasKey(member.GetRevokedKeys(), key):
+	case hasHash(member.GetRevokedKeys(), key):
 		return fault.Newf(fault.ErrUnauthenticated, "the agent %q has been revoked: start it with a new join token to enrol it again", member.GetName())
 	case member == nil || !bytes.Equal(member.GetKey(), key):
 		return fault.Newf(fault.ErrForbidden, "the server does not know this agent: start it with a new join token to enrol it again")
@@ -124,6 +124,6 @@ func checkKey(member *fleetv1.Member, key []byte) error {
 	return nil
 }
 
-func hasKey(keys [][]byte, key []byte) bool {
-	return slices.ContainsFunc(keys, func(other []byte) bool { return bytes.Equal(other, key) })
+func hasHash(hashes [][]byte, hash []byte) bool {
+	return slices.ContainsFunc(hashes, func(other []byte) bool { return bytes.Equal(other, hash) })
 }

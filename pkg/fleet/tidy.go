@@ -29,11 +29,11 @@ func (r *Registry) forgetRevoked(ctx context.Context, now time.Time) error {
 	for _, member := range members {
 		failure := r.members.Change(ctx, member.GetProject(), member.GetName(), func(row *fleetv1.Member) (*fleetv1.Member, error) {
 			if row != nil && !due(row) {
-				return nil, errRecorded // The name has a new holder.
+				return nil, errUnchanged // The name has a new holder.
 			}
 			return nil, nil
 		})
-		if failure != nil && !errors.Is(failure, errRecorded) {
+		if failure != nil && !errors.Is(failure, errUnchanged) {
 			return failure
 		}
 		// No replica is told of a removal, so each drops its own copy.

@@ -18,8 +18,6 @@ import (
 // recorders is how many visits are written at once.
 const recorders = 8
 
-var errRecorded = errors.New("the row says so already")
-
 // Visit is an agent's stay at this replica. Its row is written when it arrives
 // and leaves, and behind its back: a storm of reconnections waits for no disk.
 type Visit struct {
@@ -167,14 +165,14 @@ func (r *Registry) record(ctx context.Context, agent address.Agent) error {
 		visit = r.visits[agent]
 		revised := r.revise(member, visit)
 		if proto.Equal(revised, member) {
-			return nil, errRecorded
+			return nil, errUnchanged
 		}
 		revised.Seen = timestamppb.Now()
 		return revised, nil
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err != nil && !errors.Is(err, errRecorded) {
+	if err != nil && !errors.Is(err, errUnchanged) {
 		r.touch(agent)
 		return err
 	}

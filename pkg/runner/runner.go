@@ -1,6 +1,6 @@
 // Package runner is the contract between an agent and the runners that carry out
-// its tasks, each for one kind of artifact. It also holds what runners share:
-// the environment that a script sees, and the secrets to mask in its output.
+// its tasks, each for one kind of artifact. It also holds the variables that every
+// runner gives a job.
 package runner
 
 import (

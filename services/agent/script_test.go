@@ -235,7 +235,7 @@ func TestLargeOutputIsBounded(t *testing.T) {
 	equal(t, "tail", string(got.result.GetTail()), strings.Repeat("0123456789abcde\n", 39)+"last\n")
 }
 
-func TestStopAndTimeoutEndTheGroup(t *testing.T) {
+func TestStopAndTimeoutEndWhatAScriptStarted(t *testing.T) {
 	t.Parallel()
 	r := running(t)
 	polite := r.offer(r.task(`trap 'echo bye; exit 0' TERM; sleep 100 & echo $!; wait`))
@@ -253,6 +253,23 @@ func TestStopAndTimeoutEndTheGroup(t *testing.T) {
 	child = r.printed(deaf)
 	equal(t, "killed", r.end(r.stop(deaf)).ending(), "cancelled: cancelled")
 	awaitExit(t, child)
+}
+
+func TestAStopSparesOnlyADaemonThatHasLeft(t *testing.T) {
+	t.Parallel()
+	r := running(t)
+	wait, release := r.gate()
+	daemon := "touch left; " + wait + "; echo yes >survived"
+	task := r.task(`daemon=$(setsid bash -c "$daemon" >/dev/null 2>&1 & echo $!)
+		until [ -e left ]; do sleep 0.01; done
+		setsid sleep 100 & echo $daemon $!; wait`)
+	task.Inputs = map[string]*modelv1.Value{"daemon": value.Text(daemon)}
+	left, child, _ := strings.Cut(r.printed(r.offer(task)), " ")
+	equal(t, "ending", r.end(r.stop(task)).ending(), "cancelled: cancelled")
+	awaitExit(t, child)
+	release()
+	awaitExit(t, left)
+	equal(t, "the daemon", r.file("survived"), "yes\n")
 }
 
 // BenchmarkNoOp runs empty scripts one after another, synced, and reports their
