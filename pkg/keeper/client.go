@@ -23,6 +23,9 @@ import (
 // helloTimeout bounds the wait for a keeper that is there but does not answer.
 const helloTimeout = 30 * time.Second
 
+// ErrBusy is a keeper that has a program running.
+var ErrBusy = errors.New("a script is still running")
+
 var errNoKeeper = errors.New("no keeper is running")
 
 // Config says where a keeper is, and how to start one.
@@ -106,13 +109,36 @@ func (c *Client) attach() error {
 	if err == nil {
 		err = c.greet(conn)
 	}
-	// A keeper that is just leaving drops the connection.
-	for _, absent := range []error{fs.ErrNotExist, syscall.ECONNREFUSED, syscall.ECONNRESET, io.EOF} {
-		if errors.Is(err, absent) {
-			return errNoKeeper
-		}
+	if isAbsent(err) {
+		return errNoKeeper
 	}
 	return err
+}
+
+// isAbsent reports whether an error in connecting means that there is no keeper.
+// One that is just leaving drops the connection.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF)
+}
+
+// Retire has any keeper at a socket start no more programs. It stays for the
+// daemons that print to it. While it has a program running, the error is ErrBusy.
+func Retire(socket string) error {
+	var hello *keeperv1.Hello
+	conn, err := unixsocket.Dial(socket)
+	if err == nil {
+		defer conn.Close()
+		hello, err = readHello(conn, bufio.NewReader(conn))
+	}
+	switch {
+	case isAbsent(err):
+		return nil
+	case err != nil:
+		return err
+	case len(hello.GetRecords()) > 0:
+		return ErrBusy
+	}
+	return os.Remove(socket)
 }
 
 // launch starts a keeper. The socket is made and connected to beforehand, so
@@ -158,8 +184,7 @@ func (c *Client) spawn(socket *os.File) (err error) {
 
 func (c *Client) greet(conn net.Conn) error {
 	reader := bufio.NewReader(conn)
-	var hello keeperv1.Hello
-	err := errors.Join(conn.SetReadDeadline(time.Now().Add(helloTimeout)), receive(reader, &hello), conn.SetReadDeadline(time.Time{}))
+	hello, err := readHello(conn, reader)
 	if err != nil {
 		conn.Close()
 		return err
@@ -172,67 +197,7 @@ func (c *Client) greet(conn net.Conn) error {
 	return nil
 }
 
-// link is one connection to one keeper.
-type link struct {
-	conn net.Conn
-	key  *seal.Key
-
-	mu        sync.Mutex
-	processes map[string]*Process // nil once the connection has ended
-}
-
-// send needs no lock: a net.Conn does not interleave writes.
-func (l *link) send(request *keeperv1.Request) error { return send(l.conn, request) }
-
-func (l *link) alive() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.processes != nil
-}
-
-// track returns a process that gets the record's events. If the connection has
-// ended it gets none, but then no request can be sent either.
-func (l *link) track(record string) *Process {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	process := newProcess(record, l)
-	if l.processes != nil {
-		l.processes[record] = process
-	}
-	return process
-}
-
-func (l *link) find(record string) *Process {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.processes[record]
-}
-
-func (l *link) forget(record string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.processes, record)
-}
-
-func (l *link) listen(reader *bufio.Reader) {
-	for {
-		var event keeperv1.Event
-		if receive(reader, &event) != nil {
-			break
-		}
-		switch process := l.find(event.GetRecord()); {
-		case process == nil:
-		case event.GetExit() != nil:
-			process.finish(event.GetExit())
-		default:
-			nudge(process.printed)
-		}
-	}
-	l.conn.Close()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for record, process := range l.processes {
-		process.finish(readExit(l.key, record))
-	}
-	l.processes = nil
+func readHello(conn net.Conn, reader *bufio.Reader) (*keeperv1.Hello, error) {
+	hello := &keeperv1.Hello{}
+	return hello, errors.Join(conn.SetReadDeadline(time.Now().Add(helloTimeout)), receive(reader, hello), conn.SetReadDeadline(time.Time{}))
 }

@@ -47,6 +47,8 @@ func lockStateDir(path string) (dir string, lock *filelock.Lock, err error) {
 	return dir, lock, err
 }
 
+func keeperSocket(dir string) string { return filepath.Join(dir, "keeper.sock") }
+
 // openKeeper returns the client of a state directory's keeper, and the directory's key.
 func openKeeper(dir string, command []string) (*keeper.Client, *seal.Key, error) {
 	keyFile := filepath.Join(dir, "key")
@@ -54,5 +56,5 @@ func openKeeper(dir string, command []string) (*keeper.Client, *seal.Key, error)
 	if err != nil {
 		return nil, nil, err
 	}
-	return keeper.NewClient(keeper.Config{Socket: filepath.Join(dir, "keeper.sock"), KeyFile: keyFile, Key: key, Command: command}), key, nil
+	return keeper.NewClient(keeper.Config{Socket: keeperSocket(dir), KeyFile: keyFile, Key: key, Command: command}), key, nil
 }

@@ -8,6 +8,8 @@ import (
 	"os/user"
 	"strconv"
 	"syscall"
+
+	"github.com/tutti-tosca/tutti/pkg/keeper"
 )
 
 // Become gives the agent's files to a user, and gives up root for good. All of the agent
@@ -64,6 +66,19 @@ func handOver(config Config, uid, gid int) error {
 	if err := syscall.Stat(dir, &top); err != nil || top.Uid != 0 {
 		return err
 	}
+	_, lock, err := lockStateDir(dir)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	// A keeper that root started would run the user's scripts as root.
+	if err := keeper.Retire(keeperSocket(dir)); err != nil {
+		return err
+	}
+	return chownAll(dir, uid, gid)
+}
+
+func chownAll(dir string, uid, gid int) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err

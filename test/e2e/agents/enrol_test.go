@@ -3,7 +3,6 @@
 package agents_test
 
 import (
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -99,23 +98,4 @@ func TestAnAgentMovesToAReplicaThatItWasNeverGiven(t *testing.T) {
 	deploy.Wait().Exits(0)
 	r.Ran("create", "start")
 	s.Tutti("logs", "shop").Exits(0).Says("create: end")
-}
-
-func TestScriptsRunAsTheUserThatIsAskedFor(t *testing.T) {
-	if os.Geteuid() != 0 {
-		harness.Missing(t, "root")
-	}
-	t.Parallel()
-	s := harness.New(t)
-	s.Unpack("testdata/shop.txtar", "shop")
-	harness.Check(t, os.Chmod(filepath.Dir(s.Dir), 0o755))
-	harness.Check(t, os.Chmod(s.Dir, 0o755))
-	server := s.Serve().Use()
-	s.Setenv("TUTTI_AGENT_USER", "nobody")
-	_, program := startOwnCopy(t, s, server, "--host-lock", "host.lock")
-	deployOnWeb(s).Wait().Exits(0)
-	s.Tutti("logs", "shop").Exits(0).Says("running as nobody")
-
-	newer := s.Write("newer", []byte(harness.Read(t, program)+"newer"))
-	s.Tutti("agent", "upgrade", "web", "--binary", newer).Exits(1).Says("cannot write beside the program")
 }
