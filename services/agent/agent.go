@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,8 +17,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/filelock"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	"github.com/tutti-tosca/tutti/pkg/install"
 	"github.com/tutti-tosca/tutti/pkg/keeper"
-	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/runner/compute"
 	"github.com/tutti-tosca/tutti/pkg/runner/shell"
 	"github.com/tutti-tosca/tutti/pkg/seal"
@@ -42,8 +41,8 @@ type Config struct {
 	// KeeperCommand is a program, with arguments, that passes any further ones to
 	// KeeperMain.
 	KeeperCommand []string
-	// Providers are further runners, by name, that give Compute nodes their machines.
-	Providers map[string]runner.Runner
+	// Reception, unless nil, admits the agents that this one installs over SSH.
+	Reception compute.Reception
 	// Log may be nil.
 	Log *slog.Logger
 }
@@ -95,8 +94,10 @@ func Open(config Config, server agentv1.AgentServiceClient) (*Agent, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	all := runners(a.keeper)
-	all[compute.HostName] = compute.Host()
-	maps.Copy(all, config.Providers)
+	all[compute.HostName] = compute.Host(key)
+	if config.Reception != nil {
+		all[compute.SSHName] = compute.SSH(config.Reception, install.Beside(), key)
+	}
 	a.core = agent.New(agent.Config{
 		Name:        config.Name,
 		Host:        config.Host,

@@ -8,10 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tutti-tosca/tutti/pkg/install"
-	"github.com/tutti-tosca/tutti/pkg/runner"
-	"github.com/tutti-tosca/tutti/pkg/runner/compute"
-	"github.com/tutti-tosca/tutti/pkg/seal"
 	"github.com/tutti-tosca/tutti/pkg/uplink"
 )
 
@@ -23,10 +19,6 @@ func Enrol(ctx context.Context, config Config, link uplink.Config) (Config, *upl
 	if err != nil {
 		return config, nil, err
 	}
-	key, err := seal.LoadOrCreate(filepath.Join(dir, "key"))
-	if err != nil {
-		return config, nil, errors.Join(err, held.Close())
-	}
 	link.File, link.Log = filepath.Join(dir, "credentials"), config.Log
 	u, err := uplink.Open(ctx, link)
 	if err := errors.Join(err, held.Close()); err != nil {
@@ -34,7 +26,7 @@ func Enrol(ctx context.Context, config Config, link uplink.Config) (Config, *upl
 	}
 	binding := u.Binding()
 	config.Name, config.Host, config.Runtime, config.Pools = u.Name(), binding.GetHost(), binding.GetRuntime(), binding.GetPools()
-	config.Providers = map[string]runner.Runner{compute.SSHName: compute.SSH(reception{u.Client(), u.Servers}, install.Beside(), key)}
+	config.Reception = reception{u.Client(), u.Servers}
 	return config, u, nil
 }
 

@@ -28,17 +28,14 @@ type operation func(ctx context.Context, task *modelv1.Task, result *modelv1.Res
 // repeatable is the runner of an operation.
 type repeatable struct {
 	do operation
-	// key seals the records. It is nil for an operation that is given no secrets.
+	// key seals the records. A task may hold a credential.
 	key *seal.Key
 }
 
 func (r repeatable) Probe(_ context.Context, job runner.Job) (runner.Start, error) {
 	encoded, err := proto.Marshal(job.Task)
-	if r.key != nil {
-		encoded = r.key.Seal(encoded, recordSuffix)
-	}
 	if err == nil {
-		err = os.WriteFile(job.Record+recordSuffix, encoded, 0o600)
+		err = os.WriteFile(job.Record+recordSuffix, r.key.Seal(encoded, recordSuffix), 0o600)
 	}
 	return func() (runner.Handle, error) { return r.do.handle(job.Task, job.Record), nil }, err
 }
@@ -46,7 +43,7 @@ func (r repeatable) Probe(_ context.Context, job runner.Job) (runner.Start, erro
 func (r repeatable) Recover(record string) (runner.Handle, error) {
 	task := &modelv1.Task{}
 	encoded, err := os.ReadFile(record + recordSuffix)
-	if err == nil && r.key != nil {
+	if err == nil {
 		encoded, err = r.key.Open(encoded, recordSuffix)
 	}
 	lost := err != nil || proto.Unmarshal(encoded, task) != nil || task.GetId() == nil

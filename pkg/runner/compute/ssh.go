@@ -49,7 +49,7 @@ type Reception interface {
 }
 
 // SSH returns the runner that gives an agent to a Compute node that has an
-// address. The key seals its records, which may hold a credential.
+// address.
 func SSH(reception Reception, programs install.Programs, key *seal.Key) runner.Runner {
 	return repeatable{key: key, do: func(ctx context.Context, task *modelv1.Task, result *modelv1.Result) error {
 		inputs := task.GetInputs()

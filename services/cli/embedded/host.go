@@ -14,11 +14,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
-	"github.com/tutti-tosca/tutti/pkg/install"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
-	"github.com/tutti-tosca/tutti/pkg/runner"
-	"github.com/tutti-tosca/tutti/pkg/runner/compute"
-	"github.com/tutti-tosca/tutti/pkg/seal"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/unixsocket"
 	"github.com/tutti-tosca/tutti/services/agent"
@@ -121,20 +117,14 @@ func (h *Host) startAgent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	key, err := seal.Load(h.home.KeyFile())
-	if err != nil {
-		return err
-	}
 	h.agent, err = agent.Open(agent.Config{
-		Name:     "local",
-		StateDir: h.home.agentDir(),
-		Host:     address.LocalHost.Host,
-		Runtime:  address.LocalRuntime.Runtime,
-		Pools:    append([]string{address.OrchestratorPool.Pool}, h.pools...),
-		Slots:    poolSlots,
-		Providers: map[string]runner.Runner{
-			compute.SSHName: compute.SSH(reception{h.doors.service.Tunnels()}, install.Beside(), key),
-		},
+		Name:          "local",
+		StateDir:      h.home.agentDir(),
+		Host:          address.LocalHost.Host,
+		Runtime:       address.LocalRuntime.Runtime,
+		Pools:         append([]string{address.OrchestratorPool.Pool}, h.pools...),
+		Slots:         poolSlots,
+		Reception:     reception{h.doors.service.Tunnels()},
 		KeeperCommand: []string{program, KeeperCommand},
 		Log:           h.log,
 	}, agentv1.NewAgentServiceClient(h.conn))
