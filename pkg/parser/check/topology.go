@@ -84,9 +84,10 @@ func (c *Checker) requirement(s *site, r *modelv1.Requirement) {
 		return
 	}
 	e := c.assignment(s.self, r)
-	c.integer(&site{self: e, fallback: s.self}, "the index of the target", r.TargetIndex)
-	c.condition(&site{self: e, fallback: s.self}, "a node filter", r.NodeFilter)
-	c.values(&site{self: e, fallback: s.self}, "the allocation of", r.Allocation, nil)
+	within := &site{self: e, fallback: s.self}
+	c.integer(within, "the index of the target", r.TargetIndex)
+	c.condition(within, "a node filter", r.NodeFilter)
+	c.values(within, "the allocation of", r.Allocation, nil)
 	c.relationship(e)
 }
 
@@ -187,15 +188,20 @@ func (c *Checker) artifact(s *site, a *modelv1.Artifact) {
 	}
 }
 
+var (
+	anInteger = &modelv1.Definition{Schema: &modelv1.Schema{Type: schema.Integer}}
+	aBoolean  = &modelv1.Definition{Schema: &modelv1.Schema{Type: schema.Boolean}}
+)
+
 func (c *Checker) integer(s *site, what string, v *modelv1.Value) {
 	if v.GetCall() != nil {
-		c.assigned(s, what, "", v, &modelv1.Definition{Schema: &modelv1.Schema{Type: schema.Integer}})
+		c.assigned(s, what, "", v, anInteger)
 	}
 }
 
 func (c *Checker) condition(s *site, what string, v *modelv1.Value) {
 	if v.GetCall() != nil {
-		c.assigned(s, what, "", v, &modelv1.Definition{Schema: &modelv1.Schema{Type: schema.Boolean}})
+		c.assigned(s, what, "", v, aBoolean)
 	}
 }
 

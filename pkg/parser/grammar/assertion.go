@@ -57,7 +57,7 @@ func (d *decoder) assertion(e entry, c *syntax.Condition) *modelv1.Value {
 		return d.clause(e, callAt(e.Key, "value"))
 	}
 	c.Attributes = append(c.Attributes, nameOf(e.Key))
-	attribute := callAt(e.Key, "get_attribute", value.Text("SELF"), value.At(value.Text(e.Key.Text), e.Key.Range()))
+	attribute := callAt(e.Key, "get_attribute", selfStep, value.At(value.Text(e.Key.Text), e.Key.Range()))
 	if e.Value.Kind == yamlfile.Map {
 		return allOf(e.Key, mapOf(d, func(e entry) *modelv1.Value { return d.clause(e, attribute) })(e))
 	}

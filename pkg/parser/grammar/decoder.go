@@ -22,6 +22,9 @@ type decoder struct {
 }
 
 // field is a key that a map may have, and what to do with it.
+//
+// A decoder lists its fields anew for each map. They stay off the heap only while no part of one
+// is kept, so a message takes its key from name.
 type field struct {
 	key      string
 	read     func(entry)
@@ -29,6 +32,8 @@ type field struct {
 	// unoffered keeps a key that is of no use to an author out of hints.
 	unoffered bool
 }
+
+func (f field) name() string { return strings.Clone(f.key) }
 
 // into is a field whose value is decoded and stored.
 func into[T any](key string, target *T, decode func(entry) T) field {
@@ -78,7 +83,7 @@ func (d *decoder) openFields(e entry, what string, other func(entry), fields ...
 	}
 	for i, f := range fields {
 		if f.required && seen&(1<<i) == 0 {
-			d.diagnostics.Errorf(diag.MissingKey, e.Key.Range(), "%s needs %q", what, f.key)
+			d.diagnostics.Errorf(diag.MissingKey, e.Key.Range(), "%s needs %q", what, f.name())
 		}
 	}
 }
@@ -93,9 +98,9 @@ func (d *decoder) unknownKey(parent, key *yamlfile.Node, what string, fields []f
 	var absent, offered []string
 	for _, f := range fields {
 		if f.key != "" && parent.Lookup(f.key) == nil {
-			absent = append(absent, f.key)
+			absent = append(absent, f.name())
 			if !f.unoffered {
-				offered = append(offered, f.key)
+				offered = append(offered, f.name())
 			}
 		}
 	}

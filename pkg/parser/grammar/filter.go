@@ -5,9 +5,13 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
+	"github.com/tutti-tosca/tutti/pkg/query"
 	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
+
+// The steps of a path that 1.x's notation implies.
+var selfStep, targetStep, capabilityStep = value.Text(query.Self), value.Text(query.Target), value.Text(query.Capability)
 
 func (d *decoder) filter(e entry) *modelv1.Value { return d.nodeFilter(d, e) }
 
@@ -16,7 +20,7 @@ func (d *decoder) filter(e entry) *modelv1.Value { return d.nodeFilter(d, e) }
 func (d *decoder) simpleFilter(e entry) *modelv1.Value {
 	var own, ofCapabilities []*modelv1.Value
 	d.fields(e, "a node filter",
-		into("properties", &own, d.propertyFilters(value.Text("SELF"), value.Text("TARGET"))),
+		into("properties", &own, d.propertyFilters(selfStep, targetStep)),
 		into("capabilities", &ofCapabilities, d.filterList(d.capabilityFilter)),
 	)
 	if len(own)+len(ofCapabilities) == 0 {
@@ -41,7 +45,7 @@ func (d *decoder) capabilityFilter(e entry) []*modelv1.Value {
 	d.file.Mentions = append(d.file.Mentions, syntax.Mention{Kind: syntax.CapabilityKind, Argument: capability, OrOther: true})
 	var clauses []*modelv1.Value
 	d.fields(e, "a capability filter", into("properties", &clauses,
-		d.propertyFilters(value.Text("SELF"), value.Text("TARGET"), value.Text("CAPABILITY"), capability)))
+		d.propertyFilters(selfStep, targetStep, capabilityStep, capability)))
 	return clauses
 }
 
@@ -65,4 +69,19 @@ func (d *decoder) propertyFilters(path ...*modelv1.Value) func(entry) []*modelv1
 		}
 		return clauses
 	})
+}
+
+// ownFilter reads a filter in which SELF is the node under test. The 1.x
+// notation is that of a requirement's filter, whose paths start one step earlier.
+func (d *decoder) ownFilter(e entry) *modelv1.Value {
+	filter := d.filter(e)
+	if d.version1 {
+		value.Contains(filter, func(v *modelv1.Value) bool {
+			if call := v.GetCall(); len(call.GetArguments()) > 2 && call.Arguments[1] == targetStep {
+				call.Arguments = slices.Delete(slices.Clone(call.Arguments), 1, 2)
+			}
+			return false
+		})
+	}
+	return filter
 }

@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
-	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/yamlfile"
 )
 
@@ -74,22 +72,6 @@ func (d *decoder) nodeTemplate(e entry) *syntax.Node {
 		n.Directives = []string{syntax.Select}
 	}
 	return n
-}
-
-// ownFilter reads a filter in which SELF is the node under test. The 1.x
-// notation is that of a requirement's filter, whose paths start one step earlier.
-func (d *decoder) ownFilter(e entry) *modelv1.Value {
-	filter := d.filter(e)
-	if d.version1 {
-		value.Contains(filter, func(v *modelv1.Value) bool {
-			// A step with no range is one that the notation implies.
-			if call := v.GetCall(); len(call.GetArguments()) > 2 && call.Arguments[1].GetText() == "TARGET" && call.Arguments[1].GetRange() == nil {
-				call.Arguments = slices.Delete(slices.Clone(call.Arguments), 1, 2)
-			}
-			return false
-		})
-	}
-	return filter
 }
 
 func typeUnlessCopied(template entry, f field) field {
