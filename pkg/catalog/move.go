@@ -5,9 +5,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/messages"
-	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 )
 
 // mover puts a folder before every path in what the parser has just made.
@@ -31,7 +31,7 @@ func (m mover) message(message proto.Message) {
 	case *modelv1.Artifact:
 		if typed.GetRepository() != "" {
 			typed.Repository = m.repository(typed.GetRepository())
-		} else if !namespace.IsURL(typed.GetFile()) {
+		} else if !artifact.IsURL(typed.GetFile()) {
 			m.path(&typed.File)
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/artifact"
 	"github.com/tutti-tosca/tutti/pkg/catalog"
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/digest"
 	"github.com/tutti-tosca/tutti/pkg/gather"
 	catalogv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/catalog/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
@@ -124,7 +124,7 @@ func (s *Service) reportOnDisk(findings []*modelv1.Diagnostic, diagnostics *diag
 }
 
 func (s *Service) absolute(file string) string {
-	if file = s.Origin(file); namespace.IsURL(file) || filepath.IsAbs(file) {
+	if file = s.Origin(file); artifact.IsURL(file) || filepath.IsAbs(file) {
 		return file
 	}
 	return filepath.Join(s.Root, filepath.FromSlash(file))

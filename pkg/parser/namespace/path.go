@@ -15,9 +15,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
-// IsURL reports whether a file is named by a URL, not by a path.
-func IsURL(file string) bool { return artifact.IsURL(file) }
-
 // isRemote reports whether a file is named by a URL other than a file: one.
 func isRemote(file string) bool {
 	_, isFileURL := localPath(file)
