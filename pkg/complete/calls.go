@@ -59,7 +59,9 @@ func (s *scope) callDefined(call *modelv1.Value, arguments []*modelv1.Value) *mo
 	defined := s.types.GetFunction()[name]
 	switch {
 	case len(defined.GetSignatures()) == 0:
-		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "function %q cannot be evaluated: it is neither built in nor defined", name)
+		// A secret that begins with "$" reads as such a call.
+		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "function %s cannot be evaluated: it is neither built in nor defined",
+			value.Describe(value.InPlaceOf(value.Text(name), call)))
 		return nil
 	case s.validating:
 		return s.refuseCall(call, "a validation")

@@ -24,7 +24,7 @@ func (c *completer) noteChecks(self *entity, v *modelv1.Value, d *modelv1.Defini
 		return
 	}
 	clauses := c.settle(c.compute(about, d.GetRange(), func() *modelv1.Value {
-		return c.evaluate(&scope{completer: c, self: self, validating: true}, value.List(dependent...))
+		return c.evaluate(&scope{completer: c, self: self, collective: about.collective, validating: true}, value.List(dependent...))
 	}))
 	if clauses != nil {
 		c.checks = append(c.checks, &modelv1.Check{Subject: about.String(), Value: v, Definition: d, Clauses: clauses.GetList().GetItems()})
@@ -46,6 +46,21 @@ func (c *completer) noteFieldChecks(e *entity, capability string, values holder[
 		}
 		at := cmp.Or(values.GetAttributes()[name].GetRange(), d.GetRange())
 		c.noteChecks(e, value.At(value.Ref(&modelv1.Reference{Owner: e.id, Capability: capability, Name: name}), at), d, f.of(e))
+	}
+}
+
+// noteCollectiveChecks is noteChecks for the properties or the attributes of a group or a policy.
+func (c *completer) noteCollectiveChecks(own *collective, kind string, values map[string]*modelv1.Value, definitions map[string]*modelv1.Definition) {
+	for name, v := range values {
+		c.noteChecks(nil, v, definitions[name], subject{kind: kind, name: name, collective: own})
+	}
+}
+
+// warnUnchecked takes the place of noteChecks for a value that only the run of a workflow has.
+func (c *completer) warnUnchecked(d *modelv1.Definition) {
+	c.warnExternal(d.GetSchema())
+	for _, clause := range c.converter.Dependent(d.GetSchema()) {
+		c.diagnostics.Warnf(diag.Unsupported, clause.GetRange(), "this validation reads other values, so it is not checked on what a workflow takes, passes or gives")
 	}
 }
 

@@ -28,6 +28,7 @@ func (c *completer) addManagement(model *modelv1.Model) {
 		g.Attributes = c.settleAll(written.GetAttributes(), func(name string) *task {
 			return c.valueTask(nil, written.GetAttributes()[name], own.typ.GetAttributes()[name], subject{kind: "attribute", name: name, collective: own})
 		})
+		c.noteCollectiveChecks(own, "attribute", g.GetAttributes(), own.typ.GetAttributes())
 		model.Groups = append(model.Groups, g)
 	}
 	for _, written := range c.template.GetPolicies() {
@@ -51,7 +52,9 @@ func (c *completer) collectiveProperties(own *collective, written map[string]*mo
 	for name, v := range written {
 		own.properties[name] = c.valueTask(nil, v, own.typ.GetProperties()[name], subject{kind: "property", name: name, collective: own})
 	}
-	return c.settleAll(written, func(name string) *task { return own.properties[name] })
+	values := c.settleAll(written, func(name string) *task { return own.properties[name] })
+	c.noteCollectiveChecks(own, "property", values, own.typ.GetProperties())
+	return values
 }
 
 // collectiveProperty answers get_property of SELF within a group or a policy.

@@ -25,6 +25,7 @@ func (c *completer) workflow(name string, written *modelv1.ImperativeWorkflow) *
 	w := messages.Shallow(written)
 	w.Inside, w.Inputs, w.Outputs, w.Preconditions, w.Steps = c.inside(), nil, nil, nil, nil
 	for name, d := range written.GetInputs() {
+		c.warnUnchecked(d)
 		put(&w.Inputs, name, wc.input(name, d))
 	}
 	for _, p := range written.GetPreconditions() {
@@ -48,6 +49,7 @@ func (c *completer) workflow(name string, written *modelv1.ImperativeWorkflow) *
 		w.Operation = wc.operation()
 	}
 	for name, d := range written.GetOutputs() {
+		c.warnUnchecked(d)
 		put(&w.Outputs, name, withValue(d, wc.output(name, d), nil))
 	}
 	return w
@@ -101,6 +103,7 @@ func (c workflowCompleter) subject(e *entity, step *modelv1.WorkflowStep) *model
 			continue // The subject is passed over, and need not have what the inputs read.
 		}
 		for name, written := range a.GetInputs() {
+			c.warnUnchecked(cmp.Or(operation.GetInputs()[name], iface.GetInputs()[name]))
 			v := c.value(e, written)
 			if v != nil && (operation.GetInputs()[name].GetSensitive() || iface.GetInputs()[name].GetSensitive() || schema.SensitiveName(name)) {
 				c.secrets, v = append(c.secrets, written), value.MarkSensitive(v)
