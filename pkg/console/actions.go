@@ -13,15 +13,13 @@ import (
 
 // action serves a form of a deployment's header, and then leads back to the tab that it was on.
 func (c *console) action(name string, act func(*visit) error) {
-	c.handle("POST /ui/deployments/{name}/"+name, func(w http.ResponseWriter, v *visit) error {
+	c.handle("POST", "deployments/{name}/"+name, func(w http.ResponseWriter, v *visit) error {
 		if err := act(v); err != nil {
 			return err
 		}
-		next := v.here("")
+		next := v.urlOf(v.Place())
 		if name == "undeploy" {
-			next = v.link(Root) // Its own pages are about to go.
-		} else if v.Referer() != "" {
-			next = withinConsole(v.Referer())
+			next = v.link("") // Its own pages are about to go.
 		}
 		http.Redirect(w, v.Request, next, http.StatusSeeOther)
 		return nil

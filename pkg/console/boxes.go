@@ -11,8 +11,6 @@ import (
 const (
 	// mostUnfolded is how many instances of a template are drawn side by side.
 	mostUnfolded = 6
-	// boxesOnAPage does not count the hosts that are repeated from the page before.
-	boxesOnAPage = 200
 	// linksInABox and failuresInAFold keep a box small.
 	linksInABox     = 4
 	failuresInAFold = 3
@@ -22,10 +20,9 @@ const (
 type box struct {
 	// The node, or the first of those that are folded.
 	*instance
-	Fold      *fold
-	Links     []boxLink
-	MoreLinks int
-	Boxes     []*box
+	Fold  *fold
+	Links excerpt[boxLink]
+	Boxes []*box
 
 	members []*instance
 	outer   *box
@@ -116,6 +113,7 @@ func (f *forest) fill(b *box) {
 	if len(b.members) > 1 {
 		b.Fold = &fold{Count: len(b.members), States: countStates(b.members)}
 	}
+	var links []boxLink
 	seen := map[boxLink]bool{}
 	for _, n := range b.members {
 		if b.Fold != nil && n.FailedStep != "" && len(b.Fold.Failed) < failuresInAFold {
@@ -123,11 +121,11 @@ func (f *forest) fill(b *box) {
 		}
 		for _, r := range f.graph.Outgoing(n.ID) {
 			if link, ok := f.link(n, r, b.Fold != nil); ok && !seen[link] {
-				seen[link], b.Links = true, append(b.Links, link)
+				seen[link], links = true, append(links, link)
 			}
 		}
 	}
-	b.Links, b.MoreLinks = firstFew(b.Links, linksInABox)
+	b.Links = excerptOf(links, linksInABox)
 }
 
 func (f *forest) link(source *instance, r *modelv1.Relationship, folded bool) (boxLink, bool) {
@@ -139,10 +137,4 @@ func (f *forest) link(source *instance, r *modelv1.Relationship, folded bool) (b
 	default:
 		return boxLink{r.GetRequirement(), target.ID}, true
 	}
-}
-
-// firstFew returns at most limit items, and how many it has left out.
-func firstFew[T any](items []T, limit int) ([]T, int) {
-	shown := min(len(items), limit)
-	return items[:shown], len(items) - shown
 }

@@ -10,6 +10,7 @@ import (
 
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
+	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
@@ -17,16 +18,28 @@ import (
 // Root is the path under which the console is served.
 const Root = "/ui/"
 
+// keyed comes before a key, under which lie the pages of whoever has been admitted. Browsers send
+// a host's cookies to all its ports, but tell no other port of a path.
+const keyed = Root + "k/"
+
 const (
 	maxFormSize   = 64 << 10
 	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
-// Config says who is admitted. With the zero value, users sign in with an API token.
+// Admission decides who may see pages. It is a Local or Sessions.
+type Admission interface {
+	// admit returns errStranger, or prepares the visit for calling the API.
+	admit(*visit) error
+	// refuse answers a stranger, or one whom the API no longer knows.
+	refuse(http.ResponseWriter, *visit, error)
+	routes(*console)
+}
+
+// Config is what a console is wired to.
 type Config struct {
-	// Local is set if the connection needs no token.
-	Local *Local
+	Admission Admission
 	// Project is shown until another is chosen. Empty means the token's, or else the default one.
 	Project string
 }
@@ -35,6 +48,7 @@ type Config struct {
 type clients struct {
 	Access       accessv1.AccessServiceClient
 	Change       changev1.ChangeServiceClient
+	Events       eventsv1.EventServiceClient
 	Fleet        fleetv1.FleetServiceClient
 	Orchestrator orchestratorv1.OrchestratorServiceClient
 }
@@ -51,15 +65,12 @@ func New(conn grpc.ClientConnInterface, config Config) http.Handler {
 	c := &console{config: config, mux: http.NewServeMux(), clients: clients{
 		Access:       accessv1.NewAccessServiceClient(conn),
 		Change:       changev1.NewChangeServiceClient(conn),
+		Events:       eventsv1.NewEventServiceClient(conn),
 		Fleet:        fleetv1.NewFleetServiceClient(conn),
 		Orchestrator: orchestratorv1.NewOrchestratorServiceClient(conn),
 	}}
 	c.routes()
-	handler := http.MaxBytesHandler(c.mux, maxFormSize)
-	if config.Local != nil {
-		handler = config.Local.guard(handler)
-	}
-	return withSecurityHeaders(http.NewCrossOriginProtection().Handler(handler))
+	return withSecurityHeaders(http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(c.mux, maxFormSize)))
 }
 
 func withSecurityHeaders(next http.Handler) http.Handler {

@@ -29,13 +29,11 @@ func stretchesOf(steps []*modelv1.StepStatus, now time.Time) (stretches []*stret
 		}
 		stretches = append(stretches, s)
 	}
-	slices.SortStableFunc(stretches, func(a, b *stretch) int { return a.start.Compare(b.start) })
+	slices.SortStableFunc(stretches, byStart)
 	return stretches
 }
 
-func isPending(step *modelv1.StepStatus) bool {
-	return step.GetState() == modelv1.StepState_STEP_STATE_WAITING || step.GetState() == modelv1.StepState_STEP_STATE_READY
-}
+func byStart(a, b *stretch) int { return a.start.Compare(b.start) }
 
 // endsLater returns the one that ends later, or else the first. Either may be nil.
 func endsLater(a, b *stretch) *stretch {

@@ -9,10 +9,6 @@ type excerpt[T any] struct {
 // More counts what is not shown.
 func (e excerpt[T]) More() int { return e.Total - len(e.Shown) }
 
-func excerptOf[S, T any](all []S, most int, show func(S) T) excerpt[T] {
-	e := excerpt[T]{Total: len(all)}
-	for _, one := range all[:min(len(all), most)] {
-		e.Shown = append(e.Shown, show(one))
-	}
-	return e
+func excerptOf[T any](all []T, most int) excerpt[T] {
+	return excerpt[T]{Shown: all[:min(len(all), most)], Total: len(all)}
 }

@@ -123,7 +123,7 @@ func lifecycleState(node *modelv1.NodeStatus) nodeState {
 func (n *instance) note(step *modelv1.StepStatus) {
 	switch state := step.GetState(); {
 	case n.FailedStep != "":
-	case state == modelv1.StepState_STEP_STATE_FAILED, state == modelv1.StepState_STEP_STATE_UNKNOWN:
+	case hasFailed(step):
 		n.State, n.FailedStep = nodeState{export.Name(state), "bad"}, step.GetId()
 	case state == modelv1.StepState_STEP_STATE_CANCELLED:
 		n.State = nodeState{export.Name(state), "idle"}

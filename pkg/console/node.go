@@ -1,7 +1,6 @@
 package console
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
@@ -9,7 +8,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
-	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // Thousands of nodes may be related to one. `tutti explain` has no such bounds.
@@ -24,25 +22,20 @@ type nodePage struct {
 	// Around has the nodes that it is nested in, the outermost first.
 	Around     []*instance
 	Origin     []string
-	Properties []nodeProperty
-	Bindings   []*modelv1.ExplainedRelationship
-	Operations []nodeOperation
-	Incoming   []*modelv1.Relationship
-
-	MoreBindings, MoreOperations, MoreIncoming int
+	Values     nodeValues
+	Bindings   excerpt[*modelv1.ExplainedRelationship]
+	Operations excerpt[nodeOperation]
+	Incoming   excerpt[*modelv1.Relationship]
 }
-
-type nodeProperty struct{ Name, Text string }
 
 type nodeOperation struct {
 	*modelv1.StepStatus
 	Where, Why string
-	Waits      []*modelv1.ExplainedWait
-	MoreWaits  int
+	Waits      excerpt[*modelv1.ExplainedWait]
 }
 
 func loadNode(v *visit) (any, error) {
-	described, err := v.Orchestrator.Describe(v.Context(), &orchestratorv1.DescribeRequest{Name: v.Name})
+	described, err := v.describe(&orchestratorv1.DescribeRequest{Name: v.Name, ValuesOf: v.PathValue("id")})
 	if err != nil {
 		return nil, err
 	}
@@ -64,32 +57,13 @@ func newNodePage(described *orchestratorv1.DescribeResponse, id string) (*nodePa
 		if err != nil {
 			return nil, err
 		}
-		explanation, p.Properties = explanations[0], nodeProperties(node)
+		explanation, p.Values = explanations[0], valuesOf(node, described.GetValues())
 	}
 	p.Place, p.Origin = diag.Renderer{}.Place(explanation.GetRange()), explanation.GetOrigin()
-	p.Bindings, p.MoreBindings = firstFew(explanation.GetRelationships(), mostRelated)
-	p.Incoming, p.MoreIncoming = firstFew(f.graph.Incoming(id), mostRelated)
-	p.Operations, p.MoreOperations = firstFew(nodeOperations(id, described.GetStatus(), explanation), mostRelated)
+	p.Bindings = excerptOf(explanation.GetRelationships(), mostRelated)
+	p.Incoming = excerptOf(f.graph.Incoming(id), mostRelated)
+	p.Operations = excerptOf(nodeOperations(id, described.GetStatus(), explanation), mostRelated)
 	return p, nil
-}
-
-// nodeProperties lists a node's own, and then those of its capabilities.
-func nodeProperties(node *modelv1.Node) []nodeProperty {
-	var properties []nodeProperty
-	add := func(prefix string, values map[string]*modelv1.Value) {
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			text := valueText(values[name])
-			if !value.Known(values[name]) {
-				text = value.Describe(values[name])
-			}
-			properties = append(properties, nodeProperty{prefix + name, text})
-		}
-	}
-	add("", node.GetProperties())
-	for _, name := range slices.Sorted(maps.Keys(node.GetCapabilities())) {
-		add(name+".", node.GetCapabilities()[name].GetProperties())
-	}
-	return properties
 }
 
 func nodeOperations(id string, status *modelv1.Status, explanation *modelv1.Explanation) []nodeOperation {
@@ -101,7 +75,7 @@ func nodeOperations(id string, status *modelv1.Status, explanation *modelv1.Expl
 	for _, step := range status.GetSteps() {
 		if step.GetNode() == id {
 			operation := nodeOperation{StepStatus: step, Where: explain.Where(step.GetPlacement()), Why: reasons[step.GetId()].GetWhy()}
-			operation.Waits, operation.MoreWaits = firstFew(reasons[step.GetId()].GetWaits(), mostWaits)
+			operation.Waits = excerptOf(reasons[step.GetId()].GetWaits(), mostWaits)
 			operations = append(operations, operation)
 		}
 	}

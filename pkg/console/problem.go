@@ -28,5 +28,5 @@ func showError(w http.ResponseWriter, v *visit, err error) {
 }
 
 func noSuchPage(_ http.ResponseWriter, v *visit) error {
-	return fault.Newf(fault.ErrNotFound, "the console has no page %s", v.URL.Path)
+	return fault.Newf(fault.ErrNotFound, "the console has no page %q", v.Place())
 }

@@ -7,15 +7,9 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"strings"
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tutti-tosca/tutti/pkg/export"
-	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/printable"
-	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 //go:embed templates static
@@ -31,48 +25,60 @@ type frame struct {
 	Header *deploymentHeader
 }
 
+// Refresh is after how many seconds the page is fetched again though nothing has told of a change.
+func (f frame) Refresh() int {
+	switch {
+	case f.Page == "timeline" && f.Header != nil && f.Header.Running: // Its bars grow.
+		return 2
+	case f.Page == "agents", f.Page == "inventory": // No event tells of these.
+		return 5
+	default: // An event may be lost.
+		return 60
+	}
+}
+
 // page serves templates/NAME.html with what load returns. If the path has a {name},
 // the page goes under that deployment's header.
 func (c *console) page(path, name string, load func(*visit) (any, error)) {
-	c.handle("GET "+path, func(w http.ResponseWriter, v *visit) (err error) {
+	c.handle("GET", path, func(w http.ResponseWriter, v *visit) (err error) {
 		f := frame{Visit: v, Page: name}
+		if f.Content, err = load(v); err != nil {
+			return err
+		}
 		if v.Name != nil {
 			if f.Header, err = loadDeploymentHeader(v); err != nil {
 				return err
 			}
-		}
-		if f.Content, err = load(v); err != nil {
-			return err
 		}
 		render(w, http.StatusOK, f)
 		return nil
 	})
 }
 
-// render parses anew each time, since the functions are the visit's own.
 func render(w http.ResponseWriter, status int, f frame) {
-	var page bytes.Buffer
-	parsed, err := template.New("layout.html").Funcs(template.FuncMap{
-		"link": f.Visit.link, "here": f.Visit.here, "deploymentPath": deploymentPath, "pathEscape": url.PathEscape,
-		"name": export.Name, "when": when, "value": valueText, "join": strings.Join, "line": printable.Line, "text": printable.Text,
-	}).ParseFS(files, "templates/layout.html", "templates/header.html", "templates/"+f.Page+".html")
-	if err == nil {
-		err = parsed.Execute(&page, f)
-	}
+	page, err := execute(f.Visit, f.Page, "layout.html", f)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = page.WriteTo(w)
+	_, _ = w.Write(page)
 }
 
-func when(t *timestamppb.Timestamp) string {
-	if t == nil {
-		return "never"
+// execute fills in one of a page's templates. It parses them anew each time, since the functions are the visit's own.
+func execute(v *visit, page, name string, data any) ([]byte, error) {
+	parsed, err := template.New("").Funcs(template.FuncMap{
+		"visit": func() *visit { return v }, "urlOf": v.urlOf, "link": v.link, "here": v.here, "again": v.again,
+		"deploymentPath": deploymentPath, "pathEscape": url.PathEscape,
+		"name": export.Name, "when": when, "value": valueText, "line": printable.Line, "text": printable.Text,
+	}).ParseFS(files, "templates/layout.html", "templates/header.html", "templates/parts.html", "templates/"+page+".html")
+	if err != nil {
+		return nil, err
 	}
-	return t.AsTime().Format(time.DateTime) + " UTC"
+	var filled bytes.Buffer
+	err = parsed.ExecuteTemplate(&filled, name, data)
+	return filled.Bytes(), err
 }
 
 // serveStyle joins the style sheets in the order of their names, which has base.css first.
@@ -83,14 +89,4 @@ func serveStyle(w http.ResponseWriter, _ *http.Request) {
 		sheet, _ := files.ReadFile(name)
 		_, _ = w.Write(sheet)
 	}
-}
-
-func valueText(v *modelv1.Value) string {
-	switch {
-	case v.GetSensitive():
-		return "(sensitive)"
-	case value.IsNull(v):
-		return "(not set)"
-	}
-	return value.String(v)
 }

@@ -5,130 +5,82 @@ import (
 	"slices"
 	"strconv"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
-	"github.com/tutti-tosca/tutti/pkg/export"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/printable"
 )
 
-const (
-	maxDifferences   = 10
-	maxListedChanges = 500
-)
+const maxListedChanges = 500
 
-// revisionsPage is a deployment's history, the latest revision first.
+// revisionsPage is a deployment's history, and one difference.
 type revisionsPage struct {
-	Revisions []revisionRow
-	// Chosen are those whose differences are shown.
-	Chosen []revisionRow
-}
+	// Revisions has the latest first.
+	Revisions []*changev1.HistoryEntry
+	// To is compared with From or, if that is zero, with what stood before it.
+	To   *changev1.HistoryEntry
+	From uint32
 
-type revisionRow struct {
-	Number                uint32
-	Time                  *timestamppb.Timestamp
-	Reason, Author, State string
-	Chosen                bool
-	// Known says whether the difference that it made was kept.
-	Known   bool
 	Counts  []changeCount
 	Changes excerpt[changeRow]
-	Others  excerpt[causeRow]
+	Others  excerpt[*modelv1.Cause]
 }
 
 type changeCount struct {
-	Kind  string
+	Kind  modelv1.ChangeKind
 	Count int
 }
 
 type changeRow struct {
-	ID, Kind     string
+	*modelv1.Change
 	Relationship bool
-	Causes       []causeRow
 }
 
-type causeRow struct{ Subject, Before, After, Effect string }
-
 func loadRevisions(v *visit) (any, error) {
-	chosen, err := chosenRevisions(v.FormValue("from"), v.FormValue("to"), max(v.Status.GetSummary().GetRevision(), 1))
+	status, err := v.status()
 	if err != nil {
 		return nil, err
 	}
-	history, err := v.Change.History(v.Context(), &changev1.HistoryRequest{Name: v.Name, DifferencesOf: chosen})
-	return revisionsOf(history.GetRevisions(), chosen), err
+	from, fromErr := strconv.ParseUint(cmp.Or(v.FormValue("from"), "0"), 10, 32)
+	to, toErr := strconv.ParseUint(cmp.Or(v.FormValue("to"), "0"), 10, 32)
+	if fromErr != nil || toErr != nil {
+		return nil, fault.Newf(fault.ErrInvalid, "a revision is named by its number")
+	}
+	chosen := cmp.Or(uint32(to), status.GetSummary().GetRevision(), 1)
+	history, err := v.Change.History(v.Context(), &changev1.HistoryRequest{Name: v.Name, DifferencesOf: []uint32{chosen}, ComparedWith: uint32(from)})
+	if err != nil {
+		return nil, err
+	}
+	return newRevisionsPage(history.GetRevisions(), uint32(from), chosen)
 }
 
-// chosenRevisions returns those after from, up to to. By default, to is the latest and from the one before it.
-func chosenRevisions(from, to string, latest uint32) ([]uint32, error) {
-	last, toErr := strconv.ParseUint(cmp.Or(to, strconv.Itoa(int(latest))), 10, 32)
-	first, fromErr := strconv.ParseUint(cmp.Or(from, strconv.Itoa(int(last)-1)), 10, 32)
-	switch {
-	case toErr != nil || fromErr != nil || first >= last || last > uint64(latest):
-		return nil, fault.Newf(fault.ErrInvalid, "choose a revision up to %d, and an earlier one to compare it with", latest)
-	case last-first > maxDifferences:
-		return nil, fault.Newf(fault.ErrInvalid, "choose revisions that are at most %d apart", maxDifferences)
+func newRevisionsPage(history []*changev1.HistoryEntry, from, to uint32) (*revisionsPage, error) {
+	at := slices.IndexFunc(history, func(entry *changev1.HistoryEntry) bool { return entry.GetRevision() == to })
+	if at < 0 {
+		return nil, fault.Newf(fault.ErrNotFound, "revision %d is not among those that are kept", to)
 	}
-	var numbers []uint32
-	for number := first + 1; number <= last; number++ {
-		numbers = append(numbers, uint32(number))
-	}
-	return numbers, nil
-}
-
-func revisionsOf(history []*changev1.HistoryEntry, chosen []uint32) (page revisionsPage) {
-	for _, entry := range slices.Backward(history) {
-		row := revisionRow{
-			Number: entry.GetRevision(), Time: entry.GetTime(), Reason: printable.Line(entry.GetReason()),
-			Author: printable.Line(entry.GetAuthor()), Chosen: slices.Contains(chosen, entry.GetRevision()), Known: entry.GetDifference() != nil,
-		}
-		if entry.GetState() != modelv1.RunState_RUN_STATE_UNSPECIFIED {
-			row.State = export.Name(entry.GetState())
-		}
-		page.Revisions = append(page.Revisions, row)
-		if row.Chosen {
-			row.describe(entry.GetDifference())
-			page.Chosen = append(page.Chosen, row)
-		}
-	}
-	return page
-}
-
-// describe puts the gravest changes first, where no bound hides them.
-func (r *revisionRow) describe(difference *modelv1.Difference) {
+	p := &revisionsPage{Revisions: slices.Clone(history), To: history[at], From: from}
+	slices.Reverse(p.Revisions)
+	difference := p.To.GetDifference()
 	var rows []changeRow
+	// The gravest come first, where no bound hides them.
 	for _, kind := range []modelv1.ChangeKind{
 		modelv1.ChangeKind_CHANGE_KIND_REMOVED, modelv1.ChangeKind_CHANGE_KIND_REPLACED, modelv1.ChangeKind_CHANGE_KIND_CHANGED,
 		modelv1.ChangeKind_CHANGE_KIND_FINISHED, modelv1.ChangeKind_CHANGE_KIND_ADDED,
 	} {
 		ofKind := slices.Concat(changeRows(difference.GetNodes(), kind, false), changeRows(difference.GetRelationships(), kind, true))
 		if len(ofKind) > 0 {
-			rows, r.Counts = append(rows, ofKind...), append(r.Counts, changeCount{export.Name(kind), len(ofKind)})
+			rows, p.Counts = append(rows, ofKind...), append(p.Counts, changeCount{kind, len(ofKind)})
 		}
 	}
-	r.Changes = excerpt[changeRow]{Shown: rows[:min(len(rows), maxListedChanges)], Total: len(rows)}
-	r.Others = excerptOf(difference.GetOthers(), maxListedChanges, causeRowOf)
+	p.Changes, p.Others = excerptOf(rows, maxListedChanges), excerptOf(difference.GetOthers(), maxListedChanges)
+	return p, nil
 }
 
 func changeRows(changes []*modelv1.Change, kind modelv1.ChangeKind, relationships bool) (rows []changeRow) {
 	for _, change := range changes {
-		if change.GetKind() != kind {
-			continue
+		if change.GetKind() == kind {
+			rows = append(rows, changeRow{change, relationships})
 		}
-		row := changeRow{ID: printable.Line(change.GetId()), Kind: export.Name(kind), Relationship: relationships}
-		for _, cause := range change.GetCauses() {
-			row.Causes = append(row.Causes, causeRowOf(cause))
-		}
-		rows = append(rows, row)
 	}
 	return rows
-}
-
-// causeRowOf has no secret to mask: a Difference holds none.
-func causeRowOf(cause *modelv1.Cause) causeRow {
-	return causeRow{
-		Subject: printable.Line(cause.GetSubject()), Before: printable.Line(cause.GetBefore()),
-		After: printable.Line(cause.GetAfter()), Effect: printable.Line(cause.GetEffect()),
-	}
 }

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -47,41 +48,55 @@ type waitingStep struct {
 type criticalStep struct{ Step, State, Host, Start, Took string }
 
 func loadTimeline(v *visit) (any, error) {
-	// Its plan and status are of one moment, as the header's status may not be.
-	described, err := v.Orchestrator.Describe(v.Context(), &orchestratorv1.DescribeRequest{Name: v.Name})
-	return timelineOf(described.GetPlan(), described.GetStatus(), time.Now()), err
+	described, err := v.describe(&orchestratorv1.DescribeRequest{Name: v.Name, WithoutModel: true})
+	return timelineOf(described.GetPlan(), described.GetStatus(), v.URL.Query(), time.Now()), err
 }
 
-func timelineOf(plan *modelv1.Plan, status *modelv1.Status, now time.Time) timelinePage {
+// timelineOf keeps the critical path whole, whatever the query seeks.
+func timelineOf(plan *modelv1.Plan, status *modelv1.Status, query url.Values, now time.Time) timelinePage {
 	stretches := stretchesOf(status.GetSteps(), now)
 	path := criticalPath(plan, stretches)
-	busyWith := map[string]string{}
-	var failed, waiting []*modelv1.StepStatus
+	var critical []criticalStep
+	for _, s := range path {
+		critical = append(critical, criticalStep{
+			Step: s.step.GetId(), State: export.Name(s.step.GetState()), Host: laneName(s.step.GetPlacement()),
+			Start: roughly(s.start.Sub(stretches[0].start)), Took: roughly(s.end.Sub(s.start)),
+		})
+	}
+	sought, busyWith := searchOf(query), busyHosts(status.GetSteps())
+	var failed []failedStep
+	var ready, waiting []waitingStep
 	for _, step := range status.GetSteps() {
-		switch state := step.GetState(); {
+		switch {
+		case !sought.findsStep(step):
+		case hasFailed(step):
+			failed = append(failed, failedStepOf(step))
+		case step.GetState() == modelv1.StepState_STEP_STATE_READY:
+			ready = append(ready, waitingStepOf(step, status.GetSummary().GetState(), busyWith))
 		case isPending(step):
-			waiting = append(waiting, step)
-		case state == modelv1.StepState_STEP_STATE_FAILED, state == modelv1.StepState_STEP_STATE_UNKNOWN:
-			failed = append(failed, step)
-		case state == modelv1.StepState_STEP_STATE_RUNNING && step.GetPlacement().GetQueue().GetPool() == "":
+			waiting = append(waiting, waitingStepOf(step, status.GetSummary().GetState(), busyWith))
+		}
+	}
+	return timelinePage{
+		Chart: chartOf(stretches, path, query), Failed: excerptOf(failed, maxFailedSteps), Critical: excerptOf(critical, maxListedSteps),
+		// Those that wait for no other step come first, as the rest wait for them.
+		Waiting: excerptOf(slices.Concat(ready, waiting), maxListedSteps),
+	}
+}
+
+func (s search) findsStep(step *modelv1.StepStatus) bool {
+	return s.finds(step.GetId(), laneName(step.GetPlacement()))
+}
+
+// busyHosts returns the step that each host is running.
+func busyHosts(steps []*modelv1.StepStatus) map[string]string {
+	busyWith := map[string]string{}
+	for _, step := range steps {
+		if step.GetState() == modelv1.StepState_STEP_STATE_RUNNING && step.GetPlacement().GetQueue().GetPool() == "" {
 			busyWith[laneName(step.GetPlacement())] = step.GetId()
 		}
 	}
-	// Those that wait for no other step come first, as the rest wait for them.
-	slices.SortStableFunc(waiting, func(a, b *modelv1.StepStatus) int { return cmp.Compare(b.GetState(), a.GetState()) })
-	return timelinePage{
-		Chart:  chartOf(stretches, path),
-		Failed: excerptOf(failed, maxFailedSteps, failedStepOf),
-		Waiting: excerptOf(waiting, maxListedSteps, func(step *modelv1.StepStatus) waitingStep {
-			return waitingStepOf(step, status.GetSummary().GetState(), busyWith)
-		}),
-		Critical: excerptOf(path, maxListedSteps, func(s *stretch) criticalStep {
-			return criticalStep{
-				Step: s.step.GetId(), State: export.Name(s.step.GetState()), Host: laneName(s.step.GetPlacement()),
-				Start: roughly(s.start.Sub(stretches[0].start)), Took: roughly(s.end.Sub(s.start)),
-			}
-		}),
-	}
+	return busyWith
 }
 
 func failedStepOf(step *modelv1.StepStatus) failedStep {

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"time"
 
@@ -12,9 +13,10 @@ import (
 )
 
 const (
-	maxBars = 15_000
+	// maxBars keeps a page light enough to be patched while a large run goes on.
+	maxBars = 2000
 	// maxLaneRows bounds the height of a pool's lane. Further steps share rows.
-	maxLaneRows = 64
+	maxLaneRows = 16
 	// laneRowHeight is in pixels.
 	laneRowHeight = 24
 	// minBarWidth and minLabelledWidth are percentages of the chart's width.
@@ -25,8 +27,8 @@ const (
 // timelineChart draws the steps that have begun.
 type timelineChart struct {
 	Axis  []string
-	Lanes []*timelineLane
-	// Omitted counts the steps beyond maxBars.
+	Lanes paged[*timelineLane]
+	// Omitted counts the steps of these lanes beyond maxBars.
 	Omitted int
 }
 
@@ -51,7 +53,7 @@ type timelineBar struct {
 }
 
 // chartOf takes stretches in the order of their starts.
-func chartOf(stretches, path []*stretch) timelineChart {
+func chartOf(stretches, path []*stretch, query url.Values) timelineChart {
 	if len(stretches) == 0 {
 		return timelineChart{}
 	}
@@ -61,33 +63,53 @@ func chartOf(stretches, path []*stretch) timelineChart {
 	}
 	origin := stretches[0].start
 	length := max(slices.MaxFunc(stretches, func(a, b *stretch) int { return a.end.Compare(b.end) }).end.Sub(origin), time.Millisecond)
-	chart := timelineChart{Omitted: max(0, len(stretches)-maxBars)}
+	var chart timelineChart
 	for mark := range time.Duration(axisMarks + 1) {
 		chart.Axis = append(chart.Axis, roughly(length*mark/axisMarks))
 	}
-	lanes := map[string]*timelineLane{}
-	for _, s := range worthDrawing(stretches, critical) {
-		name := laneName(s.step.GetPlacement())
-		if lanes[name] == nil {
-			lanes[name] = &timelineLane{Name: name}
-			chart.Lanes = append(chart.Lanes, lanes[name])
-		}
-		lanes[name].draw(s, origin, length, critical[s])
+	sought := searchOf(query)
+	stretches = slices.DeleteFunc(slices.Clone(stretches), func(s *stretch) bool { return !sought.findsStep(s.step) })
+	chart.Lanes = pageOf(lanesOf(stretches), query)
+	shown := map[string]*timelineLane{}
+	for _, lane := range chart.Lanes.Shown {
+		shown[lane.Name] = lane
+	}
+	stretches = slices.DeleteFunc(stretches, func(s *stretch) bool { return shown[laneName(s.step.GetPlacement())] == nil })
+	drawn := worthDrawing(stretches, critical)
+	chart.Omitted = drawn.More()
+	for _, s := range drawn.Shown {
+		shown[laneName(s.step.GetPlacement())].draw(s, origin, length, critical[s])
 	}
 	return chart
 }
 
-// worthDrawing keeps at most maxBars, and first those that are critical or have not succeeded.
-func worthDrawing(stretches []*stretch, critical map[*stretch]bool) []*stretch {
-	kept, excess := slices.Clone(stretches), len(stretches)-maxBars
-	for i := len(kept) - 1; i >= 0 && excess > 0; i-- {
-		if !critical[kept[i]] && kept[i].step.GetState() == modelv1.StepState_STEP_STATE_SUCCEEDED {
-			kept[i] = nil
-			excess--
+// lanesOf returns them empty, in the order of their first steps.
+func lanesOf(stretches []*stretch) (lanes []*timelineLane) {
+	seen := map[string]bool{}
+	for _, s := range stretches {
+		if name := laneName(s.step.GetPlacement()); !seen[name] {
+			seen[name], lanes = true, append(lanes, &timelineLane{Name: name})
 		}
 	}
-	kept = slices.DeleteFunc(kept, func(s *stretch) bool { return s == nil })
-	return kept[:min(len(kept), maxBars)]
+	return lanes
+}
+
+// worthDrawing keeps at most maxBars: those that have not succeeded, then the critical, then the longest.
+func worthDrawing(stretches []*stretch, critical map[*stretch]bool) excerpt[*stretch] {
+	rank := func(s *stretch) int {
+		switch {
+		case s.step.GetState() != modelv1.StepState_STEP_STATE_SUCCEEDED:
+			return 0
+		case critical[s]:
+			return 1
+		}
+		return 2
+	}
+	kept := excerptOf(slices.SortedStableFunc(slices.Values(stretches), func(a, b *stretch) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(b.end.Sub(b.start), a.end.Sub(a.start)))
+	}), maxBars)
+	slices.SortStableFunc(kept.Shown, byStart)
+	return kept
 }
 
 func (l *timelineLane) draw(s *stretch, origin time.Time, length time.Duration, critical bool) {
@@ -120,17 +142,5 @@ func laneName(placement *modelv1.Placement) string {
 		return "provider"
 	default:
 		return cmp.Or(queue.Host, queue.String())
-	}
-}
-
-// roughly spells a duration as precisely as a reader cares for.
-func roughly(d time.Duration) string {
-	switch d = max(d, 0); {
-	case d < time.Second:
-		return d.Round(time.Millisecond).String()
-	case d < time.Minute:
-		return d.Round(100 * time.Millisecond).String()
-	default:
-		return d.Round(time.Second).String()
 	}
 }

@@ -2,8 +2,8 @@ package console
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,13 +13,13 @@ import (
 
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/logline"
 )
 
 // sketchedRun builds a plan and its status, with times in seconds.
 type sketchedRun struct {
 	plan  modelv1.Plan
 	steps []*modelv1.StepStatus
+	query url.Values
 }
 
 func second(n int) time.Time { return time.Unix(1_800_000_000+int64(n), 0) }
@@ -49,7 +49,7 @@ func (r *sketchedRun) ran(id, host string, start, end int, waits ...string) *mod
 }
 
 func (r *sketchedRun) page(state modelv1.RunState) timelinePage {
-	return timelineOf(&r.plan, &modelv1.Status{Summary: &modelv1.Summary{State: state}, Steps: r.steps}, second(100))
+	return timelineOf(&r.plan, &modelv1.Status{Summary: &modelv1.Summary{State: state}, Steps: r.steps}, r.query, second(100))
 }
 
 func TestCriticalPath(t *testing.T) {
@@ -102,7 +102,7 @@ func TestStepsThatOverlapGetRowsOfTheirOwn(t *testing.T) {
 	r.ran("c", "", 5, 10, "a")
 	r.ran("d", "web", 10, 10, "c")
 	var got []string
-	for _, lane := range r.page(modelv1.RunState_RUN_STATE_SUCCEEDED).Chart.Lanes {
+	for _, lane := range r.page(modelv1.RunState_RUN_STATE_SUCCEEDED).Chart.Lanes.Shown {
 		for _, bar := range lane.Bars {
 			got = append(got, fmt.Sprintf("%s: %s %s+%s row %d %t", lane.Name, bar.Step, bar.X, bar.Width, bar.Y/laneRowHeight, bar.Critical))
 		}
@@ -138,17 +138,33 @@ func TestWaitingStepsSayWhatForAndSinceWhen(t *testing.T) {
 func TestAHugeRunIsBoundedAndKeepsItsFailure(t *testing.T) {
 	var r sketchedRun
 	for i := range maxBars + 9 {
-		r.ran(fmt.Sprint("step", i), "", 0, 9)
+		r.ran(fmt.Sprint("step", i), "", 0, 9+i)
 	}
 	broken := r.ran("broken", "", 1, 2)
 	broken.State, broken.Cause, broken.Tail = modelv1.StepState_STEP_STATE_FAILED, "exit\a 1", "\x1b[31mred\x1b[0m\n"
 	page := r.page(modelv1.RunState_RUN_STATE_FAILED)
-	lane := page.Chart.Lanes[0]
+	lane := page.Chart.Lanes.Shown[0]
 	if len(lane.Bars) != maxBars || page.Chart.Omitted != 10 || lane.Bars[maxBars-1].Step != "broken" || lane.Height() != maxLaneRows*laneRowHeight {
 		t.Errorf("%d bars, %d omitted and %d pixels; the last is %+v", len(lane.Bars), page.Chart.Omitted, lane.Height(), lane.Bars[len(lane.Bars)-1])
 	}
+	if slices.ContainsFunc(lane.Bars, func(bar timelineBar) bool { return bar.Step == "step0" }) {
+		t.Error("the shortest step is drawn")
+	}
 	if got := page.Failed.Shown; len(got) != 1 || got[0].Cause != `exit\a 1` || got[0].Tail != "red" {
 		t.Errorf("the failures are %+v", got)
+	}
+}
+
+func TestHostsArePagedAndFiltered(t *testing.T) {
+	var r sketchedRun
+	for i := range pageSize + 1 {
+		r.ran(fmt.Sprint("step", i), fmt.Sprint("host", i), i, i+1)
+	}
+	for _, r.query = range []url.Values{{"page": {"2"}}, {"q": {"HOST200"}}, {"q": {"step200"}}} {
+		lanes := r.page(modelv1.RunState_RUN_STATE_SUCCEEDED).Chart.Lanes.Shown
+		if len(lanes) != 1 || lanes[0].Name != "host200" || lanes[0].Bars[0].X != "99.50%" {
+			t.Errorf("%v gives the lanes %+v", r.query, lanes)
+		}
 	}
 }
 
@@ -157,16 +173,16 @@ func TestTheRunsPagesShowNamesAsText(t *testing.T) {
 	var r sketchedRun
 	r.ran(name, "a", 0, 1).State = modelv1.StepState_STEP_STATE_FAILED
 	r.ran(name+"2", "a", 0, 1).State = modelv1.StepState_STEP_STATE_READY
-	logs := &logsPage{Step: name}
-	logs.add(logline.Line{Step: name, Text: name})
 	change := &modelv1.Change{Id: name, Kind: modelv1.ChangeKind_CHANGE_KIND_CHANGED, Causes: []*modelv1.Cause{{Subject: name, After: name}}}
 	history := []*changev1.HistoryEntry{{Revision: 2, Reason: name, Difference: &modelv1.Difference{Nodes: []*modelv1.Change{change}}}}
-	for page, content := range map[string]any{
-		"timeline": r.page(modelv1.RunState_RUN_STATE_FAILED), "logs": logs, "revisions": revisionsOf(history, []uint32{2}),
-	} {
-		w := httptest.NewRecorder()
-		render(w, http.StatusOK, frame{Visit: &visit{}, Page: page, Content: content})
-		if got := w.Body.String(); !strings.Contains(got, `&lt;i&gt;\u202e`) || strings.Contains(got, "<i>") || strings.Contains(got, "\u202e") {
+	revisions, err := newRevisionsPage(history, 0, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for page, content := range map[string]any{"timeline": r.page(modelv1.RunState_RUN_STATE_FAILED), "logs": &logsPage{Step: name}, "revisions": revisions} {
+		// An id is never shown.
+		got := regexp.MustCompile(` id="[^"<]*"`).ReplaceAllString(htmlOf(t, page, content), "")
+		if !strings.Contains(got, `&lt;i&gt;\u202e`) || strings.Contains(got, "<i>") || strings.Contains(got, "\u202e") {
 			t.Errorf("%s:\n%s", page, got)
 		}
 	}

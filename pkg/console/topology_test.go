@@ -97,7 +97,7 @@ func outlineOf(boxes []*box) string {
 				text += fmt.Sprintf(":%d %s", state.Count, state.Word)
 			}
 		}
-		for _, link := range b.Links {
+		for _, link := range b.Links.Shown {
 			text += ">" + link.Target
 		}
 		if len(b.Boxes) > 0 {
@@ -111,7 +111,8 @@ func outlineOf(boxes []*box) string {
 func htmlOf(t *testing.T, page string, content any) string {
 	t.Helper()
 	w := httptest.NewRecorder()
-	render(w, http.StatusOK, frame{Visit: &visit{Name: &modelv1.DeploymentName{Name: "shop"}}, Page: page, Content: content})
+	v := &visit{Request: httptest.NewRequest(http.MethodGet, "/", nil), Name: &modelv1.DeploymentName{Name: "shop"}}
+	render(w, http.StatusOK, frame{Visit: v, Page: page, Content: content})
 	if w.Code != http.StatusOK {
 		t.Fatal(w.Body)
 	}
@@ -136,7 +137,7 @@ func TestTopologyNestsFoldsAndFilters(t *testing.T) {
 		"by state":    {sketchFarm(), url.Values{"state": {"failed"}}, "server_999:started(app_3999:failed>server_0)"},
 		"substitutes": {substitutes, nil, "db:7 started(db/vm:7 started)"},
 	} {
-		if got := outlineOf(c.sketch.topology(c.query).Boxes); got != c.want {
+		if got := outlineOf(c.sketch.topology(c.query).Boxes.Shown); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -163,13 +164,13 @@ func TestPagesOfALargeTopologyAreSmallAndMissNoNode(t *testing.T) {
 	}{"instances": {sketchFarm(), "server"}, "one host": {crowd, ""}, "a chain": {chain, ""}} {
 		f, seen := newForest(c.sketch.Model, c.sketch.Status), map[string]bool{}
 		var page *topologyPage
-		for number := 1; number != 0; number = page.Next {
+		for number := 1; number != 0; number = page.Boxes.Next {
 			page = newTopologyPage(f, url.Values{"template": {c.template}, "page": {fmt.Sprint(number)}})
-			boxes := slices.Clone(page.Boxes)
+			boxes := slices.Clone(page.Boxes.Shown)
 			for i := 0; i < len(boxes); i++ {
 				seen[boxes[i].ID], boxes = true, append(boxes, boxes[i].Boxes...)
 			}
-			if len(boxes) > boxesOnAPage+deepestNesting {
+			if len(boxes) > pageSize+deepestNesting {
 				t.Errorf("%s: page %d has %d boxes", name, number, len(boxes))
 			}
 		}
@@ -195,13 +196,38 @@ func TestNodePageGivesReasonsAndKeepsValuesText(t *testing.T) {
 	}
 }
 
+func TestNodePageTellsAttributesFromProperties(t *testing.T) {
+	s := sketchShop()
+	s.Model.Nodes[2].Properties["port"] = value.Text("80")
+	for _, now := range []namedValue{
+		{"login", value.List(value.Text("alice"), &modelv1.Value{Sensitive: true})}, {"motto", value.Text("<b>hello</b>")},
+		{"password", &modelv1.Value{Sensitive: true}}, {"peer", value.Text("10.0.0.7")}, {"port", value.Text("8080")},
+	} {
+		s.Values = append(s.Values, &modelv1.Assignment{Target: &modelv1.Reference{Name: now.Name}, Value: now.Value})
+	}
+	page, err := newNodePage(s.DescribeResponse, "app_0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, named := range slices.Concat(page.Values.Properties, []namedValue{{Name: "attributes"}}, page.Values.Attributes) {
+		got = append(got, named.Name+" "+valueText(named.Value))
+	}
+	want := []string{
+		"motto <b>hello</b>", "password (sensitive)", "peer 10.0.0.7", "port 80", "attributes (not set)", `login ["alice","(sensitive)"]`, "port 8080",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestNodePageIsBounded(t *testing.T) {
 	page, err := newNodePage(sketchFarm().DescribeResponse, "server_0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if html := htmlOf(t, "node", page); len(page.Incoming) != mostRelated || !strings.Contains(html, "and 3904 more") {
-		t.Errorf("%d relationships in %s", len(page.Incoming), html)
+	if html := htmlOf(t, "node", page); len(page.Incoming.Shown) != mostRelated || !strings.Contains(html, "and 3904 more") {
+		t.Errorf("%d relationships in %s", len(page.Incoming.Shown), html)
 	}
 }
 

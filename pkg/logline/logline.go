@@ -3,7 +3,7 @@ package logline
 
 import (
 	"bytes"
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +30,9 @@ type Line struct {
 // Joiner turns pieces of output, which tasks interleave and a new connection
 // repeats, into whole lines that each appear once.
 type Joiner struct {
+	// Midway says that the start of the output was not asked for, and so is not missed.
+	Midway bool
+
 	emit  func(Line)
 	tasks map[address.Task]*taskOutput
 }
@@ -51,6 +54,9 @@ func (j *Joiner) Add(output *modelv1.Output) {
 	task, ok := j.tasks[id]
 	if !ok {
 		task = &taskOutput{line: Line{Step: output.GetStepId(), Run: id.Run, Attempt: id.Attempt}}
+		if j.Midway {
+			task.seen = output.GetOffset()
+		}
 		j.tasks[id] = task
 	}
 	data, end := output.GetData(), output.GetOffset()+uint64(len(output.GetData()))
@@ -74,10 +80,25 @@ func (j *Joiner) Add(output *modelv1.Output) {
 	}
 }
 
-// Flush hands over the last lines of tasks that did not end them.
+// Unended returns the last lines of the tasks that have not ended them, the oldest first.
+func (j *Joiner) Unended() (lines []Line) {
+	for _, task := range j.tasks {
+		if len(task.pending) > 0 {
+			task.line.Text = string(task.pending)
+			lines = append(lines, task.line)
+		}
+	}
+	slices.SortFunc(lines, func(a, b Line) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Step, b.Step)) })
+	return lines
+}
+
+// Flush hands those lines over as they are.
 func (j *Joiner) Flush() {
-	for _, task := range slices.SortedFunc(maps.Values(j.tasks), func(a, b *taskOutput) int { return a.line.Time.Compare(b.line.Time) }) {
-		j.flush(task)
+	for _, line := range j.Unended() {
+		j.emit(line)
+	}
+	for _, task := range j.tasks {
+		task.pending = nil
 	}
 }
 

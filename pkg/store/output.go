@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
@@ -18,9 +19,14 @@ const (
 	outputAge   = 30 * 24 * time.Hour
 	// outputPerTask keeps one noisy script from pushing out everybody's output.
 	outputPerTask = 16 << 20
+	// outputShares is how many subjects a deployment's steps are spread over, so that one step's
+	// output is found without reading the others'. A subject for each step would cost NATS too much memory.
+	outputShares = 256
 )
 
-func outputSubject(uid string) string { return outputPrefix + address.Token(uid) }
+func outputSubject(uid, step string) string {
+	return fmt.Sprintf("%s%s.%d", outputPrefix, address.Token(uid), crc32.ChecksumIEEE([]byte(step))%outputShares)
+}
 
 // AppendOutput stores a piece of a task's output. Repeating it is harmless.
 func (s *Store) AppendOutput(ctx context.Context, output *modelv1.Output) error {
@@ -35,52 +41,13 @@ func (s *Store) AppendOutput(ctx context.Context, output *modelv1.Output) error 
 		}
 	}
 	uid := output.GetTask().GetUid()
-	sealed, err := s.encode(outputSubject(uid), output)
+	share := outputSubject(uid, output.GetStepId())
+	sealed, err := s.encode(share, output)
 	if err != nil {
 		return err
 	}
-	if _, err := s.publish(ctx, outputSubject(uid), sealed); err != nil {
+	if _, err := s.publish(ctx, share, sealed); err != nil {
 		return err
 	}
 	return unavailable("signal output", s.conn.Publish(subject.Output(uid), nil))
-}
-
-// OutputReader reads a deployment's output in the order of arrival.
-type OutputReader struct {
-	store    *Store
-	subject  string
-	sequence uint64
-	// How much of each task's output has been returned.
-	ends map[address.Task]uint64
-}
-
-// Output returns a reader at the start of what is kept of a deployment's output.
-func (s *Store) Output(uid string) *OutputReader {
-	return &OutputReader{store: s, subject: outputSubject(uid), ends: map[address.Task]uint64{}}
-}
-
-// Next returns the next piece, without anything that an agent sent twice, or nil
-// if there is no more yet.
-func (r *OutputReader) Next(ctx context.Context) (*modelv1.Output, error) {
-	for {
-		message, err := next(ctx, r.store.output, r.subject, r.sequence)
-		if message == nil {
-			return nil, err
-		}
-		r.sequence = message.Sequence
-		output := &modelv1.Output{}
-		if err := r.store.decode(r.subject, message.Data, output); err != nil {
-			return nil, err
-		}
-		task := address.TaskOf(output.GetTask())
-		seen, end := r.ends[task], output.GetOffset()+uint64(len(output.GetData()))
-		if end <= seen {
-			continue
-		}
-		if seen > output.GetOffset() {
-			output.Data, output.Offset = output.GetData()[seen-output.GetOffset():], seen
-		}
-		r.ends[task] = end
-		return output, nil
-	}
 }

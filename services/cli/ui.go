@@ -41,7 +41,8 @@ func (a *app) uiCommand() *cobra.Command {
 // that the session connects again, or takes the home over.
 func (a *app) serveConsole(ctx context.Context, s *session, listener net.Listener) error {
 	s.follower = true
-	config := console.Config{Local: console.NewLocal(listener.Addr()), Project: a.project}
+	local := console.NewLocal(listener.Addr())
+	config := console.Config{Admission: local, Project: a.project}
 	var current atomic.Pointer[http.Handler]
 	server := &http.Server{
 		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*current.Load()).ServeHTTP(w, r) }),
@@ -58,7 +59,7 @@ func (a *app) serveConsole(ctx context.Context, s *session, listener net.Listene
 				return nil
 			}
 			go func() { _ = server.Serve(listener) }() // It ends when it is closed.
-			return a.announceConsole(config.Local.URL())
+			return a.announceConsole(local.URL())
 		})
 	})
 }

@@ -9,7 +9,6 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	"github.com/tutti-tosca/tutti/pkg/replay"
-	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/subject"
 )
 
@@ -71,52 +70,6 @@ func (s *Service) nextChange(ctx context.Context, view *replay.View, news <-chan
 		time.Sleep(watchPause)
 		if err := await(ctx, news); err != nil {
 			return nil, err
-		}
-	}
-}
-
-// Logs sends the output of all the deployment's runs, as far as it is kept.
-func (s *Service) Logs(request *orchestratorv1.LogsRequest, stream orchestratorv1.OrchestratorService_LogsServer) error {
-	ctx := stream.Context()
-	name, err := address.ParseDeployment(request.GetName())
-	if err != nil {
-		return err
-	}
-	summary, err := s.store.Summary(ctx, name)
-	if err != nil {
-		return err
-	}
-	if summary == nil || engine.Removed(summary) {
-		return engine.NotFound(name)
-	}
-	uid := summary.GetUid()
-	news, stop, err := s.store.Notify(subject.Events(name), subject.Output(uid))
-	if err != nil {
-		return err
-	}
-	defer stop()
-	// Output is stored before its result is, so what follows a final summary is complete.
-	for reader := s.store.Output(uid); ; {
-		if err := sendOutput(ctx, reader, stream); err != nil || !request.GetFollow() || !isRunning(summary) || summary.GetUid() != uid {
-			return err
-		}
-		if err := await(ctx, news); err != nil {
-			return err
-		}
-		if summary, err = s.store.Summary(ctx, name); err != nil {
-			return err
-		}
-	}
-}
-
-func sendOutput(ctx context.Context, reader *store.OutputReader, stream orchestratorv1.OrchestratorService_LogsServer) error {
-	for {
-		output, err := reader.Next(ctx)
-		if output == nil {
-			return err
-		}
-		if err := stream.Send(&orchestratorv1.LogsResponse{Output: output}); err != nil {
-			return err
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/https"
 	"github.com/tutti-tosca/tutti/pkg/install"
 	"github.com/tutti-tosca/tutti/pkg/reach"
+	"github.com/tutti-tosca/tutti/pkg/seal"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
 )
 
@@ -21,7 +22,11 @@ func (s *server) serveHTTPS(context.Context) error {
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.mux.HandleFunc("GET /readyz", s.answerReadiness)
 	s.mux.Handle(install.DownloadPattern, install.Beside().Handler())
-	pages := console.New(s.loopback(), console.Config{})
+	key, err := seal.Load(s.config.KeyFile)
+	if err != nil {
+		return err
+	}
+	pages := console.New(s.loopback(), console.Config{Admission: console.Sessions{Seal: key}})
 	s.mux.Handle("GET /{$}", pages)
 	s.mux.Handle(console.Root, pages)
 	for _, prefix := range sol013.Prefixes() {

@@ -82,19 +82,58 @@ func call(t *testing.T, function string, arguments ...any) string {
 	return fmt.Sprintf("(%s)(...%s)", function, list)
 }
 
-// load takes steps that lead to another page, and returns its HTTP status.
-func (b *browser) load(steps ...chromedp.Action[chromedp.Void]) int {
+// arrive takes steps that lead to another page, perhaps by way of the sign-in form, and returns that page's status.
+func (b *browser) arrive(steps ...chromedp.Action[chromedp.Void]) (status int) {
 	b.t.Helper()
-	response, err := chromedp.RunResponse(b.tab, steps...)
-	harness.Check(b.t, err)
-	return int(response.Status)
+	left := ask[float64](b, loadedAt)
+	// A step may be cut short by the detour, and so may a look at the page.
+	_ = chromedp.Do(b.tab, steps...)
+	harness.Eventually(b.t, "another page", func() bool {
+		status, _ = chromedp.Run(b.tab, chromedp.Evaluate[int](call(b.t, `left => {
+			const passing = document.querySelector("script[data-key]:not([data-admitted])") && localStorage.getItem("key")
+			const there = performance.timeOrigin !== left && document.readyState === "complete" && !passing
+			return there ? performance.getEntriesByType("navigation")[0].responseStatus : 0
+		}`, left)))
+		return status != 0
+	})
+	return status
 }
 
 func (b *browser) open(url string) {
 	b.t.Helper()
-	if status := b.load(chromedp.Navigate(url)); status != http.StatusOK {
+	if status := b.goTo(url); status != http.StatusOK {
 		b.t.Fatalf("%s has the status %d", url, status)
 	}
+}
+
+func (b *browser) goTo(url string) int {
+	b.t.Helper()
+	return b.arrive(b.script(`url => location.assign(url)`, url))
+}
+
+// script is a step that calls a JavaScript function in the page.
+func (b *browser) script(function string, arguments ...any) chromedp.Action[chromedp.Void] {
+	return chromedp.Evaluate[chromedp.Void](call(b.t, function, arguments...))
+}
+
+// linkTo returns where the link that has some words leads.
+func (b *browser) linkTo(words string) string {
+	b.t.Helper()
+	return ask[string](b, "words => ("+findControl+")(words).href", words)
+}
+
+// keys presses one after another.
+func (b *browser) keys(keys ...string) {
+	b.t.Helper()
+	for _, key := range keys {
+		b.do(chromedp.KeyEvent(key))
+	}
+}
+
+// awaits waits until a JavaScript function of the page returns true.
+func (b *browser) awaits(what, function string, arguments ...any) {
+	b.t.Helper()
+	harness.Eventually(b.t, what, func() bool { return ask[bool](b, function, arguments...) })
 }
 
 // findControl returns the first visible link or button that has some words.
@@ -111,10 +150,10 @@ func (b *browser) offers(words string) bool {
 func (b *browser) press(words string) int {
 	b.t.Helper()
 	b.focus(words)
-	return b.load(chromedp.KeyEvent("\r"))
+	return b.arrive(chromedp.KeyEvent("\r"))
 }
 
-// unfold opens the section that has this heading.
+// unfold opens the section or the dialog that has this heading.
 func (b *browser) unfold(words string) {
 	b.t.Helper()
 	b.focus(words)
@@ -153,10 +192,11 @@ func (b *browser) sees(texts ...string) {
 	}
 }
 
+const loadedAt = `() => performance.timeOrigin`
+
 // withoutReload fails the test if the page is loaded again while watch runs.
 func (b *browser) withoutReload(watch func()) {
 	b.t.Helper()
-	const loadedAt = `() => performance.timeOrigin`
 	before := ask[float64](b, loadedAt)
 	watch()
 	if ask[float64](b, loadedAt) != before {

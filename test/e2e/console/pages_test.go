@@ -4,6 +4,7 @@ package console_test
 
 import (
 	"flag"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -37,7 +38,7 @@ func (b *browser) photograph(name string) {
 }
 
 // inspect opens a page that must show some texts, and must hold no secret, none of
-// the template's markup as an element, and nothing from another origin.
+// the template's markup as an element, and nothing from another origin. It must fit a narrow window.
 func (b *browser) inspect(name, address string, texts ...string) {
 	b.t.Helper()
 	b.open(address)
@@ -53,6 +54,20 @@ func (b *browser) inspect(name, address string, texts ...string) {
 		b.t.Errorf("the page %s loads %v", name, foreign)
 	}
 	b.photograph(name)
+	b.narrowly(func() {
+		if !ask[bool](b, `() => document.documentElement.scrollWidth <= document.documentElement.clientWidth`) {
+			b.t.Errorf("the page %s is wider than a narrow window", name)
+		}
+		b.photograph(name + "-narrow")
+	})
+}
+
+// narrowly makes the window as wide as a phone while look runs.
+func (b *browser) narrowly(look func()) {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(375, 700))
+	defer b.do(chromedp.EmulateViewport(1200, 760))
+	look()
 }
 
 func TestNoPageShowsASecret(t *testing.T) {
@@ -77,13 +92,29 @@ func TestNoPageShowsASecret(t *testing.T) {
 	b.inspect("deployments", s.console, "shop")
 	b.inspect("agents", s.console+"agents", "edge-1")
 	b.inspect("inventory", s.console+"inventory", "data-1", "shop")
-	b.inspect("node", s.shop+"/nodes/orders_0", "postgres_0")
+	b.inspect("node", s.shop+"/nodes/orders_0", "postgres_0", "(sensitive)")
+	b.inspect("node-host", s.shop+"/nodes/data_0", "private_address")
 	b.inspect("logs", s.shop+"/logs", "creating the account with")
 	b.inspect("revisions", s.shop+"/revisions", "password", "2.5")
+	s.Tutti("scale", "shop", "storefront=3").Exits(0)
+	b.inspect("revisions-compared", s.shop+"/revisions?from=1&to=3", "From revision 1 to 3", "storefront_2", `"2.4" → "2.5"`)
 	b.unfold("Outputs (1)")
 	b.sees("database")
 	b.unfold("Scale…")
 	b.photograph("scale")
+	b.narrowly(func() { b.photograph("scale-narrow") })
+	b.fill("Node", "storefront")
+	b.fill("Instances", "9")
+	if status := b.press("Scale"); status != http.StatusBadRequest {
+		t.Errorf("scaling beyond the bound has the status %d", status)
+	}
+	b.photograph("refused")
+	b.press("Go back")
+	b.sees("From revision 1 to 3")
+	if status := b.goTo(s.console + "deployments/gone"); status != http.StatusNotFound {
+		t.Errorf("a deployment that there is not has the status %d", status)
+	}
+	b.photograph("not-found")
 }
 
 func TestMarkupStaysText(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/tutti-tosca/tutti/test/harness"
 )
 
@@ -71,4 +73,13 @@ func (b *browser) signIn(token string) int {
 	b.t.Helper()
 	b.fill("API token", token)
 	return b.press("Sign in")
+}
+
+// awaitSignInForm lets the page be loaded again meanwhile.
+func (b *browser) awaitSignInForm() {
+	b.t.Helper()
+	harness.Eventually(b.t, "the sign-in form", func() bool {
+		text, _ := chromedp.Run(b.tab, chromedp.Evaluate[string](`document.body.innerText`))
+		return strings.Contains(text, "API token")
+	})
 }

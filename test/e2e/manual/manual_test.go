@@ -22,7 +22,7 @@ func TestReadme(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(r.Dir, ".local", "bin", "tutti")); err != nil {
 		t.Errorf("the README did not install tutti: %v", err)
 	}
-	if !strings.Contains(r.console, "/ui/deployments/first") {
+	if !strings.Contains(r.console, "/deployments/first") {
 		t.Errorf("the console did not list the deployment:\n%s", r.console)
 	}
 	r.Tutti("history", "first").Exits(1)

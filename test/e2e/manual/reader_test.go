@@ -5,7 +5,6 @@ package manual_test
 import (
 	"io"
 	"net/http"
-	"net/http/cookiejar"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -99,9 +98,7 @@ func (r *reader) make(line string) {
 func (r *reader) browse(line string) {
 	r.t.Helper()
 	ui := r.StartProgram("bash", "-c", "exec "+line)
-	jar, err := cookiejar.New(nil)
-	harness.Check(r.t, err)
-	response, err := (&http.Client{Jar: jar}).Get(ui.Await(`(http://127\.0\.0\.1:\S+)\s`)[1])
+	response, err := http.Get(ui.Await(`(http://127\.0\.0\.1:\S+)\s`)[1])
 	harness.Check(r.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)

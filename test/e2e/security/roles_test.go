@@ -80,6 +80,7 @@ var methods = map[string]struct{ role, request string }{
 	"CreateToken":       {"admin", `{"project": "PROJECT", "name": "new", "role": "ROLE_ADMIN"}`},
 	"Audit":             {"admin", `{"only_project": "PROJECT"}`},
 	"Identify":          {"viewer", `{}`},
+	"ListProjects":      {"viewer", `{}`},
 	"ListTokens":        {"admin", `{}`},
 	"RevokeToken":       {"admin", `{}`},
 	"Backup":            {"admin", `{}`},

@@ -580,6 +580,8 @@ type HistoryRequest struct {
 	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The revisions whose differences are wanted.
 	DifferencesOf []uint32 `protobuf:"varint,2,rep,packed,name=differences_of,json=differencesOf,proto3" json:"differences_of,omitempty"`
+	// Optional: the revision to compare them with, taken as wholly built, instead of with what stood before each.
+	ComparedWith  uint32 `protobuf:"varint,3,opt,name=compared_with,json=comparedWith,proto3" json:"compared_with,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -626,6 +628,13 @@ func (x *HistoryRequest) GetDifferencesOf() []uint32 {
 		return x.DifferencesOf
 	}
 	return nil
+}
+
+func (x *HistoryRequest) GetComparedWith() uint32 {
+	if x != nil {
+		return x.ComparedWith
+	}
+	return 0
 }
 
 type HistoryResponse struct {
@@ -684,7 +693,7 @@ type HistoryEntry struct {
 	Author string `protobuf:"bytes,4,opt,name=author,proto3" json:"author,omitempty"`
 	// How its run ended, or stands.
 	State v1.RunState `protobuf:"varint,5,opt,name=state,proto3,enum=tutti.model.v1.RunState" json:"state,omitempty"`
-	// If it was asked for, and a change made the revision: how that differed from what stood.
+	// If it was asked for: how it differs from compared_with or, if a change made it, from what stood.
 	Difference    *v1.Difference `protobuf:"bytes,6,opt,name=difference,proto3" json:"difference,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -813,10 +822,11 @@ const file_tutti_change_v1_change_proto_rawDesc = "" +
 	"\brevision\x18\xa2\x01 \x01(\rR\brevision\x12C\n" +
 	"\n" +
 	"operations\x18\xa3\x01 \x03(\v2\".tutti.model.v1.ExplainedOperationR\n" +
-	"operations\"k\n" +
+	"operations\"\x90\x01\n" +
 	"\x0eHistoryRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12%\n" +
-	"\x0edifferences_of\x18\x02 \x03(\rR\rdifferencesOf\"N\n" +
+	"\x0edifferences_of\x18\x02 \x03(\rR\rdifferencesOf\x12#\n" +
+	"\rcompared_with\x18\x03 \x01(\rR\fcomparedWith\"N\n" +
 	"\x0fHistoryResponse\x12;\n" +
 	"\trevisions\x18\x01 \x03(\v2\x1d.tutti.change.v1.HistoryEntryR\trevisions\"\xf6\x01\n" +
 	"\fHistoryEntry\x12\x1a\n" +

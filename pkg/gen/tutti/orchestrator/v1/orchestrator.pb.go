@@ -812,6 +812,87 @@ func (*RemoveResourceResponse) Descriptor() ([]byte, []int) {
 	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{11}
 }
 
+type ListProjectsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListProjectsRequest) Reset() {
+	*x = ListProjectsRequest{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListProjectsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListProjectsRequest) ProtoMessage() {}
+
+func (x *ListProjectsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListProjectsRequest.ProtoReflect.Descriptor instead.
+func (*ListProjectsRequest) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{12}
+}
+
+type ListProjectsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Ordered by name.
+	Projects      []string `protobuf:"bytes,1,rep,name=projects,proto3" json:"projects,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListProjectsResponse) Reset() {
+	*x = ListProjectsResponse{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListProjectsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListProjectsResponse) ProtoMessage() {}
+
+func (x *ListProjectsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListProjectsResponse.ProtoReflect.Descriptor instead.
+func (*ListProjectsResponse) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ListProjectsResponse) GetProjects() []string {
+	if x != nil {
+		return x.Projects
+	}
+	return nil
+}
+
 type ListRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty means "default".
@@ -822,7 +903,7 @@ type ListRequest struct {
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -834,7 +915,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[12]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -847,7 +928,7 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{12}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListRequest) GetProject() string {
@@ -867,7 +948,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +960,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[13]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +973,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{13}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListResponse) GetDeployments() []*v1.Summary {
@@ -911,7 +992,7 @@ type StatusRequest struct {
 
 func (x *StatusRequest) Reset() {
 	*x = StatusRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -923,7 +1004,7 @@ func (x *StatusRequest) String() string {
 func (*StatusRequest) ProtoMessage() {}
 
 func (x *StatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[14]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -936,7 +1017,7 @@ func (x *StatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusRequest.ProtoReflect.Descriptor instead.
 func (*StatusRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{14}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StatusRequest) GetName() *v1.DeploymentName {
@@ -955,7 +1036,7 @@ type StatusResponse struct {
 
 func (x *StatusResponse) Reset() {
 	*x = StatusResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -967,7 +1048,7 @@ func (x *StatusResponse) String() string {
 func (*StatusResponse) ProtoMessage() {}
 
 func (x *StatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[15]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -980,7 +1061,7 @@ func (x *StatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusResponse.ProtoReflect.Descriptor instead.
 func (*StatusResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{15}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StatusResponse) GetStatus() *v1.Status {
@@ -991,15 +1072,19 @@ func (x *StatusResponse) GetStatus() *v1.Status {
 }
 
 type DescribeRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Optional: the id of a node whose values are wanted.
+	ValuesOf string `protobuf:"bytes,2,opt,name=values_of,json=valuesOf,proto3" json:"values_of,omitempty"`
+	// Leaves out the model, which is most of a large response.
+	WithoutModel  bool `protobuf:"varint,3,opt,name=without_model,json=withoutModel,proto3" json:"without_model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1011,7 +1096,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[16]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1024,7 +1109,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{16}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DescribeRequest) GetName() *v1.DeploymentName {
@@ -1034,20 +1119,37 @@ func (x *DescribeRequest) GetName() *v1.DeploymentName {
 	return nil
 }
 
+func (x *DescribeRequest) GetValuesOf() string {
+	if x != nil {
+		return x.ValuesOf
+	}
+	return ""
+}
+
+func (x *DescribeRequest) GetWithoutModel() bool {
+	if x != nil {
+		return x.WithoutModel
+	}
+	return false
+}
+
 type DescribeResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Sensitive values keep only their mark.
 	Model *v1.Model `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
 	// That of the latest run.
-	Plan          *v1.Plan   `protobuf:"bytes,2,opt,name=plan,proto3" json:"plan,omitempty"`
-	Status        *v1.Status `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
+	Plan   *v1.Plan   `protobuf:"bytes,2,opt,name=plan,proto3" json:"plan,omitempty"`
+	Status *v1.Status `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
+	// What the properties and attributes of that node and of its capabilities are now, ordered
+	// by capability and name. Those without a value are left out, and sensitive ones keep only their mark.
+	Values        []*v1.Assignment `protobuf:"bytes,4,rep,name=values,proto3" json:"values,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1059,7 +1161,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[17]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1072,7 +1174,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{17}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DescribeResponse) GetModel() *v1.Model {
@@ -1096,6 +1198,13 @@ func (x *DescribeResponse) GetStatus() *v1.Status {
 	return nil
 }
 
+func (x *DescribeResponse) GetValues() []*v1.Assignment {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 type WatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -1108,7 +1217,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1120,7 +1229,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[18]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1133,7 +1242,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{18}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *WatchRequest) GetName() *v1.DeploymentName {
@@ -1162,7 +1271,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1174,7 +1283,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[19]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1187,7 +1296,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{19}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *WatchResponse) GetSummary() *v1.Summary {
@@ -1208,14 +1317,21 @@ type LogsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Go on until the latest run is no longer running.
-	Follow        bool `protobuf:"varint,2,opt,name=follow,proto3" json:"follow,omitempty"`
+	Follow bool `protobuf:"varint,2,opt,name=follow,proto3" json:"follow,omitempty"`
+	// Optional: the id of the one step whose output is wanted, of every run and attempt.
+	Step string `protobuf:"bytes,3,opt,name=step,proto3" json:"step,omitempty"`
+	// Optional: the position of an earlier response, to go on after it. What an agent has
+	// sent twice may then come twice: Output's offset tells.
+	After uint64 `protobuf:"varint,4,opt,name=after,proto3" json:"after,omitempty"`
+	// Optional: leave out what comes before the end.
+	Tail          *Tail `protobuf:"bytes,5,opt,name=tail,proto3" json:"tail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LogsRequest) Reset() {
 	*x = LogsRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1227,7 +1343,7 @@ func (x *LogsRequest) String() string {
 func (*LogsRequest) ProtoMessage() {}
 
 func (x *LogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[20]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1240,7 +1356,7 @@ func (x *LogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsRequest.ProtoReflect.Descriptor instead.
 func (*LogsRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{20}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *LogsRequest) GetName() *v1.DeploymentName {
@@ -1257,16 +1373,94 @@ func (x *LogsRequest) GetFollow() bool {
 	return false
 }
 
-type LogsResponse struct {
+func (x *LogsRequest) GetStep() string {
+	if x != nil {
+		return x.Step
+	}
+	return ""
+}
+
+func (x *LogsRequest) GetAfter() uint64 {
+	if x != nil {
+		return x.After
+	}
+	return 0
+}
+
+func (x *LogsRequest) GetTail() *Tail {
+	if x != nil {
+		return x.Tail
+	}
+	return nil
+}
+
+// Tail is the fewest pieces at the end of a log that have this many lines or this many bytes.
+type Tail struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Output        *v1.Output             `protobuf:"bytes,1,opt,name=output,proto3" json:"output,omitempty"`
+	Lines         uint32                 `protobuf:"varint,1,opt,name=lines,proto3" json:"lines,omitempty"`
+	Bytes         uint32                 `protobuf:"varint,2,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tail) Reset() {
+	*x = Tail{}
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tail) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tail) ProtoMessage() {}
+
+func (x *Tail) ProtoReflect() protoreflect.Message {
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tail.ProtoReflect.Descriptor instead.
+func (*Tail) Descriptor() ([]byte, []int) {
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Tail) GetLines() uint32 {
+	if x != nil {
+		return x.Lines
+	}
+	return 0
+}
+
+func (x *Tail) GetBytes() uint32 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+type LogsResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Output *v1.Output             `protobuf:"bytes,1,opt,name=output,proto3" json:"output,omitempty"`
+	// Grows with each piece. It means nothing once the store has been restored.
+	Position uint64 `protobuf:"varint,2,opt,name=position,proto3" json:"position,omitempty"`
+	// The request's tail has left out earlier output.
+	Cut           bool `protobuf:"varint,3,opt,name=cut,proto3" json:"cut,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LogsResponse) Reset() {
 	*x = LogsResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1278,7 +1472,7 @@ func (x *LogsResponse) String() string {
 func (*LogsResponse) ProtoMessage() {}
 
 func (x *LogsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[21]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1291,7 +1485,7 @@ func (x *LogsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsResponse.ProtoReflect.Descriptor instead.
 func (*LogsResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{21}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *LogsResponse) GetOutput() *v1.Output {
@@ -1299,6 +1493,20 @@ func (x *LogsResponse) GetOutput() *v1.Output {
 		return x.Output
 	}
 	return nil
+}
+
+func (x *LogsResponse) GetPosition() uint64 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *LogsResponse) GetCut() bool {
+	if x != nil {
+		return x.Cut
+	}
+	return false
 }
 
 type OutputsRequest struct {
@@ -1313,7 +1521,7 @@ type OutputsRequest struct {
 
 func (x *OutputsRequest) Reset() {
 	*x = OutputsRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1325,7 +1533,7 @@ func (x *OutputsRequest) String() string {
 func (*OutputsRequest) ProtoMessage() {}
 
 func (x *OutputsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[22]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1338,7 +1546,7 @@ func (x *OutputsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputsRequest.ProtoReflect.Descriptor instead.
 func (*OutputsRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{22}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *OutputsRequest) GetName() *v1.DeploymentName {
@@ -1375,7 +1583,7 @@ type OutputsResponse struct {
 
 func (x *OutputsResponse) Reset() {
 	*x = OutputsResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1387,7 +1595,7 @@ func (x *OutputsResponse) String() string {
 func (*OutputsResponse) ProtoMessage() {}
 
 func (x *OutputsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[23]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1400,7 +1608,7 @@ func (x *OutputsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputsResponse.ProtoReflect.Descriptor instead.
 func (*OutputsResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{23}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *OutputsResponse) GetOutputs() map[string]*v1.Value {
@@ -1429,7 +1637,7 @@ type ResumeRequest struct {
 
 func (x *ResumeRequest) Reset() {
 	*x = ResumeRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1441,7 +1649,7 @@ func (x *ResumeRequest) String() string {
 func (*ResumeRequest) ProtoMessage() {}
 
 func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[24]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1454,7 +1662,7 @@ func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{24}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ResumeRequest) GetName() *v1.DeploymentName {
@@ -1487,7 +1695,7 @@ type ResumeResponse struct {
 
 func (x *ResumeResponse) Reset() {
 	*x = ResumeResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1499,7 +1707,7 @@ func (x *ResumeResponse) String() string {
 func (*ResumeResponse) ProtoMessage() {}
 
 func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[25]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1512,7 +1720,7 @@ func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeResponse.ProtoReflect.Descriptor instead.
 func (*ResumeResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{25}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ResumeResponse) GetSummary() *v1.Summary {
@@ -1531,7 +1739,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[26]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1543,7 +1751,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[26]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1556,7 +1764,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{26}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *InterruptRequest) GetName() *v1.DeploymentName {
@@ -1575,7 +1783,7 @@ type InterruptResponse struct {
 
 func (x *InterruptResponse) Reset() {
 	*x = InterruptResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[27]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1587,7 +1795,7 @@ func (x *InterruptResponse) String() string {
 func (*InterruptResponse) ProtoMessage() {}
 
 func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[27]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1600,7 +1808,7 @@ func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
 func (*InterruptResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{27}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *InterruptResponse) GetSummary() *v1.Summary {
@@ -1619,7 +1827,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[28]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1631,7 +1839,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[28]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1644,7 +1852,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{28}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CancelRequest) GetName() *v1.DeploymentName {
@@ -1663,7 +1871,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[29]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1675,7 +1883,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[29]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1688,7 +1896,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{29}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CancelResponse) GetSummary() *v1.Summary {
@@ -1712,7 +1920,7 @@ type RunRequest struct {
 
 func (x *RunRequest) Reset() {
 	*x = RunRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1724,7 +1932,7 @@ func (x *RunRequest) String() string {
 func (*RunRequest) ProtoMessage() {}
 
 func (x *RunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[30]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1737,7 +1945,7 @@ func (x *RunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
 func (*RunRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{30}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *RunRequest) GetName() *v1.DeploymentName {
@@ -1779,7 +1987,7 @@ type RunResponse struct {
 
 func (x *RunResponse) Reset() {
 	*x = RunResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1791,7 +1999,7 @@ func (x *RunResponse) String() string {
 func (*RunResponse) ProtoMessage() {}
 
 func (x *RunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[31]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1804,7 +2012,7 @@ func (x *RunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunResponse.ProtoReflect.Descriptor instead.
 func (*RunResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{31}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *RunResponse) GetSummary() *v1.Summary {
@@ -1835,7 +2043,7 @@ type UndeployRequest struct {
 
 func (x *UndeployRequest) Reset() {
 	*x = UndeployRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1847,7 +2055,7 @@ func (x *UndeployRequest) String() string {
 func (*UndeployRequest) ProtoMessage() {}
 
 func (x *UndeployRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[32]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1860,7 +2068,7 @@ func (x *UndeployRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeployRequest.ProtoReflect.Descriptor instead.
 func (*UndeployRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{32}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *UndeployRequest) GetName() *v1.DeploymentName {
@@ -1893,7 +2101,7 @@ type UndeployResponse struct {
 
 func (x *UndeployResponse) Reset() {
 	*x = UndeployResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1905,7 +2113,7 @@ func (x *UndeployResponse) String() string {
 func (*UndeployResponse) ProtoMessage() {}
 
 func (x *UndeployResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[33]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1918,7 +2126,7 @@ func (x *UndeployResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeployResponse.ProtoReflect.Descriptor instead.
 func (*UndeployResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{33}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *UndeployResponse) GetSummary() *v1.Summary {
@@ -1940,7 +2148,7 @@ type AddToCatalogRequest struct {
 
 func (x *AddToCatalogRequest) Reset() {
 	*x = AddToCatalogRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1952,7 +2160,7 @@ func (x *AddToCatalogRequest) String() string {
 func (*AddToCatalogRequest) ProtoMessage() {}
 
 func (x *AddToCatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[34]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1965,7 +2173,7 @@ func (x *AddToCatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddToCatalogRequest.ProtoReflect.Descriptor instead.
 func (*AddToCatalogRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{34}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *AddToCatalogRequest) GetProject() string {
@@ -2002,7 +2210,7 @@ type AddToCatalogResponse struct {
 
 func (x *AddToCatalogResponse) Reset() {
 	*x = AddToCatalogResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2014,7 +2222,7 @@ func (x *AddToCatalogResponse) String() string {
 func (*AddToCatalogResponse) ProtoMessage() {}
 
 func (x *AddToCatalogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[35]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2027,7 +2235,7 @@ func (x *AddToCatalogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddToCatalogResponse.ProtoReflect.Descriptor instead.
 func (*AddToCatalogResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{35}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *AddToCatalogResponse) GetEntry() *v12.Entry {
@@ -2061,7 +2269,7 @@ type ListCatalogRequest struct {
 
 func (x *ListCatalogRequest) Reset() {
 	*x = ListCatalogRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2073,7 +2281,7 @@ func (x *ListCatalogRequest) String() string {
 func (*ListCatalogRequest) ProtoMessage() {}
 
 func (x *ListCatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[36]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2086,7 +2294,7 @@ func (x *ListCatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCatalogRequest.ProtoReflect.Descriptor instead.
 func (*ListCatalogRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{36}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ListCatalogRequest) GetProject() string {
@@ -2106,7 +2314,7 @@ type ListCatalogResponse struct {
 
 func (x *ListCatalogResponse) Reset() {
 	*x = ListCatalogResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2118,7 +2326,7 @@ func (x *ListCatalogResponse) String() string {
 func (*ListCatalogResponse) ProtoMessage() {}
 
 func (x *ListCatalogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[37]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2131,7 +2339,7 @@ func (x *ListCatalogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCatalogResponse.ProtoReflect.Descriptor instead.
 func (*ListCatalogResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{37}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ListCatalogResponse) GetEntries() []*v12.Entry {
@@ -2152,7 +2360,7 @@ type RemoveFromCatalogRequest struct {
 
 func (x *RemoveFromCatalogRequest) Reset() {
 	*x = RemoveFromCatalogRequest{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[38]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2164,7 +2372,7 @@ func (x *RemoveFromCatalogRequest) String() string {
 func (*RemoveFromCatalogRequest) ProtoMessage() {}
 
 func (x *RemoveFromCatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[38]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2177,7 +2385,7 @@ func (x *RemoveFromCatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveFromCatalogRequest.ProtoReflect.Descriptor instead.
 func (*RemoveFromCatalogRequest) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{38}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *RemoveFromCatalogRequest) GetProject() string {
@@ -2202,7 +2410,7 @@ type RemoveFromCatalogResponse struct {
 
 func (x *RemoveFromCatalogResponse) Reset() {
 	*x = RemoveFromCatalogResponse{}
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[39]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2214,7 +2422,7 @@ func (x *RemoveFromCatalogResponse) String() string {
 func (*RemoveFromCatalogResponse) ProtoMessage() {}
 
 func (x *RemoveFromCatalogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[39]
+	mi := &file_tutti_orchestrator_v1_orchestrator_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2227,7 +2435,7 @@ func (x *RemoveFromCatalogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveFromCatalogResponse.ProtoReflect.Descriptor instead.
 func (*RemoveFromCatalogResponse) Descriptor() ([]byte, []int) {
-	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{39}
+	return file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP(), []int{42}
 }
 
 var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
@@ -2281,7 +2489,10 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x15RemoveResourceRequest\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"\x18\n" +
-	"\x16RemoveResourceResponse\"'\n" +
+	"\x16RemoveResourceResponse\"\x15\n" +
+	"\x13ListProjectsRequest\"2\n" +
+	"\x14ListProjectsResponse\x12\x1a\n" +
+	"\bprojects\x18\x01 \x03(\tR\bprojects\"'\n" +
 	"\vListRequest\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\"I\n" +
 	"\fListResponse\x129\n" +
@@ -2289,24 +2500,35 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\rStatusRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"@\n" +
 	"\x0eStatusResponse\x12.\n" +
-	"\x06status\x18\x01 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"E\n" +
+	"\x06status\x18\x01 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"\x87\x01\n" +
 	"\x0fDescribeRequest\x122\n" +
-	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"\x99\x01\n" +
+	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x1b\n" +
+	"\tvalues_of\x18\x02 \x01(\tR\bvaluesOf\x12#\n" +
+	"\rwithout_model\x18\x03 \x01(\bR\fwithoutModel\"\xcd\x01\n" +
 	"\x10DescribeResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12(\n" +
 	"\x04plan\x18\x02 \x01(\v2\x14.tutti.model.v1.PlanR\x04plan\x12.\n" +
-	"\x06status\x18\x03 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"T\n" +
+	"\x06status\x18\x03 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\x122\n" +
+	"\x06values\x18\x04 \x03(\v2\x1a.tutti.model.v1.AssignmentR\x06values\"T\n" +
 	"\fWatchRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x1e \x01(\tR\x03uid\"t\n" +
 	"\rWatchResponse\x121\n" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x120\n" +
-	"\x05steps\x18\x02 \x03(\v2\x1a.tutti.model.v1.StepStatusR\x05steps\"Y\n" +
+	"\x05steps\x18\x02 \x03(\v2\x1a.tutti.model.v1.StepStatusR\x05steps\"\xb4\x01\n" +
 	"\vLogsRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x16\n" +
-	"\x06follow\x18\x02 \x01(\bR\x06follow\">\n" +
+	"\x06follow\x18\x02 \x01(\bR\x06follow\x12\x12\n" +
+	"\x04step\x18\x03 \x01(\tR\x04step\x12\x14\n" +
+	"\x05after\x18\x04 \x01(\x04R\x05after\x12/\n" +
+	"\x04tail\x18\x05 \x01(\v2\x1b.tutti.orchestrator.v1.TailR\x04tail\"2\n" +
+	"\x04Tail\x12\x14\n" +
+	"\x05lines\x18\x01 \x01(\rR\x05lines\x12\x14\n" +
+	"\x05bytes\x18\x02 \x01(\rR\x05bytes\"l\n" +
 	"\fLogsResponse\x12.\n" +
-	"\x06output\x18\x01 \x01(\v2\x16.tutti.model.v1.OutputR\x06output\"\x82\x01\n" +
+	"\x06output\x18\x01 \x01(\v2\x16.tutti.model.v1.OutputR\x06output\x12\x1a\n" +
+	"\bposition\x18\x02 \x01(\x04R\bposition\x12\x10\n" +
+	"\x03cut\x18\x03 \x01(\bR\x03cut\"\x82\x01\n" +
 	"\x0eOutputsRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12%\n" +
 	"\x0eshow_sensitive\x18\x02 \x01(\bR\rshowSensitive\x12\x15\n" +
@@ -2367,14 +2589,15 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\x17RESUME_MODE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11RESUME_MODE_RETRY\x10\x01\x12\x14\n" +
 	"\x10RESUME_MODE_SKIP\x10\x02\x12\x18\n" +
-	"\x14RESUME_MODE_CONTINUE\x10\x032\xda\x0f\n" +
+	"\x14RESUME_MODE_CONTINUE\x10\x032\xcd\x10\n" +
 	"\x13OrchestratorService\x12U\n" +
 	"\x04Plan\x12\".tutti.orchestrator.v1.PlanRequest\x1a#.tutti.orchestrator.v1.PlanResponse\"\x04\x80\x86\x1c\x02\x12[\n" +
 	"\x06Deploy\x12$.tutti.orchestrator.v1.DeployRequest\x1a%.tutti.orchestrator.v1.DeployResponse\"\x04\x80\x86\x1c\x02\x12]\n" +
 	"\x06Upload\x12$.tutti.orchestrator.v1.UploadRequest\x1a%.tutti.orchestrator.v1.UploadResponse\"\x04\x80\x86\x1c\x02(\x01\x12m\n" +
 	"\fAddResources\x12*.tutti.orchestrator.v1.AddResourcesRequest\x1a+.tutti.orchestrator.v1.AddResourcesResponse\"\x04\x80\x86\x1c\x02\x12p\n" +
 	"\rListResources\x12+.tutti.orchestrator.v1.ListResourcesRequest\x1a,.tutti.orchestrator.v1.ListResourcesResponse\"\x04\x80\x86\x1c\x01\x12s\n" +
-	"\x0eRemoveResource\x12,.tutti.orchestrator.v1.RemoveResourceRequest\x1a-.tutti.orchestrator.v1.RemoveResourceResponse\"\x04\x80\x86\x1c\x02\x12U\n" +
+	"\x0eRemoveResource\x12,.tutti.orchestrator.v1.RemoveResourceRequest\x1a-.tutti.orchestrator.v1.RemoveResourceResponse\"\x04\x80\x86\x1c\x02\x12q\n" +
+	"\fListProjects\x12*.tutti.orchestrator.v1.ListProjectsRequest\x1a+.tutti.orchestrator.v1.ListProjectsResponse\"\b\x80\x86\x1c\x01\x88\x86\x1c\x01\x12U\n" +
 	"\x04List\x12\".tutti.orchestrator.v1.ListRequest\x1a#.tutti.orchestrator.v1.ListResponse\"\x04\x80\x86\x1c\x01\x12[\n" +
 	"\x06Status\x12$.tutti.orchestrator.v1.StatusRequest\x1a%.tutti.orchestrator.v1.StatusResponse\"\x04\x80\x86\x1c\x01\x12a\n" +
 	"\bDescribe\x12&.tutti.orchestrator.v1.DescribeRequest\x1a'.tutti.orchestrator.v1.DescribeResponse\"\x04\x80\x86\x1c\x01\x12Z\n" +
@@ -2404,7 +2627,7 @@ func file_tutti_orchestrator_v1_orchestrator_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_orchestrator_v1_orchestrator_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_tutti_orchestrator_v1_orchestrator_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(ResumeMode)(0),                   // 0: tutti.orchestrator.v1.ResumeMode
 	(*PlanRequest)(nil),               // 1: tutti.orchestrator.v1.PlanRequest
@@ -2419,149 +2642,157 @@ var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(*ListResourcesResponse)(nil),     // 10: tutti.orchestrator.v1.ListResourcesResponse
 	(*RemoveResourceRequest)(nil),     // 11: tutti.orchestrator.v1.RemoveResourceRequest
 	(*RemoveResourceResponse)(nil),    // 12: tutti.orchestrator.v1.RemoveResourceResponse
-	(*ListRequest)(nil),               // 13: tutti.orchestrator.v1.ListRequest
-	(*ListResponse)(nil),              // 14: tutti.orchestrator.v1.ListResponse
-	(*StatusRequest)(nil),             // 15: tutti.orchestrator.v1.StatusRequest
-	(*StatusResponse)(nil),            // 16: tutti.orchestrator.v1.StatusResponse
-	(*DescribeRequest)(nil),           // 17: tutti.orchestrator.v1.DescribeRequest
-	(*DescribeResponse)(nil),          // 18: tutti.orchestrator.v1.DescribeResponse
-	(*WatchRequest)(nil),              // 19: tutti.orchestrator.v1.WatchRequest
-	(*WatchResponse)(nil),             // 20: tutti.orchestrator.v1.WatchResponse
-	(*LogsRequest)(nil),               // 21: tutti.orchestrator.v1.LogsRequest
-	(*LogsResponse)(nil),              // 22: tutti.orchestrator.v1.LogsResponse
-	(*OutputsRequest)(nil),            // 23: tutti.orchestrator.v1.OutputsRequest
-	(*OutputsResponse)(nil),           // 24: tutti.orchestrator.v1.OutputsResponse
-	(*ResumeRequest)(nil),             // 25: tutti.orchestrator.v1.ResumeRequest
-	(*ResumeResponse)(nil),            // 26: tutti.orchestrator.v1.ResumeResponse
-	(*InterruptRequest)(nil),          // 27: tutti.orchestrator.v1.InterruptRequest
-	(*InterruptResponse)(nil),         // 28: tutti.orchestrator.v1.InterruptResponse
-	(*CancelRequest)(nil),             // 29: tutti.orchestrator.v1.CancelRequest
-	(*CancelResponse)(nil),            // 30: tutti.orchestrator.v1.CancelResponse
-	(*RunRequest)(nil),                // 31: tutti.orchestrator.v1.RunRequest
-	(*RunResponse)(nil),               // 32: tutti.orchestrator.v1.RunResponse
-	(*UndeployRequest)(nil),           // 33: tutti.orchestrator.v1.UndeployRequest
-	(*UndeployResponse)(nil),          // 34: tutti.orchestrator.v1.UndeployResponse
-	(*AddToCatalogRequest)(nil),       // 35: tutti.orchestrator.v1.AddToCatalogRequest
-	(*AddToCatalogResponse)(nil),      // 36: tutti.orchestrator.v1.AddToCatalogResponse
-	(*ListCatalogRequest)(nil),        // 37: tutti.orchestrator.v1.ListCatalogRequest
-	(*ListCatalogResponse)(nil),       // 38: tutti.orchestrator.v1.ListCatalogResponse
-	(*RemoveFromCatalogRequest)(nil),  // 39: tutti.orchestrator.v1.RemoveFromCatalogRequest
-	(*RemoveFromCatalogResponse)(nil), // 40: tutti.orchestrator.v1.RemoveFromCatalogResponse
-	nil,                               // 41: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	(*v1.Package)(nil),                // 42: tutti.model.v1.Package
-	(*v1.Inputs)(nil),                 // 43: tutti.model.v1.Inputs
-	(*v1.PlanOptions)(nil),            // 44: tutti.model.v1.PlanOptions
-	(*v1.DeploymentName)(nil),         // 45: tutti.model.v1.DeploymentName
-	(*v1.VnfShape)(nil),               // 46: tutti.model.v1.VnfShape
-	(*v1.Plan)(nil),                   // 47: tutti.model.v1.Plan
-	(*v1.Diagnostic)(nil),             // 48: tutti.model.v1.Diagnostic
-	(*v1.Model)(nil),                  // 49: tutti.model.v1.Model
-	(*v1.Summary)(nil),                // 50: tutti.model.v1.Summary
-	(*v11.Entry)(nil),                 // 51: tutti.inventory.v1.Entry
-	(*v1.Status)(nil),                 // 52: tutti.model.v1.Status
-	(*v1.StepStatus)(nil),             // 53: tutti.model.v1.StepStatus
-	(*v1.Output)(nil),                 // 54: tutti.model.v1.Output
-	(*v12.Entry)(nil),                 // 55: tutti.catalog.v1.Entry
-	(*v1.Value)(nil),                  // 56: tutti.model.v1.Value
+	(*ListProjectsRequest)(nil),       // 13: tutti.orchestrator.v1.ListProjectsRequest
+	(*ListProjectsResponse)(nil),      // 14: tutti.orchestrator.v1.ListProjectsResponse
+	(*ListRequest)(nil),               // 15: tutti.orchestrator.v1.ListRequest
+	(*ListResponse)(nil),              // 16: tutti.orchestrator.v1.ListResponse
+	(*StatusRequest)(nil),             // 17: tutti.orchestrator.v1.StatusRequest
+	(*StatusResponse)(nil),            // 18: tutti.orchestrator.v1.StatusResponse
+	(*DescribeRequest)(nil),           // 19: tutti.orchestrator.v1.DescribeRequest
+	(*DescribeResponse)(nil),          // 20: tutti.orchestrator.v1.DescribeResponse
+	(*WatchRequest)(nil),              // 21: tutti.orchestrator.v1.WatchRequest
+	(*WatchResponse)(nil),             // 22: tutti.orchestrator.v1.WatchResponse
+	(*LogsRequest)(nil),               // 23: tutti.orchestrator.v1.LogsRequest
+	(*Tail)(nil),                      // 24: tutti.orchestrator.v1.Tail
+	(*LogsResponse)(nil),              // 25: tutti.orchestrator.v1.LogsResponse
+	(*OutputsRequest)(nil),            // 26: tutti.orchestrator.v1.OutputsRequest
+	(*OutputsResponse)(nil),           // 27: tutti.orchestrator.v1.OutputsResponse
+	(*ResumeRequest)(nil),             // 28: tutti.orchestrator.v1.ResumeRequest
+	(*ResumeResponse)(nil),            // 29: tutti.orchestrator.v1.ResumeResponse
+	(*InterruptRequest)(nil),          // 30: tutti.orchestrator.v1.InterruptRequest
+	(*InterruptResponse)(nil),         // 31: tutti.orchestrator.v1.InterruptResponse
+	(*CancelRequest)(nil),             // 32: tutti.orchestrator.v1.CancelRequest
+	(*CancelResponse)(nil),            // 33: tutti.orchestrator.v1.CancelResponse
+	(*RunRequest)(nil),                // 34: tutti.orchestrator.v1.RunRequest
+	(*RunResponse)(nil),               // 35: tutti.orchestrator.v1.RunResponse
+	(*UndeployRequest)(nil),           // 36: tutti.orchestrator.v1.UndeployRequest
+	(*UndeployResponse)(nil),          // 37: tutti.orchestrator.v1.UndeployResponse
+	(*AddToCatalogRequest)(nil),       // 38: tutti.orchestrator.v1.AddToCatalogRequest
+	(*AddToCatalogResponse)(nil),      // 39: tutti.orchestrator.v1.AddToCatalogResponse
+	(*ListCatalogRequest)(nil),        // 40: tutti.orchestrator.v1.ListCatalogRequest
+	(*ListCatalogResponse)(nil),       // 41: tutti.orchestrator.v1.ListCatalogResponse
+	(*RemoveFromCatalogRequest)(nil),  // 42: tutti.orchestrator.v1.RemoveFromCatalogRequest
+	(*RemoveFromCatalogResponse)(nil), // 43: tutti.orchestrator.v1.RemoveFromCatalogResponse
+	nil,                               // 44: tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	(*v1.Package)(nil),                // 45: tutti.model.v1.Package
+	(*v1.Inputs)(nil),                 // 46: tutti.model.v1.Inputs
+	(*v1.PlanOptions)(nil),            // 47: tutti.model.v1.PlanOptions
+	(*v1.DeploymentName)(nil),         // 48: tutti.model.v1.DeploymentName
+	(*v1.VnfShape)(nil),               // 49: tutti.model.v1.VnfShape
+	(*v1.Plan)(nil),                   // 50: tutti.model.v1.Plan
+	(*v1.Diagnostic)(nil),             // 51: tutti.model.v1.Diagnostic
+	(*v1.Model)(nil),                  // 52: tutti.model.v1.Model
+	(*v1.Summary)(nil),                // 53: tutti.model.v1.Summary
+	(*v11.Entry)(nil),                 // 54: tutti.inventory.v1.Entry
+	(*v1.Status)(nil),                 // 55: tutti.model.v1.Status
+	(*v1.Assignment)(nil),             // 56: tutti.model.v1.Assignment
+	(*v1.StepStatus)(nil),             // 57: tutti.model.v1.StepStatus
+	(*v1.Output)(nil),                 // 58: tutti.model.v1.Output
+	(*v12.Entry)(nil),                 // 59: tutti.catalog.v1.Entry
+	(*v1.Value)(nil),                  // 60: tutti.model.v1.Value
 }
 var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
-	42, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
-	43, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
-	44, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
-	45, // 3: tutti.orchestrator.v1.PlanRequest.name:type_name -> tutti.model.v1.DeploymentName
-	46, // 4: tutti.orchestrator.v1.PlanRequest.vnf:type_name -> tutti.model.v1.VnfShape
-	47, // 5: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
-	48, // 6: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	49, // 7: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
-	45, // 8: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	42, // 9: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
-	43, // 10: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
-	44, // 11: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
-	46, // 12: tutti.orchestrator.v1.DeployRequest.vnf:type_name -> tutti.model.v1.VnfShape
-	50, // 13: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
-	48, // 14: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	42, // 15: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
-	43, // 16: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
-	48, // 17: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	51, // 18: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
-	50, // 19: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
-	45, // 20: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
-	52, // 21: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
-	45, // 22: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	49, // 23: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
-	47, // 24: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
-	52, // 25: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
-	45, // 26: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
-	50, // 27: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
-	53, // 28: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
-	45, // 29: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	54, // 30: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
-	45, // 31: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	41, // 32: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	48, // 33: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	45, // 34: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	0,  // 35: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
-	50, // 36: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
-	45, // 37: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
-	50, // 38: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
-	45, // 39: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
-	50, // 40: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
-	45, // 41: tutti.orchestrator.v1.RunRequest.name:type_name -> tutti.model.v1.DeploymentName
-	43, // 42: tutti.orchestrator.v1.RunRequest.inputs:type_name -> tutti.model.v1.Inputs
-	50, // 43: tutti.orchestrator.v1.RunResponse.summary:type_name -> tutti.model.v1.Summary
-	48, // 44: tutti.orchestrator.v1.RunResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	45, // 45: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	50, // 46: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
-	42, // 47: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
-	55, // 48: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
-	48, // 49: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	55, // 50: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
-	56, // 51: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 52: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
-	3,  // 53: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
-	5,  // 54: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
-	7,  // 55: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
-	9,  // 56: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
-	11, // 57: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
-	13, // 58: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
-	15, // 59: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
-	17, // 60: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
-	19, // 61: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
-	21, // 62: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
-	23, // 63: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
-	25, // 64: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
-	27, // 65: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
-	29, // 66: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
-	31, // 67: tutti.orchestrator.v1.OrchestratorService.Run:input_type -> tutti.orchestrator.v1.RunRequest
-	33, // 68: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
-	35, // 69: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
-	37, // 70: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
-	39, // 71: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
-	2,  // 72: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
-	4,  // 73: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
-	6,  // 74: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
-	8,  // 75: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
-	10, // 76: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
-	12, // 77: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
-	14, // 78: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
-	16, // 79: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
-	18, // 80: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
-	20, // 81: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
-	22, // 82: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
-	24, // 83: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
-	26, // 84: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
-	28, // 85: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
-	30, // 86: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
-	32, // 87: tutti.orchestrator.v1.OrchestratorService.Run:output_type -> tutti.orchestrator.v1.RunResponse
-	34, // 88: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
-	36, // 89: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
-	38, // 90: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
-	40, // 91: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
-	72, // [72:92] is the sub-list for method output_type
-	52, // [52:72] is the sub-list for method input_type
-	52, // [52:52] is the sub-list for extension type_name
-	52, // [52:52] is the sub-list for extension extendee
-	0,  // [0:52] is the sub-list for field type_name
+	45, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
+	46, // 1: tutti.orchestrator.v1.PlanRequest.inputs:type_name -> tutti.model.v1.Inputs
+	47, // 2: tutti.orchestrator.v1.PlanRequest.options:type_name -> tutti.model.v1.PlanOptions
+	48, // 3: tutti.orchestrator.v1.PlanRequest.name:type_name -> tutti.model.v1.DeploymentName
+	49, // 4: tutti.orchestrator.v1.PlanRequest.vnf:type_name -> tutti.model.v1.VnfShape
+	50, // 5: tutti.orchestrator.v1.PlanResponse.plan:type_name -> tutti.model.v1.Plan
+	51, // 6: tutti.orchestrator.v1.PlanResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	52, // 7: tutti.orchestrator.v1.PlanResponse.model:type_name -> tutti.model.v1.Model
+	48, // 8: tutti.orchestrator.v1.DeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	45, // 9: tutti.orchestrator.v1.DeployRequest.package:type_name -> tutti.model.v1.Package
+	46, // 10: tutti.orchestrator.v1.DeployRequest.inputs:type_name -> tutti.model.v1.Inputs
+	47, // 11: tutti.orchestrator.v1.DeployRequest.options:type_name -> tutti.model.v1.PlanOptions
+	49, // 12: tutti.orchestrator.v1.DeployRequest.vnf:type_name -> tutti.model.v1.VnfShape
+	53, // 13: tutti.orchestrator.v1.DeployResponse.summary:type_name -> tutti.model.v1.Summary
+	51, // 14: tutti.orchestrator.v1.DeployResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	45, // 15: tutti.orchestrator.v1.AddResourcesRequest.package:type_name -> tutti.model.v1.Package
+	46, // 16: tutti.orchestrator.v1.AddResourcesRequest.inputs:type_name -> tutti.model.v1.Inputs
+	51, // 17: tutti.orchestrator.v1.AddResourcesResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	54, // 18: tutti.orchestrator.v1.ListResourcesResponse.resources:type_name -> tutti.inventory.v1.Entry
+	53, // 19: tutti.orchestrator.v1.ListResponse.deployments:type_name -> tutti.model.v1.Summary
+	48, // 20: tutti.orchestrator.v1.StatusRequest.name:type_name -> tutti.model.v1.DeploymentName
+	55, // 21: tutti.orchestrator.v1.StatusResponse.status:type_name -> tutti.model.v1.Status
+	48, // 22: tutti.orchestrator.v1.DescribeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	52, // 23: tutti.orchestrator.v1.DescribeResponse.model:type_name -> tutti.model.v1.Model
+	50, // 24: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
+	55, // 25: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
+	56, // 26: tutti.orchestrator.v1.DescribeResponse.values:type_name -> tutti.model.v1.Assignment
+	48, // 27: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 28: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
+	57, // 29: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
+	48, // 30: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	24, // 31: tutti.orchestrator.v1.LogsRequest.tail:type_name -> tutti.orchestrator.v1.Tail
+	58, // 32: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
+	48, // 33: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	44, // 34: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	51, // 35: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	48, // 36: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	0,  // 37: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
+	53, // 38: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
+	48, // 39: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 40: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
+	48, // 41: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 42: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
+	48, // 43: tutti.orchestrator.v1.RunRequest.name:type_name -> tutti.model.v1.DeploymentName
+	46, // 44: tutti.orchestrator.v1.RunRequest.inputs:type_name -> tutti.model.v1.Inputs
+	53, // 45: tutti.orchestrator.v1.RunResponse.summary:type_name -> tutti.model.v1.Summary
+	51, // 46: tutti.orchestrator.v1.RunResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	48, // 47: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 48: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 49: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
+	59, // 50: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
+	51, // 51: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	59, // 52: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
+	60, // 53: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 54: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
+	3,  // 55: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
+	5,  // 56: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
+	7,  // 57: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
+	9,  // 58: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
+	11, // 59: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
+	13, // 60: tutti.orchestrator.v1.OrchestratorService.ListProjects:input_type -> tutti.orchestrator.v1.ListProjectsRequest
+	15, // 61: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
+	17, // 62: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
+	19, // 63: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
+	21, // 64: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
+	23, // 65: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
+	26, // 66: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
+	28, // 67: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
+	30, // 68: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
+	32, // 69: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
+	34, // 70: tutti.orchestrator.v1.OrchestratorService.Run:input_type -> tutti.orchestrator.v1.RunRequest
+	36, // 71: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
+	38, // 72: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
+	40, // 73: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
+	42, // 74: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
+	2,  // 75: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
+	4,  // 76: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
+	6,  // 77: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
+	8,  // 78: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
+	10, // 79: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
+	12, // 80: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
+	14, // 81: tutti.orchestrator.v1.OrchestratorService.ListProjects:output_type -> tutti.orchestrator.v1.ListProjectsResponse
+	16, // 82: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
+	18, // 83: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
+	20, // 84: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
+	22, // 85: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
+	25, // 86: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
+	27, // 87: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
+	29, // 88: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
+	31, // 89: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
+	33, // 90: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
+	35, // 91: tutti.orchestrator.v1.OrchestratorService.Run:output_type -> tutti.orchestrator.v1.RunResponse
+	37, // 92: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
+	39, // 93: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
+	41, // 94: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
+	43, // 95: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
+	75, // [75:96] is the sub-list for method output_type
+	54, // [54:75] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_tutti_orchestrator_v1_orchestrator_proto_init() }
@@ -2575,7 +2806,7 @@ func file_tutti_orchestrator_v1_orchestrator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc), len(file_tutti_orchestrator_v1_orchestrator_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   41,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

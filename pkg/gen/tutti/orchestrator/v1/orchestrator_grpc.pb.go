@@ -25,6 +25,7 @@ const (
 	OrchestratorService_AddResources_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/AddResources"
 	OrchestratorService_ListResources_FullMethodName     = "/tutti.orchestrator.v1.OrchestratorService/ListResources"
 	OrchestratorService_RemoveResource_FullMethodName    = "/tutti.orchestrator.v1.OrchestratorService/RemoveResource"
+	OrchestratorService_ListProjects_FullMethodName      = "/tutti.orchestrator.v1.OrchestratorService/ListProjects"
 	OrchestratorService_List_FullMethodName              = "/tutti.orchestrator.v1.OrchestratorService/List"
 	OrchestratorService_Status_FullMethodName            = "/tutti.orchestrator.v1.OrchestratorService/Status"
 	OrchestratorService_Describe_FullMethodName          = "/tutti.orchestrator.v1.OrchestratorService/Describe"
@@ -64,6 +65,8 @@ type OrchestratorServiceClient interface {
 	ListResources(ctx context.Context, in *ListResourcesRequest, opts ...grpc.CallOption) (*ListResourcesResponse, error)
 	// RemoveResource is refused while a deployment holds the resource.
 	RemoveResource(ctx context.Context, in *RemoveResourceRequest, opts ...grpc.CallOption) (*RemoveResourceResponse, error)
+	// ListProjects names those of the caller's projects that have a deployment's log or an inventory.
+	ListProjects(ctx context.Context, in *ListProjectsRequest, opts ...grpc.CallOption) (*ListProjectsResponse, error)
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
 	Status(ctx context.Context, in *StatusRequest, opts ...grpc.CallOption) (*StatusResponse, error)
 	// Describe returns what a deployment is made of, and why.
@@ -156,6 +159,16 @@ func (c *orchestratorServiceClient) RemoveResource(ctx context.Context, in *Remo
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RemoveResourceResponse)
 	err := c.cc.Invoke(ctx, OrchestratorService_RemoveResource_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *orchestratorServiceClient) ListProjects(ctx context.Context, in *ListProjectsRequest, opts ...grpc.CallOption) (*ListProjectsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListProjectsResponse)
+	err := c.cc.Invoke(ctx, OrchestratorService_ListProjects_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -343,6 +356,8 @@ type OrchestratorServiceServer interface {
 	ListResources(context.Context, *ListResourcesRequest) (*ListResourcesResponse, error)
 	// RemoveResource is refused while a deployment holds the resource.
 	RemoveResource(context.Context, *RemoveResourceRequest) (*RemoveResourceResponse, error)
+	// ListProjects names those of the caller's projects that have a deployment's log or an inventory.
+	ListProjects(context.Context, *ListProjectsRequest) (*ListProjectsResponse, error)
 	List(context.Context, *ListRequest) (*ListResponse, error)
 	Status(context.Context, *StatusRequest) (*StatusResponse, error)
 	// Describe returns what a deployment is made of, and why.
@@ -395,6 +410,9 @@ func (UnimplementedOrchestratorServiceServer) ListResources(context.Context, *Li
 }
 func (UnimplementedOrchestratorServiceServer) RemoveResource(context.Context, *RemoveResourceRequest) (*RemoveResourceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RemoveResource not implemented")
+}
+func (UnimplementedOrchestratorServiceServer) ListProjects(context.Context, *ListProjectsRequest) (*ListProjectsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListProjects not implemented")
 }
 func (UnimplementedOrchestratorServiceServer) List(context.Context, *ListRequest) (*ListResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method List not implemented")
@@ -552,6 +570,24 @@ func _OrchestratorService_RemoveResource_Handler(srv interface{}, ctx context.Co
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(OrchestratorServiceServer).RemoveResource(ctx, req.(*RemoveResourceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OrchestratorService_ListProjects_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListProjectsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OrchestratorServiceServer).ListProjects(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OrchestratorService_ListProjects_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OrchestratorServiceServer).ListProjects(ctx, req.(*ListProjectsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -820,6 +856,10 @@ var OrchestratorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RemoveResource",
 			Handler:    _OrchestratorService_RemoveResource_Handler,
+		},
+		{
+			MethodName: "ListProjects",
+			Handler:    _OrchestratorService_ListProjects_Handler,
 		},
 		{
 			MethodName: "List",
