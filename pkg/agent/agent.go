@@ -143,7 +143,7 @@ func (a *Agent) accept(ctx context.Context, work *modelv1.Task) {
 		return
 	}
 	if a.config.Journal.Reported(work.GetId()) {
-		a.disclaim(ctx, work.GetId())
+		a.disclaim(ctx, work.GetId(), causeRestored)
 		return
 	}
 	t := a.admit(&journalv1.Entry{Id: work.GetId(), Queue: work.GetQueue(), StepId: work.GetStepId()})
@@ -158,7 +158,7 @@ func (a *Agent) stop(ctx context.Context, id *modelv1.TaskId) {
 	if t := a.tasks[address.TaskOf(id)]; t != nil {
 		t.stop()
 	} else if a.config.Journal.Reported(id) {
-		a.disclaim(ctx, id)
+		a.disclaim(ctx, id, causeRestored)
 	} else {
 		t := a.admit(&journalv1.Entry{Id: id})
 		a.workers.Go(func() { a.finish(ctx, t, cancelled()) })

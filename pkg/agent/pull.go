@@ -100,5 +100,7 @@ func (a *Agent) dispatch(ctx context.Context, response *agentv1.PullResponse) {
 		a.accept(ctx, kind.Repeat)
 	case *agentv1.PullResponse_Stop:
 		a.stop(ctx, kind.Stop)
+	case *agentv1.PullResponse_Lost:
+		a.disclaim(ctx, kind.Lost, causeLost)
 	}
 }

@@ -146,7 +146,8 @@ func (s *Session) remind(message *nats.Msg) {
 		switch {
 		case err != nil:
 		case reminder.GetJournal() != s.agent.GetJournal():
-			err = s.disown(id)
+			// Only the agent can say which journal is its own now: this session may be one that it has left.
+			s.send(&agentv1.PullResponse{Kind: &agentv1.PullResponse_Lost{Lost: id}})
 		case reminder.GetIntent() == clusterv1.Intent_INTENT_STOP:
 			s.send(&agentv1.PullResponse{Kind: &agentv1.PullResponse_Stop{Stop: id}})
 		case reminder.GetIntent() == clusterv1.Intent_INTENT_RUN && !s.wasDelivered(id):
@@ -163,14 +164,6 @@ func (s *Session) repeat(id *modelv1.TaskId) error {
 	for _, task := range reply.GetTasks() {
 		s.deliver(id, &agentv1.PullResponse{Kind: &agentv1.PullResponse_Repeat{Repeat: task}})
 	}
-	return err
-}
-
-func (s *Session) disown(id *modelv1.TaskId) error {
-	_, err := s.submit(id, &enginev1.Input{Kind: &enginev1.Input_Finish{Finish: &enginev1.Finish{
-		Task: id, Agent: s.agent.GetName(),
-		Result: &modelv1.Result{Outcome: modelv1.Outcome_OUTCOME_UNKNOWN, Cause: "the agent came back without its journal"},
-	}}})
 	return err
 }
 

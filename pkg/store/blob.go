@@ -167,5 +167,3 @@ func (s *Store) GetMessage(ctx context.Context, sum string, m proto.Message) err
 	}
 	return proto.Unmarshal(data.Bytes(), m)
 }
-
-

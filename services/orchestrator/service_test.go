@@ -57,18 +57,22 @@ func TestSurvivorAdoptsARunAndRepeatsItsClaim(t *testing.T) {
 	agent.task(start)
 }
 
-func TestAgentWithoutItsJournalLeavesItsStepUnknown(t *testing.T) {
+func TestAgentWithoutItsJournalIsToldWhatItHasLost(t *testing.T) {
 	c := newCluster(t)
 	a := c.replica(false)
 	must(a.Deploy(t.Context(), request(t)))(t)
 	first := a.pull("first", 1)
-	first.task(create)
+	claimed := first.task(create).GetId()
 	if _, err := a.pull("second", 1).stream.Recv(); !errors.Is(err, fault.ErrRefused) {
 		t.Errorf("a second agent of the same name got %v", err)
 	}
 	first.disconnect()
 
-	c.replica(false).pull("second", 1)
+	second := c.replica(false).pull("second", 1)
+	if lost := second.next().GetLost(); !proto.Equal(lost, claimed) {
+		t.Fatalf("got %v, want to be told of the claimed task", lost)
+	}
+	second.report(claimed, modelv1.Outcome_OUTCOME_UNKNOWN)
 	state, steps := a.end()
 	if state != modelv1.RunState_RUN_STATE_FAILED || steps[create].GetState() != modelv1.StepState_STEP_STATE_UNKNOWN {
 		t.Errorf("the run ended as %v with %v", state, steps[create].GetState())
@@ -76,6 +80,19 @@ func TestAgentWithoutItsJournalLeavesItsStepUnknown(t *testing.T) {
 	if _, err := a.Resume(t.Context(), &orchestratorv1.ResumeRequest{Name: shop}); !errors.Is(err, fault.ErrRefused) {
 		t.Errorf("a plain resume gave %v", err)
 	}
+}
+
+func TestSessionThatAnAgentHasLeftEndsNoneOfItsNewTasks(t *testing.T) {
+	c := newCluster(t)
+	a, b := c.replica(false), c.replica(false)
+	stale, agent := a.pull("first", 0), b.pull("second", 2)
+	must(a.Deploy(t.Context(), request(t)))(t)
+	task := agent.task(create)
+	// By the second reminder, the first has had all its effect.
+	stale.next()
+	stale.next()
+	agent.report(task.GetId(), succeeded)
+	agent.task(start)
 }
 
 func TestEmbeddedStartInterruptsAndUndeployEndsWhatStillRuns(t *testing.T) {

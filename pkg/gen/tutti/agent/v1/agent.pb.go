@@ -497,6 +497,7 @@ type PullResponse struct {
 	//	*PullResponse_Repeat
 	//	*PullResponse_Stop
 	//	*PullResponse_Orders
+	//	*PullResponse_Lost
 	Kind          isPullResponse_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -575,6 +576,15 @@ func (x *PullResponse) GetOrders() *v1.Orders {
 	return nil
 }
 
+func (x *PullResponse) GetLost() *v11.TaskId {
+	if x != nil {
+		if x, ok := x.Kind.(*PullResponse_Lost); ok {
+			return x.Lost
+		}
+	}
+	return nil
+}
+
 type isPullResponse_Kind interface {
 	isPullResponse_Kind()
 }
@@ -602,6 +612,11 @@ type PullResponse_Orders struct {
 	Orders *v1.Orders `protobuf:"bytes,4,opt,name=orders,proto3,oneof"`
 }
 
+type PullResponse_Lost struct {
+	// Claimed under the agent's name, with another journal. The agent reports it as unknown.
+	Lost *v11.TaskId `protobuf:"bytes,5,opt,name=lost,proto3,oneof"`
+}
+
 func (*PullResponse_Task) isPullResponse_Kind() {}
 
 func (*PullResponse_Repeat) isPullResponse_Kind() {}
@@ -609,6 +624,8 @@ func (*PullResponse_Repeat) isPullResponse_Kind() {}
 func (*PullResponse_Stop) isPullResponse_Kind() {}
 
 func (*PullResponse_Orders) isPullResponse_Kind() {}
+
+func (*PullResponse_Lost) isPullResponse_Kind() {}
 
 type HeartbeatRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1287,12 +1304,13 @@ const file_tutti_agent_v1_agent_proto_rawDesc = "" +
 	"\aprofile\x18\x03 \x01(\v2\x17.tutti.fleet.v1.ProfileR\aprofile\"K\n" +
 	"\x06Credit\x12+\n" +
 	"\x05queue\x18\x01 \x01(\v2\x15.tutti.model.v1.QueueR\x05queue\x12\x14\n" +
-	"\x05slots\x18\x02 \x01(\rR\x05slots\"\xd2\x01\n" +
+	"\x05slots\x18\x02 \x01(\rR\x05slots\"\x80\x02\n" +
 	"\fPullResponse\x12*\n" +
 	"\x04task\x18\x01 \x01(\v2\x14.tutti.model.v1.TaskH\x00R\x04task\x12.\n" +
 	"\x06repeat\x18\x02 \x01(\v2\x14.tutti.model.v1.TaskH\x00R\x06repeat\x12,\n" +
 	"\x04stop\x18\x03 \x01(\v2\x16.tutti.model.v1.TaskIdH\x00R\x04stop\x120\n" +
-	"\x06orders\x18\x04 \x01(\v2\x16.tutti.fleet.v1.OrdersH\x00R\x06ordersB\x06\n" +
+	"\x06orders\x18\x04 \x01(\v2\x16.tutti.fleet.v1.OrdersH\x00R\x06orders\x12,\n" +
+	"\x04lost\x18\x05 \x01(\v2\x16.tutti.model.v1.TaskIdH\x00R\x04lostB\x06\n" +
 	"\x04kind\"\x83\x01\n" +
 	"\x10HeartbeatRequest\x12+\n" +
 	"\x05agent\x18\x01 \x01(\v2\x15.tutti.agent.v1.AgentR\x05agent\x12B\n" +
@@ -1405,42 +1423,43 @@ var file_tutti_agent_v1_agent_proto_depIdxs = []int32{
 	26, // 10: tutti.agent.v1.PullResponse.repeat:type_name -> tutti.model.v1.Task
 	27, // 11: tutti.agent.v1.PullResponse.stop:type_name -> tutti.model.v1.TaskId
 	28, // 12: tutti.agent.v1.PullResponse.orders:type_name -> tutti.fleet.v1.Orders
-	5,  // 13: tutti.agent.v1.HeartbeatRequest.agent:type_name -> tutti.agent.v1.Agent
-	11, // 14: tutti.agent.v1.HeartbeatRequest.directories:type_name -> tutti.agent.v1.WorkingDirectory
-	29, // 15: tutti.agent.v1.WorkingDirectory.deployment:type_name -> tutti.model.v1.DeploymentName
-	5,  // 16: tutti.agent.v1.ReportRequest.agent:type_name -> tutti.agent.v1.Agent
-	27, // 17: tutti.agent.v1.ReportRequest.task:type_name -> tutti.model.v1.TaskId
-	30, // 18: tutti.agent.v1.ReportRequest.output:type_name -> tutti.model.v1.Output
-	31, // 19: tutti.agent.v1.ReportRequest.result:type_name -> tutti.model.v1.Result
-	25, // 20: tutti.agent.v1.ReportRequest.free:type_name -> tutti.model.v1.Queue
-	26, // 21: tutti.agent.v1.ReportResponse.next:type_name -> tutti.model.v1.Task
-	5,  // 22: tutti.agent.v1.FetchRequest.agent:type_name -> tutti.agent.v1.Agent
-	27, // 23: tutti.agent.v1.FetchRequest.task:type_name -> tutti.model.v1.TaskId
-	27, // 24: tutti.agent.v1.InviteGuestRequest.task:type_name -> tutti.model.v1.TaskId
-	27, // 25: tutti.agent.v1.DismissGuestRequest.task:type_name -> tutti.model.v1.TaskId
-	0,  // 26: tutti.agent.v1.AgentService.Enrol:input_type -> tutti.agent.v1.EnrolRequest
-	2,  // 27: tutti.agent.v1.AgentService.Renew:input_type -> tutti.agent.v1.RenewRequest
-	6,  // 28: tutti.agent.v1.AgentService.Pull:input_type -> tutti.agent.v1.PullRequest
-	9,  // 29: tutti.agent.v1.AgentService.Heartbeat:input_type -> tutti.agent.v1.HeartbeatRequest
-	12, // 30: tutti.agent.v1.AgentService.Report:input_type -> tutti.agent.v1.ReportRequest
-	14, // 31: tutti.agent.v1.AgentService.Fetch:input_type -> tutti.agent.v1.FetchRequest
-	16, // 32: tutti.agent.v1.AgentService.InviteGuest:input_type -> tutti.agent.v1.InviteGuestRequest
-	18, // 33: tutti.agent.v1.AgentService.CheckGuest:input_type -> tutti.agent.v1.CheckGuestRequest
-	20, // 34: tutti.agent.v1.AgentService.DismissGuest:input_type -> tutti.agent.v1.DismissGuestRequest
-	1,  // 35: tutti.agent.v1.AgentService.Enrol:output_type -> tutti.agent.v1.EnrolResponse
-	3,  // 36: tutti.agent.v1.AgentService.Renew:output_type -> tutti.agent.v1.RenewResponse
-	8,  // 37: tutti.agent.v1.AgentService.Pull:output_type -> tutti.agent.v1.PullResponse
-	10, // 38: tutti.agent.v1.AgentService.Heartbeat:output_type -> tutti.agent.v1.HeartbeatResponse
-	13, // 39: tutti.agent.v1.AgentService.Report:output_type -> tutti.agent.v1.ReportResponse
-	15, // 40: tutti.agent.v1.AgentService.Fetch:output_type -> tutti.agent.v1.FetchResponse
-	17, // 41: tutti.agent.v1.AgentService.InviteGuest:output_type -> tutti.agent.v1.InviteGuestResponse
-	19, // 42: tutti.agent.v1.AgentService.CheckGuest:output_type -> tutti.agent.v1.CheckGuestResponse
-	21, // 43: tutti.agent.v1.AgentService.DismissGuest:output_type -> tutti.agent.v1.DismissGuestResponse
-	35, // [35:44] is the sub-list for method output_type
-	26, // [26:35] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	27, // 13: tutti.agent.v1.PullResponse.lost:type_name -> tutti.model.v1.TaskId
+	5,  // 14: tutti.agent.v1.HeartbeatRequest.agent:type_name -> tutti.agent.v1.Agent
+	11, // 15: tutti.agent.v1.HeartbeatRequest.directories:type_name -> tutti.agent.v1.WorkingDirectory
+	29, // 16: tutti.agent.v1.WorkingDirectory.deployment:type_name -> tutti.model.v1.DeploymentName
+	5,  // 17: tutti.agent.v1.ReportRequest.agent:type_name -> tutti.agent.v1.Agent
+	27, // 18: tutti.agent.v1.ReportRequest.task:type_name -> tutti.model.v1.TaskId
+	30, // 19: tutti.agent.v1.ReportRequest.output:type_name -> tutti.model.v1.Output
+	31, // 20: tutti.agent.v1.ReportRequest.result:type_name -> tutti.model.v1.Result
+	25, // 21: tutti.agent.v1.ReportRequest.free:type_name -> tutti.model.v1.Queue
+	26, // 22: tutti.agent.v1.ReportResponse.next:type_name -> tutti.model.v1.Task
+	5,  // 23: tutti.agent.v1.FetchRequest.agent:type_name -> tutti.agent.v1.Agent
+	27, // 24: tutti.agent.v1.FetchRequest.task:type_name -> tutti.model.v1.TaskId
+	27, // 25: tutti.agent.v1.InviteGuestRequest.task:type_name -> tutti.model.v1.TaskId
+	27, // 26: tutti.agent.v1.DismissGuestRequest.task:type_name -> tutti.model.v1.TaskId
+	0,  // 27: tutti.agent.v1.AgentService.Enrol:input_type -> tutti.agent.v1.EnrolRequest
+	2,  // 28: tutti.agent.v1.AgentService.Renew:input_type -> tutti.agent.v1.RenewRequest
+	6,  // 29: tutti.agent.v1.AgentService.Pull:input_type -> tutti.agent.v1.PullRequest
+	9,  // 30: tutti.agent.v1.AgentService.Heartbeat:input_type -> tutti.agent.v1.HeartbeatRequest
+	12, // 31: tutti.agent.v1.AgentService.Report:input_type -> tutti.agent.v1.ReportRequest
+	14, // 32: tutti.agent.v1.AgentService.Fetch:input_type -> tutti.agent.v1.FetchRequest
+	16, // 33: tutti.agent.v1.AgentService.InviteGuest:input_type -> tutti.agent.v1.InviteGuestRequest
+	18, // 34: tutti.agent.v1.AgentService.CheckGuest:input_type -> tutti.agent.v1.CheckGuestRequest
+	20, // 35: tutti.agent.v1.AgentService.DismissGuest:input_type -> tutti.agent.v1.DismissGuestRequest
+	1,  // 36: tutti.agent.v1.AgentService.Enrol:output_type -> tutti.agent.v1.EnrolResponse
+	3,  // 37: tutti.agent.v1.AgentService.Renew:output_type -> tutti.agent.v1.RenewResponse
+	8,  // 38: tutti.agent.v1.AgentService.Pull:output_type -> tutti.agent.v1.PullResponse
+	10, // 39: tutti.agent.v1.AgentService.Heartbeat:output_type -> tutti.agent.v1.HeartbeatResponse
+	13, // 40: tutti.agent.v1.AgentService.Report:output_type -> tutti.agent.v1.ReportResponse
+	15, // 41: tutti.agent.v1.AgentService.Fetch:output_type -> tutti.agent.v1.FetchResponse
+	17, // 42: tutti.agent.v1.AgentService.InviteGuest:output_type -> tutti.agent.v1.InviteGuestResponse
+	19, // 43: tutti.agent.v1.AgentService.CheckGuest:output_type -> tutti.agent.v1.CheckGuestResponse
+	21, // 44: tutti.agent.v1.AgentService.DismissGuest:output_type -> tutti.agent.v1.DismissGuestResponse
+	36, // [36:45] is the sub-list for method output_type
+	27, // [27:36] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_tutti_agent_v1_agent_proto_init() }
@@ -1453,6 +1472,7 @@ func file_tutti_agent_v1_agent_proto_init() {
 		(*PullResponse_Repeat)(nil),
 		(*PullResponse_Stop)(nil),
 		(*PullResponse_Orders)(nil),
+		(*PullResponse_Lost)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
