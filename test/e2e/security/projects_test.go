@@ -53,6 +53,10 @@ func TestProjectSeesAndUsesNothingOfAnothers(t *testing.T) {
 	if name := event.GetChange().GetSummary().GetName(); err != nil || name.GetName() != "first" {
 		t.Errorf("the project's first event is of %v (%v)", name, err)
 	}
+	listed, err := orchestratorv1.NewOrchestratorServiceClient(bank.dial()).ListProjects(t.Context(), &orchestratorv1.ListProjectsRequest{})
+	if err != nil || !slices.Equal(listed.GetProjects(), []string{"bank"}) {
+		t.Errorf("the project is told of the projects %v (%v)", listed.GetProjects(), err)
+	}
 }
 
 func TestAgentRunsNothingForAnotherProjectsPoolOfTheSameName(t *testing.T) {

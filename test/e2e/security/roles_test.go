@@ -168,7 +168,7 @@ func TestEveryMethodRefusesStrangersLesserRolesAndOtherProjects(t *testing.T) {
 		for _, role := range roles[:slices.Index(roles, least)] {
 			expect("the role "+role, shop[role], fault.ErrForbidden)
 		}
-		if name != "Identify" && name != "ListTokens" && name != "RevokeToken" {
+		if name != "Identify" && name != "ListProjects" && name != "ListTokens" && name != "RevokeToken" {
 			expect("another project's admin", lab["admin"], fault.ErrForbidden)
 		}
 		enough := lab[least]
