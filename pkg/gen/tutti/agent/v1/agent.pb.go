@@ -908,7 +908,7 @@ type FetchRequest struct {
 	Task   *v11.TaskId `protobuf:"bytes,2,opt,name=task,proto3" json:"task,omitempty"`
 	Digest string      `protobuf:"bytes,3,opt,name=digest,proto3" json:"digest,omitempty"`
 	// How many bytes to leave out, as an earlier call brought them.
-	Offset        uint64 `protobuf:"varint,50,opt,name=offset,proto3" json:"offset,omitempty"`
+	Offset        uint64 `protobuf:"varint,4,opt,name=offset,proto3" json:"offset,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1334,7 +1334,7 @@ const file_tutti_agent_v1_agent_proto_rawDesc = "" +
 	"\x05agent\x18\x01 \x01(\v2\x15.tutti.agent.v1.AgentR\x05agent\x12*\n" +
 	"\x04task\x18\x02 \x01(\v2\x16.tutti.model.v1.TaskIdR\x04task\x12\x16\n" +
 	"\x06digest\x18\x03 \x01(\tR\x06digest\x12\x16\n" +
-	"\x06offset\x182 \x01(\x04R\x06offset\"#\n" +
+	"\x06offset\x18\x04 \x01(\x04R\x06offset\"#\n" +
 	"\rFetchResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"@\n" +
 	"\x12InviteGuestRequest\x12*\n" +

@@ -301,7 +301,7 @@ type Invitation struct {
 	Binding   *Binding               `protobuf:"bytes,4,opt,name=binding,proto3" json:"binding,omitempty"`
 	Expires   *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=expires,proto3" json:"expires,omitempty"`
 	Admits    uint32                 `protobuf:"varint,6,opt,name=admits,proto3" json:"admits,omitempty"`
-	// The hashes of the keys that it has admitted.
+	// For each agent that it has admitted, a hash of its name and its key.
 	Admitted      [][]byte `protobuf:"bytes,7,rep,name=admitted,proto3" json:"admitted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

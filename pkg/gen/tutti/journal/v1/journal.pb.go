@@ -180,7 +180,7 @@ type Deployment struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  *v1.DeploymentName     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Uid   string                 `protobuf:"bytes,2,opt,name=uid,proto3" json:"uid,omitempty"`
-	// More tasks whose results were accepted: run, step and attempt of each.
+	// More tasks whose results were accepted: run, ticket and attempt of each.
 	Reported      []uint32 `protobuf:"varint,3,rep,packed,name=reported,proto3" json:"reported,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

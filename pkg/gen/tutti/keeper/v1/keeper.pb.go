@@ -173,7 +173,7 @@ type Request_Start struct {
 }
 
 type Request_Stop struct {
-	// End the process group.
+	// End the program, and all that it has started.
 	Stop bool `protobuf:"varint,3,opt,name=stop,proto3,oneof"`
 }
 
@@ -202,7 +202,7 @@ type Command struct {
 	Files   map[string][]byte    `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Timeout *durationpb.Duration `protobuf:"bytes,6,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// The most that it may leave in a memory file, if that is not the usual limit.
-	MaxFileSize   uint32 `protobuf:"varint,60,opt,name=max_file_size,json=maxFileSize,proto3" json:"max_file_size,omitempty"`
+	MaxFileSize   uint32 `protobuf:"varint,7,opt,name=max_file_size,json=maxFileSize,proto3" json:"max_file_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -483,7 +483,7 @@ const file_tutti_keeper_v1_keeper_proto_rawDesc = "" +
 	"\asecrets\x18\x04 \x03(\fR\asecrets\x129\n" +
 	"\x05files\x18\x05 \x03(\v2#.tutti.keeper.v1.Command.FilesEntryR\x05files\x123\n" +
 	"\atimeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\"\n" +
-	"\rmax_file_size\x18< \x01(\rR\vmaxFileSize\x1a8\n" +
+	"\rmax_file_size\x18\a \x01(\rR\vmaxFileSize\x1a8\n" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
