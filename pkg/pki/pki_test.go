@@ -28,7 +28,7 @@ func newKey(t *testing.T) *seal.Key {
 }
 
 func issue(authority *pki.Authority, role pki.Role, life time.Duration) pki.Source {
-	return pki.Fixed(must(authority.Issue(pki.Identity{Role: role}, life)))
+	return authority.Renewing(pki.Identity{Role: role}, life)
 }
 
 func handshake(t *testing.T, client, server *tls.Config) error {
@@ -80,7 +80,7 @@ func TestHandshakes(t *testing.T) {
 		"expired":            {as(issue(ours, pki.Agent, -time.Minute)), pki.PublicTLS(pin, server), "expired"},
 		"foreign agent":      {as(issue(theirs, pki.Agent, time.Hour)), pki.PublicTLS(pin, server), "another installation"},
 		"foreign server":     {as(nil), pki.PublicTLS(pin, issue(theirs, pki.Orchestrator, time.Hour)), "another installation"},
-		"forged chain":       {as(nil), pki.PublicTLS(pin, pki.Fixed(forged)), "unknown authority"},
+		"forged chain":       {as(nil), pki.PublicTLS(pin, func() (*tls.Certificate, error) { return forged, nil }), "unknown authority"},
 		"service as server":  {as(nil), pki.PublicTLS(pin, issue(ours, pki.Processor, time.Hour)), "role processor"},
 	} {
 		err := handshake(t, c.client, c.server)

@@ -1,24 +1,15 @@
 package pki_test
 
 import (
-	"path/filepath"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/pki"
-	"github.com/tutti-tosca/tutti/pkg/seal"
 )
 
 func TestRenewingAlwaysHasHalfItsLifeLeft(t *testing.T) {
-	key, err := seal.LoadOrCreate(filepath.Join(t.TempDir(), "key"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	authority, err := pki.New(key)
-	if err != nil {
-		t.Fatal(err)
-	}
+	authority := must(pki.New(newKey(t)))
 	synctest.Test(t, func(t *testing.T) {
 		source := authority.Renewing(pki.Identity{Role: pki.Orchestrator}, 10*time.Hour)
 		issued := map[string]bool{}

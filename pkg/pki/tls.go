@@ -14,11 +14,6 @@ var ErrStranger = errors.New("the peer belongs to another installation of Tutti,
 // Source gives the certificate to show now, so that it can be renewed while in use.
 type Source func() (*tls.Certificate, error)
 
-// Fixed always gives the same certificate.
-func Fixed(certificate *tls.Certificate) Source {
-	return func() (*tls.Certificate, error) { return certificate, nil }
-}
-
 // ClientTLS accepts only a server of the given role under the pinned authority.
 // A client that has no certificate of its own passes nil.
 func ClientTLS(pin Pin, server Role, own Source) *tls.Config {

@@ -124,7 +124,7 @@ func (in *installation) addAgent(ctx context.Context, name string, binding *flee
 	if err != nil {
 		return err
 	}
-	conn, err := in.dial(pki.Fixed(certificate))
+	conn, err := in.dial(func() (*tls.Certificate, error) { return certificate, nil })
 	if err != nil {
 		return err
 	}

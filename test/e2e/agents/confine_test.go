@@ -40,7 +40,8 @@ func enrol(t *testing.T, server *harness.Server, project, host string) player {
 	p := player{t: t, name: host, pin: token.Pin}
 	response, err := p.at(server).Enrol(t.Context(), &agentv1.EnrolRequest{Token: token.Reveal(), CertificateRequest: request})
 	harness.Check(t, err)
-	p.own = pki.Fixed(&tls.Certificate{Certificate: response.GetCertificate().GetChain(), PrivateKey: key})
+	certificate := &tls.Certificate{Certificate: response.GetCertificate().GetChain(), PrivateKey: key}
+	p.own = func() (*tls.Certificate, error) { return certificate, nil }
 	return p.at(server)
 }
 

@@ -88,10 +88,9 @@ func TestTokenIsShownOnlyToItsOwnInstallation(t *testing.T) {
 		return authority
 	}
 	ours, theirs := installation("ours"), installation("theirs")
-	certificate, err := theirs.Issue(pki.Identity{Role: pki.Orchestrator}, time.Hour, "127.0.0.1")
-	harness.Check(t, err)
+	certificate := theirs.Renewing(pki.Identity{Role: pki.Orchestrator}, time.Hour, "127.0.0.1")
 	var calls atomic.Int32
-	server := grpc.NewServer(grpc.Creds(credentials.NewTLS(pki.PublicTLS(theirs.Pin(), pki.Fixed(certificate)))),
+	server := grpc.NewServer(grpc.Creds(credentials.NewTLS(pki.PublicTLS(theirs.Pin(), certificate))),
 		grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) {
 			calls.Add(1)
 			return ctx, nil
