@@ -4,28 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"syscall"
+
+	"github.com/tutti-tosca/tutti/pkg/filelock"
 )
 
 // Lock makes the folder if need be, and keeps other servers out of it until the
-// file is closed or the process ends.
-func (f Folder) Lock() (*os.File, error) {
+// lock is closed or the process ends.
+func (f Folder) Lock() (*filelock.Lock, error) {
 	if err := os.MkdirAll(f.path("run"), 0o700); err != nil {
 		return nil, err
 	}
 	// An embedded home has the same layout and lock, so the two never share a store.
-	lock, err := os.OpenFile(f.path("run", "lock"), os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return nil, err
+	lock, err := filelock.Try(f.path("run", "lock"))
+	if errors.Is(err, filelock.ErrHeld) {
+		err = fmt.Errorf("another process is using %s: stop it, or give another --data", f)
 	}
-	if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-		return lock, nil
-	}
-	lock.Close()
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return nil, fmt.Errorf("another process is using %s: stop it, or give another --data", f)
-	}
-	return nil, fmt.Errorf("lock %s: %w", lock.Name(), err)
+	return lock, err
 }
 
 // InitSingle prepares the folder of a single server, and reports whether it was new.

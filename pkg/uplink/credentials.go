@@ -5,7 +5,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 
@@ -35,13 +34,11 @@ func load(file string) (*fleetv1.Credentials, error) {
 }
 
 func save(file string, credentials *fleetv1.Credentials) error {
-	return durable.Replace(file, func(to io.Writer) error {
-		data, err := proto.Marshal(credentials)
-		if err == nil {
-			_, err = to.Write(data)
-		}
+	data, err := proto.Marshal(credentials)
+	if err != nil {
 		return err
-	})
+	}
+	return durable.Update(file, data)
 }
 
 func (u *Uplink) current() *fleetv1.Credentials {

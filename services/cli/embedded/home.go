@@ -12,7 +12,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"github.com/tutti-tosca/tutti/pkg/filelock"
 )
 
 // Home is the absolute path of the folder that holds the embedded state.
@@ -64,20 +65,11 @@ func (h Home) create() error {
 	return nil
 }
 
-// tryLock returns the locked file, or nil if another process holds it. The
-// kernel lets go of the lock however its holder ends.
-func (h Home) tryLock() (*os.File, error) {
-	lock, err := os.OpenFile(filepath.Join(h.runDir(), "lock"), os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	if err == nil {
-		return lock, nil
-	}
-	lock.Close()
-	if errors.Is(err, syscall.EWOULDBLOCK) {
+// tryLock returns nil if another process holds the lock.
+func (h Home) tryLock() (*filelock.Lock, error) {
+	lock, err := filelock.Try(filepath.Join(h.runDir(), "lock"))
+	if errors.Is(err, filelock.ErrHeld) {
 		return nil, nil
 	}
-	return nil, fmt.Errorf("lock %s: %w", lock.Name(), err)
+	return lock, err
 }

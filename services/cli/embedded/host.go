@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/filelock"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/store"
@@ -49,7 +50,7 @@ type Host struct {
 	fail   context.CancelCauseFunc
 }
 
-func startHost(ctx context.Context, home Home, lock *os.File, parsed *Parsed) (*Host, error) {
+func startHost(ctx context.Context, home Home, lock *filelock.Lock, parsed *Parsed) (*Host, error) {
 	h := &Host{home: home, parsed: parsed, log: slog.New(slog.NewTextHandler(&logFile{path: home.logFile()}, nil))}
 	h.failed, h.fail = context.WithCancelCause(context.Background())
 	h.onStop(func() { lock.Close() })
