@@ -11,11 +11,13 @@ import (
 )
 
 func (a *app) logsCommand() *cobra.Command {
-	var follow bool
+	request := &orchestratorv1.LogsRequest{}
 	command := &cobra.Command{Use: "logs NAME", Short: "Show what a deployment's scripts printed"}
-	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on until the run ends")
+	command.Flags().BoolVarP(&request.Follow, "follow", "f", false, "go on until the run ends")
+	command.Flags().StringVar(&request.Step, "step", "", "show only what the step with this `ID` printed, such as web_0:Standard.create")
 	return a.deploymentCommand(command, func(ctx context.Context, s *session, name *modelv1.DeploymentName) error {
-		return a.logs(ctx, s, &orchestratorv1.LogsRequest{Name: name, Follow: follow})
+		request.Name = name
+		return a.logs(ctx, s, request)
 	})
 }
 
