@@ -5,17 +5,30 @@
 package bench_test
 
 import (
+	"bytes"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/tutti-tosca/tutti/test/harness"
 )
+
+var buildTools = sync.OnceValues(exec.Command("go", "build", "-o", "../../bin/tools/", "./measure", "./readyaml").CombinedOutput)
+
+// tool returns the path of one of the programs in this folder.
+func tool(b *testing.B, name string) string {
+	b.Helper()
+	if output, err := buildTools(); err != nil {
+		b.Fatalf("cannot build: %v\n%s", err, output)
+	}
+	return harness.Path(b, "bin/tools/"+name)
+}
 
 // generate writes a template of a shape and size, and returns its path.
 func generate(b *testing.B, shape string, nodes int) string {
@@ -40,16 +53,18 @@ type series struct {
 // run discards what the command prints, unless it fails.
 func (s *series) run(b *testing.B, program string, arguments ...string) {
 	b.Helper()
-	command := exec.Command(program, arguments...)
+	command := exec.Command(tool(b, "measure"), append([]string{program}, arguments...)...)
 	var complaints strings.Builder
 	command.Stderr = &complaints
-	began := time.Now()
-	if err := command.Run(); err != nil {
+	figures, err := command.Output()
+	if err != nil {
 		b.Fatalf("%v: %v\n%s", command, err, &complaints)
 	}
-	s.times = append(s.times, time.Since(began))
-	s.cpu = append(s.cpu, command.ProcessState.UserTime()+command.ProcessState.SystemTime())
-	s.peak = max(s.peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
+	var elapsed, cpu time.Duration
+	var kibibytes int64
+	_, err = fmt.Sscan(string(figures), &elapsed, &cpu, &kibibytes)
+	harness.Check(b, err)
+	s.times, s.cpu, s.peak = append(s.times, elapsed), append(s.cpu, cpu), max(s.peak, kibibytes<<10)
 }
 
 func (s *series) median() time.Duration { return median(s.times) }
@@ -75,7 +90,7 @@ func (s *series) compare(b *testing.B, name string, baseline *series) {
 // againstYAML times a command of tutti on a template, and a bare read of it.
 func againstYAML(b *testing.B, template, command string, flags ...string) {
 	b.Helper()
-	tutti, readYAML := harness.Binary(b, "tutti"), harness.Binary(b, "tools/readyaml")
+	tutti, readYAML := harness.Binary(b, "tutti"), tool(b, "readyaml")
 	var ours, floor series
 	for b.Loop() {
 		floor.run(b, readYAML, template)
@@ -83,4 +98,17 @@ func againstYAML(b *testing.B, template, command string, flags ...string) {
 	}
 	ours.report(b)
 	ours.compare(b, "yaml", &floor)
+}
+
+// BenchmarkMeasure checks the method: a process that does nothing is not charged with this one's memory.
+func BenchmarkMeasure(b *testing.B) {
+	const ballast = 200 << 20
+	held := bytes.Repeat([]byte{1}, ballast)
+	var nothing series
+	for b.Loop() {
+		nothing.run(b, "true")
+	}
+	if nothing.report(b); nothing.peak <= 0 || nothing.peak > ballast/10 {
+		b.Fatalf("beside %d bytes, true(1) is said to take %d", len(held), nothing.peak)
+	}
 }
