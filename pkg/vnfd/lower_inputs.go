@@ -6,12 +6,11 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
@@ -194,14 +193,10 @@ func FromJSON(v *structpb.Value) *modelv1.Value {
 // inputsRead returns the names that get_input is called with, anywhere in a message.
 func inputsRead(m proto.Message) map[string]bool {
 	read := map[string]bool{}
-	// The walk fails only if its function does.
-	_ = protorange.Range(m.ProtoReflect(), func(path protopath.Values) error {
-		if message, ok := path.Index(-1).Value.Interface().(interface{ Interface() proto.Message }); ok {
-			if call, ok := message.Interface().(*modelv1.Call); ok {
-				read[inputOf(call)] = true
-			}
+	messages.Walk(m, func(part proto.Message) {
+		if call, ok := part.(*modelv1.Call); ok {
+			read[inputOf(call)] = true
 		}
-		return nil
 	})
 	return read
 }
