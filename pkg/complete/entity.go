@@ -61,7 +61,7 @@ type place = query.Place[*entity]
 
 func (e *entity) String() string {
 	if e.node != nil {
-		return fmt.Sprintf("node %q", e.name())
+		return "node " + strconv.Quote(e.name())
 	}
 	return fmt.Sprintf("the %q relationship of %s", e.requirement.GetName(), e.source)
 }

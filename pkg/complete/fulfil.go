@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -161,8 +160,8 @@ func (c *completer) resolve(ctx context.Context, resolver Resolver) error {
 			return fmt.Errorf("the resolver chose %q, which is not a candidate", binding.GetTarget())
 		default:
 			l.target, l.capability, l.reason = byID[binding.GetTarget()], binding.GetCapability(), l.reasonFor(binding)
-			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: "node " + strconv.Quote(l.source.name()) + round.remark(l), Allocation: binding.GetAllocation()})
 			l.allocation = binding.GetAllocation()
+			l.target.claims = append(l.target.claims, &resolutionv1.Claim{Capability: l.capability, Holder: l.source.String() + round.remark(l), Allocation: l.allocation})
 			l.noteTaken()
 			c.finish(l.binding, value.Null())
 		}

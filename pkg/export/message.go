@@ -24,6 +24,13 @@ type encoder struct {
 	options Options
 	layouts map[protoreflect.MessageDescriptor][]field
 	scratch []byte
+	// pending has the sorted entries of each map that is being written, the innermost last.
+	pending []entry
+}
+
+type entry struct {
+	key     string
+	content protoreflect.Value
 }
 
 type field struct {
@@ -118,15 +125,12 @@ func (e *encoder) members(m protoreflect.Message, sensitive bool) {
 }
 
 func (e *encoder) entries(d protoreflect.FieldDescriptor, m protoreflect.Map) {
-	type entry struct {
-		key     string
-		content protoreflect.Value
-	}
-	entries := make([]entry, 0, m.Len())
+	outer := len(e.pending)
 	m.Range(func(key protoreflect.MapKey, content protoreflect.Value) bool {
-		entries = append(entries, entry{key.String(), content})
+		e.pending = append(e.pending, entry{key.String(), content})
 		return true
 	})
+	entries := e.pending[outer:]
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.key, b.key) })
 	e.open(mapping)
 	for _, entry := range entries {
@@ -134,6 +138,7 @@ func (e *encoder) entries(d protoreflect.FieldDescriptor, m protoreflect.Map) {
 		e.single(d, entry.content)
 	}
 	e.close(mapping)
+	e.pending = e.pending[:outer]
 }
 
 func (e *encoder) items(d protoreflect.FieldDescriptor, list protoreflect.List) {

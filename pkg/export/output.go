@@ -14,6 +14,8 @@ type output struct {
 	w      io.Writer
 	buffer []byte
 	err    error
+	// escaped is room for one string at a time.
+	escaped []byte
 }
 
 func newOutput(w io.Writer) *output { return &output{w: w} }
@@ -41,7 +43,8 @@ func (o *output) addJSON(encoded []byte) { o.buffer = printable.AppendJSON(o.buf
 func (o *output) addQuoted(text string) {
 	for i := range len(text) {
 		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
-			o.addJSON(value.AppendJSON(nil, value.Text(text)))
+			o.escaped = value.AppendJSONString(o.escaped[:0], text)
+			o.addJSON(o.escaped)
 			return
 		}
 	}

@@ -51,8 +51,8 @@ type shapeIndex struct {
 
 func (p *problem) askOf(n *need, target *candidate) *ask {
 	key := askKey{shape: p.shapeIndex(ShapeOf(n.Requirement, n.source.GetType())), filter: filterKey(n.GetClauses()), demand: p.demandOf(n.Requirement)}
-	scopes := scopesOf(n.Requirement, target)
-	key.count = copy(key.scopes[:], scopes)
+	scopes := appendScopes(key.scopes[:0], n.Requirement, target)
+	key.count = len(scopes)
 	a := p.asks[key]
 	if a == nil {
 		a = &ask{shape: key.shape, clauses: n.GetClauses(), demand: key.demand}
@@ -65,16 +65,16 @@ func (p *problem) askOf(n *need, target *candidate) *ask {
 	return a
 }
 
-func scopesOf(r *resolutionv1.Requirement, target *candidate) []scope {
+// appendScopes appends one scope or two.
+func appendScopes(scopes []scope, r *resolutionv1.Requirement, target *candidate) []scope {
 	switch {
 	case target != nil:
-		return []scope{{target: target}}
+		return append(scopes, scope{target: target})
 	case r.GetTemplate() != "":
-		return []scope{{template: r.GetTemplate()}}
+		return append(scopes, scope{template: r.GetTemplate()})
 	case len(r.GetPlaces()) == 0:
-		return []scope{{}, {external: true}}
+		return append(scopes, scope{}, scope{external: true})
 	}
-	var scopes []scope
 	for _, place := range r.GetPlaces() {
 		if in := (scope{external: place == resolutionv1.Place_PLACE_EXTERNAL}); !slices.Contains(scopes, in) {
 			scopes = append(scopes, in)
@@ -102,18 +102,17 @@ func (in scope) has(c *candidate) bool {
 // alike. It includes how numbers were typed, since 1.1 and 1.10 are different
 // versions, and what is sensitive.
 func filterKey(clauses []*modelv1.Value) string {
-	if len(clauses) == 0 {
-		return ""
+	key := make([]byte, 0, 128)
+	for _, clause := range clauses {
+		key = append(key, value.Key(clause)...)
+		value.Contains(clause, func(part *modelv1.Value) bool {
+			key = append(append(append(key, part.GetLiteral()...), part.GetScalar().GetText()...), ' ')
+			if part.GetSensitive() {
+				key = append(key, '!')
+			}
+			return false
+		})
 	}
-	filter := value.List(clauses...)
-	key := []byte(value.Key(filter))
-	value.Contains(filter, func(part *modelv1.Value) bool {
-		key = append(append(append(key, part.GetLiteral()...), part.GetScalar().GetText()...), ' ')
-		if part.GetSensitive() {
-			key = append(key, '!')
-		}
-		return false
-	})
 	return string(key)
 }
 

@@ -35,7 +35,7 @@ func (p *problem) explain(n *need, r rejection) explanation {
 	case isSource:
 		return explanation{clause: "a node cannot fulfil its own requirement"}
 	case filteredOut:
-		return p.explainClause(r.slot, r.clause)
+		return p.filter.explain(r.slot, r.clause, r.obstacle)
 	case drained:
 		return explanation{clause: "it is drained"}
 	case noRoomForLinks:
@@ -147,11 +147,12 @@ func (s *slot) takers(property string) (list string, count int) {
 	return strings.Join(names, ""), len(names)
 }
 
-func (p *problem) explainClause(s *slot, clause *modelv1.Value) explanation {
+// explain is for a clause that a slot has failed.
+func (f *filter) explain(s *slot, clause *modelv1.Value, obstacle string) explanation {
 	var actuals []string
 	valued, sensitive := true, false
 	for reference := range value.References(clause) {
-		actual := p.filter.read(s, reference)
+		actual := f.read(s, reference)
 		if schema.SensitiveName(reference.GetName()) && !value.IsNull(actual) {
 			actual = value.MarkSensitive(actual)
 		}
@@ -166,8 +167,8 @@ func (p *problem) explainClause(s *slot, clause *modelv1.Value) explanation {
 		}
 	}
 	e := explanation{"it fails " + spell(clause, sensitive), strings.Join(actuals, " and "), sensitive || value.Sensitive(clause)}
-	if p.filter.holds(s, clause); valued && !e.sensitive && p.filter.problems.Errors() > 0 {
-		e.actual = strings.TrimSpace(e.actual + " (" + p.filter.problems.All()[0].GetMessage() + ")")
+	if valued && !e.sensitive && obstacle != "" {
+		e.actual = strings.TrimSpace(e.actual + " (" + obstacle + ")")
 	}
 	return e
 }

@@ -16,20 +16,27 @@ import (
 // order, when bound is the capability to be bound. Each is a capability's name,
 // or empty for the node itself.
 func Places(types *modelv1.Types, nodeType, bound string, reference *modelv1.Reference) []string {
+	return appendPlaces(nil, types, nodeType, bound, reference)
+}
+
+func appendPlaces(places []string, types *modelv1.Types, nodeType, bound string, reference *modelv1.Reference) []string {
 	wanted := reference.GetCapability()
 	switch {
 	case reference.GetOwner() == query.Capability:
-		return []string{bound}
+		return append(places, bound)
 	case wanted == "":
-		return []string{bound, ""}
+		return append(places, bound, "")
 	}
 	definitions := types.GetNode()[nodeType].GetCapabilities()
 	if _, ok := definitions[wanted]; ok {
-		return []string{wanted}
+		return append(places, wanted)
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(definitions)), func(name string) bool {
-		return !schema.Derives(types.GetCapability(), definitions[name].GetType(), wanted)
-	})
+	for _, name := range slices.Sorted(maps.Keys(definitions)) {
+		if schema.Derives(types.GetCapability(), definitions[name].GetType(), wanted) {
+			places = append(places, name)
+		}
+	}
+	return places
 }
 
 // filter tests clauses against one slot at a time.
@@ -49,16 +56,23 @@ func (f *filter) passes(s *slot, clauses []*modelv1.Value) bool {
 	return !slices.ContainsFunc(clauses, func(clause *modelv1.Value) bool { return !f.holds(s, clause) })
 }
 
-// holds is false too for a clause that cannot be applied to the slot's values,
-// and then problems says why.
+// holds is false too for a clause that cannot be applied to the slot's values.
 func (f *filter) holds(s *slot, clause *modelv1.Value) bool {
 	f.slot, f.problems = s, diag.List{}
 	return f.evaluator.Evaluate(clause).GetBoolean()
 }
 
+// obstacle says why the last clause that was tested could not be applied, if it could not.
+func (f *filter) obstacle() string {
+	if f.problems.Errors() == 0 {
+		return ""
+	}
+	return f.problems.All()[0].GetMessage()
+}
+
 // read returns null for what the candidate does not have.
 func (f *filter) read(s *slot, reference *modelv1.Reference) *modelv1.Value {
-	for _, place := range Places(f.evaluator.Types, s.candidate.GetType(), s.capability, reference) {
+	for _, place := range appendPlaces(make([]string, 0, 2), f.evaluator.Types, s.candidate.GetType(), s.capability, reference) {
 		properties := s.candidate.GetProperties()
 		if place != "" {
 			properties = s.candidate.GetCapabilities()[place].GetProperties()

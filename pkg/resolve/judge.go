@@ -9,10 +9,10 @@ import (
 // one. It says why the clause fails, and whether that concerns a secret. If the
 // clause holds, why is empty.
 func Judge(types *modelv1.Types, node *resolutionv1.Candidate, capability string, clause *modelv1.Value) (why string, sensitive bool) {
-	p, s := &problem{filter: newFilter(types)}, &slot{candidate: &candidate{Candidate: node}, capability: capability}
-	if p.filter.holds(s, clause) {
+	f, s := newFilter(types), &slot{candidate: &candidate{Candidate: node}, capability: capability}
+	if f.holds(s, clause) {
 		return "", false
 	}
-	e := p.explainClause(s, clause)
+	e := f.explain(s, clause, f.obstacle())
 	return e.String(), e.sensitive
 }

@@ -106,11 +106,11 @@ func Least(clause *modelv1.Value) (*modelv1.Reference, *modelv1.Value) {
 	return reference.GetReference(), least.value
 }
 
-// alike reports whether any two of the values can be compared.
-func alike(values []*modelv1.Value) bool {
-	return !slices.ContainsFunc(values, func(v *modelv1.Value) bool {
-		_, ok := value.Compare(v, values[0])
-		return !ok || v.GetVersion().GetQualifier() != ""
+// ordered reports whether the values of any two rows can be compared.
+func ordered(rows []row) bool {
+	return !slices.ContainsFunc(rows, func(r row) bool {
+		_, ok := value.Compare(r.value, rows[0].value)
+		return !ok || r.value.GetVersion().GetQualifier() != ""
 	})
 }
 
@@ -168,14 +168,14 @@ func (p *problem) sorted(index *shapeIndex, in scope, reference *modelv1.Value) 
 	if ok {
 		return c
 	}
-	var rows []row
-	var values []*modelv1.Value
-	for _, r := range p.ranked(index, in).rows {
+	all := p.ranked(index, in).rows
+	rows := make([]row, 0, len(all))
+	for _, r := range all {
 		if r.value = p.filter.read(r.slot, reference.GetReference()); !value.IsNull(r.value) {
-			rows, values = append(rows, r), append(values, r.value)
+			rows = append(rows, r)
 		}
 	}
-	if alike(values) {
+	if ordered(rows) {
 		slices.SortFunc(rows, func(a, b row) int {
 			if order, _ := value.Compare(a.value, b.value); order != 0 {
 				return order

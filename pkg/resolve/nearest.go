@@ -22,10 +22,11 @@ type rejection struct {
 	candidate *candidate
 	nearness  nearness
 	// slot is set from filteredOut on. Of the clauses that it fails, clause is
-	// the first.
-	slot   *slot
-	clause *modelv1.Value
-	failed int
+	// the first, and obstacle is why that could not be applied, if it could not.
+	slot     *slot
+	clause   *modelv1.Value
+	obstacle string
+	failed   int
 }
 
 func nearer(a, b rejection) int {
@@ -38,7 +39,7 @@ func (p *problem) nearest(n *need) []rejection {
 	if n.slot != nil {
 		limit = maxRejected
 	}
-	var rejections []rejection
+	rejections := make([]rejection, 0, limit+1)
 	consider := func(c *candidate) {
 		if n.slot != nil && (c == n.slot.candidate || c == n.source) ||
 			slices.ContainsFunc(rejections, func(r rejection) bool { return r.candidate == c }) {
@@ -83,15 +84,20 @@ func (p *problem) nearest(n *need) []rejection {
 // neighbourhood yields the first few candidates in a span, and then those whose
 // values lie just outside it, unless their order would tell of a secret.
 func (s span) neighbourhood(few int) iter.Seq[*candidate] {
-	rows := slices.Clone(s.rows[s.low : s.low+min(s.size(), few)])
-	for distance := range few {
-		for _, i := range []int{s.low - 1 - distance, s.high + distance} {
-			if i >= 0 && i < len(s.rows) && !value.Sensitive(s.rows[i].value) {
-				rows = append(rows, s.rows[i])
+	return func(yield func(*candidate) bool) {
+		for _, r := range s.rows[s.low : s.low+min(s.size(), few)] {
+			if !yield(r.slot.candidate) {
+				return
+			}
+		}
+		for distance := range few {
+			for _, i := range [...]int{s.low - 1 - distance, s.high + distance} {
+				if i >= 0 && i < len(s.rows) && !value.Sensitive(s.rows[i].value) && !yield(s.rows[i].slot.candidate) {
+					return
+				}
 			}
 		}
 	}
-	return candidatesOf(rows)
 }
 
 func candidatesOf(rows []row) iter.Seq[*candidate] {
@@ -114,11 +120,14 @@ func (p *problem) reject(n *need, c *candidate) rejection {
 		return rejection{candidate: c, nearness: isSource}
 	}
 	best := rejection{candidate: c, nearness: withheld}
-	for _, s := range p.appendSlots(nil, n.ask.shape, c) {
+	for _, s := range p.appendSlots(make([]*slot, 0, 2), n.ask.shape, c) {
 		r := rejection{candidate: c, slot: s}
 		for _, clause := range n.GetClauses() {
-			if !p.filter.holds(s, clause) {
-				r.clause, r.failed = cmp.Or(r.clause, clause), r.failed+1
+			if p.filter.holds(s, clause) {
+				continue
+			}
+			if r.failed++; r.failed == 1 {
+				r.clause, r.obstacle = clause, p.filter.obstacle()
 			}
 		}
 		switch {

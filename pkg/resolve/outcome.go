@@ -12,12 +12,13 @@ import (
 )
 
 func (p *problem) conclude(n *need) *resolutionv1.Outcome {
-	var list diag.List
-	switch {
-	case n.slot != nil:
+	if n.slot != nil {
 		return &resolutionv1.Outcome{Result: &resolutionv1.Outcome_Binding{Binding: &resolutionv1.Binding{
 			Target: n.slot.candidate.GetId(), Capability: n.slot.capability, Reason: p.reason(n), Allocation: n.allocation(),
 		}}}
+	}
+	var list diag.List
+	switch {
 	case n.ask.demand.invalid != nil:
 		part := n.ask.demand.invalid
 		list.Errorf(diag.InvalidAllocation, n.GetRange(), "%s allocates %s of %s, which is not an amount", n, value.Describe(part.written), part.name).

@@ -1,8 +1,6 @@
 package resolve
 
-import (
-	"container/heap"
-)
+import "container/heap"
 
 // pool is the slots of one scope that may suit an ask.
 type pool struct {

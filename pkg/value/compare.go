@@ -88,7 +88,7 @@ func compareExactly(i int64, f float64) int {
 
 // Key returns a string that two values share exactly when they are Equal, for
 // use in sets. It is not for people to read, and hides nothing sensitive.
-func Key(v *modelv1.Value) string { return string(appendKey(nil, v)) }
+func Key(v *modelv1.Value) string { return string(appendKey(make([]byte, 0, 64), v)) }
 
 func appendKey(dst []byte, v *modelv1.Value) []byte {
 	switch kind := v.GetKind().(type) {
@@ -104,7 +104,7 @@ func appendKey(dst []byte, v *modelv1.Value) []byte {
 		}
 		return strconv.AppendFloat(dst, kind.Float, 'e', -1, 64)
 	case *modelv1.Value_Text:
-		return append(append(strconv.AppendInt(append(dst, 's'), int64(len(kind.Text)), 10), ':'), kind.Text...)
+		return appendTexts(append(dst, 's'), kind.Text)
 	case *modelv1.Value_Bytes:
 		return fmt.Appendf(dst, "b%x", kind.Bytes)
 	case *modelv1.Value_Timestamp:
@@ -122,14 +122,22 @@ func appendKey(dst []byte, v *modelv1.Value) []byte {
 		slices.Sort(entries)
 		return fmt.Appendf(dst, "{%s}", strings.Join(entries, ","))
 	case *modelv1.Value_Call:
-		dst = fmt.Appendf(dst, "c%q", kind.Call.GetFunction())
+		dst = appendTexts(append(dst, 'c'), kind.Call.GetFunction())
 	case *modelv1.Value_Reference:
 		r := kind.Reference
-		dst = fmt.Appendf(dst, "r%q%q%q%q", r.GetOwner(), r.GetCapability(), r.GetOperation(), r.GetName())
+		dst = appendTexts(append(dst, 'r'), r.GetOwner(), r.GetCapability(), r.GetOperation(), r.GetName())
 	}
 	dst = append(dst, '[')
 	for _, part := range sequence(v) {
 		dst = append(appendKey(dst, part), ',')
 	}
 	return append(dst, ']')
+}
+
+// appendTexts puts its length before each text, so that none can pass for the end of another.
+func appendTexts(dst []byte, texts ...string) []byte {
+	for _, text := range texts {
+		dst = append(append(strconv.AppendInt(dst, int64(len(text)), 10), ':'), text...)
+	}
+	return dst
 }
