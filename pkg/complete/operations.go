@@ -126,10 +126,12 @@ func (c *completer) operationInputs(e *entity, operationName string, common map[
 	for name, d := range operation.GetInputs() {
 		if written := cmp.Or(d.GetValue(), common[name].GetValue(), d.GetDefault(), common[name].GetDefault()); written != nil {
 			add(name, d, written)
-		} else if d.GetRequired() && c.passedByCall(operationName, name) {
-			put(&inputs, name, d)
 		} else if d.GetRequired() {
-			c.evaluations++
+			// What follows depends on the entity and its topology, so the interface is not constant.
+			if c.evaluations++; c.passedByCall(operationName, name) {
+				put(&inputs, name, d)
+				continue
+			}
 			c.diagnostics.Errorf(diag.MissingOperationInput, cmp.Or(operation.GetImplementation().GetRange(), d.GetRange()),
 				"%s is required, but has no value", subject{kind: "input", name: name, operation: operationName, owner: e}).
 				Relatedf(d.GetRange(), "it is defined here")
