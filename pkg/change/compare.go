@@ -27,7 +27,7 @@ func (c *comparison) compareNode(s *subject) {
 		c.build(s, added)
 		return
 	}
-	edition := c.record.editionOf(s.id())
+	edition := c.record.EditionOf(s.id())
 	oldDuties, oldBacking := c.before.duties.OfNode(s.oldNode, edition)
 	c.compareValues(s, "", s.oldNode, s.node)
 	for _, name := range namesOf(s.oldNode.GetCapabilities(), s.node.GetCapabilities()) {

@@ -206,10 +206,7 @@ func (c *comparison) spread(n news) {
 // at returns how the part of the attribute at a path changes, and whether it may.
 func (n news) at(path []*modelv1.Value) (*shift, bool) {
 	if n.values == nil {
-		shared := min(len(path), len(n.path))
-		return nil, slices.EqualFunc(path[:shared], n.path[:shared], func(a, b *modelv1.Value) bool {
-			return !value.Known(a) || !value.Known(b) || value.Equal(a, b)
-		})
+		return nil, plan.MayOverlap(path, n.path)
 	}
 	before, errBefore := value.Descend(n.values.before, path)
 	after, errAfter := value.Descend(n.values.after, path)

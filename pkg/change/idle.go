@@ -53,7 +53,7 @@ func (c *comparison) compareIdleOperation(s *subject, old plan.Duty, operation *
 	case operation == nil:
 		s.explain(&modelv1.Cause{Subject: old.String() + " is gone", Effect: runsNothing, Range: s.at()})
 	default:
-		for _, r := range c.operationChanges(old.Operation, operation, c.record.editionOf(s.oldID())) {
+		for _, r := range c.operationChanges(old.Operation, operation, c.record.EditionOf(s.oldID())) {
 			r.cause.Subject, r.cause.Effect = r.cause.GetSubject()+" of "+old.String(), runsNothing
 			s.explain(r.cause)
 			s.read[r.values] = true

@@ -28,7 +28,7 @@ func (c *comparison) read(s *subject, by plan.Duty, r reading) {
 // strands reports whether running a failed create again, with another value, could
 // leave behind what it made with the first, where delete would no longer look.
 func (c *comparison) strands(s *subject, duty plan.Duty, r reading) bool {
-	return s.isNode() && duty.Role == roleCreate && !r.code && r.doubt == nil && c.record.hasFailed(s.oldID(), duty)
+	return s.isNode() && duty.Role == roleCreate && !r.code && r.doubt == nil && c.record.HasFailed(s.oldID(), duty)
 }
 
 // hasRun reports whether it is too late for a duty to take up a change in the course of building its subject.
@@ -42,7 +42,7 @@ func (c *comparison) hasRun(s *subject, duty plan.Duty) bool {
 			return true
 		}
 	}
-	return c.record.hasBegun(s.oldID(), duty) && !c.record.hasFailed(s.oldID(), duty)
+	return c.record.HasBegun(s.oldID(), duty) && !c.record.HasFailed(s.oldID(), duty)
 }
 
 // judge decides what follows from a subject's latest readings.

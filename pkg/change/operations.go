@@ -61,13 +61,13 @@ func (c *comparison) compareDuties(s *subject, oldDuties []plan.Duty) {
 		if c.readNewInputs(s, old, duty); !existed {
 			continue
 		}
-		if c.record.hasFailed(s.oldID(), old) {
+		if c.record.HasFailed(s.oldID(), old) {
 			c.repeat(s, duty)
 		}
 		if c.isOutdated(s, old) {
 			old.Operation = asLastSeen(old.Operation, duty.Operation)
 		}
-		for _, r := range c.operationChanges(old.Operation, duty.Operation, c.record.editionOf(s.oldID())) {
+		for _, r := range c.operationChanges(old.Operation, duty.Operation, c.record.EditionOf(s.oldID())) {
 			r.cause.Subject += " of " + duty.String()
 			c.read(s, duty, r)
 		}
@@ -79,7 +79,7 @@ func (c *comparison) compareDuties(s *subject, oldDuties []plan.Duty) {
 		}
 		cause := &modelv1.Cause{Subject: old.String() + " is gone", Range: s.at()}
 		if old.Role == roleCreate || old.Role == roleStart || phaseOf(old.Role) == phaseLink {
-			c.read(s, old, reading{code: true, leftover: c.record.hasBegun(s.oldID(), old), cause: cause})
+			c.read(s, old, reading{code: true, leftover: c.record.HasBegun(s.oldID(), old), cause: cause})
 		} else {
 			cause.Effect = runsNothing
 			s.explain(cause)
@@ -93,7 +93,7 @@ func (c *comparison) isOutdated(s *subject, old plan.Duty) bool {
 	if old.Role != "" && phaseOf(old.Role) != phaseUnlink || len(c.record.GetRevisions()) == 0 {
 		return false
 	}
-	return c.record.editionOf(stepID(s.oldID(), old), s.oldID()) != c.record.editionOf(s.oldID())
+	return c.record.EditionOf(old.ID(s.oldID()), s.oldID()) != c.record.EditionOf(s.oldID())
 }
 
 // asLastSeen returns an outdated undo as the latest revision had it, as far as can be told: with
@@ -125,7 +125,7 @@ func (c *comparison) readChangedQueries(s *subject, duty plan.Duty, oldDuties []
 		if create.Role != roleCreate || !existed {
 			continue
 		}
-		for _, changed := range c.operationChanges(old.Operation, create.Operation, c.record.editionOf(s.oldID())) {
+		for _, changed := range c.operationChanges(old.Operation, create.Operation, c.record.EditionOf(s.oldID())) {
 			for _, name := range namesOf(nil, inputs) {
 				if queries := inputs[name].GetQueries().GetTexts(); slices.Contains(queries, changed.query) {
 					c.read(s, duty, reading{queries: queries, cause: &modelv1.Cause{Subject: fmt.Sprintf("input %q of %s", name, duty)}})

@@ -129,7 +129,7 @@ func (c *comparison) sameField(field protoreflect.FieldDescriptor, before, after
 
 // changedFiles returns the changed files that no node or relationship names or, as a last resort, all of them.
 func (c *comparison) changedFiles(all bool) (causes []*modelv1.Cause) {
-	before, after := byPath(c.record.editionOf()), byPath(c.edition)
+	before, after := byPath(c.record.EditionOf()), byPath(c.edition)
 	var named map[string]bool
 	for _, name := range namesOf(before, after) {
 		was, is := before[name], after[name]

@@ -94,7 +94,7 @@ func (c *comparison) retire(old *modelv1.Relationship) {
 }
 
 func (c *comparison) oldDutiesOf(old *modelv1.Relationship) []plan.Duty {
-	return c.before.duties.OfRelationship(old, c.record.editionOf(old.GetSource()))
+	return c.before.duties.OfRelationship(old, c.record.EditionOf(old.GetSource()))
 }
 
 // linkExists reports whether there is anything of a standing relationship.
@@ -104,7 +104,7 @@ func (c *comparison) linkExists(old *modelv1.Relationship) bool {
 	}
 	duties := c.oldDutiesOf(old)
 	if slices.ContainsFunc(duties, func(d plan.Duty) bool { return builds(d.Role) }) {
-		return slices.ContainsFunc(duties, func(d plan.Duty) bool { return c.record.hasBegun(old.GetId(), d) })
+		return slices.ContainsFunc(duties, func(d plan.Duty) bool { return c.record.HasBegun(old.GetId(), d) })
 	}
 	return c.record.exists(c.before.Node(old.GetSource())) && c.record.exists(c.before.Node(old.GetTarget()))
 }
@@ -120,7 +120,7 @@ func (c *comparison) pairCalls() {
 		if id := cmp.Or(call.GetId(), old.GetId()+" (gone)"); id != old.GetId() {
 			c.renamed[old.GetId()] = id
 		}
-		if call != nil && len(c.implementationChanges(old.GetOperation(), call.GetOperation(), c.record.editionOf(old.GetId()))) > 0 {
+		if call != nil && len(c.implementationChanges(old.GetOperation(), call.GetOperation(), c.record.EditionOf(old.GetId()))) > 0 {
 			c.rewritten = append(c.rewritten, call)
 		}
 	}

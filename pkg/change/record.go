@@ -18,38 +18,24 @@ const (
 
 // record answers questions about how far earlier runs came.
 type record struct {
-	*modelv1.Standing
-	begun, unfinished map[string]bool
+	*plan.Record
 	// stored has the attributes that were set at run time.
 	stored map[topology.Attribute]*modelv1.Value
 }
 
 func newRecord(standing *modelv1.Standing) *record {
-	r := &record{
-		Standing:   standing,
-		begun:      setOf(standing.GetBegun()),
-		unfinished: setOf(standing.GetUnfinished()),
-		stored:     make(map[topology.Attribute]*modelv1.Value, len(standing.GetAttributes())),
-	}
+	r := &record{plan.NewRecord(standing), make(map[topology.Attribute]*modelv1.Value, len(standing.GetAttributes()))}
 	for _, assignment := range standing.GetAttributes() {
 		r.stored[topology.AttributeOf(assignment.GetTarget())] = assignment.GetValue()
 	}
 	return r
 }
 
-func setOf(ids []string) map[string]bool {
-	set := make(map[string]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
-	}
-	return set
-}
-
 func (r *record) state(node *modelv1.Node) modelv1.NodeState {
 	if node.GetOrigin() != nil {
 		return started
 	}
-	return max(initial, r.GetStates()[node.GetId()])
+	return r.State(node.GetId())
 }
 
 func (r *record) exists(node *modelv1.Node) bool {
@@ -67,24 +53,4 @@ func (r *record) hasPassed(node *modelv1.Node, role string) bool {
 	default:
 		return state >= configured
 	}
-}
-
-func stepID(owner string, duty plan.Duty) string {
-	return owner + ":" + duty.Interface + "." + duty.Name
-}
-
-func (r *record) hasBegun(owner string, duty plan.Duty) bool { return r.begun[stepID(owner, duty)] }
-
-func (r *record) hasFailed(owner string, duty plan.Duty) bool {
-	return len(r.unfinished) > 0 && r.unfinished[stepID(owner, duty)]
-}
-
-// editionOf returns the edition of the first id that has a revision of its own, or else the latest.
-func (r *record) editionOf(ids ...string) *modelv1.Edition {
-	for _, id := range ids {
-		if revision, ok := r.GetRevisions()[id]; ok {
-			return r.GetEditions()[revision]
-		}
-	}
-	return r.GetEditions()[r.GetRevision()]
 }

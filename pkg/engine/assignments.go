@@ -100,7 +100,7 @@ func (h *harvest) given(result *modelv1.Result) (map[string]output, error) {
 
 // targets returns where an output is kept.
 func (h *harvest) targets(name string) []*modelv1.Reference {
-	owner := cmp.Or(h.step.GetRelationship(), h.step.GetNode())
+	owner := ownerOf(h.step)
 	var targets []*modelv1.Reference
 	definition, declared := plan.Operation(h.graph, h.step).GetOutputs()[name]
 	if declared {

@@ -41,11 +41,10 @@ func (d *Deployment) checksReading(key topology.Attribute) []int {
 
 // gatherReads adds the attributes that v reads, directly or through the initial value of another.
 func (d *Deployment) gatherReads(v *modelv1.Value, read map[topology.Attribute]bool) {
-	value.Contains(v, func(part *modelv1.Value) bool {
-		if r := part.GetReference(); r != nil && !read[topology.AttributeOf(r)] {
-			read[topology.AttributeOf(r)] = true
+	for r := range value.References(v) {
+		if key := topology.AttributeOf(r); !read[key] {
+			read[key] = true
 			d.gatherReads(d.graph.Initial(r), read)
 		}
-		return false
-	})
+	}
 }

@@ -4,11 +4,6 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
-const (
-	bypassed = modelv1.StepState_STEP_STATE_BYPASSED
-	handled  = modelv1.StepState_STEP_STATE_HANDLED
-)
-
 // course is how a run arrives at a step. Where paths meet, the greatest prevails.
 // Without an imperative workflow, every step is taken.
 type course int8

@@ -59,3 +59,13 @@ func (d *Deployment) Claims() []Claim {
 
 // Halt returns why no more steps start. Under a cancel, claims are to be stopped.
 func (d *Deployment) Halt() enginev1.Halt { return d.halt }
+
+// Claimed returns the step that a task is the running attempt at, and the name of
+// its agent. The step is nil if the task is not running.
+func (d *Deployment) Claimed(task *modelv1.TaskId) (step *modelv1.Step, agent string) {
+	index, ok := d.runningStep(task)
+	if !ok {
+		return nil, ""
+	}
+	return d.plan.GetSteps()[index], d.schedule.attempts[index].GetAgent().GetName()
+}

@@ -71,11 +71,13 @@ func (r *reading) current(key topology.Attribute) resolved {
 	if key.Owner == topology.Workflow {
 		return r.workflowInput(key.Name)
 	}
-	if key == (topology.Attribute{Owner: key.Owner, Name: "state"}) && r.customState(key.Owner) != "" {
-		return resolved{value: value.Text(r.customState(key.Owner))}
-	}
-	if key == (topology.Attribute{Owner: key.Owner, Name: "state"}) && r.graph.Node(key.Owner) != nil {
-		return resolved{value: value.Text(plan.StateName(r.State(key.Owner)))}
+	if key == (topology.Attribute{Owner: key.Owner, Name: "state"}) {
+		if custom := r.customState(key.Owner); custom != "" {
+			return resolved{value: value.Text(custom)}
+		}
+		if r.graph.Node(key.Owner) != nil {
+			return resolved{value: value.Text(plan.StateName(r.State(key.Owner)))}
+		}
 	}
 	result, ok := r.worked[key]
 	if !ok {
@@ -137,9 +139,23 @@ func (s *scope) Query(call *modelv1.Value, _ []*modelv1.Value) *modelv1.Value {
 // not set, or that cannot be evaluated, is null.
 func (d *Deployment) Outputs() (map[string]*modelv1.Value, []*modelv1.Diagnostic) {
 	r := d.read()
+	outputs := r.outputs(d.Model().GetOutputs())
+	return outputs, r.diagnostics.All()
+}
+
+func (r *reading) outputs(definitions map[string]*modelv1.Definition) map[string]*modelv1.Value {
 	outputs := map[string]*modelv1.Value{}
-	for name, definition := range d.Model().GetOutputs() {
+	for name, definition := range definitions {
 		outputs[name] = value.OrNull(r.resolve(definition.GetValue(), definition, fmt.Sprintf("output %q", name)).value)
 	}
-	return outputs, r.diagnostics.All()
+	return outputs
+}
+
+// Reader returns a function that gives the current value of a property or an
+// attribute, or nil if it has none. It serves until the next event.
+func (d *Deployment) Reader() func(*modelv1.Reference) *modelv1.Value {
+	r := d.read()
+	return func(reference *modelv1.Reference) *modelv1.Value {
+		return r.current(topology.AttributeOf(reference)).value
+	}
 }

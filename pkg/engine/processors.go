@@ -49,7 +49,7 @@ func relay(step *modelv1.Step) (runner, takes, gives string) {
 // relayed is where such a text is kept between two steps: among the operation's outputs.
 func relayed(step *modelv1.Step, name string) topology.Attribute {
 	return topology.Attribute{
-		Owner: cmp.Or(step.GetRelationship(), step.GetNode()), Operation: step.GetInterface() + "." + step.GetOperation(), Name: name,
+		Owner: ownerOf(step), Operation: step.GetInterface() + "." + step.GetOperation(), Name: name,
 	}
 }
 
@@ -100,24 +100,4 @@ func handOn(to topology.Attribute, result *modelv1.Result) ([]*modelv1.Assignmen
 		return nil, fmt.Errorf("it gave no %s", to.Name)
 	}
 	return []*modelv1.Assignment{{Target: to.Reference(), Value: value.MarkSensitive(value.Text(given[to.Name]))}}, nil
-}
-
-// transientState is [Deployment.State] for a node of a subtopology, which may come
-// and go more than once: the last state that it entered, not the furthest.
-func (d *Deployment) transientState(node string) modelv1.NodeState {
-	reached := max(modelv1.NodeState_NODE_STATE_INITIAL, d.earlier[node])
-	steps := d.schedule.ofNode[node]
-	for i, index := range steps {
-		planned := d.plan.GetSteps()[index]
-		if !plan.IsMilestone(planned) || d.schedule.steps[index].state != succeeded {
-			continue
-		}
-		if i+1 < len(steps) {
-			if next := d.plan.GetSteps()[steps[i+1]]; !plan.IsMilestone(next) && next.GetState() == planned.GetState() && !d.began(steps[i+1]) {
-				continue
-			}
-		}
-		reached = planned.GetState()
-	}
-	return reached
 }

@@ -45,7 +45,7 @@ func (s *survey) begun() map[string]bool {
 		}
 		// Outside a change, a node's state tells what has been undone of it.
 		if do := doneBy(step.GetOperation()); do != "" && (s.change != nil || step.GetRelationship() != "") {
-			undo(begun, operationID(owner, step.GetInterface(), do), finished)
+			undo(begun, plan.OperationID(owner, step.GetInterface(), do), finished)
 			if s.change != nil && step.GetRelationship() != "" {
 				unprepare(begun, owner, step.GetInterface())
 			}
@@ -80,7 +80,7 @@ func undo(begun map[string]bool, id string, finished bool) {
 // removal is also all that clears up after those operations.
 func unprepare(begun map[string]bool, relationship, iface string) {
 	for _, operation := range []string{"pre_configure_source", "pre_configure_target", "post_configure_source", "post_configure_target"} {
-		undo(begun, operationID(relationship, iface, operation), false)
+		undo(begun, plan.OperationID(relationship, iface, operation), false)
 	}
 }
 
@@ -99,8 +99,6 @@ func (s *survey) inherit(begun map[string]bool, ids []string, finished bool) {
 		begun[id] = finished
 	}
 }
-
-func operationID(owner, iface, operation string) string { return owner + ":" + iface + "." + operation }
 
 func (s *survey) standingAttributes() attributes {
 	if s.change == nil {

@@ -118,7 +118,7 @@ func (s *simulation) start(slots uint32) {
 			s.t.Fatalf("%s started; halted %v, already running %v, already done %v", task.GetStepId(), halted, runs, s.succeeded[step])
 		}
 		index := slices.IndexFunc(s.plan.GetSteps(), func(planned *modelv1.Step) bool { return planned.GetId() == step })
-		for _, before := range plan.After(s.plan, index) {
+		for _, before := range plan.AfterEach(s.plan)[index] {
 			if !s.succeeded[s.plan.GetSteps()[before].GetId()] {
 				s.t.Fatalf("%s started before %s was done", task.GetStepId(), s.plan.GetSteps()[before].GetId())
 			}

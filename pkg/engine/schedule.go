@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"container/heap"
 	"maps"
 	"time"
@@ -21,6 +20,8 @@ const (
 	cancelled = modelv1.StepState_STEP_STATE_CANCELLED
 	unknown   = modelv1.StepState_STEP_STATE_UNKNOWN
 	skipped   = modelv1.StepState_STEP_STATE_SKIPPED
+	bypassed  = modelv1.StepState_STEP_STATE_BYPASSED
+	handled   = modelv1.StepState_STEP_STATE_HANDLED
 )
 
 // done reports whether a step in this state lets its dependants go.
@@ -98,7 +99,7 @@ func newSchedule(p *modelv1.Plan, started time.Time, attempts map[uint32]*engine
 			roots = append(roots, index)
 		}
 		if planned.GetRelationship() == "" || planned.GetSetState() != "" {
-			owner := cmp.Or(planned.GetRelationship(), planned.GetNode())
+			owner := ownerOf(planned)
 			s.ofNode[owner] = append(s.ofNode[owner], index)
 		}
 		if !plan.IsMilestone(planned) {

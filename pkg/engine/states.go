@@ -118,3 +118,41 @@ func (d *Deployment) began(index uint32) bool {
 	attempt := d.schedule.attempts[index]
 	return attempt.GetStarts() > 0 || attempt.GetState() == skipped
 }
+
+// stateAfterCall returns a node's state once a workflow has called the lifecycle
+// operation that runs in the state during. A teardown goes by it, so it must hold
+// whether or not the workflow sets states.
+func stateAfterCall(before, during modelv1.NodeState, succeeded bool) modelv1.NodeState {
+	exists := before != modelv1.NodeState_NODE_STATE_INITIAL && before != modelv1.NodeState_NODE_STATE_DELETED
+	builds := during == modelv1.NodeState_NODE_STATE_STARTING && before != modelv1.NodeState_NODE_STATE_STARTED ||
+		during == modelv1.NodeState_NODE_STATE_CREATING && (!exists || before == during)
+	undoes := exists && (during == modelv1.NodeState_NODE_STATE_STOPPING || during == modelv1.NodeState_NODE_STATE_DELETING)
+	switch {
+	case succeeded && (builds || undoes):
+		return during + 1
+	case builds:
+		return during
+	default:
+		return before
+	}
+}
+
+// transientState is [Deployment.State] for a node of a subtopology, which may come
+// and go more than once: the last state that it entered, not the furthest.
+func (d *Deployment) transientState(node string) modelv1.NodeState {
+	reached := max(modelv1.NodeState_NODE_STATE_INITIAL, d.earlier[node])
+	steps := d.schedule.ofNode[node]
+	for i, index := range steps {
+		planned := d.plan.GetSteps()[index]
+		if !plan.IsMilestone(planned) || d.schedule.steps[index].state != succeeded {
+			continue
+		}
+		if i+1 < len(steps) {
+			if next := d.plan.GetSteps()[steps[i+1]]; !plan.IsMilestone(next) && next.GetState() == planned.GetState() && !d.began(steps[i+1]) {
+				continue
+			}
+		}
+		reached = planned.GetState()
+	}
+	return reached
+}

@@ -103,7 +103,7 @@ func (d *Deployment) origin(id string) (was string, ok bool) {
 func (d *Deployment) renewed(id string) bool {
 	change := d.change.coming[id]
 	if change == nil {
-		return d.graph.Node(id) != nil || d.graph.Relationship(id) != nil
+		return has(d.graph, id)
 	}
 	steps, kind := d.operationsAmong(d.change.up[id]), change.GetKind()
 	r := d.graph.Relationship(id)

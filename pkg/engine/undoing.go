@@ -115,16 +115,16 @@ func (p *pinner) pin(id string, latest *topology.Graph) (interfaces map[string]*
 	}
 	interfaces = latest.Interfaces(id)
 	undoings(p.former.Interfaces(was), func(iface, name string, operation *modelv1.Operation) {
-		revision := cmp.Or(stood.GetRevisions()[operationID(was, iface, name)], from)
+		revision := cmp.Or(stood.GetRevisions()[plan.OperationID(was, iface, name)], from)
 		today := interfaces[iface].GetOperations()[name]
 		switch same := sameScript(operation, today) && !p.hasMoved(operation); {
 		case old && revision == from, !old && revision == current, !old && same && p.alike[revision]:
 		case !old && p.redone[[2]string{id, doneBy(name)}], !old && today == nil && p.hasNothingToUndo(id, was, iface, name):
 			differ = differ || p.change == nil && !same
 		case old || same:
-			p.revisions[operationID(id, iface, name)] = revision
+			p.revisions[plan.OperationID(id, iface, name)] = revision
 		default:
-			p.revisions[operationID(id, iface, name)] = revision
+			p.revisions[plan.OperationID(id, iface, name)] = revision
 			interfaces, differ = withOperation(interfaces, p.former.Interfaces(was), iface, name, p.pinned(operation, today)), true
 		}
 	})
@@ -139,7 +139,7 @@ func (p *pinner) hasMoved(operation *modelv1.Operation) bool {
 
 // hasNothingToUndo reports whether what an operation would undo never began, or is undone already.
 func (p *pinner) hasNothingToUndo(id, was, iface, name string) bool {
-	_, begun := p.stillBegun()[operationID(id, iface, doneBy(name))]
+	_, begun := p.stillBegun()[plan.OperationID(id, iface, doneBy(name))]
 	return !begun && p.former.Interfaces(was)[iface].GetOperations()[doneBy(name)] != nil
 }
 

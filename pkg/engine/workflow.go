@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -93,10 +92,8 @@ func (d *Deployment) holds(step *modelv1.Step) (bool, error) {
 	r := d.read()
 	r.site = site
 	verdict := r.resolve(subjects[site.GetSubject()].GetCondition(), nil, "").value
-	if !value.IsNull(verdict) {
-		if _, ok := verdict.GetKind().(*modelv1.Value_Boolean); !ok {
-			return false, errors.New("the condition is neither true nor false")
-		}
+	if !value.IsNull(verdict) && !value.IsBool(verdict) {
+		return false, errors.New("the condition is neither true nor false")
 	}
 	return verdict.GetBoolean(), r.err()
 }
@@ -164,15 +161,13 @@ func (d *Deployment) RunOutputs() (map[string]*modelv1.Value, []*modelv1.Diagnos
 	if !plan.OnRequest(d.plan.GetWorkflow()) {
 		return d.Outputs()
 	}
-	r, outputs := d.read(), map[string]*modelv1.Value{}
+	r := d.read()
 	r.site = &modelv1.Site{Workflow: d.plan.GetName()}
-	for name, definition := range d.Model().GetWorkflows()[d.plan.GetName()].GetOutputs() {
-		outputs[name] = value.OrNull(r.resolve(definition.GetValue(), definition, fmt.Sprintf("output %q", name)).value)
-	}
+	outputs := r.outputs(d.Model().GetWorkflows()[d.plan.GetName()].GetOutputs())
 	if d.plan.GetWorkflow() == modelv1.Workflow_WORKFLOW_OPERATION {
 		for _, step := range d.plan.GetSteps() {
-			owner := cmp.Or(step.GetRelationship(), step.GetNode())
-			for _, name := range slices.Sorted(maps.Keys(plan.Operation(d.graph, step).GetOutputs())) {
+			owner := ownerOf(step)
+			for name := range plan.Operation(d.graph, step).GetOutputs() {
 				outputs[owner+"."+name] = value.OrNull(d.attributes[topology.Attribute{Owner: owner, Operation: plan.OperationName(step), Name: name}])
 			}
 		}

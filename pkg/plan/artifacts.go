@@ -13,22 +13,6 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/schema"
 )
 
-// ShellRunner is the name of the runner for shell scripts.
-const ShellRunner = "shell"
-
-// Runner names the runner for an implementation: by its type, or by its file's
-// extension where it has no type that says more than "a file".
-func Runner(types *modelv1.Types, artifact *modelv1.Artifact) (name string, ok bool) {
-	if name, ok := builtInRunner(artifact); ok {
-		return name, true
-	}
-	if name, ok := backingRunner(artifact); ok {
-		return name, true
-	}
-	name = fileRunner(types.GetArtifact(), artifact)
-	return name, name != ""
-}
-
 func (p *planner) isImage(artifact *modelv1.Artifact) bool {
 	return IsImage(p.model.GetTypes(), artifact)
 }
@@ -75,9 +59,6 @@ type artifactChecker struct {
 }
 
 func (c *artifactChecker) checkImplementation(v *vertex) {
-	if v.backing != nil {
-		return
-	}
 	implementation := v.action.operation.GetImplementation()
 	fallback := cmp.Or(v.action.at(), v.node.GetRange())
 	for _, dependency := range implementation.GetDependencies() {

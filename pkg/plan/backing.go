@@ -100,7 +100,7 @@ func (p *planner) back(node *modelv1.Node) *modelv1.Backing {
 func assignedAddresses(node *modelv1.Node) (here, elsewhere bool) {
 	for _, name := range addressAttributes() {
 		switch assigned := node.GetAttributes()[name]; {
-		case GoName(assigned.GetText()) == localAddress:
+		case isLocalAddress(assigned):
 			here = true
 		case assigned.GetText() != "", value.IsStub(assigned):
 			elsewhere = true

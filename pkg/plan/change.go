@@ -62,7 +62,7 @@ func Change(request Changing) (*modelv1.Plan, []*modelv1.Diagnostic) {
 
 // changer holds what the passes of a change share.
 type changer struct {
-	stands               *record
+	stands               *Record
 	difference           *modelv1.Difference
 	nodes, relationships map[string]*modelv1.Change
 	reruns               map[string][]*modelv1.Rerun // by owner
@@ -84,7 +84,7 @@ type changer struct {
 
 func newChanger(request Changing, whole *planner) *changer {
 	c := &changer{
-		stands: newRecord(request.Standing), difference: request.Difference, batch: max(request.Batch, 1), whole: whole,
+		stands: NewRecord(request.Standing), difference: request.Difference, batch: max(request.Batch, 1), whole: whole,
 		reruns: map[string][]*modelv1.Rerun{}, ended: map[string]*vertex{}, digests: digests{},
 	}
 	c.nodes, c.relationships = c.index(request.Difference.GetNodes()), c.index(request.Difference.GetRelationships())
@@ -121,7 +121,7 @@ func (c *changer) isNew(node string) bool { return beginsAnew(c.nodes[node]) }
 
 // isRunning reports whether a node of the new model stays, and has no more of its lifecycle ahead.
 func (c *changer) isRunning(node string) bool {
-	return !c.isNew(node) && (c.nodes[node].GetKind() != kindFinished || c.stands.state(node) == started)
+	return !c.isNew(node) && (c.nodes[node].GetKind() != kindFinished || c.stands.State(node) == started)
 }
 
 // isTransient reports whether a node of the new model exists only while a run needs it.

@@ -125,7 +125,7 @@ func (c *changer) limit(v *vertex) {
 		if !c.binds(v.binds) {
 			v.binds = nil
 		}
-		v.state = c.stands.state(id)
+		v.state = c.stands.State(id)
 	case v.milestone:
 		v.milestone = v.state > c.reached(id)
 	case v.action.exists() && !c.isAhead(v):
@@ -139,7 +139,7 @@ func (c *changer) limit(v *vertex) {
 
 // reached returns the last state on the way to started that a node which stays is in.
 func (c *changer) reached(node string) modelv1.NodeState {
-	switch state := c.stands.state(node); {
+	switch state := c.stands.State(node); {
 	case c.isRunning(node):
 		return started
 	case state == stopping, state == stopped:
@@ -155,7 +155,7 @@ func (c *changer) reached(node string) modelv1.NodeState {
 func (c *changer) isAhead(v *vertex) bool {
 	reached := c.reached(v.node.GetId())
 	return v.phase != phaseModify && v.state >= reached &&
-		(c.stands.state(v.node.GetId()) > started || !c.stands.did(v.owner(), v.action))
+		(c.stands.State(v.node.GetId()) > started || !c.stands.did(v.owner(), v.action))
 }
 
 // joinRunningSources sets up the new relationships of sources that have started. Each has

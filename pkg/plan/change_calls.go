@@ -106,6 +106,6 @@ func (c *changer) isRewritten(was string, call *modelv1.FunctionCall) bool {
 		}
 		return digests
 	}
-	stood := c.stands.GetEditions()[c.stands.revisionOf(was)].GetPackage()
+	stood := c.stands.EditionOf(was).GetPackage()
 	return !slices.Equal(content(c.former, stood, was), content(c.whole, c.whole.pkg, call.GetId()))
 }

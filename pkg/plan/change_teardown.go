@@ -49,7 +49,7 @@ func (c *changer) tearDown() {
 // keepTrue drops a milestone that a node is past, or that would say that it once ran.
 // A teardown that stops half-way may be followed by a change that keeps the node.
 func (c *changer) keepTrue(v *vertex) {
-	switch state := c.stands.state(v.node.GetId()); {
+	switch state := c.stands.State(v.node.GetId()); {
 	case isOutside(v.node) && v.relationship == nil:
 		v.id, v.state, v.milestone = milestoneID(v.node, deleted), deleted, true
 	case !v.milestone, v.state == deleted:
@@ -75,43 +75,4 @@ func (c *changer) undoing(node *modelv1.Node, undo action, phase phase) *vertex 
 // findBasesOf makes sure that the hosting chains have been followed.
 func (p *planner) findBasesOf(node *modelv1.Node) bool {
 	return p.bases[node.GetId()] != nil || p.findBases()
-}
-
-// refuseWorkflows refuses to build or tear down what a template's own workflow would.
-// Nothing says which part of such a workflow concerns only some of its nodes.
-func (c *changer) refuseWorkflows() {
-	refuse := func(p *planner, side, verb string, v *vertex) bool {
-		// If this change stopped half-way, a new undeploy would not know of what it had left.
-		w := cmp.Or(p.governing(v.node, side), c.whole.model.GetWorkflows()[side])
-		if w != nil {
-			c.whole.diagnostics.Errorf(diag.Unsupported, w.GetRange(), "this change would %s %s, and the template's own %s workflow cannot be run in part", verb, v.owner(), side).
-				Hintf("undeploy and deploy again; or change only what modify, configure, start or target_changed reads")
-		}
-		return w != nil
-	}
-	for _, v := range c.gone {
-		if v.relationship == nil && v.state == deleted || v.action.exists() {
-			if refuse(c.former, undeployWorkflow, "tear down", v) {
-				return
-			}
-		}
-	}
-	for _, v := range c.next.deploy {
-		builds := !c.isRunning(v.node.GetId()) || v.relationship != nil && c.isNewRelationship(v.relationship)
-		if builds && v.action.exists() && !v.isCall && refuse(c.whole, deployWorkflow, "build", v) {
-			return
-		}
-	}
-}
-
-// governing returns the workflow that deploys or undeploys a node in place of the derived one, or nil.
-func (p *planner) governing(node *modelv1.Node, side string) *modelv1.ImperativeWorkflow {
-	for ; node != nil; node = p.topology.Node(node.GetInside()) {
-		for _, name := range p.lifecycleWorkflows(node, side) {
-			if w := p.model.GetWorkflows()[scoped(node.GetId(), name)]; w != nil {
-				return w
-			}
-		}
-	}
-	return p.model.GetWorkflows()[side]
 }

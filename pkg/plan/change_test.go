@@ -85,7 +85,7 @@ func (p *printer) change(t *testing.T, files []txtar.File, options *modelv1.Plan
 	difference := change.Compare(change.Request{Standing: standing, Model: model, Edition: edition, Heal: settings(script, "heal")})
 	planned, diagnostics := plan.Change(plan.Changing{Standing: standing, Difference: difference, Model: model, Edition: edition, Batch: batch})
 	p.diagnostics(diagnostics)
-	operations := explain.Operations(model, planned)
+	operations, after := explain.Operations(model, planned), plan.AfterEach(planned)
 	for i, step := range planned.GetSteps() {
 		if plan.IsMilestone(step) {
 			continue
@@ -97,7 +97,7 @@ func (p *printer) change(t *testing.T, files []txtar.File, options *modelv1.Plan
 				fmt.Fprintf(p, "    after %s: %s\n", wait.GetStep(), wait.GetWhy())
 			}
 		} else {
-			for _, before := range plan.After(planned, i) {
+			for _, before := range after[i] {
 				fmt.Fprintf(p, "    after %s\n", planned.GetSteps()[before].GetId())
 			}
 		}

@@ -15,6 +15,10 @@ import (
 
 const localAddress = "127.0.0.1"
 
+func isLocalAddress(v *modelv1.Value) bool {
+	return v.GetText() == localAddress || strings.EqualFold(v.GetText(), "localhost")
+}
+
 func addressAttributes() []string { return []string{"private_address", "public_address"} }
 
 func (p *planner) isCompute(node *modelv1.Node) bool {
@@ -51,7 +55,9 @@ func (p *planner) warnOfMismatchedComputes() {
 		m := mismatch{p, node, "this machine"}
 		m.compare(p.options.GetLocal())
 		for _, name := range addressAttributes() {
-			m.expect(name, node.GetAttributes()[name], localAddress)
+			if assigned := node.GetAttributes()[name]; !isLocalAddress(assigned) {
+				m.expect(name, assigned, localAddress)
+			}
 		}
 		for _, artifact := range node.GetArtifacts() {
 			if p.isImage(artifact) {
@@ -101,7 +107,7 @@ func (m mismatch) expectBytes(what string, asked *modelv1.Value, actual uint64) 
 	}
 }
 
-// GoName returns Go's name for an operating system, an architecture or this machine's address.
+// GoName returns Go's name for an operating system or an architecture.
 func GoName(name string) string {
 	switch name = strings.ToLower(name); name {
 	case "x86_64", "x86-64", "x64":
@@ -112,8 +118,6 @@ func GoName(name string) string {
 		return "arm64"
 	case "mac", "macos", "mac os", "osx":
 		return "darwin"
-	case "localhost":
-		return localAddress
 	}
 	return name
 }

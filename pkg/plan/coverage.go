@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/schema"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 )
 
@@ -76,4 +77,52 @@ func (p *planner) uncalledOperations() []*vertex {
 	}
 	p.uncalled = uncalled
 	return uncalled
+}
+
+// calledOnRequest returns the operations that the model's workflows call, as "owner:Interface.operation".
+func (p *planner) calledOnRequest() map[string]bool {
+	called := map[string]bool{}
+	for _, w := range p.model.GetWorkflows() {
+		for _, step := range w.GetSteps() {
+			for _, s := range step.GetSubjects() {
+				for i, a := range step.GetActivities() {
+					called[OperationID(s.GetId(), s.GetArguments()[i].GetInterface(), a.GetCallOperation().GetOperation())] = true
+				}
+			}
+		}
+	}
+	return called
+}
+
+// warnOfIdleManagement names what the model holds, and nothing acts on.
+func (p *planner) warnOfIdleManagement() {
+	for _, g := range p.model.GetGroups() {
+		for name, i := range g.GetInterfaces() {
+			p.diagnostics.Warnf(diag.Unsupported, cmp.Or(i.GetRange(), g.GetRange()), "interface %q of group %q has no effect: a group's own operations are not run", name, g.GetName())
+		}
+	}
+	for _, policy := range p.model.GetPolicies() {
+		if len(policy.GetTriggers()) == 0 && !p.boundsScaling(policy) {
+			p.diagnostics.Warnf(diag.Unsupported, policy.GetRange(), "policy %q has no effect: Tutti acts only on triggers, and on bounds for scaling", policy.GetName())
+		}
+		for _, trigger := range policy.GetTriggers() {
+			if len(trigger.GetWatches()) == 0 {
+				p.diagnostics.Warnf(diag.Unsupported, trigger.GetRange(), "trigger %q has no effect: it watches no node", trigger.GetName())
+			}
+		}
+	}
+}
+
+func (p *planner) boundsScaling(policy *modelv1.Policy) bool {
+	return schema.Derives(p.model.GetTypes().GetPolicy(), policy.GetType(), "tosca.policies.Scaling") &&
+		cmp.Or(policy.GetProperties()["min_instances"], policy.GetProperties()["max_instances"]) != nil
+}
+
+func (p *planner) warnOfUnreadNodes() {
+	for _, node := range p.model.GetNodes() {
+		if topology.IsObserved(node) && p.backings[node.GetId()].GetAccount() == "" && !p.readAction(node).exists() {
+			p.diagnostics.Warnf(diag.UnrealizedNode, node.GetRange(), "no operation reads node %q, which is observed", node.GetTemplate()).
+				Hintf("its attributes will not be set; implement Observe.read")
+		}
+	}
 }

@@ -164,10 +164,9 @@ func (f *dataflow) trace(references []*modelv1.Reference) {
 func (f *dataflow) settersOf(r *modelv1.Reference) []*setter {
 	var found []*setter
 	for _, s := range f.setters[topology.AttributeOf(r)] {
-		shared := min(len(s.path), len(r.GetPath()))
-		if slices.EqualFunc(s.path[:shared], r.GetPath()[:shared], mayEqual) {
+		if MayOverlap(s.path, r.GetPath()) {
 			found = append(found, s)
-			if len(s.path) == shared {
+			if len(s.path) <= len(r.GetPath()) {
 				break // It sets all that is read, so no other is the first to.
 			}
 		}
@@ -175,8 +174,12 @@ func (f *dataflow) settersOf(r *modelv1.Reference) []*setter {
 	return found
 }
 
-func mayEqual(a, b *modelv1.Value) bool {
-	return !value.Known(a) || !value.Known(b) || value.Equal(a, b)
+// MayOverlap reports whether, of the parts that two paths lead to in one value, one may hold the other.
+func MayOverlap(a, b []*modelv1.Value) bool {
+	shared := min(len(a), len(b))
+	return slices.EqualFunc(a[:shared], b[:shared], func(a, b *modelv1.Value) bool {
+		return !value.Known(a) || !value.Known(b) || value.Equal(a, b)
+	})
 }
 
 // initial returns as little of an attribute's initial value as holds what is read.

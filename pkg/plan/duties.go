@@ -17,13 +17,11 @@ type Duty struct {
 // String returns its name as a step has it, such as "Standard.create".
 func (d Duty) String() string { return d.Interface + "." + d.Name }
 
+// ID returns the id of its step.
+func (d Duty) ID(owner string) string { return OperationID(owner, d.Interface, d.Name) }
+
 // IsBuiltIn reports whether Tutti itself carries it out.
-func (d Duty) IsBuiltIn() bool {
-	primary := d.Operation.GetImplementation().GetPrimary()
-	_, builtIn := builtInRunner(primary)
-	_, backs := backingRunner(primary)
-	return builtIn || backs
-}
+func (d Duty) IsBuiltIn() bool { return action{operation: d.Operation}.isBuiltIn() }
 
 // Duties answers what the lifecycles of a model run, without planning them.
 type Duties struct{ p *planner }

@@ -120,7 +120,7 @@ func (p *printer) plan(title string, planned *modelv1.Plan) {
 	for _, given := range planned.GetAttributes() {
 		fmt.Fprintf(p, "  %s.%s = %s\n", given.GetTarget().GetOwner(), given.GetTarget().GetName(), value.String(given.GetValue()))
 	}
-	steps := planned.GetSteps()
+	steps, after := planned.GetSteps(), plan.AfterEach(planned)
 	for i, step := range steps {
 		if operation := plan.Operation(p.graph, step); operation != nil {
 			where := step.GetPlacement()
@@ -131,7 +131,7 @@ func (p *printer) plan(title string, planned *modelv1.Plan) {
 		case p.everyStep:
 			p.waits(steps, step)
 		case !plan.IsMilestone(step):
-			for _, before := range plan.After(planned, i) {
+			for _, before := range after[i] {
 				fmt.Fprintf(p, "    after %s\n", steps[before].GetId())
 			}
 		}

@@ -15,7 +15,7 @@ import (
 type Hook struct{ Node, Interface, Operation string }
 
 // ID is that of the hook's step.
-func (h Hook) ID() string { return h.Node + ":" + h.Interface + "." + h.Operation }
+func (h Hook) ID() string { return OperationID(h.Node, h.Interface, h.Operation) }
 
 // InputsOf returns the inputs that a hook declares.
 func InputsOf(model *modelv1.Model, hook Hook) map[string]*modelv1.Definition {
@@ -61,9 +61,9 @@ func Surround(planned *modelv1.Plan, frame Frame) []*modelv1.Diagnostic {
 }
 
 // planner returns one that has made its graphs, and the record if it is of what stands.
-func (f Frame) planner(ofStanding bool) (*planner, *record) {
+func (f Frame) planner(ofStanding bool) (*planner, *Record) {
 	if ofStanding {
-		stands := newRecord(f.Standing)
+		stands := NewRecord(f.Standing)
 		p := stands.planner()
 		p.arrange()
 		return p, stands
@@ -74,7 +74,7 @@ func (f Frame) planner(ofStanding bool) (*planner, *record) {
 }
 
 // hookStep places a hook, and gives the plan its workspace. It returns nil after an error.
-func (p *planner) hookStep(planned *modelv1.Plan, stands *record, hook Hook) *modelv1.Step {
+func (p *planner) hookStep(planned *modelv1.Plan, stands *Record, hook Hook) *modelv1.Step {
 	v := &vertex{id: hook.ID(), node: p.topology.Node(hook.Node), action: implemented(p.topology.Interfaces(hook.Node), hook.Interface, hook.Operation)}
 	switch {
 	case p.diagnostics.Errors() > 0:

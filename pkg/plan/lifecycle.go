@@ -200,7 +200,7 @@ func milestoneID(node *modelv1.Node, state modelv1.NodeState) string {
 // stepID names an operation or, where only its undoing is implemented, its place.
 func stepID(owner string, do, undo action) string {
 	if do.exists() {
-		return owner + ":" + do.String()
+		return OperationID(owner, do.iface, do.name)
 	}
 	return owner + ":before " + undo.String()
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -36,15 +35,6 @@ func (p *planner) waitForMakers() {
 			why := relationshipReason(r)
 			why.stateWait = &modelv1.StateWait{Range: r.GetRange(), Node: modelv1.End_END_SOURCE, Reaches: initial, WaitOther: started}
 			p.lifecycles[r.GetSource()].enters[creating].waitFor(p.lifecycles[r.GetTarget()].enters[started], why)
-		}
-	}
-}
-
-func (p *planner) warnOfUnreadNodes() {
-	for _, node := range p.model.GetNodes() {
-		if topology.IsObserved(node) && p.backings[node.GetId()].GetAccount() == "" && !p.readAction(node).exists() {
-			p.diagnostics.Warnf(diag.UnrealizedNode, node.GetRange(), "no operation reads node %q, which is observed", node.GetTemplate()).
-				Hintf("its attributes will not be set; implement Observe.read")
 		}
 	}
 }

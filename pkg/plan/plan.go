@@ -39,24 +39,20 @@ func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOpt
 // Undeploy plans the teardown of what stands, each operation with the files of its own revision.
 // It succeeds wherever the plans that built it did, and does not repeat their warnings.
 func Undeploy(standing *modelv1.Standing) (*modelv1.Plan, []*modelv1.Diagnostic) {
-	stands := newRecord(standing)
+	stands := NewRecord(standing)
 	p := stands.planner()
 	if !p.arrange() {
 		return nil, p.diagnostics.All()
 	}
 	l := p.layout(nil)
-	for v := range p.operations() {
-		v.revision = stands.revisionOfStep(v)
-	}
+	stands.assignRevisions(p)
 	limitTo(stands, p.teardown)
 	planned := p.stepsWithProcessors(p.teardown, stands)
-	needed := queuesByRevision(planned, func(*modelv1.Step) bool { return true })
-	needed[standing.GetRevision()] = l.used
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_UNDEPLOY,
 		Imperative: isImperative(p.teardown),
 		Steps:      planned,
-		Workspaces: stands.workspaces(l, needed),
+		Workspaces: stands.allWorkspaces(l, planned),
 	}, nil
 }
 

@@ -15,7 +15,7 @@ const (
 // Power plans to stop every node that stands and then the providers' machines, or to start
 // those and then the nodes. The plan is nil if any diagnostic is an error.
 func Power(standing *modelv1.Standing, on bool) (*modelv1.Plan, []*modelv1.Diagnostic) {
-	stands := newRecord(standing)
+	stands := NewRecord(standing)
 	p := stands.planner()
 	p.extent = &extent{woven: map[string]bool{}, runs: func(*modelv1.Relationship, action) bool { return false }}
 	for _, node := range p.model.GetNodes() {
@@ -24,20 +24,18 @@ func Power(standing *modelv1.Standing, on bool) (*modelv1.Plan, []*modelv1.Diagn
 	if !p.arrange() {
 		return nil, p.diagnostics.All()
 	}
-	for v := range p.operations() {
-		v.revision = stands.revisionOfStep(v)
-	}
+	stands.assignRevisions(p)
 	l, all := p.layout(nil), func(string) bool { return true }
 	planned := &modelv1.Plan{Workflow: modelv1.Workflow_WORKFLOW_NAMED, Imperative: true}
 	if on {
-		keepOnly(p.deploy, starting, started, func(v *vertex) bool { return v.phase == phaseStart && stands.state(v.node.GetId()) != started })
+		keepOnly(p.deploy, starting, started, func(v *vertex) bool { return v.phase == phaseStart && stands.State(v.node.GetId()) != started })
 		planned.Steps = sequence(p.powerSteps(powerOn, all), p.stepsWithProcessors(p.deploy, stands))
 	} else {
 		limitTo(stands, p.teardown)
 		keepOnly(p.teardown, stopping, stopped, func(v *vertex) bool { return v.phase == -phaseStart })
 		planned.Steps = sequence(p.stepsWithProcessors(p.teardown, stands), p.powerSteps(powerOff, all))
 	}
-	planned.Workspaces = stands.workspaces(l, queuesByRevision(planned.GetSteps(), func(*modelv1.Step) bool { return true }))
+	planned.Workspaces = stands.workspaces(l, queuesByRevision(planned.GetSteps(), anyStep))
 	return planned, nil
 }
 
@@ -72,11 +70,11 @@ func (p *planner) powerSteps(name string, chosen func(node string) bool) (steps 
 // Wake has a teardown or a change first start the machines that [Power] may have
 // left stopped, where it has something to run on them or keeps them.
 func Wake(planned *modelv1.Plan, standing *modelv1.Standing) {
-	stands, changes := newRecord(standing), planned.GetWorkflow() == modelv1.Workflow_WORKFLOW_CHANGE
+	stands, changes := NewRecord(standing), planned.GetWorkflow() == modelv1.Workflow_WORKFLOW_CHANGE
 	p := stands.planner()
 	steps := p.powerSteps(powerOn, func(node string) bool {
 		runsOnIt := func(s *modelv1.Step) bool { return s.GetPlacement().GetQueue().GetHost() == p.backings[node].GetHost() }
-		state := stands.state(node)
+		state := stands.State(node)
 		return (state == stopping || state == stopped) && (changes || slices.ContainsFunc(planned.GetSteps(), runsOnIt))
 	})
 	for _, s := range steps {

@@ -40,12 +40,12 @@ true
 func checkChain(t *testing.T, planned *modelv1.Plan, want string) {
 	t.Helper()
 	var got []string
-	previous := -1
+	previous, after := -1, plan.AfterEach(planned)
 	for i, step := range planned.GetSteps() {
 		if plan.IsMilestone(step) {
 			continue
 		}
-		if previous >= 0 && !slices.Contains(plan.After(planned, i), previous) {
+		if previous >= 0 && !slices.Contains(after[i], previous) {
 			t.Errorf("%s does not wait for %s", step.GetId(), planned.GetSteps()[previous].GetId())
 		}
 		got, previous = append(got, step.GetOperation()), i

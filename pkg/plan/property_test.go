@@ -202,7 +202,6 @@ func drawTopology(t *rapid.T) (sketch, *rules) {
 // orderOf reads the order back from a plan, and checks that the plan is well formed.
 func orderOf(t *rapid.T, p *modelv1.Plan) (order *rules, operations []string) {
 	order = &rules{before: map[string][]string{}}
-	afterEach := plan.AfterEach(p)
 	for i, step := range p.GetSteps() {
 		if _, repeated := order.before[step.GetId()]; repeated {
 			t.Fatalf("two steps are called %s", step.GetId())
@@ -217,9 +216,6 @@ func orderOf(t *rapid.T, p *modelv1.Plan) (order *rules, operations []string) {
 				t.Fatalf("%s waits for %s for no reason", step.GetId(), on.GetId())
 			}
 			order.order(on.GetId(), step.GetId())
-		}
-		if after := plan.After(p, i); !slices.Equal(after, afterEach[i]) {
-			t.Fatalf("%s: After gives %v, AfterEach %v", step.GetId(), after, afterEach[i])
 		}
 		if !plan.IsMilestone(step) {
 			operations = append(operations, step.GetId())

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/tutti-tosca/tutti/pkg/address"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -12,22 +14,11 @@ const (
 	awaitAgent       = "await_agent"
 )
 
-// The artifact types of those operations, which no template can name.
+// The runners of those operations.
 const (
-	hostArtifact = "tutti: compute " + computeHost
-	sshArtifact  = "tutti: compute " + computeSSH
+	hostRunner = "compute-host"
+	sshRunner  = "compute-ssh"
 )
-
-// backingRunner names the runner for one of those operations.
-func backingRunner(artifact *modelv1.Artifact) (name string, ok bool) {
-	switch artifact.GetType() {
-	case hostArtifact:
-		return "compute-host", true
-	case sshArtifact:
-		return "compute-ssh", true
-	}
-	return "", false
-}
 
 // weaveBacking brings up a node's machine. That comes before the node's own
 // create, which runs on it.
@@ -66,29 +57,19 @@ func placeBacking(v *vertex) *modelv1.Placement {
 
 // backingOperation is made anew from the model, since a plan holds none of its values.
 func backingOperation(node *modelv1.Node, backing *modelv1.Backing, name string) *modelv1.Operation {
-	operation := &modelv1.Operation{
-		Implementation: &modelv1.Implementation{Range: node.GetRange(), Primary: &modelv1.Artifact{Type: hostArtifact}},
-		Inputs:         map[string]*modelv1.Definition{},
-		Outputs:        map[string]*modelv1.Definition{},
-	}
-	give := func(input string, v *modelv1.Value) { operation.Inputs[input] = &modelv1.Definition{Value: v} }
-	if name == InstallAgent || name == RemoveAgent {
-		operation.Implementation.Primary.Type = sshArtifact
-		give("operation", value.Text(name))
-		give("host", value.Text(backing.GetHost()))
-		for input, v := range sshInputs(node) {
-			give(input, v)
-		}
-	}
 	if name == awaitAgent {
-		for _, attribute := range addressAttributes() {
-			// The template may know better than a host how others reach it.
-			known := !value.IsNull(node.GetAttributes()[attribute]) || backing.GetProvider() == computeSSH && createSets(node, attribute)
-			if !known {
-				target := &modelv1.Reference{Owner: node.GetId(), Name: attribute}
-				operation.Outputs[attribute] = &modelv1.Definition{Mapping: &modelv1.Value{Kind: &modelv1.Value_Reference{Reference: target}}}
-			}
-		}
+		// The template may know better than a host how others reach it.
+		unknown := slices.DeleteFunc(addressAttributes(), func(attribute string) bool {
+			return !value.IsNull(node.GetAttributes()[attribute]) || backing.GetProvider() == computeSSH && createSets(node, attribute)
+		})
+		return builtInOperation(hostRunner, node, nil, unknown...)
+	}
+	inputs := sshInputs(node)
+	inputs["operation"], inputs["host"] = value.Text(name), value.Text(backing.GetHost())
+	operation := builtInOperation(sshRunner, node, nil)
+	for input, v := range inputs {
+		// None is required: a create may set only one of the addresses that it has outputs for.
+		operation.Inputs[input] = &modelv1.Definition{Value: v}
 	}
 	return operation
 }

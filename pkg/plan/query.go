@@ -55,30 +55,8 @@ func StateName(state modelv1.NodeState) string {
 	return strings.ToLower(strings.TrimPrefix(state.String(), "NODE_STATE_"))
 }
 
-// After returns the nearest operations that a step waits for, looking through
-// milestones, in the plan's order. To ask about every step, use [AfterEach].
-func After(plan *modelv1.Plan, step int) []int {
-	var operations []int
-	seen := map[int]bool{}
-	for queue := []int{step}; len(queue) > 0; queue = queue[1:] {
-		for _, wait := range plan.GetSteps()[queue[0]].GetWaits() {
-			on := int(wait.GetStep())
-			switch {
-			case seen[on]:
-			case IsMilestone(plan.GetSteps()[on]):
-				queue = append(queue, on)
-			default:
-				operations = append(operations, on)
-			}
-			seen[on] = true
-		}
-	}
-	slices.Sort(operations)
-	return operations
-}
-
-// AfterEach returns [After] for every step, and looks through each milestone
-// only once. The slices share memory, and must not be changed.
+// AfterEach returns, for every step, the nearest operations that it waits for, looking through
+// milestones, in the plan's order. The slices share memory, and must not be changed.
 func AfterEach(plan *modelv1.Plan) [][]int {
 	steps := plan.GetSteps()
 	after := make([][]int, len(steps))
@@ -105,3 +83,22 @@ func AfterEach(plan *modelv1.Plan) [][]int {
 	}
 	return after
 }
+
+// IsCondition reports whether a step is a workflow's filter or precondition.
+func IsCondition(step *modelv1.Step) bool {
+	return step.GetPlacement().GetRule() == modelv1.PlacementRule_PLACEMENT_RULE_CONDITION
+}
+
+// OnRequest reports whether a run is of a workflow or an operation that was asked for by name.
+func OnRequest(workflow modelv1.Workflow) bool {
+	return workflow == modelv1.Workflow_WORKFLOW_NAMED || workflow == modelv1.Workflow_WORKFLOW_OPERATION
+}
+
+// BareID returns a step's id without the place in a workflow that calls it.
+func BareID(step *modelv1.Step) string {
+	id, _, _ := strings.Cut(step.GetId(), "@")
+	return id
+}
+
+// OperationID names an operation of a node or a relationship, as its step and a Standing do.
+func OperationID(owner, iface, operation string) string { return owner + ":" + iface + "." + operation }

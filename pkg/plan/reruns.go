@@ -121,7 +121,7 @@ func (c *changer) undoFirst(v *vertex) {
 
 // restart takes a node through stopped on its way to a start that it has had before.
 func (c *changer) restart(start *vertex, was *modelv1.Node) {
-	id, state := was.GetId(), c.stands.state(was.GetId())
+	id, state := was.GetId(), c.stands.State(was.GetId())
 	ifChanged, again := c.rerun(id, "start")
 	if state != stopping && (!again || state != started && state != starting) {
 		return

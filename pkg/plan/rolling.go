@@ -67,7 +67,7 @@ func (c *changer) tiers() [][]*modelv1.Node {
 	index := map[string]int{}
 	for _, node := range c.whole.model.GetNodes() {
 		id := node.GetId()
-		if c.nodes[id].GetKind() == kindAdded || !c.isWoven(id) && !announced[id] || c.stands.state(id) < starting {
+		if c.nodes[id].GetKind() == kindAdded || !c.isWoven(id) && !announced[id] || c.stands.State(id) < starting {
 			continue
 		}
 		if _, ok := index[node.GetTemplate()]; !ok {
@@ -89,7 +89,7 @@ func (c *changer) tiers() [][]*modelv1.Node {
 }
 
 func (c *changer) health(node *modelv1.Node) int {
-	if c.stands.state(node.GetId()) == started {
+	if c.stands.State(node.GetId()) == started {
 		return 1
 	}
 	return 0

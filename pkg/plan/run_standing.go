@@ -11,7 +11,7 @@ func RunOn(standing *modelv1.Standing, name string, given *modelv1.Inputs) (*mod
 		edition := standing.GetEditions()[standing.GetRevision()]
 		return Run(standing.GetModel(), edition.GetPackage(), edition.GetOptions(), name, given)
 	}
-	stands := newRecord(standing)
+	stands := NewRecord(standing)
 	p := stands.planner()
 	planned, inputs := p.run(name, given, func() bool {
 		if !p.arrange() {

@@ -8,8 +8,9 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/normative"
 )
 
-// The runners of implementations other than shell scripts.
+// The runners of implementations that are files.
 const (
+	ShellRunner   = "shell"
 	PythonRunner  = "python"
 	AnsibleRunner = "ansible"
 	PuppetRunner  = "puppet"
@@ -31,6 +32,16 @@ const (
 	PuppetFacts   = "tutti_puppet_facts"
 	PuppetCatalog = "tutti_puppet_catalog"
 )
+
+// Runner names the runner for an implementation: by its type, or by its file's
+// extension where it has no type that says more than "a file".
+func Runner(types *modelv1.Types, artifact *modelv1.Artifact) (name string, ok bool) {
+	if name, ok := builtInRunner(artifact); ok {
+		return name, true
+	}
+	name = fileRunner(types.GetArtifact(), artifact)
+	return name, name != ""
+}
 
 // fileRunner names the runner for an artifact that is a file, or returns "".
 func fileRunner(types map[string]*modelv1.Type, artifact *modelv1.Artifact) string {

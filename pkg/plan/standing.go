@@ -9,16 +9,17 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
-// record indexes what stands.
-type record struct {
+// Record answers questions about what stands.
+type Record struct {
 	*modelv1.Standing
 	begun, unfinished map[string]bool
 	// owesStart has the nodes whose start a superseded change had still to run.
 	owesStart map[string]bool
 }
 
-func newRecord(standing *modelv1.Standing) *record {
-	r := &record{standing, setOf(standing.GetBegun()), setOf(standing.GetUnfinished()), map[string]bool{}}
+// NewRecord indexes a standing.
+func NewRecord(standing *modelv1.Standing) *Record {
+	r := &Record{standing, setOf(standing.GetBegun()), setOf(standing.GetUnfinished()), map[string]bool{}}
 	for _, owed := range standing.GetOwed() {
 		if owed.GetOperation() == "start" {
 			r.owesStart[owed.GetOwner()] = true
@@ -35,22 +36,30 @@ func setOf(members []string) map[string]bool {
 	return set
 }
 
-// state is the last state that a node entered.
-func (r *record) state(node string) modelv1.NodeState { return max(initial, r.GetStates()[node]) }
+// State returns the last state that a node entered.
+func (r *Record) State(node string) modelv1.NodeState { return max(initial, r.GetStates()[node]) }
+
+// HasBegun reports whether one of an owner's duties may have begun, and has not been undone.
+func (r *Record) HasBegun(owner string, duty Duty) bool { return r.begun[duty.ID(owner)] }
+
+// HasFailed reports whether its latest attempt did not succeed.
+func (r *Record) HasFailed(owner string, duty Duty) bool {
+	return len(r.unfinished) > 0 && r.unfinished[duty.ID(owner)]
+}
 
 // did reports whether an operation has succeeded, and has not been undone.
-func (r *record) did(owner string, a action) bool {
+func (r *Record) did(owner string, a action) bool {
 	id := stepID(owner, a, action{})
 	return r.begun[id] && !r.unfinished[id]
 }
 
 // neverStarted reports whether a change gave a node a start and stopped before it, so that there is nothing to stop.
-func (r *record) neverStarted(node string, start action) bool {
+func (r *Record) neverStarted(node string, start action) bool {
 	return r.owesStart[node] && start.exists() && !r.begun[stepID(node, start, action{})]
 }
 
 // revisionOf returns the revision that the first of some ids is listed under.
-func (r *record) revisionOf(ids ...string) uint32 {
+func (r *Record) revisionOf(ids ...string) uint32 {
 	for _, id := range ids {
 		if revision, ok := r.GetRevisions()[id]; ok {
 			return revision
@@ -59,26 +68,36 @@ func (r *record) revisionOf(ids ...string) uint32 {
 	return r.GetRevision()
 }
 
+// EditionOf returns the edition of the first id that has a revision of its own, or else the latest.
+func (r *Record) EditionOf(ids ...string) *modelv1.Edition {
+	return r.GetEditions()[r.revisionOf(ids...)]
+}
+
 // revisionOfStep returns the revision whose files a vertex runs with.
-func (r *record) revisionOfStep(v *vertex) uint32 {
+func (r *Record) revisionOfStep(v *vertex) uint32 {
 	return r.revisionOf(stepID(v.owner(), v.action, action{}), v.owner())
+}
+
+// assignRevisions has each operation of a planner run with the files of its own revision.
+func (r *Record) assignRevisions(p *planner) {
+	for v := range p.operations() {
+		v.revision = r.revisionOfStep(v)
+	}
 }
 
 // planner returns a planner of the standing model, in which each node has the
 // machine or the provider that its own revision gave it.
-func (r *record) planner() *planner {
+func (r *Record) planner() *planner {
 	p := newPlanner(r.GetModel(), nil, nil)
 	p.lenient = true
-	use := func(revision uint32) {
-		p.pkg, p.options = r.GetEditions()[revision].GetPackage(), r.GetEditions()[revision].GetOptions()
-	}
+	use := func(edition *modelv1.Edition) { p.pkg, p.options = edition.GetPackage(), edition.GetOptions() }
 	for _, node := range p.model.GetNodes() {
-		use(r.revisionOf(node.GetId()))
+		use(r.EditionOf(node.GetId()))
 		if backing := p.serve(node); backing != nil {
 			p.backings[node.GetId()] = backing
 		}
 	}
-	use(r.GetRevision())
+	use(r.EditionOf())
 	// Each revision has been checked, and their mixture must come down whatever it is.
 	p.diagnostics = diag.List{}
 	return p
@@ -97,7 +116,7 @@ func (p *planner) arrange() bool {
 }
 
 // workspaces returns the working directories in which steps run with the files of a standing revision.
-func (r *record) workspaces(l *layout, needed map[uint32]map[address.Queue]bool) []*modelv1.Workspace {
+func (r *Record) workspaces(l *layout, needed map[uint32]map[address.Queue]bool) []*modelv1.Workspace {
 	var workspaces []*modelv1.Workspace
 	for _, revision := range slices.Sorted(maps.Keys(needed)) {
 		for _, workspace := range l.workspaces(needed[revision], r.GetEditions()[revision].GetPackage()) {
@@ -107,6 +126,15 @@ func (r *record) workspaces(l *layout, needed map[uint32]map[address.Queue]bool)
 	}
 	return workspaces
 }
+
+// allWorkspaces returns those that some steps need, and the latest revision's on every queue that is in use.
+func (r *Record) allWorkspaces(l *layout, steps []*modelv1.Step) []*modelv1.Workspace {
+	needed := queuesByRevision(steps, anyStep)
+	needed[r.GetRevision()] = l.used
+	return r.workspaces(l, needed)
+}
+
+func anyStep(*modelv1.Step) bool { return true }
 
 // queuesByRevision returns the queues that steps run on, by the revision that they run with.
 func queuesByRevision(steps []*modelv1.Step, which func(*modelv1.Step) bool) map[uint32]map[address.Queue]bool {

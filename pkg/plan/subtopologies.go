@@ -12,7 +12,7 @@ import (
 
 // stepsWithProcessors returns the steps of a run. Progress is what the runs
 // before have left, which may include a subtopology, and is nil for the first.
-func (p *planner) stepsWithProcessors(graph []*vertex, progress *record) []*modelv1.Step {
+func (p *planner) stepsWithProcessors(graph []*vertex, progress *Record) []*modelv1.Step {
 	if !slices.ContainsFunc(graph, p.isShared) && len(p.subtopologies()) == 0 {
 		return steps(graph)
 	}
@@ -159,14 +159,14 @@ func lastOf(part []*vertex) []*vertex {
 }
 
 // removeLeftovers returns the teardown of what a failed or cancelled run left of a subtopology.
-func (p *planner) removeLeftovers(path string, progress *record) []*vertex {
+func (p *planner) removeLeftovers(path string, progress *Record) []*vertex {
 	if progress == nil {
 		return nil
 	}
 	removal, _ := copyPart(p.teardown, path, nil)
 	left := false
 	for _, v := range removal {
-		state := progress.state(v.node.GetId())
+		state := progress.State(v.node.GetId())
 		if !isLeft(v, progress) {
 			v.action = action{}
 		}
@@ -183,11 +183,11 @@ func (p *planner) removeLeftovers(path string, progress *record) []*vertex {
 }
 
 // isLeft reports whether what a vertex undoes may have begun, and has not been undone.
-func isLeft(v *vertex, progress *record) bool {
+func isLeft(v *vertex, progress *Record) bool {
 	if v.phase == -phaseLink {
-		return progress.state(v.relationship.GetSource()) == started && progress.state(v.relationship.GetTarget()) == started
+		return progress.State(v.relationship.GetSource()) == started && progress.State(v.relationship.GetTarget()) == started
 	}
-	state := progress.state(v.node.GetId())
+	state := progress.State(v.node.GetId())
 	return v.undoes.state <= state && state <= v.state
 }
 

@@ -74,11 +74,11 @@ func mirrorState(v *vertex) (state modelv1.NodeState, entered bool) {
 
 // limitTo drops the operations that have nothing to undo. Their vertices stay,
 // so that the order still holds through them.
-func limitTo(progress *record, teardown []*vertex) {
+func limitTo(progress *Record, teardown []*vertex) {
 	for _, v := range teardown {
 		if v.undoes == nil && v.flow != nil {
 			// A workflow's own calls stand, unless they are for a substitute that was never begun.
-			if v.flow.standsFor != "" && progress.state(v.flow.standsFor) <= initial {
+			if v.flow.standsFor != "" && progress.State(v.flow.standsFor) <= initial {
 				v.action = action{}
 			}
 			continue
@@ -90,14 +90,14 @@ func limitTo(progress *record, teardown []*vertex) {
 			v.action = action{}
 		}
 		if v.phase == -phaseLink {
-			v.state = progress.state(v.node.GetId())
+			v.state = progress.State(v.node.GetId())
 		}
 	}
 }
 
 // mayHaveBegun reports whether a deploy run came to a vertex.
-func mayHaveBegun(progress *record, v *vertex) bool {
-	switch state := progress.state(v.node.GetId()); {
+func mayHaveBegun(progress *Record, v *vertex) bool {
+	switch state := progress.State(v.node.GetId()); {
 	case state == deleted && v.backing != nil:
 		return progress.begun[v.id] // A workflow that deletes a node leaves its machine.
 	case v.phase != phaseLink && state == deleted, v.phase == phaseStart && state >= stopped:
@@ -110,6 +110,6 @@ func mayHaveBegun(progress *record, v *vertex) bool {
 		return progress.begun[v.id]
 	default:
 		return v.phase == phaseLink &&
-			progress.state(v.relationship.GetSource()) >= started && progress.state(v.relationship.GetTarget()) >= started
+			progress.State(v.relationship.GetSource()) >= started && progress.State(v.relationship.GetTarget()) >= started
 	}
 }

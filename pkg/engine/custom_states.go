@@ -44,21 +44,3 @@ func (s *survey) customStates() map[string]string {
 	}
 	return states
 }
-
-// stateAfterCall returns a node's state once a workflow has called the lifecycle
-// operation that runs in the state during. A teardown goes by it, so it must hold
-// whether or not the workflow sets states.
-func stateAfterCall(before, during modelv1.NodeState, succeeded bool) modelv1.NodeState {
-	exists := before != modelv1.NodeState_NODE_STATE_INITIAL && before != modelv1.NodeState_NODE_STATE_DELETED
-	builds := during == modelv1.NodeState_NODE_STATE_STARTING && before != modelv1.NodeState_NODE_STATE_STARTED ||
-		during == modelv1.NodeState_NODE_STATE_CREATING && (!exists || before == during)
-	undoes := exists && (during == modelv1.NodeState_NODE_STATE_STOPPING || during == modelv1.NodeState_NODE_STATE_DELETING)
-	switch {
-	case succeeded && (builds || undoes):
-		return during + 1
-	case builds:
-		return during
-	default:
-		return before
-	}
-}

@@ -89,18 +89,6 @@ func (p *planner) replacing(name string) *modelv1.ImperativeWorkflow {
 	return nil
 }
 
-func (x *expansion) ordered() []*vertex {
-	graph, cycle := sortFrom(x.vertices)
-	if cycle != nil {
-		x.diagnostics.Errorf(diag.Deadlock, cmp.Or(cycle.flow.at, cycle.node.GetRange()), "deadlock: %s waits for itself, by way of a substitute's workflow", cycle.id)
-	}
-	rank(graph)
-	return graph
-}
-
-// isImperative reports whether a graph is an expansion.
-func isImperative(graph []*vertex) bool { return len(graph) > 0 && graph[0].flow != nil }
-
 // byNode files a graph's vertices by node. Adding a relationship goes with its source.
 func byNode(graph []*vertex) map[string][]*vertex {
 	filed := map[string][]*vertex{}
@@ -112,19 +100,6 @@ func byNode(graph []*vertex) map[string][]*vertex {
 		filed[id] = append(filed[id], v)
 	}
 	return filed
-}
-
-func (p *planner) nodesInside(inside string) []*modelv1.Node {
-	if inside == "" {
-		return slices.DeleteFunc(slices.Clone(p.model.GetNodes()), func(node *modelv1.Node) bool {
-			return node.GetInside() != "" || node.GetSubtopology() != ""
-		})
-	}
-	var nodes []*modelv1.Node
-	for _, id := range p.topology.Node(inside).GetSubstitute().GetNodes() {
-		nodes = append(nodes, p.topology.Node(id))
-	}
-	return nodes
 }
 
 // mappedWorkflow returns the workflow of a node's substitute that an operation is mapped to, or "".
@@ -169,73 +144,53 @@ func (p *planner) lifecycleWorkflows(node *modelv1.Node, side string) []string {
 	return names
 }
 
-// derivation is a copy of the part of a derived graph that concerns some nodes.
-type derivation struct {
-	*expansion
-	side      string
-	originals []*vertex
-	// replaced has, for each vertex whose work a substitute's workflows do, the substituted node.
-	replaced map[*vertex]*modelv1.Node
-}
-
-func (d *derivation) gather(nodes []*modelv1.Node, replacedBy *modelv1.Node) {
-	for _, node := range nodes {
-		for _, v := range d.derived[d.side][node.GetId()] {
-			d.originals, d.replaced[v] = append(d.originals, v), replacedBy
-		}
-		outer := replacedBy
-		if outer == nil && d.lifecycleWorkflows(node, d.side) != nil {
-			outer = node
-		}
-		d.gather(d.nodesInside(node.GetId()), outer)
-	}
-}
-
-// derive runs the derived deploy or undeploy of some nodes, and returns its end.
-// Waits for other nodes are left out: the workflow says when the time has come.
-func (x *expansion) derive(c caller, side string, nodes []*modelv1.Node, after *vertex) *vertex {
-	d := &derivation{expansion: x, side: side, replaced: map[*vertex]*modelv1.Node{}}
-	d.gather(nodes, nil)
-	slices.SortFunc(d.originals, func(a, b *vertex) int { return cmp.Compare(a.rank, b.rank) })
-	start := c.follow(x.junction(c, side+":begin"), after, modelv1.Branch_BRANCH_ENTER)
-	copies, awaited := make(map[*vertex]*vertex, len(d.originals)), map[*vertex]bool{}
-	for _, original := range d.originals {
-		v := *original
-		v.waits, v.followers, v.binds = nil, nil, nil
-		for _, wait := range original.waits {
-			if on := copies[wait.on]; on != nil {
-				v.waitFor(on, wait.why)
-				awaited[on] = true
+// checkLifecycleInputs reports what deploy and undeploy need, and nobody can give them.
+func (p *planner) checkLifecycleInputs() {
+	for _, workflow := range []string{deployWorkflow, undeployWorkflow} {
+		for name, d := range p.model.GetWorkflows()[workflow].GetInputs() {
+			if d.GetRequired() && cmp.Or(d.GetValue(), d.GetDefault()) == nil {
+				p.diagnostics.Errorf(diag.MissingInput, d.GetRange(), "input %q of workflow %q is required, but has no value", name, workflow).
+					Hintf("give it a default, or give the template an input of that name")
 			}
 		}
-		if len(v.waits) == 0 {
-			c.follow(&v, start, modelv1.Branch_BRANCH_UNSPECIFIED)
-		}
-		copies[original] = x.add(c, &v)
 	}
-	last, ends := []*vertex{start}, map[*modelv1.Node]*vertex{}
-	for _, original := range d.originals {
-		v := copies[original]
-		if outer := d.replaced[original]; outer != nil {
-			if ends[outer] == nil {
-				ends[outer] = d.standIn(c, outer, copies)
-			}
-			c.follow(v, ends[outer], modelv1.Branch_BRANCH_UNSPECIFIED).action = action{}
-		}
-		if !awaited[v] {
-			last = append(last, v)
-		}
-	}
-	return c.follow(x.junction(c, side+":end", after), x.junction(c, side+":done", last...), modelv1.Branch_BRANCH_RETURN)
 }
 
-// standIn runs a substitute's workflows as soon as its node is being created or stopped.
-func (d *derivation) standIn(c caller, outer *modelv1.Node, copies map[*vertex]*vertex) *vertex {
-	own := d.derived[d.side][outer.GetId()]
-	last := copies[own[slices.IndexFunc(own, func(v *vertex) bool { return v.milestone && (v.state == creating || v.state == stopping) })]]
-	c.site, c.standsFor, c.label = nil, outer.GetId(), strings.TrimPrefix(c.label+"/"+outer.GetId(), "/")
-	for _, name := range d.lifecycleWorkflows(outer, d.side) {
-		last = d.call(c, outer.GetId(), name, last)
+// refuseWorkflows refuses to build or tear down what a template's own workflow would.
+// Nothing says which part of such a workflow concerns only some of its nodes.
+func (c *changer) refuseWorkflows() {
+	refuse := func(p *planner, side, verb string, v *vertex) bool {
+		// If this change stopped half-way, a new undeploy would not know of what it had left.
+		w := cmp.Or(p.governing(v.node, side), c.whole.model.GetWorkflows()[side])
+		if w != nil {
+			c.whole.diagnostics.Errorf(diag.Unsupported, w.GetRange(), "this change would %s %s, and the template's own %s workflow cannot be run in part", verb, v.owner(), side).
+				Hintf("undeploy and deploy again; or change only what modify, configure, start or target_changed reads")
+		}
+		return w != nil
 	}
-	return last
+	for _, v := range c.gone {
+		if v.relationship == nil && v.state == deleted || v.action.exists() {
+			if refuse(c.former, undeployWorkflow, "tear down", v) {
+				return
+			}
+		}
+	}
+	for _, v := range c.next.deploy {
+		builds := !c.isRunning(v.node.GetId()) || v.relationship != nil && c.isNewRelationship(v.relationship)
+		if builds && v.action.exists() && !v.isCall && refuse(c.whole, deployWorkflow, "build", v) {
+			return
+		}
+	}
+}
+
+// governing returns the workflow that deploys or undeploys a node in place of the derived one, or nil.
+func (p *planner) governing(node *modelv1.Node, side string) *modelv1.ImperativeWorkflow {
+	for ; node != nil; node = p.topology.Node(node.GetInside()) {
+		for _, name := range p.lifecycleWorkflows(node, side) {
+			if w := p.model.GetWorkflows()[scoped(node.GetId(), name)]; w != nil {
+				return w
+			}
+		}
+	}
+	return p.model.GetWorkflows()[side]
 }
