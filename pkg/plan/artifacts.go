@@ -35,19 +35,20 @@ func (p *planner) checkArtifacts() {
 
 // checkImplementations makes sure that each operation can run.
 func (p *planner) checkImplementations() *artifactChecker {
+	c := p.newArtifactChecker()
+	for v := range p.operations() {
+		c.checkOperation(v)
+	}
+	return c
+}
+
+func (p *planner) newArtifactChecker() *artifactChecker {
 	c := &artifactChecker{planner: p, present: map[string]bool{}, suggestions: map[string]string{}}
 	for _, file := range p.pkg.GetFiles() {
 		c.present[file.GetPath()] = false
 		for folder := path.Dir(file.GetPath()); folder != "." && folder != "/"; folder = path.Dir(folder) {
 			c.present[folder] = true
 		}
-	}
-	for v := range p.operations() {
-		if v.action.stages() {
-			continue
-		}
-		c.checkImplementation(v)
-		c.checkInputs(v)
 	}
 	return c
 }
@@ -56,6 +57,13 @@ type artifactChecker struct {
 	*planner
 	present     map[string]bool   // the package's paths: true for a folder
 	suggestions map[string]string // for missing paths
+}
+
+func (c *artifactChecker) checkOperation(v *vertex) {
+	if !v.action.stages() {
+		c.checkImplementation(v)
+		c.checkInputs(v)
+	}
 }
 
 func (c *artifactChecker) checkImplementation(v *vertex) {

@@ -27,12 +27,13 @@ func Deploy(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOpt
 		return nil, p.diagnostics.All()
 	}
 	p.warn(p.model.GetNodes())
+	l := p.layout(nil)
 	return &modelv1.Plan{
 		Workflow:   modelv1.Workflow_WORKFLOW_DEPLOY,
 		Imperative: isImperative(p.deploy),
 		Steps:      planned,
 		Attributes: p.computeAddresses(),
-		Workspaces: p.workspaces(),
+		Workspaces: l.workspaces(l.used, pkg),
 	}, p.diagnostics.All()
 }
 
@@ -78,7 +79,7 @@ type planner struct {
 	deploy, teardown []*vertex
 	// uncalled is worked out when first needed, once both graphs are made.
 	uncalled []*vertex
-	// requested expands what [Run] was asked for.
+	// requested expands what [RunOn] was asked for.
 	requested func(x *expansion, start *vertex)
 }
 

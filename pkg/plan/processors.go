@@ -115,12 +115,7 @@ func (p *planner) checkPools(graph []*vertex) {
 // checkProcessors refuses an artifact whose processor nothing would take it to.
 func (p *planner) checkProcessors() {
 	for v := range p.operations() {
-		for _, dependency := range v.action.operation.GetImplementation().GetDependencies() {
-			if own := dependency.GetProcessor(); own != nil && !SameProcessor(own, v.action.processor()) {
-				p.diagnostics.Errorf(diag.InvalidProcessor, own.GetRange(), "%q is a dependency of %s, which does not run on this processor", dependency.GetFile(), v.action).
-					Relatedf(v.action.at(), "the implementation is here")
-			}
-		}
+		p.checkDependencies(v)
 	}
 	for _, node := range p.model.GetNodes() {
 		for _, name := range slices.Sorted(maps.Keys(node.GetArtifacts())) {
@@ -137,6 +132,15 @@ func (p *planner) checkProcessors() {
 	for _, r := range p.model.GetLate() {
 		if path := p.topology.Node(r.GetSource()).GetSubtopology(); path != "" {
 			p.diagnostics.Errorf(diag.Unsupported, r.GetRange(), "%q is a processor, and fulfilling its requirements during the run is not supported", path)
+		}
+	}
+}
+
+func (p *planner) checkDependencies(v *vertex) {
+	for _, dependency := range v.action.operation.GetImplementation().GetDependencies() {
+		if own := dependency.GetProcessor(); own != nil && !SameProcessor(own, v.action.processor()) {
+			p.diagnostics.Errorf(diag.InvalidProcessor, own.GetRange(), "%q is a dependency of %s, which does not run on this processor", dependency.GetFile(), v.action).
+				Relatedf(v.action.at(), "the implementation is here")
 		}
 	}
 }

@@ -12,24 +12,36 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-// Run plans one of a deployed model's workflows or, for a name of the form
-// "TARGET:Interface.operation", that operation. It returns the inputs, read by their
-// types, apart from the plan. The plan is nil if any diagnostic is an error.
-func Run(model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOptions, name string, given *modelv1.Inputs) (*modelv1.Plan, map[string]*modelv1.Value, []*modelv1.Diagnostic) {
-	p := newPlanner(model, pkg, options)
-	planned, inputs := p.run(name, given, p.build)
-	if planned == nil {
+// RunOn plans one of the workflows of what stands or, for a name of the form "TARGET:Interface.operation",
+// that operation. Each operation runs with the files of its own revision. It returns the inputs, read
+// by their types, apart from the plan. The plan is nil if any diagnostic is an error.
+func RunOn(standing *modelv1.Standing, name string, given *modelv1.Inputs) (*modelv1.Plan, map[string]*modelv1.Value, []*modelv1.Diagnostic) {
+	stands := NewRecord(standing)
+	p := stands.planner()
+	kind, definitions := p.request(name)
+	if p.requested == nil {
 		return nil, nil, p.diagnostics.All()
 	}
-	planned.Workspaces = p.workspaces()
-	return planned, inputs, nil
+	inputs := p.readInputs(name, definitions, given)
+	if p.diagnostics.Errors() > 0 || !p.arrange() {
+		return nil, nil, p.diagnostics.All()
+	}
+	stands.assignRevisions(p)
+	p.checkRequested(standing.GetRevision())
+	if p.diagnostics.Errors() > 0 {
+		return nil, nil, p.diagnostics.All()
+	}
+	l, planned := p.layout(nil), p.stepsWithProcessors(p.deploy, nil)
+	if p.diagnostics.Errors() > 0 {
+		return nil, nil, p.diagnostics.All()
+	}
+	return &modelv1.Plan{Workflow: kind, Name: name, Imperative: true, Steps: planned, Workspaces: stands.allWorkspaces(l, planned)}, inputs, nil
 }
 
-// run returns a plan without its workspaces, or nil. build makes the graphs.
-func (p *planner) run(name string, given *modelv1.Inputs, build func() bool) (*modelv1.Plan, map[string]*modelv1.Value) {
-	model := p.model
-	kind, definitions := modelv1.Workflow_WORKFLOW_NAMED, model.GetWorkflows()[name].GetInputs()
-	switch w := model.GetWorkflows()[name]; {
+// request sets p.requested, unless the name is unknown. It returns the inputs that the run takes.
+func (p *planner) request(name string) (modelv1.Workflow, map[string]*modelv1.Definition) {
+	w := p.model.GetWorkflows()[name]
+	switch {
 	case isProvided(name):
 		p.diagnostics.Errorf(diag.UnknownWorkflow, nil, "workflow %q is not run by name", name).Hintf("use tutti %s", name)
 	case w != nil:
@@ -37,24 +49,29 @@ func (p *planner) run(name string, given *modelv1.Inputs, build func() bool) (*m
 			x.call(caller{}, w.GetInside(), strings.TrimPrefix(name, w.GetInside()+"/"), start)
 		}
 	case strings.Contains(name, ":"):
-		kind, definitions = modelv1.Workflow_WORKFLOW_OPERATION, p.requestOperation(name)
+		return modelv1.Workflow_WORKFLOW_OPERATION, p.requestOperation(name)
 	default:
 		p.diagnostics.Errorf(diag.UnknownWorkflow, nil, "there is no workflow %q", name).
-			Hintf("name one of the template's workflows, or an operation as NODE:Interface.operation").Suggest(name, maps.Keys(model.GetWorkflows()))
+			Hintf("name one of the template's workflows, or an operation as NODE:Interface.operation").Suggest(name, maps.Keys(p.model.GetWorkflows()))
 	}
-	if p.requested == nil {
-		return nil, nil
-	}
-	inputs := p.readInputs(name, definitions, given)
-	if p.diagnostics.Errors() > 0 || !build() {
-		return nil, nil
+	return modelv1.Workflow_WORKFLOW_NAMED, w.GetInputs()
+}
+
+// checkRequested checks the operations of a run on request, which no deploy or change may have had to.
+func (p *planner) checkRequested(latest uint32) {
+	c := p.newArtifactChecker()
+	for _, v := range p.deploy {
+		if !v.action.exists() {
+			continue
+		}
+		p.place(v, &p.diagnostics)
+		p.checkDependencies(v)
+		// One of an earlier revision is an undoing, which was checked against the files of that.
+		if v.revision == latest {
+			c.checkOperation(v)
+		}
 	}
 	p.checkPools(p.deploy)
-	planned := p.stepsWithProcessors(p.deploy, nil)
-	if p.diagnostics.Errors() > 0 {
-		return nil, nil
-	}
-	return &modelv1.Plan{Workflow: kind, Name: name, Imperative: true, Steps: planned}, inputs
 }
 
 // requestOperation asks for an operation on each instance of a target that has it,

@@ -15,14 +15,8 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-// workspaces returns the working directory of each queue that either graph
-// uses: the package without its definitions and what is addressed only elsewhere.
-func (p *planner) workspaces() []*modelv1.Workspace {
-	l := p.layout(nil)
-	return l.workspaces(l.used, p.pkg)
-}
-
-// layout says which of a package's files go where.
+// layout says which of a package's files go where. A queue's working directory is the
+// package without its definitions and what is addressed only elsewhere.
 type layout struct {
 	addressed addresses
 	used      map[address.Queue]bool
