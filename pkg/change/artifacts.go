@@ -3,12 +3,10 @@ package change
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/artifact"
-	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -29,29 +27,18 @@ type fileView struct {
 	verbatim bool
 }
 
-func (v fileView) digest(file *modelv1.File) string {
-	if v.verbatim {
-		return file.GetDigest()
-	}
-	return cmp.Or(file.GetCleanedDigest(), file.GetDigest())
-}
+// digestAsRun returns the digest of a file as a working directory has it.
+func digestAsRun(file *modelv1.File) string { return cmp.Or(file.GetCleanedDigest(), file.GetDigest()) }
 
 func (f files) of(view fileView) map[string]string {
-	if digests, ok := f[view]; ok {
-		return digests
+	switch {
+	case f[view] != nil:
+	case view.verbatim:
+		f[view] = plan.Digests(view.edition.GetPackage(), (*modelv1.File).GetDigest)
+	default:
+		f[view] = plan.Digests(view.edition.GetPackage(), digestAsRun)
 	}
-	digests, listings := map[string]string{}, map[string][]byte{}
-	for _, file := range view.edition.GetPackage().GetFiles() {
-		digests[file.GetPath()] = view.digest(file)
-		for folder := path.Dir(file.GetPath()); folder != "." && folder != "/"; folder = path.Dir(folder) {
-			listings[folder] = fmt.Appendf(listings[folder], "%q %s\n", strings.TrimPrefix(file.GetPath(), folder), view.digest(file))
-		}
-	}
-	for folder, listing := range listings {
-		digests[folder] = digest.Of(listing)
-	}
-	f[view] = digests
-	return digests
+	return f[view]
 }
 
 func (f files) identify(in side, edition *modelv1.Edition, a *modelv1.Artifact) identity {

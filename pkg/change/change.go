@@ -76,8 +76,8 @@ type comparison struct {
 	gone []*subject
 	// renamed gives the new id of each relationship and call that has another.
 	renamed map[string]string
-	// rewritten has the calls whose function's implementation differs.
-	rewritten []*modelv1.FunctionCall
+	// outdatedCalls is as in a Difference.
+	outdatedCalls []string
 	// inputs and properties count the changed ones, by their two values.
 	inputs, properties map[string]int
 
@@ -103,7 +103,7 @@ func newComparison(request Request) *comparison {
 }
 
 func (c *comparison) difference() *modelv1.Difference {
-	d := &modelv1.Difference{}
+	d := &modelv1.Difference{OutdatedCalls: c.outdatedCalls}
 	for _, s := range slices.Concat(c.gone, c.subjects) {
 		if s.isNode() {
 			d.Nodes = append(d.Nodes, c.changesOf(s)...)

@@ -51,9 +51,6 @@ type doubt struct {
 // propagate judges readings, and follows each verdict to those whom it concerns, until none is left.
 func (c *comparison) propagate() {
 	f := &c.flow
-	for _, call := range c.rewritten {
-		f.news = append(f.news, news{attribute: topology.AttributeOf(topology.CallResult(call.GetId()))})
-	}
 	for len(f.runs)+len(f.news)+len(f.unjudged) > 0 {
 		if f.readers == nil {
 			f.readers = c.indexReaders()

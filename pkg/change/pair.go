@@ -7,6 +7,7 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/plan"
+	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -120,10 +121,17 @@ func (c *comparison) pairCalls() {
 		if id := cmp.Or(call.GetId(), old.GetId()+" (gone)"); id != old.GetId() {
 			c.renamed[old.GetId()] = id
 		}
-		if call != nil && len(c.implementationChanges(old.GetOperation(), call.GetOperation(), c.record.EditionOf(old.GetId()))) > 0 {
-			c.rewritten = append(c.rewritten, call)
+		if call != nil && c.isOutdatedCall(old, call) {
+			c.outdatedCalls = append(c.outdatedCalls, old.GetId())
+			c.flow.news = append(c.flow.news, news{attribute: topology.AttributeOf(topology.CallResult(call.GetId()))})
 		}
 	}
+}
+
+// isOutdatedCall reports whether a function's implementation differs, or an earlier run failed to call it again.
+func (c *comparison) isOutdatedCall(old, call *modelv1.FunctionCall) bool {
+	return c.record.HasFailed(old.GetId(), plan.Duty{Interface: topology.CallInterface, Name: topology.CallOperation}) ||
+		len(c.implementationChanges(old.GetOperation(), call.GetOperation(), c.record.EditionOf(old.GetId()))) > 0
 }
 
 // rename returns a standing value with the ids that the new model uses.

@@ -67,7 +67,6 @@ type changer struct {
 	nodes, relationships map[string]*modelv1.Change
 	reruns               map[string][]*modelv1.Rerun // by owner
 	batch                int
-	digests              digests
 
 	// whole has all of the new model, and next the part of it that is built or rerun.
 	whole, next *planner
@@ -85,7 +84,7 @@ type changer struct {
 func newChanger(request Changing, whole *planner) *changer {
 	c := &changer{
 		stands: NewRecord(request.Standing), difference: request.Difference, batch: max(request.Batch, 1), whole: whole,
-		reruns: map[string][]*modelv1.Rerun{}, ended: map[string]*vertex{}, digests: digests{},
+		reruns: map[string][]*modelv1.Rerun{}, ended: map[string]*vertex{},
 	}
 	c.nodes, c.relationships = c.index(request.Difference.GetNodes()), c.index(request.Difference.GetRelationships())
 	c.former = c.stands.planner()

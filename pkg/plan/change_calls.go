@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tutti-tosca/tutti/pkg/artifact"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -55,12 +54,12 @@ func (c *changer) addCalls(touched map[string]bool) {
 	for _, a := range c.stands.GetAttributes() {
 		answered[a.GetTarget().GetOwner()] = true
 	}
-	matches, stirred := MatchCalls(c.former.model, c.whole.model), c.stirred()
+	matches, stirred, outdated := MatchCalls(c.former.model, c.whole.model), c.stirred(), setOf(c.difference.GetOutdatedCalls())
 	for _, call := range c.whole.model.GetCalls() {
 		id := call.GetId()
 		reads := slices.Collect(value.References(value.List(argumentsOf(call)...)))
 		switch {
-		case !answered[matches[id]] || c.isRewritten(matches[id], call):
+		case !answered[matches[id]] || outdated[matches[id]]:
 		case c.readsAny(reads, stirred):
 			c.reruns[id] = append(c.reruns[id], &modelv1.Rerun{Owner: id, Operation: topology.CallOperation, IfChanged: reads})
 		default:
@@ -95,17 +94,4 @@ func (c *changer) readsAny(references []*modelv1.Reference, owners map[string]bo
 		}
 	}
 	return false
-}
-
-// isRewritten reports whether a function's files differ from those that answered a call.
-func (c *changer) isRewritten(was string, call *modelv1.FunctionCall) bool {
-	content := func(p *planner, pkg *modelv1.Package, id string) (digests []string) {
-		i := implemented(p.topology.Interfaces(id), topology.CallInterface, topology.CallOperation).operation.GetImplementation()
-		for _, a := range append([]*modelv1.Artifact{i.GetPrimary()}, i.GetDependencies()...) {
-			digests = append(digests, c.digests.of(pkg, artifact.Path(p.model.GetRepositories(), a)))
-		}
-		return digests
-	}
-	stood := c.stands.EditionOf(was).GetPackage()
-	return !slices.Equal(content(c.former, stood, was), content(c.whole, c.whole.pkg, call.GetId()))
 }

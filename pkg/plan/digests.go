@@ -1,31 +1,26 @@
 package plan
 
 import (
+	"fmt"
+	"path"
 	"strings"
 
+	"github.com/tutti-tosca/tutti/pkg/digest"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
-// digests remembers what paths hold, by package.
-type digests map[packagePath]string
-
-type packagePath struct {
-	pkg  *modelv1.Package
-	path string
-}
-
-// of returns a text that is the same for two files or folders with the same content.
-func (d digests) of(pkg *modelv1.Package, path string) string {
-	content, known := d[packagePath{pkg, path}]
-	if known {
-		return content
-	}
-	var listing strings.Builder
+// Digests returns the digest of each file of a package, as of gives it, and of each folder, by path.
+// Two folders have the same digest if they hold the same, wherever they are.
+func Digests(pkg *modelv1.Package, of func(*modelv1.File) string) map[string]string {
+	digests, listings := map[string]string{}, map[string][]byte{}
 	for _, file := range pkg.GetFiles() {
-		if rest, ok := strings.CutPrefix(file.GetPath(), path); ok && (rest == "" || rest[0] == '/') {
-			listing.WriteString(rest + " " + file.GetDigest() + "\n")
+		digests[file.GetPath()] = of(file)
+		for folder := path.Dir(file.GetPath()); folder != "." && folder != "/"; folder = path.Dir(folder) {
+			listings[folder] = fmt.Appendf(listings[folder], "%q %s\n", strings.TrimPrefix(file.GetPath(), folder), of(file))
 		}
 	}
-	d[packagePath{pkg, path}] = listing.String()
-	return listing.String()
+	for folder, listing := range listings {
+		digests[folder] = digest.Of(listing)
+	}
+	return digests
 }

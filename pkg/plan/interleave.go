@@ -127,6 +127,7 @@ func (c *changer) freePaths() (wishes []link) {
 		digest string
 		by     *vertex
 	}
+	digests := map[*modelv1.Package]map[string]string{}
 	each := func(former bool, visit func(spot, holding)) {
 		for _, v := range c.graph {
 			if !v.action.stages() || v.former != former {
@@ -136,9 +137,12 @@ func (c *changer) freePaths() (wishes []link) {
 			if former {
 				model, pkg = c.former.model, c.stands.GetEditions()[c.stands.revisionOfStep(v)].GetPackage()
 			}
+			if digests[pkg] == nil {
+				digests[pkg] = Digests(pkg, (*modelv1.File).GetDigest)
+			}
 			for _, a := range StagedArtifacts(model.GetTypes(), v.node) {
 				if file := artifact.Path(model.GetRepositories(), a); a.GetDeployPath() != "" {
-					visit(spot{address.QueueOf(v.placement.GetQueue()), artifact.Destination(file, a.GetDeployPath())}, holding{c.digests.of(pkg, file), v})
+					visit(spot{address.QueueOf(v.placement.GetQueue()), artifact.Destination(file, a.GetDeployPath())}, holding{digests[pkg][file], v})
 				}
 			}
 		}

@@ -225,7 +225,7 @@ func (x *Standing) GetAbsent() []string {
 // Edition is what a revision's operations need beside the model.
 type Edition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The files' paths and digests, without content.
+	// Of its files, only the definitions have their content.
 	Package       *Package     `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
 	Options       *PlanOptions `protobuf:"bytes,2,opt,name=options,proto3" json:"options,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -283,7 +283,9 @@ type Difference struct {
 	Nodes         []*Change `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	Relationships []*Change `protobuf:"bytes,2,rep,name=relationships,proto3" json:"relationships,omitempty"`
 	// Changes that belong to no node and that nothing runs for, such as an output or a file that no operation names.
-	Others        []*Cause `protobuf:"bytes,3,rep,name=others,proto3" json:"others,omitempty"`
+	Others []*Cause `protobuf:"bytes,3,rep,name=others,proto3" json:"others,omitempty"`
+	// The calls of defined functions whose results no longer hold, by the ids that they stand under.
+	OutdatedCalls []string `protobuf:"bytes,4,rep,name=outdated_calls,json=outdatedCalls,proto3" json:"outdated_calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -335,6 +337,13 @@ func (x *Difference) GetRelationships() []*Change {
 func (x *Difference) GetOthers() []*Cause {
 	if x != nil {
 		return x.Others
+	}
+	return nil
+}
+
+func (x *Difference) GetOutdatedCalls() []string {
+	if x != nil {
+		return x.OutdatedCalls
 	}
 	return nil
 }
@@ -613,12 +622,13 @@ const file_tutti_model_v1_change_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x17.tutti.model.v1.EditionR\x05value:\x028\x01\"s\n" +
 	"\aEdition\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x125\n" +
-	"\aoptions\x18\x02 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\"\xa7\x01\n" +
+	"\aoptions\x18\x02 \x01(\v2\x1b.tutti.model.v1.PlanOptionsR\aoptions\"\xce\x01\n" +
 	"\n" +
 	"Difference\x12,\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x16.tutti.model.v1.ChangeR\x05nodes\x12<\n" +
 	"\rrelationships\x18\x02 \x03(\v2\x16.tutti.model.v1.ChangeR\rrelationships\x12-\n" +
-	"\x06others\x18\x03 \x03(\v2\x15.tutti.model.v1.CauseR\x06others\"\xf5\x01\n" +
+	"\x06others\x18\x03 \x03(\v2\x15.tutti.model.v1.CauseR\x06others\x12%\n" +
+	"\x0eoutdated_calls\x18\x04 \x03(\tR\routdatedCalls\"\xf5\x01\n" +
 	"\x06Change\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1a.tutti.model.v1.ChangeKindR\x04kind\x12-\n" +
