@@ -2,18 +2,16 @@ package change
 
 import (
 	"fmt"
-	"path"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/tutti-tosca/tutti/pkg/artifact"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
 // others returns the changes that belong to no node. Where nothing else differs,
-// they include the inputs and definitions, which would otherwise not be stored.
+// they include the inputs and every file, since an empty difference makes no revision.
 func (c *comparison) others(alone bool) (causes []*modelv1.Cause) {
 	before, after := c.before.Model(), c.after.Model()
 	if before == nil {
@@ -35,6 +33,9 @@ func (c *comparison) others(alone bool) (causes []*modelv1.Cause) {
 			causes = append(causes, input.cause(fmt.Sprintf("input %q", input.name), nil))
 		}
 		causes = append(causes, c.changedFiles(true)...)
+		if was, is := c.record.EditionOf().GetPackage().GetEntry(), c.edition.GetPackage().GetEntry(); was != is {
+			causes = append(causes, shift{value.Text(was), value.Text(is)}.cause("the main file", nil))
+		}
 	}
 	for _, cause := range causes {
 		cause.Effect = runsNothing
@@ -124,85 +125,5 @@ func (c *comparison) sameField(field protoreflect.FieldDescriptor, before, after
 		return same
 	default:
 		return c.sameMeaning(before.Message(), after.Message())
-	}
-}
-
-// changedFiles returns the changed files that no node or relationship names or, as a last resort, all of them.
-func (c *comparison) changedFiles(all bool) (causes []*modelv1.Cause) {
-	before, after := byPath(c.record.EditionOf()), byPath(c.edition)
-	var named map[string]bool
-	for _, name := range namesOf(before, after) {
-		was, is := before[name], after[name]
-		if was.GetDigest() == is.GetDigest() || !all && (was.GetDefinition() || is.GetDefinition()) {
-			continue
-		}
-		if !all && named == nil {
-			named = map[string]bool{}
-			c.before.addNamedFiles(named)
-			c.after.addNamedFiles(named)
-		}
-		if isWithin(named, name) {
-			continue
-		}
-		subject := "file " + value.Describe(value.Text(name))
-		switch {
-		case was == nil:
-			subject += " is new"
-		case is == nil:
-			subject += " is gone"
-		default:
-			subject += " differs"
-		}
-		causes = append(causes, &modelv1.Cause{Subject: subject})
-	}
-	return causes
-}
-
-func byPath(edition *modelv1.Edition) map[string]*modelv1.File {
-	files := map[string]*modelv1.File{}
-	for _, file := range edition.GetPackage().GetFiles() {
-		files[file.GetPath()] = file
-	}
-	return files
-}
-
-func isWithin(paths map[string]bool, file string) bool {
-	for ; file != "." && file != "/"; file = path.Dir(file) {
-		if paths[file] {
-			return true
-		}
-	}
-	return false
-}
-
-// addNamedFiles adds the paths of the artifacts that are judged with a node, a relationship or a call.
-func (s side) addNamedFiles(named map[string]bool) {
-	add := func(artifacts ...*modelv1.Artifact) {
-		for _, a := range artifacts {
-			named[artifact.Path(s.Model().GetRepositories(), a)] = true
-		}
-	}
-	addOperations := func(owner string) {
-		for _, iface := range s.Interfaces(owner) {
-			for _, operation := range iface.GetOperations() {
-				add(operation.GetImplementation().GetPrimary())
-				add(operation.GetImplementation().GetDependencies()...)
-			}
-		}
-	}
-	for _, node := range s.Model().GetNodes() {
-		if isTransient(node) {
-			continue
-		}
-		addOperations(node.GetId())
-		for _, a := range node.GetArtifacts() {
-			add(a)
-		}
-	}
-	for _, r := range s.Model().GetRelationships() {
-		addOperations(r.GetId())
-	}
-	for _, call := range s.Model().GetCalls() {
-		addOperations(call.GetId())
 	}
 }

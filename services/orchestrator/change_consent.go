@@ -77,9 +77,7 @@ func (c *changer) changesNothing(o *outcome) bool {
 		outcomeOf(c.d) != modelv1.RunState_RUN_STATE_SUCCEEDED || c.request.GetRollback() != nil && c.intent.from != numberOf(current) {
 		return false
 	}
-	_, pkg, err := digest.Marshal(source.Definitions(o.pkg))
-	return err == nil && pkg == current.GetPackage() &&
-		slices.Equal(inputNames(o.asked.GetInputs()), inputNames(before.GetInputs())) &&
+	return slices.Equal(inputNames(o.asked.GetInputs()), inputNames(before.GetInputs())) &&
 		maps.EqualFunc(o.model.GetInputs(), c.d.Model().GetInputs(), value.Equal) &&
 		maps.Equal(o.asked.GetCounts(), before.GetCounts()) &&
 		proto.Equal(withoutReasons(o.options), withoutReasons(current.GetOptions()))

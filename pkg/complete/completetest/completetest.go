@@ -15,6 +15,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/parser"
 	"github.com/tutti-tosca/tutti/pkg/resolve"
 	"github.com/tutti-tosca/tutti/pkg/source"
+	"github.com/tutti-tosca/tutti/pkg/textfile"
 )
 
 // T is what a test and a property test have in common.
@@ -60,6 +61,9 @@ func Parse(t T, files []txtar.File) (*modelv1.Template, *modelv1.Package) {
 	}
 	for _, file := range pkg.GetFiles() {
 		file.Definition = slices.Contains(parsed.Definitions, file.GetPath())
+		if textfile.IsScript(file.GetPath()) && textfile.NeedsCleaning(file.GetContent()) {
+			file.CleanedDigest = digest.Of(textfile.CleanScript(file.GetContent()))
+		}
 	}
 	return parsed.Template, pkg
 }

@@ -21,7 +21,7 @@ topology_template:
             create: create.sh
 `
 
-func TestFilesSavedOnWindowsReplaceNothing(t *testing.T) {
+func TestFilesSavedOnWindowsChangeNothing(t *testing.T) {
 	t.Parallel()
 	s := harness.New(t)
 	save := func(mark, lineEnd, script string) {
@@ -34,9 +34,7 @@ func TestFilesSavedOnWindowsReplaceNothing(t *testing.T) {
 	s.Tutti("deploy", "db", "--name", "db").Exits(0)
 
 	save("\ufeff", "\r\n", script)
-	s.Tutti("update", "db", "db").Exits(0)
-	save("", "\n", script)
-	s.Tutti("update", "db", "db").Exits(0)
+	s.Tutti("update", "db", "db").Exits(0).Says("nothing to change")
 	save("", "\r\n", script+"true\n")
 	s.Tutti("update", "db", "db").Exits(1)
 	holds(t, filepath.Join(s.Dir, "seen"), "made")

@@ -13,10 +13,15 @@ func TestNoChangeRunsNothing(t *testing.T) {
 	s := deployShop(t)
 	s.Tutti("update", "shop").Exits(0)
 	s.Tutti("update", "shop", "shop").Exits(0)
-	s.revisions(1)
-	s.Tutti("update", "shop", "-i", "limit=1").Exits(0)
 	edit(t, s.Sandbox, "shop/service.yaml", "topology_template:\n", "# A comment moves every line.\ntopology_template:\n")
 	s.Tutti("update", "shop", "shop").Exits(0)
+	s.revisions(1)
+
+	// These may matter to a later change, so they are stored.
+	s.Tutti("update", "shop", "-i", "limit=1").Exits(0)
+	edit(t, s.Sandbox, "shop/service.yaml", "topology_template:\n", "node_types: { Spare: { derived_from: tosca.nodes.Root } }\ntopology_template:\n")
+	s.Tutti("update", "shop", "shop").Exits(0).Says(`"service.yaml" differs`)
+	s.revisions(3)
 	s.did()
 }
 
