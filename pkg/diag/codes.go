@@ -200,6 +200,8 @@ const (
 
 // Codes for planning and running.
 const (
+	// BatchExceeded is a change that takes down more instances of a template at once than its batch.
+	BatchExceeded Code = "batch-exceeded"
 	// ComputeMismatch is a Compute node that describes another machine than the one that backs it.
 	ComputeMismatch Code = "compute-mismatch"
 	// Deadlock is a set of steps that all wait for one another.

@@ -47,6 +47,7 @@ func Change(request Changing) (*modelv1.Plan, []*modelv1.Diagnostic) {
 		return nil, whole.diagnostics.All()
 	}
 	whole.warn(slices.DeleteFunc(slices.Clone(request.Model.GetNodes()), func(node *modelv1.Node) bool { return c.nodes[node.GetId()] == nil }))
+	c.warnOfOutages(graph)
 	planned := c.steps(graph)
 	addresses := slices.DeleteFunc(whole.computeAddresses(), func(a *modelv1.Assignment) bool {
 		return c.isRunning(a.GetTarget().GetOwner()) && !c.isTransient(a.GetTarget().GetOwner())

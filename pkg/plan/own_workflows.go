@@ -160,8 +160,8 @@ func (p *planner) checkLifecycleInputs() {
 // Nothing says which part of such a workflow concerns only some of its nodes.
 func (c *changer) refuseWorkflows() {
 	refuse := func(p *planner, side, verb string, v *vertex) bool {
-		// If this change stopped half-way, a new undeploy would not know of what it had left.
-		w := cmp.Or(p.governing(v.node, side), c.whole.model.GetWorkflows()[side])
+		// A new undeploy counts too: if this change stopped half-way, it would not know of what was left.
+		w := cmp.Or(c.whole.model.GetWorkflows()[side], p.governing(v.node, side))
 		if w != nil {
 			c.whole.diagnostics.Errorf(diag.Unsupported, w.GetRange(), "this change would %s %s, and the template's own %s workflow cannot be run in part", verb, v.owner(), side).
 				Hintf("undeploy and deploy again; or change only what modify, configure, start or target_changed reads")
@@ -169,7 +169,7 @@ func (c *changer) refuseWorkflows() {
 		return w != nil
 	}
 	for _, v := range c.gone {
-		if v.relationship == nil && v.state == deleted || v.action.exists() {
+		if v.relationship == nil && v.state == deleted && !isOutside(v.node) || v.action.exists() {
 			if refuse(c.former, undeployWorkflow, "tear down", v) {
 				return
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
@@ -155,4 +156,29 @@ func firstOf(part []*vertex) []*vertex {
 			return within[wait.on] && (wait.on.undoes == nil) == (v.undoes == nil)
 		})
 	})
+}
+
+// warnOfOutages names the templates of which more than a batch is replaced at one time. It
+// goes through the graph in order, which has each teardown as early as it can be.
+func (c *changer) warnOfOutages(graph []*vertex) {
+	down, most := map[string]int{}, map[string]int{}
+	for _, v := range graph {
+		id, template := v.node.GetId(), v.node.GetTemplate()
+		if c.nodes[id].GetKind() != kindReplaced || c.stands.State(id) != started || isOutside(v.node) || !v.milestone {
+			continue
+		}
+		if v.former && v.state == stopping {
+			down[template]++
+			most[template] = max(most[template], down[template])
+		} else if !v.former && v.state == started {
+			down[template]--
+		}
+	}
+	for template, count := range most {
+		if count > c.batch {
+			c.whole.diagnostics.Warnf(diag.BatchExceeded, c.whole.topology.Instances(template)[0].GetRange(),
+				"%d instances of %q will be down at once, though the batch is %d", count, template, c.batch).
+				Hintf("they have to go before something that they share is replaced or removed; if that is not their host, change it in an update of its own")
+		}
+	}
 }

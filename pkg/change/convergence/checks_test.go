@@ -3,12 +3,14 @@ package convergence_test
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/testing/protocmp"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -231,6 +233,12 @@ func (p passage) waitsFor(name, other string) bool {
 	})
 }
 
+func (o *operator) warnedOfOutage(template string) bool {
+	return slices.ContainsFunc(o.diagnostics, func(d *modelv1.Diagnostic) bool {
+		return d.GetCode() == string(diag.BatchExceeded) && strings.Contains(d.GetMessage(), strconv.Quote(template))
+	})
+}
+
 // watchPassage holds the run that has just begun to a passage. It returns a check for when the run has succeeded.
 func (o *operator) watchPassage(p passage, batch int) func() {
 	created := map[string]bool{}
@@ -242,13 +250,16 @@ func (o *operator) watchPassage(p passage, batch int) func() {
 			return
 		}
 		created[j.instance()] = created[j.instance()] || j.operation == "create"
-		if name := templateOf(j.instance()); p.mayRoll(name) {
-			switch down := p.down(o, name); {
-			case len(down) > batch:
-				o.fail("%v are down at once, in batches of %d", down, batch)
-			case len(down) == batch && p.to.node(name).count > batch:
-				o.tally["a full batch down"]++
-			}
+		name := templateOf(j.instance())
+		switch down := p.down(o, name); {
+		case o.warnedOfOutage(name) && p.mayRoll(name):
+			o.fail("the plan warns that %s does not keep to its batches, which it could", name)
+		case o.warnedOfOutage(name):
+			o.tally["an outage that was announced"]++
+		case len(down) > batch:
+			o.fail("%v are down at once, in batches of %d", down, batch)
+		case len(down) == batch && p.to.node(name).count > batch:
+			o.tally["a full batch down"]++
 		}
 	}
 	return func() {

@@ -89,6 +89,7 @@ func TestAnUpdateLeavesWhatADeployDoes(t *testing.T) {
 		"relationship added", "relationship changed", "relationship replaced", "relationship removed", "relationship renumbered",
 		"rerun modify", "rerun configure", "rerun start", "rerun target_changed",
 		"rerun configure if changed", "rerun start if changed", "rerun target_changed if changed", "a full batch down",
+		"an outage that was announced",
 	)
 }
 

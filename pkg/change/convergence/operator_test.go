@@ -60,7 +60,9 @@ type operator struct {
 	snapshot  []byte
 	records   []record
 
-	running []*job
+	// diagnostics are those of the latest plan.
+	diagnostics []*modelv1.Diagnostic
+	running     []*job
 	// watch is called as each script begins.
 	watch func(*job)
 }
@@ -184,7 +186,7 @@ func (o *operator) begin(revision *enginev1.Revision, documents engine.Documents
 	}
 	next, err := engine.Begin(o.deployment, o.now, begin, documents)
 	o.must(err)
-	o.deployment, o.documents, o.watch = next, documents, nil
+	o.deployment, o.documents, o.diagnostics, o.watch = next, documents, diagnostics, nil
 	o.takeSnapshot()
 }
 
