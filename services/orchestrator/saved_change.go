@@ -20,7 +20,7 @@ func (c *changer) saveChange(fingerprint string) (_ []byte, err error) {
 	if update == nil {
 		return nil, fault.Newf(fault.ErrInvalid, "only an update can be saved")
 	}
-	saved := &storev1.SavedPlan{Name: c.name.Proto(), Change: &changev1.ChangeRequest{
+	saved := &storev1.SavedPlan{Name: c.name.Proto(), Files: fileDigests(update.GetPackage()), Change: &changev1.ChangeRequest{
 		Batch: c.request.GetBatch(), Expect: fingerprint,
 		Kind: &changev1.ChangeRequest_Update{Update: &changev1.Update{
 			Inputs: update.GetInputs(), Unset: update.GetUnset(), Options: update.GetOptions(), Mend: update.GetMend(),
@@ -50,7 +50,7 @@ func (s *Service) withSavedChange(request *changev1.ChangeRequest, name address.
 	case sent == nil || sent.GetOptions() != nil || sent.GetMend() || len(sent.GetInputs().GetTexts())+len(sent.GetUnset()) > 0 || request.GetBatch() > 0:
 		return nil, fault.Newf(fault.ErrInvalid, "a saved plan has its own inputs and options")
 	case pkg != saved.GetPackage():
-		return nil, stale("the template or its files have changed")
+		return nil, stalePackage(saved, sent.GetPackage())
 	case sent.GetInputs() != nil && !maps.EqualFunc(planned.GetUpdate().GetInputs().GetValues(), sent.GetInputs().GetValues(), value.Equal):
 		return nil, stale("the inputs have changed")
 	}

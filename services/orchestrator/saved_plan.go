@@ -3,7 +3,9 @@ package orchestrator
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"maps"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
@@ -22,6 +24,30 @@ import (
 
 func stale(why string) error {
 	return fault.Newf(fault.ErrRefused, "the saved plan is stale: %s; plan again", why)
+}
+
+// stalePackage names the first file in which a package differs from the one that was planned.
+func stalePackage(saved *storev1.SavedPlan, sent *modelv1.Package) error {
+	was, is := saved.GetFiles(), fileDigests(sent)
+	for _, file := range slices.Concat(slices.Sorted(maps.Keys(is)), slices.Sorted(maps.Keys(was))) {
+		switch {
+		case was[file] == "":
+			return stale(fmt.Sprintf("the file %q is new", file))
+		case is[file] == "":
+			return stale(fmt.Sprintf("the file %q is gone", file))
+		case was[file] != is[file]:
+			return stale(fmt.Sprintf("the file %q has changed", file))
+		}
+	}
+	return stale("the template or its files have changed")
+}
+
+func fileDigests(pkg *modelv1.Package) map[string]string {
+	digests := map[string]string{}
+	for _, file := range pkg.GetFiles() {
+		digests[file.GetPath()] = file.GetDigest()
+	}
+	return digests
 }
 
 // draftPlan checks the name that a plan is for, and starts its saved form. It
@@ -62,7 +88,7 @@ func (s *Service) savePlan(draft *storev1.SavedPlan, sent *modelv1.Package, p pr
 }
 
 func digestsOf(sent *modelv1.Package, p prepared) (*storev1.SavedPlan, error) {
-	saved := &storev1.SavedPlan{}
+	saved := &storev1.SavedPlan{Files: fileDigests(sent)}
 	for field, message := range map[*string]proto.Message{&saved.Package: sent, &saved.Drawn: p.pkg, &saved.Model: withoutReasons(p.model), &saved.Plan: withoutReasons(p.plan)} {
 		var err error
 		if _, *field, err = digest.Marshal(message); err != nil {
@@ -135,7 +161,7 @@ func checkFresh(saved *storev1.SavedPlan, sent *modelv1.Package, p prepared) err
 	case err != nil:
 		return err
 	case now.GetPackage() != saved.GetPackage():
-		return stale("the template or its files have changed")
+		return stalePackage(saved, sent)
 	case p.plan == nil:
 		return stale("the inventory, the catalog or the hosts no longer allow it")
 	case now.GetDrawn() != saved.GetDrawn():

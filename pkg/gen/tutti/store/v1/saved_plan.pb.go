@@ -38,7 +38,9 @@ type SavedPlan struct {
 	Drawn   string `protobuf:"bytes,6,opt,name=drawn,proto3" json:"drawn,omitempty"`
 	Model   string `protobuf:"bytes,7,opt,name=model,proto3" json:"model,omitempty"`
 	Plan    string `protobuf:"bytes,8,opt,name=plan,proto3" json:"plan,omitempty"`
-	// Set for a change, without its package. Of the rest, it has only the name and that package's digest.
+	// The digests of that package's files, by path, to say which has changed.
+	Files map[string]string `protobuf:"bytes,9,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Set for a change, without its package. Of the rest, it has only the name, package and files.
 	Change        *v11.ChangeRequest `protobuf:"bytes,160,opt,name=change,proto3" json:"change,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -130,6 +132,13 @@ func (x *SavedPlan) GetPlan() string {
 	return ""
 }
 
+func (x *SavedPlan) GetFiles() map[string]string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
 func (x *SavedPlan) GetChange() *v11.ChangeRequest {
 	if x != nil {
 		return x.Change
@@ -141,7 +150,7 @@ var File_tutti_store_v1_saved_plan_proto protoreflect.FileDescriptor
 
 const file_tutti_store_v1_saved_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x1ftutti/store/v1/saved_plan.proto\x12\x0etutti.store.v1\x1a\x1ctutti/change/v1/change.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"\xda\x02\n" +
+	"\x1ftutti/store/v1/saved_plan.proto\x12\x0etutti.store.v1\x1a\x1ctutti/change/v1/change.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x19tutti/model/v1/task.proto\"\xd0\x03\n" +
 	"\tSavedPlan\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x1f\n" +
 	"\vearlier_uid\x18\x02 \x01(\tR\n" +
@@ -151,8 +160,13 @@ const file_tutti_store_v1_saved_plan_proto_rawDesc = "" +
 	"\apackage\x18\x05 \x01(\tR\apackage\x12\x14\n" +
 	"\x05drawn\x18\x06 \x01(\tR\x05drawn\x12\x14\n" +
 	"\x05model\x18\a \x01(\tR\x05model\x12\x12\n" +
-	"\x04plan\x18\b \x01(\tR\x04plan\x127\n" +
-	"\x06change\x18\xa0\x01 \x01(\v2\x1e.tutti.change.v1.ChangeRequestR\x06changeB\xbb\x01\n" +
+	"\x04plan\x18\b \x01(\tR\x04plan\x12:\n" +
+	"\x05files\x18\t \x03(\v2$.tutti.store.v1.SavedPlan.FilesEntryR\x05files\x127\n" +
+	"\x06change\x18\xa0\x01 \x01(\v2\x1e.tutti.change.v1.ChangeRequestR\x06change\x1a8\n" +
+	"\n" +
+	"FilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\xbb\x01\n" +
 	"\x12com.tutti.store.v1B\x0eSavedPlanProtoP\x01Z;github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1;storev1\xa2\x02\x03TSX\xaa\x02\x0eTutti.Store.V1\xca\x02\x0eTutti\\Store\\V1\xe2\x02\x1aTutti\\Store\\V1\\GPBMetadata\xea\x02\x10Tutti::Store::V1b\x06proto3"
 
 var (
@@ -167,24 +181,26 @@ func file_tutti_store_v1_saved_plan_proto_rawDescGZIP() []byte {
 	return file_tutti_store_v1_saved_plan_proto_rawDescData
 }
 
-var file_tutti_store_v1_saved_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_tutti_store_v1_saved_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_tutti_store_v1_saved_plan_proto_goTypes = []any{
 	(*SavedPlan)(nil),         // 0: tutti.store.v1.SavedPlan
-	(*v1.DeploymentName)(nil), // 1: tutti.model.v1.DeploymentName
-	(*v1.Inputs)(nil),         // 2: tutti.model.v1.Inputs
-	(*v1.PlanOptions)(nil),    // 3: tutti.model.v1.PlanOptions
-	(*v11.ChangeRequest)(nil), // 4: tutti.change.v1.ChangeRequest
+	nil,                       // 1: tutti.store.v1.SavedPlan.FilesEntry
+	(*v1.DeploymentName)(nil), // 2: tutti.model.v1.DeploymentName
+	(*v1.Inputs)(nil),         // 3: tutti.model.v1.Inputs
+	(*v1.PlanOptions)(nil),    // 4: tutti.model.v1.PlanOptions
+	(*v11.ChangeRequest)(nil), // 5: tutti.change.v1.ChangeRequest
 }
 var file_tutti_store_v1_saved_plan_proto_depIdxs = []int32{
-	1, // 0: tutti.store.v1.SavedPlan.name:type_name -> tutti.model.v1.DeploymentName
-	2, // 1: tutti.store.v1.SavedPlan.inputs:type_name -> tutti.model.v1.Inputs
-	3, // 2: tutti.store.v1.SavedPlan.options:type_name -> tutti.model.v1.PlanOptions
-	4, // 3: tutti.store.v1.SavedPlan.change:type_name -> tutti.change.v1.ChangeRequest
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2, // 0: tutti.store.v1.SavedPlan.name:type_name -> tutti.model.v1.DeploymentName
+	3, // 1: tutti.store.v1.SavedPlan.inputs:type_name -> tutti.model.v1.Inputs
+	4, // 2: tutti.store.v1.SavedPlan.options:type_name -> tutti.model.v1.PlanOptions
+	1, // 3: tutti.store.v1.SavedPlan.files:type_name -> tutti.store.v1.SavedPlan.FilesEntry
+	5, // 4: tutti.store.v1.SavedPlan.change:type_name -> tutti.change.v1.ChangeRequest
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_tutti_store_v1_saved_plan_proto_init() }
@@ -198,7 +214,7 @@ func file_tutti_store_v1_saved_plan_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_store_v1_saved_plan_proto_rawDesc), len(file_tutti_store_v1_saved_plan_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
