@@ -49,7 +49,7 @@ func (d *Deployment) errandsWaitFor() string {
 func errandStatus(errand *enginev1.Errand, state modelv1.ErrandState, since time.Time, cause string) *modelv1.ErrandStatus {
 	return &modelv1.ErrandStatus{
 		Id: errand.GetId(), Author: errand.GetAuthor(), Description: describeErrand(errand),
-		State: state, Since: timestamppb.New(since), Cause: cause,
+		State: state, Since: timestamppb.New(since), Cause: cause, During: errand.GetDuring(),
 	}
 }
 

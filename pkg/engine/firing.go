@@ -44,7 +44,7 @@ func (f *firing) decide() *modelv1.Firing {
 	if result.Errands, err = f.fire(nodes); err != nil {
 		result.State, result.Cause = modelv1.FiringState_FIRING_STATE_REFUSED, err.Error()
 		f.turn.endErrand(&modelv1.ErrandStatus{
-			Id: f.errandID(0), Author: f.author(), Description: "its action",
+			Id: f.errandID(0), Author: f.author(), Description: "its action", During: f.during(),
 			State: modelv1.ErrandState_ERRAND_STATE_REFUSED, Since: timestamppb.New(f.turn.now), Cause: result.GetCause(),
 		})
 		return result
@@ -183,12 +183,12 @@ func (r *reading) ofEvent(v, reported *modelv1.Value) (*modelv1.Value, error) {
 // fire puts the action on the agenda, and returns the ids under which it waits.
 func (f *firing) fire(nodes []string) ([]string, error) {
 	var depth uint32
-	if f.turn.Busy() {
+	if f.during() != 0 {
 		depth = f.turn.agenda.depth
 	}
 	var errands []*enginev1.Errand
 	for i, stage := range f.GetStages() {
-		errand := &enginev1.Errand{Id: f.errandID(i), Author: f.author(), Depth: depth}
+		errand := &enginev1.Errand{Id: f.errandID(i), Author: f.author(), Depth: depth, During: f.during()}
 		if err := f.describe(errand, stage, nodes); err != nil {
 			return nil, err
 		}
@@ -207,6 +207,14 @@ func (f *firing) fire(nodes []string) ([]string, error) {
 	}
 	f.notified.Series[key] = firings
 	return f.turn.enqueue(errands)
+}
+
+// during returns the run that may have caused the notification, or 0.
+func (f *firing) during() uint32 {
+	if f.turn.Busy() {
+		return f.turn.run
+	}
+	return 0
 }
 
 func (f *firing) author() string { return "trigger " + f.name }

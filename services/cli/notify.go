@@ -13,6 +13,7 @@ import (
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	notifyv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/notify/v1"
+	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
 
 func (a *app) notifyCommand() *cobra.Command {
@@ -81,12 +82,12 @@ func (a *app) react(ctx context.Context, s *session, response *notifyv1.NotifyRe
 	return refusal
 }
 
-// followErrands shows each errand to its end. It stops at one that holds the others up.
+// followErrands shows each errand to its end, and then those that their runs have caused. It stops at one that holds the others up.
 func (a *app) followErrands(ctx context.Context, s *session, summary *modelv1.Summary, ids []string) (refusal error) {
 	var ended []*modelv1.ErrandStatus
 	defer func() { a.document["errands"] = exportedAll(a, ended) }()
-	for _, id := range ids {
-		response, err := a.awaitErrand(ctx, s, summary, id)
+	for ; len(ids) > 0; ids = ids[1:] {
+		response, err := a.awaitErrand(ctx, s, summary, ids[0])
 		if err != nil {
 			return err
 		}
@@ -102,11 +103,27 @@ func (a *app) followErrands(ctx context.Context, s *session, summary *modelv1.Su
 			if err := a.followErrand(ctx, s, errand, latest); err != nil {
 				return err
 			}
+			caused, err := errandsCausedBy(ctx, s, summary.GetName(), errand.GetRun())
+			if err != nil {
+				return err
+			}
+			ids = append(ids, caused...)
 		default:
 			refusal = errors.New("an action was not carried out")
 		}
 	}
 	return refusal
+}
+
+// errandsCausedBy returns the ids of the errands that notifications asked for during a run.
+func errandsCausedBy(ctx context.Context, s *session, name *modelv1.DeploymentName, run uint32) (ids []string, err error) {
+	response, err := call(ctx, s, client.Status, &orchestratorv1.StatusRequest{Name: name})
+	for _, errand := range response.GetStatus().GetErrands() {
+		if errand.GetDuring() == run {
+			ids = append(ids, errand.GetId())
+		}
+	}
+	return ids, err
 }
 
 func (a *app) awaitErrand(ctx context.Context, s *session, summary *modelv1.Summary, id string) (response *notifyv1.AwaitErrandResponse, err error) {

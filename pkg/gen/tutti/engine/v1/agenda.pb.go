@@ -134,6 +134,8 @@ type Errand struct {
 	Added *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=added,proto3" json:"added,omitempty"`
 	// How many errands led to it, each by a notification during its run.
 	Depth uint32 `protobuf:"varint,4,opt,name=depth,proto3" json:"depth,omitempty"`
+	// As in an ErrandStatus.
+	During uint32 `protobuf:"varint,9,opt,name=during,proto3" json:"during,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Errand_Refresh
@@ -199,6 +201,13 @@ func (x *Errand) GetAdded() *timestamppb.Timestamp {
 func (x *Errand) GetDepth() uint32 {
 	if x != nil {
 		return x.Depth
+	}
+	return 0
+}
+
+func (x *Errand) GetDuring() uint32 {
+	if x != nil {
+		return x.During
 	}
 	return 0
 }
@@ -916,12 +925,13 @@ const file_tutti_engine_v1_agenda_proto_rawDesc = "" +
 	"\x06series\x18\a \x03(\v2#.tutti.engine.v1.Agenda.SeriesEntryR\x06series\x1aR\n" +
 	"\vSeriesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.tutti.engine.v1.SeriesR\x05value:\x028\x01\"\xca\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.tutti.engine.v1.SeriesR\x05value:\x028\x01\"\xe2\x02\n" +
 	"\x06Errand\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06author\x18\x02 \x01(\tR\x06author\x120\n" +
 	"\x05added\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05added\x12\x14\n" +
-	"\x05depth\x18\x04 \x01(\rR\x05depth\x124\n" +
+	"\x05depth\x18\x04 \x01(\rR\x05depth\x12\x16\n" +
+	"\x06during\x18\t \x01(\rR\x06during\x124\n" +
 	"\arefresh\x18\x05 \x01(\v2\x18.tutti.engine.v1.RefreshH\x00R\arefresh\x12/\n" +
 	"\x03run\x18\x06 \x01(\v2\x1b.tutti.engine.v1.InvocationH\x00R\x03run\x121\n" +
 	"\x06resize\x18\a \x01(\v2\x17.tutti.engine.v1.ResizeH\x00R\x06resize\x12.\n" +

@@ -793,7 +793,9 @@ type ErrandStatus struct {
 	Run      uint32   `protobuf:"varint,7,opt,name=run,proto3" json:"run,omitempty"`
 	RunState RunState `protobuf:"varint,8,opt,name=run_state,json=runState,proto3,enum=tutti.model.v1.RunState" json:"run_state,omitempty"`
 	// The id of the errand that it was merged into.
-	MergedInto    string `protobuf:"bytes,9,opt,name=merged_into,json=mergedInto,proto3" json:"merged_into,omitempty"`
+	MergedInto string `protobuf:"bytes,9,opt,name=merged_into,json=mergedInto,proto3" json:"merged_into,omitempty"`
+	// The run that was under way when a notification asked for it, if any was.
+	During        uint32 `protobuf:"varint,10,opt,name=during,proto3" json:"during,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -889,6 +891,13 @@ func (x *ErrandStatus) GetMergedInto() string {
 		return x.MergedInto
 	}
 	return ""
+}
+
+func (x *ErrandStatus) GetDuring() uint32 {
+	if x != nil {
+		return x.During
+	}
+	return 0
 }
 
 // Reaction is what a deployment has made of a notification. It holds no values.
@@ -1082,7 +1091,7 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\asummary\x18\x01 \x01(\v2\x17.tutti.model.v1.SummaryR\asummary\x120\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x1a.tutti.model.v1.NodeStatusR\x05nodes\x120\n" +
 	"\x05steps\x18\x03 \x03(\v2\x1a.tutti.model.v1.StepStatusR\x05steps\x127\n" +
-	"\aerrands\x18\xaa\x01 \x03(\v2\x1c.tutti.model.v1.ErrandStatusR\aerrands\"\xbd\x02\n" +
+	"\aerrands\x18\xaa\x01 \x03(\v2\x1c.tutti.model.v1.ErrandStatusR\aerrands\"\xd5\x02\n" +
 	"\fErrandStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06author\x18\x02 \x01(\tR\x06author\x12 \n" +
@@ -1093,7 +1102,9 @@ const file_tutti_model_v1_status_proto_rawDesc = "" +
 	"\x03run\x18\a \x01(\rR\x03run\x125\n" +
 	"\trun_state\x18\b \x01(\x0e2\x18.tutti.model.v1.RunStateR\brunState\x12\x1f\n" +
 	"\vmerged_into\x18\t \x01(\tR\n" +
-	"mergedInto\"l\n" +
+	"mergedInto\x12\x16\n" +
+	"\x06during\x18\n" +
+	" \x01(\rR\x06during\"l\n" +
 	"\bReaction\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1e\n" +
 	"\n" +
