@@ -100,7 +100,7 @@ func (w *world) notify(line string) string {
 func (w *world) beginErrand() error {
 	errand := w.deployment.NextErrand()
 	standing := w.standingOf(w.deployment)
-	planned, _, diagnostics := plan.RunOn(standing, errand.GetRun().GetWorkflow(), nil)
+	planned, _, diagnostics := plan.Run(standing, errand.GetRun().GetWorkflow(), nil)
 	if planned == nil {
 		w.t.Fatalf("cannot plan %v: %v", errand, diagnostics)
 	}

@@ -71,7 +71,7 @@ func (w *world) request(name string) error {
 		return err
 	}
 	standing := w.standingOf(w.deployment)
-	requested, _, diagnostics := plan.RunOn(standing, name, nil)
+	requested, _, diagnostics := plan.Run(standing, name, nil)
 	if requested == nil {
 		w.t.Fatalf("cannot plan %s: %v", name, diagnostics)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // applyWorkflows puts the template's own deploy and undeploy, and those of its
-// substitutes, in the place of the derived graphs. What was requested of [RunOn]
+// substitutes, in the place of the derived graphs. What was requested of [Run]
 // takes the place of the deploy.
 func (p *planner) applyWorkflows() {
 	if len(p.model.GetWorkflows()) == 0 && p.requested == nil {

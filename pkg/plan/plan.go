@@ -79,7 +79,7 @@ type planner struct {
 	deploy, teardown []*vertex
 	// uncalled is worked out when first needed, once both graphs are made.
 	uncalled []*vertex
-	// requested expands what [RunOn] was asked for.
+	// requested expands what [Run] was asked for.
 	requested func(x *expansion, start *vertex)
 }
 

@@ -12,10 +12,10 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
-// RunOn plans one of the workflows of what stands or, for a name of the form "TARGET:Interface.operation",
+// Run plans one of the workflows of what stands or, for a name of the form "TARGET:Interface.operation",
 // that operation. Each operation runs with the files of its own revision. It returns the inputs, read
 // by their types, apart from the plan. The plan is nil if any diagnostic is an error.
-func RunOn(standing *modelv1.Standing, name string, given *modelv1.Inputs) (*modelv1.Plan, map[string]*modelv1.Value, []*modelv1.Diagnostic) {
+func Run(standing *modelv1.Standing, name string, given *modelv1.Inputs) (*modelv1.Plan, map[string]*modelv1.Value, []*modelv1.Diagnostic) {
 	stands := NewRecord(standing)
 	p := stands.planner()
 	kind, definitions := p.request(name)

@@ -35,11 +35,11 @@ topology_template:
 	standing.Editions[2], standing.Revision = standing.GetEditions()[1], 2
 	for _, revisions := range []map[string]uint32{nil, {"clerk_0:Standard.delete": 1}} {
 		standing.Revisions = revisions
-		if planned, _, diagnostics := plan.RunOn(standing, "clerk:Chores.sound", nil); len(operationIDs(planned)) != 1 {
+		if planned, _, diagnostics := plan.Run(standing, "clerk:Chores.sound", nil); len(operationIDs(planned)) != 1 {
 			t.Errorf("with %v, a sound operation gave %v", revisions, diagnostics)
 		}
 		for operation, want := range map[string]diag.Code{"hostless": diag.InvalidOperationHost, "foreign": diag.NoRunner} {
-			planned, _, diagnostics := plan.RunOn(standing, "clerk:Chores."+operation, nil)
+			planned, _, diagnostics := plan.Run(standing, "clerk:Chores."+operation, nil)
 			if planned != nil || len(diagnostics) != 1 || diagnostics[0].GetCode() != string(want) {
 				t.Errorf("with %v, %s gave the steps %v and %v, want %s", revisions, operation, operationIDs(planned), diagnostics, want)
 			}

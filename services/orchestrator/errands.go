@@ -17,7 +17,7 @@ import (
 // RunErrand implements owner.ErrandRunner.
 func (b binder) RunErrand(ctx context.Context, name address.Deployment, errand *enginev1.Errand) (string, error) {
 	if run := errand.GetRun(); run != nil {
-		response, err := b.runOnRequest(ctx, name, &orchestratorv1.RunRequest{Id: errand.GetId(), Workflow: run.GetWorkflow(), Inputs: run.GetInputs()})
+		response, err := b.runOnRequest(ctx, name, &orchestratorv1.RunRequest{Id: errand.GetId(), Workflow: run.GetWorkflow()})
 		if err == nil && response.GetSummary() == nil {
 			err = explain(response.GetDiagnostics())
 		}

@@ -47,7 +47,7 @@ func (s *Service) runOnRequest(ctx context.Context, name address.Deployment, req
 	if current.Options, err = s.withPools(ctx, name.Project, current.GetOptions()); err != nil {
 		return nil, err
 	}
-	planned, inputs, diagnostics := plan.RunOn(standing, request.GetWorkflow(), request.GetInputs())
+	planned, inputs, diagnostics := plan.Run(standing, request.GetWorkflow(), request.GetInputs())
 	if planned == nil {
 		diag.Withhold(diagnostics, d.Model().GetSecrets())
 		if len(standing.GetRevisions()) == 0 { // Or a range might be in another revision's file.

@@ -365,11 +365,10 @@ func (x *Healing) GetNodes() []string {
 	return nil
 }
 
-// Invocation asks for a workflow, or an operation as "NODE:Interface.operation".
+// Invocation asks for the workflow that a trigger's action has been made into.
 type Invocation struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Workflow      string                 `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
-	Inputs        *v1.Inputs             `protobuf:"bytes,2,opt,name=inputs,proto3" json:"inputs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -409,13 +408,6 @@ func (x *Invocation) GetWorkflow() string {
 		return x.Workflow
 	}
 	return ""
-}
-
-func (x *Invocation) GetInputs() *v1.Inputs {
-	if x != nil {
-		return x.Inputs
-	}
-	return nil
 }
 
 // Resize scales a node template from the count that it has by then, as far as its bounds allow.
@@ -939,11 +931,10 @@ const file_tutti_engine_v1_agenda_proto_rawDesc = "" +
 	"\x04kind\"\t\n" +
 	"\aRefresh\"\x1f\n" +
 	"\aHealing\x12\x14\n" +
-	"\x05nodes\x18\x01 \x03(\tR\x05nodes\"X\n" +
+	"\x05nodes\x18\x01 \x03(\tR\x05nodes\"(\n" +
 	"\n" +
 	"Invocation\x12\x1a\n" +
-	"\bworkflow\x18\x01 \x01(\tR\bworkflow\x12.\n" +
-	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\"R\n" +
+	"\bworkflow\x18\x01 \x01(\tR\bworkflow\"R\n" +
 	"\x06Resize\x12\x1a\n" +
 	"\btemplate\x18\x01 \x01(\tR\btemplate\x12\x10\n" +
 	"\x02by\x18\x02 \x01(\x03H\x00R\x02by\x12\x10\n" +
@@ -1013,8 +1004,8 @@ var file_tutti_engine_v1_agenda_proto_goTypes = []any{
 	(*v1.ErrandStatus)(nil),       // 15: tutti.model.v1.ErrandStatus
 	(*v1.Reaction)(nil),           // 16: tutti.model.v1.Reaction
 	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*v1.Inputs)(nil),             // 18: tutti.model.v1.Inputs
-	(v1.ErrandState)(0),           // 19: tutti.model.v1.ErrandState
+	(v1.ErrandState)(0),           // 18: tutti.model.v1.ErrandState
+	(*v1.Inputs)(nil),             // 19: tutti.model.v1.Inputs
 	(*v1.Assignment)(nil),         // 20: tutti.model.v1.Assignment
 	(*v1.Value)(nil),              // 21: tutti.model.v1.Value
 }
@@ -1028,25 +1019,24 @@ var file_tutti_engine_v1_agenda_proto_depIdxs = []int32{
 	4,  // 6: tutti.engine.v1.Errand.run:type_name -> tutti.engine.v1.Invocation
 	5,  // 7: tutti.engine.v1.Errand.resize:type_name -> tutti.engine.v1.Resize
 	3,  // 8: tutti.engine.v1.Errand.heal:type_name -> tutti.engine.v1.Healing
-	18, // 9: tutti.engine.v1.Invocation.inputs:type_name -> tutti.model.v1.Inputs
-	19, // 10: tutti.engine.v1.Dismiss.state:type_name -> tutti.model.v1.ErrandState
-	1,  // 11: tutti.engine.v1.AgendaEvent.added:type_name -> tutti.engine.v1.Errand
-	15, // 12: tutti.engine.v1.AgendaEvent.ended:type_name -> tutti.model.v1.ErrandStatus
-	18, // 13: tutti.engine.v1.Notify.values:type_name -> tutti.model.v1.Inputs
-	16, // 14: tutti.engine.v1.Notified.reaction:type_name -> tutti.model.v1.Reaction
-	20, // 15: tutti.engine.v1.Notified.assignments:type_name -> tutti.model.v1.Assignment
-	13, // 16: tutti.engine.v1.Notified.series:type_name -> tutti.engine.v1.Notified.SeriesEntry
-	11, // 17: tutti.engine.v1.Series.samples:type_name -> tutti.engine.v1.Sample
-	17, // 18: tutti.engine.v1.Sample.time:type_name -> google.protobuf.Timestamp
-	14, // 19: tutti.engine.v1.Sample.values:type_name -> tutti.engine.v1.Sample.ValuesEntry
-	10, // 20: tutti.engine.v1.Agenda.SeriesEntry.value:type_name -> tutti.engine.v1.Series
-	10, // 21: tutti.engine.v1.Notified.SeriesEntry.value:type_name -> tutti.engine.v1.Series
-	21, // 22: tutti.engine.v1.Sample.ValuesEntry.value:type_name -> tutti.model.v1.Value
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	18, // 9: tutti.engine.v1.Dismiss.state:type_name -> tutti.model.v1.ErrandState
+	1,  // 10: tutti.engine.v1.AgendaEvent.added:type_name -> tutti.engine.v1.Errand
+	15, // 11: tutti.engine.v1.AgendaEvent.ended:type_name -> tutti.model.v1.ErrandStatus
+	19, // 12: tutti.engine.v1.Notify.values:type_name -> tutti.model.v1.Inputs
+	16, // 13: tutti.engine.v1.Notified.reaction:type_name -> tutti.model.v1.Reaction
+	20, // 14: tutti.engine.v1.Notified.assignments:type_name -> tutti.model.v1.Assignment
+	13, // 15: tutti.engine.v1.Notified.series:type_name -> tutti.engine.v1.Notified.SeriesEntry
+	11, // 16: tutti.engine.v1.Series.samples:type_name -> tutti.engine.v1.Sample
+	17, // 17: tutti.engine.v1.Sample.time:type_name -> google.protobuf.Timestamp
+	14, // 18: tutti.engine.v1.Sample.values:type_name -> tutti.engine.v1.Sample.ValuesEntry
+	10, // 19: tutti.engine.v1.Agenda.SeriesEntry.value:type_name -> tutti.engine.v1.Series
+	10, // 20: tutti.engine.v1.Notified.SeriesEntry.value:type_name -> tutti.engine.v1.Series
+	21, // 21: tutti.engine.v1.Sample.ValuesEntry.value:type_name -> tutti.model.v1.Value
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_agenda_proto_init() }
