@@ -23,7 +23,7 @@ func Whole(model *modelv1.Model, edition *modelv1.Edition) *modelv1.Standing {
 func appendBuilding(ids []string, owner string, duties []plan.Duty) []string {
 	for _, duty := range duties {
 		if builds(duty.Role) {
-			ids = append(ids, stepID(owner, duty))
+			ids = append(ids, duty.ID(owner))
 		}
 	}
 	return ids
