@@ -12,7 +12,7 @@ import (
 // keeperCommand is how the embedded agent starts the process that runs scripts.
 func keeperCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:                embedded.KeeperCommand + " [ARGUMENT...]",
+		Use:                embedded.KeeperCommand,
 		Hidden:             true,
 		DisableFlagParsing: true,
 		RunE:               func(_ *cobra.Command, args []string) error { return exitStatus(agent.KeeperMain(args)) },

@@ -12,7 +12,7 @@ func (a *app) takeOperands(command *cobra.Command) {
 	for _, verb := range command.Commands() {
 		a.takeOperands(verb)
 	}
-	if !command.HasSubCommands() {
+	if !command.HasSubCommands() && !command.DisableFlagParsing {
 		command.Args, command.ValidArgsFunction = operands, a.completeOperand
 	}
 }
