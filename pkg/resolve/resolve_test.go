@@ -214,8 +214,8 @@ func TestReasonListsTheNearest(t *testing.T) {
 func TestARejectionSaysWhyAClauseCannotBeApplied(t *testing.T) {
 	request := packing(hosts(1, 1), value.Int(1))
 	request.Candidates[0].Properties = amounts{"size": value.Bool(true)}
-	request.Requirements[0].Clauses = []*modelv1.Value{sizeClause("greater_than", 1), sizeClause("equal", 1)}
-	const want = `not "h0": it fails greater_than(size, 1): size is true (greater_than: `
+	request.Requirements[0].Clauses = []*modelv1.Value{sizeClause("in_range", 1), sizeClause("equal", 1)}
+	const want = `not "h0": it fails in_range(size, 1): size is true (in_range: `
 	if got := outcomes(t, request)[0].GetFailure().GetRelated()[0].GetMessage(); !strings.HasPrefix(got, want) {
 		t.Errorf("got %s, want it to start with %s", got, want)
 	}
