@@ -157,7 +157,7 @@ func (h *Hub) call(ctx context.Context, caller *outbound.Client, to *nfvv1.Subsc
 	if err != nil {
 		return 0, err
 	}
-	request.Header.Set("Version", sol013.Version(apiPath(to.GetApi())))
+	request.Header.Set("Version", sol013.Version(to.GetApi()))
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}

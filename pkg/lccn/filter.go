@@ -7,6 +7,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
+	"github.com/tutti-tosca/tutti/pkg/vnfm"
 )
 
 // filter is a LifecycleChangeNotificationsFilter (SOL003 5.5.3.12). Every list that
@@ -51,8 +52,8 @@ func (f filter) matches(event *nfvv1.Event) bool {
 	if !allows(f.Types, notificationType(event)) || !f.Instances.matches(event.GetInstance()) {
 		return false
 	}
-	occurrence := event.GetOccurrence()
-	return occurrence == nil || allows(f.Operations, operationOf(occurrence)) && allows(f.States, stateOf(occurrence))
+	o := event.GetOccurrence()
+	return o == nil || allows(f.Operations, vnfm.OperationName(o.GetOperation())) && allows(f.States, vnfm.StateName(o.GetState()))
 }
 
 func (f instanceFilter) matches(instance *nfvv1.Instance) bool {

@@ -2,12 +2,12 @@ package lccn
 
 import (
 	"maps"
-	"strings"
 	"time"
 
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/sol003"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
+	"github.com/tutti-tosca/tutti/pkg/vnfm"
 )
 
 const (
@@ -26,17 +26,12 @@ func notificationType(event *nfvv1.Event) string {
 	return creationType
 }
 
-func operationOf(o *nfvv1.Occurrence) string {
-	return strings.TrimPrefix(o.GetOperation().String(), "OPERATION_")
-}
-
-func stateOf(o *nfvv1.Occurrence) string { return strings.TrimPrefix(o.GetState().String(), "STATE_") }
-
 // notification is what a subscriber is sent (SOL003 5.5.2.17 to 5.5.2.19).
 func notification(to *nfvv1.Subscription, event *nfvv1.Event) map[string]any {
+	base := sol003.BaseOf(to.GetRoot(), to.GetApi())
 	links := map[string]any{
-		"vnfInstance":  link(to.GetRoot(), to.GetApi(), "vnf_instances", event.GetInstance().GetId()),
-		"subscription": link(to.GetRoot(), to.GetApi(), "subscriptions", to.GetId()),
+		"vnfInstance":  sol013.Link(base.Instance(event.GetInstance().GetId())),
+		"subscription": sol013.Link(base.Subscription(to.GetId())),
 	}
 	body := map[string]any{
 		"id":               event.GetId(),
@@ -47,7 +42,7 @@ func notification(to *nfvv1.Subscription, event *nfvv1.Event) map[string]any {
 		"_links":           links,
 	}
 	if occurrence := event.GetOccurrence(); occurrence != nil {
-		links["vnfLcmOpOcc"] = link(to.GetRoot(), to.GetApi(), "vnf_lcm_op_occs", occurrence.GetId())
+		links["vnfLcmOpOcc"] = sol013.Link(base.Occurrence(occurrence.GetId()))
 		maps.Copy(body, progress(to, occurrence))
 	}
 	return body
@@ -57,14 +52,14 @@ func progress(to *nfvv1.Subscription, o *nfvv1.Occurrence) map[string]any {
 	members := map[string]any{
 		"notificationStatus":    "START",
 		"vnfLcmOpOccId":         o.GetId(),
-		"operation":             operationOf(o),
-		"operationState":        stateOf(o),
+		"operation":             vnfm.OperationName(o.GetOperation()),
+		"operationState":        vnfm.StateName(o.GetState()),
 		"isAutomaticInvocation": false,
 	}
 	if to.GetApi() > 1 {
 		members["verbosity"] = to.GetVerbosity()
 	}
-	if state := o.GetState(); state == nfvv1.State_STATE_STARTING || state == nfvv1.State_STATE_PROCESSING || state == nfvv1.State_STATE_ROLLING_BACK {
+	if vnfm.UnderWay(o) {
 		return members
 	}
 	members["notificationStatus"] = "RESULT"

@@ -3,13 +3,12 @@ package lccn
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
-	"net/url"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
+	"github.com/tutti-tosca/tutti/pkg/sol003"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
 )
 
@@ -38,7 +37,7 @@ func (h *Hub) create(w http.ResponseWriter, r *http.Request, call sol013.Call) e
 	if err != nil && !duplicate {
 		return err
 	}
-	w.Header().Set("Location", href(call.Root, call.Major, "subscriptions", s.GetId()))
+	w.Header().Set("Location", selfOf(s, call))
 	if duplicate {
 		w.WriteHeader(http.StatusSeeOther)
 		return nil
@@ -90,7 +89,7 @@ func represent(s *nfvv1.Subscription, call sol013.Call) (map[string]any, error) 
 		"id":          s.GetId(),
 		"callbackUri": s.GetCallback(),
 		"verbosity":   s.GetVerbosity(),
-		"_links":      map[string]any{"self": link(call.Root, call.Major, "subscriptions", s.GetId())},
+		"_links":      map[string]any{"self": sol013.Link(selfOf(s, call))},
 	}
 	if len(s.GetFilter()) == 0 {
 		return body, nil
@@ -101,12 +100,6 @@ func represent(s *nfvv1.Subscription, call sol013.Call) (map[string]any, error) 
 	return body, err
 }
 
-func href(root string, major uint32, collection, id string) string {
-	return root + apiPath(major) + "/" + collection + "/" + url.PathEscape(id)
-}
-
-func apiPath(major uint32) string { return fmt.Sprint("/vnflcm/v", major) }
-
-func link(root string, major uint32, collection, id string) map[string]any {
-	return map[string]any{"href": href(root, major, collection, id)}
+func selfOf(s *nfvv1.Subscription, call sol013.Call) string {
+	return sol003.BaseOf(call.Root, call.Major).Subscription(s.GetId())
 }

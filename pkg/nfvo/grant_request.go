@@ -2,11 +2,12 @@ package nfvo
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
+	"github.com/tutti-tosca/tutti/pkg/sol003"
+	"github.com/tutti-tosca/tutti/pkg/sol013"
+	"github.com/tutti-tosca/tutti/pkg/vnfm"
 )
 
 // grantRequest is SOL003's GrantRequest.
@@ -20,11 +21,7 @@ type grantRequest struct {
 	Add        []resourceDefinition `json:"addResources,omitempty"`
 	Remove     []resourceDefinition `json:"removeResources,omitempty"`
 	Update     []resourceDefinition `json:"updateResources,omitempty"`
-	Links      map[string]grantLink `json:"_links"`
-}
-
-type grantLink struct {
-	Href string `json:"href"`
+	Links      map[string]any       `json:"_links"`
 }
 
 type resourceDefinition struct {
@@ -43,14 +40,14 @@ type resourceHandle struct {
 func newGrantRequest(
 	root string, instance *nfvv1.Instance, o *nfvv1.Occurrence, shape *modelv1.VnfShape, changes []*nfvv1.ResourceChange,
 ) grantRequest {
-	api := fmt.Sprintf("%s/vnflcm/v%d", root, o.GetApi())
+	base := sol003.BaseOf(root, o.GetApi())
 	request := grantRequest{
 		Instance: instance.GetId(), Occurrence: o.GetId(), VNFD: instance.GetProduct().GetVnfdId(),
 		Flavour:   cmp.Or(shape.GetFlavour(), instance.GetShape().GetFlavour()),
-		Operation: strings.TrimPrefix(o.GetOperation().String(), "OPERATION_"),
-		Links: map[string]grantLink{
-			"vnfInstance": {api + "/vnf_instances/" + instance.GetId()},
-			"vnfLcmOpOcc": {api + "/vnf_lcm_op_occs/" + o.GetId()},
+		Operation: vnfm.OperationName(o.GetOperation()),
+		Links: map[string]any{
+			"vnfInstance": sol013.Link(base.Instance(instance.GetId())),
+			"vnfLcmOpOcc": sol013.Link(base.Occurrence(o.GetId())),
 		},
 	}
 	standing := map[string]string{}

@@ -49,8 +49,8 @@ func instanceBody(i *nfvv1.Instance, call sol013.Call) object {
 }
 
 func instanceLinks(i *nfvv1.Instance, call sol013.Call) object {
-	self := instanceURL(call, i.GetId())
-	links := object{"self": link(self)}
+	self := baseOf(call).Instance(i.GetId())
+	links := object{"self": sol013.Link(self)}
 	for _, t := range tasks() {
 		offered := i.GetShape() != nil
 		switch t.operation {
@@ -61,7 +61,7 @@ func instanceLinks(i *nfvv1.Instance, call sol013.Call) object {
 		default:
 		}
 		if offered {
-			links[t.link] = link(self + "/" + t.path)
+			links[t.link] = sol013.Link(self + "/" + t.path)
 		}
 	}
 	return links

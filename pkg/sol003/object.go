@@ -28,5 +28,3 @@ func each[T, U any](items []T, convert func(T) U) []U {
 	}
 	return converted
 }
-
-func link(url string) object { return object{"href": url} }

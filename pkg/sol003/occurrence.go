@@ -8,11 +8,13 @@ import (
 
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
+	"github.com/tutti-tosca/tutti/pkg/vnfm"
 )
 
 func occurrenceListing() sol013.Listing {
 	return sol013.Listing{
 		ExcludedByDefault: []string{"operationParams", "error", "resourceChanges", "changedInfo", "changedExtConnectivity"},
+		Optional:          []string{"warnings"},
 		Others: []string{
 			"id", "operationState", "stateEnteredTime", "startTime", "vnfInstanceId", "grantId", "operation",
 			"isAutomaticInvocation", "isCancelPending", "cancelMode", "_links",
@@ -24,21 +26,15 @@ func occurrenceListing() sol013.Listing {
 func occurrenceBody(o *nfvv1.Occurrence, call sol013.Call) object {
 	body := present(object{
 		"id": o.GetId(), "vnfInstanceId": o.GetInstance(), "grantId": o.GetGrant(),
-		"operation":             strings.TrimPrefix(o.GetOperation().String(), "OPERATION_"),
-		"operationState":        strings.TrimPrefix(o.GetState().String(), "STATE_"),
+		"operation":             vnfm.OperationName(o.GetOperation()),
+		"operationState":        vnfm.StateName(o.GetState()),
 		"startTime":             o.GetStarted().AsTime().Format(time.RFC3339),
 		"stateEnteredTime":      o.GetEntered().AsTime().Format(time.RFC3339),
 		"isAutomaticInvocation": false, "isCancelPending": o.GetCancelMode() != "", "cancelMode": o.GetCancelMode(),
 		"resourceChanges": affected(o, call.Major), "changedInfo": changedInfo(o, call.Major), "_links": occurrenceLinks(o, call),
+		"warnings": o.GetWarnings(),
 	})
 	body["operationParams"] = secrets(o.GetSecretNames()).shown(o.GetRequest())
-	var warnings []any
-	for _, warning := range o.GetWarnings() {
-		warnings = append(warnings, warning)
-	}
-	if warnings != nil {
-		body["warnings"] = warnings
-	}
 	if o.GetError() != "" {
 		body["error"] = sol013.Details(cmp.Or(int(o.GetErrorStatus()), http.StatusInternalServerError), o.GetError())
 	}
@@ -46,14 +42,14 @@ func occurrenceBody(o *nfvv1.Occurrence, call sol013.Call) object {
 }
 
 func occurrenceLinks(o *nfvv1.Occurrence, call sol013.Call) object {
-	self := occurrenceURL(call, o.GetId())
-	links := object{"self": link(self), "vnfInstance": link(instanceURL(call, o.GetInstance()))}
+	self := baseOf(call).Occurrence(o.GetId())
+	links := object{"self": sol013.Link(self), "vnfInstance": sol013.Link(baseOf(call).Instance(o.GetInstance()))}
 	switch o.GetState() {
 	case nfvv1.State_STATE_STARTING, nfvv1.State_STATE_PROCESSING, nfvv1.State_STATE_ROLLING_BACK:
-		links["cancel"] = link(self + "/cancel")
+		links["cancel"] = sol013.Link(self + "/cancel")
 	case nfvv1.State_STATE_FAILED_TEMP:
 		for _, name := range []string{"retry", "rollback", "fail"} {
-			links[name] = link(self + "/" + name)
+			links[name] = sol013.Link(self + "/" + name)
 		}
 		if o.GetOperation() == nfvv1.Operation_OPERATION_TERMINATE {
 			delete(links, "rollback")

@@ -3,7 +3,6 @@
 package sol003
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -84,24 +83,16 @@ func unsupported(detail string) sol013.Handler {
 	}
 }
 
-func instanceURL(call sol013.Call, id string) string {
-	return fmt.Sprintf("%s/vnflcm/v%d/vnf_instances/%s", call.Root, call.Major, id)
-}
-
-func occurrenceURL(call sol013.Call, id string) string {
-	return fmt.Sprintf("%s/vnflcm/v%d/vnf_lcm_op_occs/%s", call.Root, call.Major, id)
-}
-
 func (s routes) create(w http.ResponseWriter, r *http.Request, call sol013.Call) error {
 	body, err := sol013.ReadJSON(r)
 	if err != nil {
 		return err
 	}
-	instance, err := s.manager.Create(r.Context(), call.Project, call.Major, body)
+	instance, err := s.manager.Create(r.Context(), call.Project, body)
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Location", instanceURL(call, instance.GetId()))
+	w.Header().Set("Location", baseOf(call).Instance(instance.GetId()))
 	return s.writeInstance(w, http.StatusCreated, call, instance)
 }
 
@@ -164,7 +155,7 @@ func (s routes) begin(operation nfvv1.Operation) sol013.Handler {
 		}
 		o, err := s.manager.Begin(r.Context(), call.Project, r.PathValue("id"), operation, call.Major, body, s.ifMatch(r))
 		if err == nil {
-			w.Header().Set("Location", occurrenceURL(call, o.GetId()))
+			w.Header().Set("Location", baseOf(call).Occurrence(o.GetId()))
 		}
 		return answer(w, http.StatusAccepted, err)
 	}

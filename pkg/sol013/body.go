@@ -50,6 +50,9 @@ func ReadJSON(r *http.Request) (*structpb.Struct, error) {
 	return body, nil
 }
 
+// Link returns a member of _links.
+func Link(href string) map[string]any { return map[string]any{"href": href} }
+
 // WriteJSON answers with a body.
 func WriteJSON(w http.ResponseWriter, status int, body any) error {
 	return write(w, status, jsonType, body)

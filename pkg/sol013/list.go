@@ -25,11 +25,6 @@ type Listing struct {
 	Others []string
 }
 
-// WriteList is [Listing.Write] for items that have no other optional complex attributes.
-func WriteList(w http.ResponseWriter, r *http.Request, call Call, items []map[string]any, excludedByDefault ...string) error {
-	return Listing{ExcludedByDefault: excludedByDefault}.Write(w, r, call, items)
-}
-
 // Write answers with the page of items that a request's filter, selectors and marker
 // choose. A filter can probe all that the items hold, so they must hold no secret.
 func (l Listing) Write(w http.ResponseWriter, r *http.Request, call Call, items []map[string]any) error {

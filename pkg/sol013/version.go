@@ -26,16 +26,19 @@ func editionAt(path string) edition {
 	case name == "oauth":
 		return edition{}
 	case major == "v1":
-		// That of SOL003 2.6.1.
-		return edition{name: name, major: 1, version: "1.3.0"}
+		return edition{name: name, major: 1, version: Version(1)}
 	default:
-		// That of SOL003 3.3.1.
-		return edition{name: name, major: 2, version: "2.0.0", anyVersion: major != "v2"}
+		return edition{name: name, major: 2, version: Version(2), anyVersion: major != "v2"}
 	}
 }
 
-// Version returns the value of the header Version for what is sent under a path, such as "/vnflcm/v1".
-func Version(path string) string { return editionAt(path).version }
+// Version returns the highest that is served of a major version: that of SOL003 2.6.1, or of 3.3.1.
+func Version(major uint32) string {
+	if major == 1 {
+		return "1.3.0"
+	}
+	return "2.0.0"
+}
 
 // negotiate refuses a request for a version or a media type that is not served.
 // Real callers leave the version out, though clause 9.4 asks for it.

@@ -21,7 +21,7 @@ type Descriptor struct {
 // if that is no VNFD, or if the policies of a flavour contradict one another.
 func Read(top *modelv1.Template) (*Descriptor, error) {
 	r := &reader{types: top.GetTypes()}
-	vnfs := r.nodesOf(top, "tosca.nodes.nfv.VNF")
+	vnfs := r.nodesOf(top, vnfType)
 	if len(vnfs) != 1 {
 		return nil, fault.Newf(fault.ErrInvalid,
 			"this is no VNFD: its top file must have one node of a type derived from tosca.nodes.nfv.VNF, and has %d", len(vnfs))
@@ -72,7 +72,7 @@ func (r *reader) product(vnf *modelv1.NodeTemplate) *nfvv1.Product {
 
 // flavourTemplates returns the topologies that can stand in for the VNF, or else the top one, if it holds the VDUs itself.
 func (r *reader) flavourTemplates(top *modelv1.Template, vnf *modelv1.NodeTemplate) []*modelv1.Template {
-	if top.GetSubstitution() != nil || len(r.vduNodes(top)) > 0 {
+	if top.GetSubstitution() != nil || len(r.nodesOf(top, vduType)) > 0 {
 		return []*modelv1.Template{top}
 	}
 	lineage := append([]string{vnf.GetType()}, r.types.GetNode()[vnf.GetType()].GetAncestors()...)
@@ -86,7 +86,7 @@ func (r *reader) flavourID(t *modelv1.Template) string {
 	if id := demandedFlavour(t.GetSubstitution().GetFilter()); id != "" {
 		return id
 	}
-	for _, vnf := range r.nodesOf(t, "tosca.nodes.nfv.VNF") {
+	for _, vnf := range r.nodesOf(t, vnfType) {
 		if id := vnf.GetProperties()["flavour_id"].GetText(); id != "" {
 			return id
 		}

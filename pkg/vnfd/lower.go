@@ -2,23 +2,12 @@ package vnfd
 
 import (
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/value"
-)
-
-// The node types of SOL001 that become something of a provider's, and the VNF's own.
-const (
-	vnfType     = "tosca.nodes.nfv.VNF"
-	vduType     = "tosca.nodes.nfv.Vdu.Compute"
-	storageType = "tosca.nodes.nfv.Vdu.VirtualBlockStorage"
-	linkType    = "tosca.nodes.nfv.VnfVirtualLink"
-	vduCpType   = "tosca.nodes.nfv.VduCp"
-	extCpType   = "tosca.nodes.nfv.VnfExtCp"
 )
 
 // lowering turns a copy of one flavour's topology into an ordinary template.
@@ -84,10 +73,6 @@ func (l *lowering) dropOutwardRequirements() {
 			return r.GetTarget() == "" && isETSI(r.GetCapabilityType())
 		})
 	}
-}
-
-func isETSI(typeName string) bool {
-	return strings.HasPrefix(typeName, "tosca.") && strings.Contains(typeName, ".nfv.")
 }
 
 func nodeNamed(t *modelv1.Template, name string) *modelv1.NodeTemplate {

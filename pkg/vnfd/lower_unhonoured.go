@@ -28,16 +28,6 @@ func (l *lowering) reportUnhonoured() {
 	l.template.Policies = slices.DeleteFunc(l.template.GetPolicies(), l.settlePolicy)
 }
 
-// etsiAncestor returns the nearest of ETSI's types that a type is or derives from, or "".
-func etsiAncestor(types map[string]*modelv1.Type, name string) string {
-	for _, name := range append([]string{name}, types[name].GetAncestors()...) {
-		if declared, _, _ := strings.Cut(name, "@"); isETSI(declared) {
-			return declared
-		}
-	}
-	return ""
-}
-
 // settlePolicy reports whether a policy is ETSI's, and so of no more use: it has sized the shape, or is reported here.
 func (l *lowering) settlePolicy(p *modelv1.Policy) bool {
 	switch strings.TrimPrefix(etsiAncestor(l.types.GetPolicy(), p.GetType()), "tosca.policies.nfv.") {

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -24,23 +23,10 @@ func (r *reader) failf(at *modelv1.Range, format string, args ...any) {
 	}
 }
 
-// descends reports whether a type is, or derives from, the one that ETSI gives a name, in whatever namespace.
-func descends(types map[string]*modelv1.Type, name, etsiName string) bool {
-	is := func(fullName string) bool {
-		declared, _, _ := strings.Cut(fullName, "@")
-		return declared == etsiName
-	}
-	return is(name) || slices.ContainsFunc(types[name].GetAncestors(), is)
-}
-
 func (r *reader) nodesOf(t *modelv1.Template, etsiName string) []*modelv1.NodeTemplate {
 	return slices.DeleteFunc(slices.Clone(t.GetNodes()), func(n *modelv1.NodeTemplate) bool {
 		return !descends(r.types.GetNode(), n.GetType(), etsiName)
 	})
-}
-
-func (r *reader) vduNodes(t *modelv1.Template) []*modelv1.NodeTemplate {
-	return r.nodesOf(t, "tosca.nodes.nfv.Vdu.Compute")
 }
 
 // number reads a count or a level from a field of a complex value.

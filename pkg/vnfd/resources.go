@@ -74,13 +74,3 @@ func (s survey) describePort(r *nfvv1.Resource, port *modelv1.Node) {
 	r.ResourceId, r.Mac = value.Lookup(nic, "port_id").GetText(), value.Lookup(nic, "mac_address").GetText()
 	r.Address = s.attribute(r.GetId(), "ip_address").GetText()
 }
-
-// Hook returns the node instance that implements an operation of the interface Vnflcm, such as "scale_start".
-func Hook(model *modelv1.Model, operation string) (node string, ok bool) {
-	for _, n := range model.GetNodes() {
-		if n.GetInterfaces()["Vnflcm"].GetOperations()[operation].GetImplementation() != nil && descends(model.GetTypes().GetNode(), n.GetType(), vnfType) {
-			return n.GetId(), true
-		}
-	}
-	return "", false
-}

@@ -19,7 +19,7 @@ func (r *reader) flavour(id string, t *modelv1.Template) *Flavour {
 		ID: id, Template: t,
 		vdus: map[string]*vduSizes{}, aspects: map[string]*scalingAspect{}, levels: map[string]map[string]uint32{},
 	}}
-	for _, node := range r.vduNodes(t) {
+	for _, node := range r.nodesOf(t, vduType) {
 		s.readProfile(node)
 	}
 	// Each kind refers to those before it.

@@ -10,6 +10,18 @@ import (
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 )
 
+// Connection returns the id of the VIM connection that an instance's resources are
+// on: the one that names its account, or else the first. It is empty if there is none.
+func Connection(instance *nfvv1.Instance) string {
+	ids := slices.Sorted(maps.Keys(instance.GetVimConnections()))
+	for _, id := range ids {
+		if read(instance.GetVimConnections()[id]).text("vimId") == instance.GetAccount() {
+			return id
+		}
+	}
+	return cmp.Or(ids...)
+}
+
 // patchConnections merges a body's vimConnectionInfo into an instance's: an array in version 1, and a map since.
 func patchConnections(instance *nfvv1.Instance, b body, api uint32) {
 	if api == 1 {

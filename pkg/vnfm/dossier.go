@@ -28,6 +28,8 @@ func placeOf(project, id string) place {
 	return place{project, id[max(0, len(id)-keyLength):]}
 }
 
+func (p place) lease() string { return "vnf " + p.project + " " + p.key }
+
 func (p place) newOccurrenceID() string {
 	id := uuid.NewString()
 	return id[:len(id)-keyLength] + p.key
@@ -108,12 +110,7 @@ func (s shelf) remove(ctx context.Context, at place) error {
 
 // busy says whether a dossier needs a driver.
 func busy(d *nfvv1.Dossier) bool {
-	return d.GetDeleted() || len(d.GetOutbox()) > 0 || underWay(d.GetOccurrence())
-}
-
-func underWay(o *nfvv1.Occurrence) bool {
-	state := o.GetState()
-	return state == nfvv1.State_STATE_STARTING || state == nfvv1.State_STATE_PROCESSING || state == nfvv1.State_STATE_ROLLING_BACK
+	return d.GetDeleted() || len(d.GetOutbox()) > 0 || UnderWay(d.GetOccurrence())
 }
 
 // enter moves the occurrence to a state, and leaves the news of that in the outbox.
@@ -126,7 +123,7 @@ func enter(d *nfvv1.Dossier, state nfvv1.State) {
 	} else {
 		o.VimConnection = Connection(u.GetBefore())
 	}
-	if !underWay(o) && state != nfvv1.State_STATE_FAILED_TEMP {
+	if !UnderWay(o) && !failedForNow(o) {
 		d.Undertaking = nil
 	}
 	d.Transitions++

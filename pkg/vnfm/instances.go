@@ -15,7 +15,7 @@ import (
 )
 
 // Create makes an instance that is not instantiated, from a CreateVnfRequest, which is the same in each API.
-func (m *Manager) Create(ctx context.Context, project string, _ uint32, request *structpb.Struct) (*nfvv1.Instance, error) {
+func (m *Manager) Create(ctx context.Context, project string, request *structpb.Struct) (*nfvv1.Instance, error) {
 	body := read(request)
 	vnfdID := body.needed("vnfdId")
 	instance := &nfvv1.Instance{
@@ -33,7 +33,7 @@ func (m *Manager) Create(ctx context.Context, project string, _ uint32, request 
 		return nil, err
 	}
 	instance.Product, instance.PackageId, instance.Package = found.Product, found.ID, found.Digest
-	template, err := m.engine.Template(ctx, project, found.Digest)
+	template, err := m.engine.Template(ctx, found.Digest)
 	if err == nil {
 		instance.SecretNames, err = secretNames(template)
 	}
@@ -110,10 +110,22 @@ func checkExists(d *nfvv1.Dossier, id string) error {
 
 func checkIdle(d *nfvv1.Dossier) error {
 	switch o := d.GetOccurrence(); {
-	case underWay(o):
-		return fault.Newf(fault.ErrRefused, "the operation %s is %s: wait for it, or cancel it", o.GetId(), stateName(o.GetState()))
-	case o.GetState() == nfvv1.State_STATE_FAILED_TEMP:
+	case UnderWay(o):
+		return fault.Newf(fault.ErrRefused, "the operation %s is %s: wait for it, or cancel it", o.GetId(), StateName(o.GetState()))
+	case failedForNow(o):
 		return fault.Newf(fault.ErrRefused, "the operation %s is FAILED_TEMP: retry it, roll it back or fail it", o.GetId())
+	}
+	return nil
+}
+
+// Condition refuses a change unless the instance is as its caller expects.
+type Condition func(*nfvv1.Instance) error
+
+func checkConditions(instance *nfvv1.Instance, conditions []Condition) error {
+	for _, holds := range conditions {
+		if err := holds(instance); err != nil {
+			return err
+		}
 	}
 	return nil
 }

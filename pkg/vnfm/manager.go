@@ -66,7 +66,7 @@ func (m *Manager) Close() {
 }
 
 func (m *Manager) readFlavour(ctx context.Context, instance *nfvv1.Instance, id string) (sizes, error) {
-	template, err := m.engine.Template(ctx, instance.GetProject(), instance.GetPackage())
+	template, err := m.engine.Template(ctx, instance.GetPackage())
 	if err != nil {
 		return nil, err
 	}

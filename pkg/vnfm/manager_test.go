@@ -1,6 +1,7 @@
 package vnfm
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"sync"
@@ -10,7 +11,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 )
@@ -99,7 +99,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	}
 	wantFault(t, w.Delete(t.Context(), "p", done.GetId()), fault.ErrNotFound)
 	wantFault(t, w.Delete(t.Context(), "q", w.id), fault.ErrNotFound)
-	_, err := w.Create(t.Context(), "p", 2, object(t, `{"vnfdId": "x"}`))
+	_, err := w.Create(t.Context(), "p", object(t, `{"vnfdId": "x"}`))
 	wantFault(t, err, fault.ErrInvalid)
 }
 
@@ -260,13 +260,12 @@ func TestTakeover(t *testing.T) {
 		return len(works) == 1
 	})
 	w.Close()
-	// A replica that is killed leaves its lease behind.
-	w.until("the lease", func() bool {
-		_, err := w.store.Acquire(t.Context(), address.Deployment{Project: "p", Name: "vnfm/" + placeOf("p", w.id).key})
-		return err == nil
-	})
-	w.play(script{})
-	w.replica(w.store)
+	// A replica that is killed leaves its lease behind for a while.
+	must(t, w.store.Exclusively(t.Context(), placeOf("p", w.id).lease(), func(context.Context) error {
+		w.play(script{})
+		w.replica(w.store)
+		return nil
+	}))
 	w.await(o, "COMPLETED")
 	works, retries := w.runs()
 	equal(t, []any{works[0].ID == works[1].ID, retries}, "[true [false false]]")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -137,7 +136,7 @@ func (m *Manager) Cancel(ctx context.Context, project, id, mode string) error {
 		}
 		return fault.Newf(fault.ErrInvalid, "cancelMode must be GRACEFUL or FORCEFUL")
 	}
-	return m.amend(ctx, project, id, underWay, func(d *nfvv1.Dossier) {
+	return m.amend(ctx, project, id, UnderWay, func(d *nfvv1.Dossier) {
 		switch o := d.GetOccurrence(); {
 		case o.GetState() == nfvv1.State_STATE_STARTING:
 			o.Error, o.ErrorStatus = "the operation was cancelled", http.StatusConflict
@@ -163,12 +162,8 @@ func (m *Manager) amend(ctx context.Context, project, id string, allows func(*nf
 			}
 		}
 		return nil, fault.Newf(fault.ErrRefused,
-			"the operation is %s: retry, rollback and fail are for one that is FAILED_TEMP, and cancel for one under way", stateName(o.GetState()))
+			"the operation is %s: retry, rollback and fail are for one that is FAILED_TEMP, and cancel for one under way", StateName(o.GetState()))
 	})
 }
 
-func failedForNow(o *nfvv1.Occurrence) bool { return o.GetState() == nfvv1.State_STATE_FAILED_TEMP }
-
 func undoing(u *nfvv1.Undertaking) bool { return u.GetTurns()%2 == 1 }
-
-func stateName(state nfvv1.State) string { return strings.TrimPrefix(state.String(), "STATE_") }

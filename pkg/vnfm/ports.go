@@ -51,7 +51,7 @@ type Work struct {
 // Engine carries out work. Any replica may make any call, and repeat it.
 type Engine interface {
 	// Template returns the normalized template of a stored package.
-	Template(ctx context.Context, project, digest string) (*modelv1.Template, error)
+	Template(ctx context.Context, digest string) (*modelv1.Template, error)
 	// Account chooses the provider's account: the one that a VIM connection's vimId
 	// names, or else the project's only one.
 	Account(ctx context.Context, project string, vimIDs []string) (string, error)

@@ -3,10 +3,8 @@ package vnfm
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
-	"github.com/tutti-tosca/tutti/pkg/address"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
@@ -71,7 +69,7 @@ func (m *Manager) attend(ctx context.Context, at place, written <-chan struct{})
 			return
 		}
 		if err == nil {
-			err = m.leased(ctx, at, func(ctx context.Context) error { return driver{m, at, written}.drive(ctx) })
+			err = m.store.Exclusively(ctx, at.lease(), driver{m, at, written}.drive)
 		}
 		if err == nil {
 			continue
@@ -85,33 +83,4 @@ func (m *Manager) attend(ctx context.Context, at place, written <-chan struct{})
 		case <-time.After(pause):
 		}
 	}
-}
-
-// leased runs work under a dossier's lease, and ends it if that is lost.
-func (m *Manager) leased(ctx context.Context, at place, work func(context.Context) error) error {
-	// No deployment's name has a slash.
-	lease, err := m.store.Acquire(ctx, address.Deployment{Project: at.project, Name: "vnfm/" + at.key})
-	if err != nil {
-		return err
-	}
-	held, drop := context.WithCancel(ctx)
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		defer drop()
-		for {
-			select {
-			case <-held.Done():
-				return
-			case <-time.After(store.LeaseTime / 3):
-			}
-			if lease.Renew(ctx) != nil {
-				return
-			}
-		}
-	})
-	err = work(held)
-	drop()
-	renewing.Wait()
-	_ = lease.Release(context.WithoutCancel(ctx)) // it runs out anyway
-	return err
 }

@@ -68,7 +68,7 @@ func newWorld(t *testing.T) *world {
 	s, _ := storetest.Open(t)
 	w := &world{t: t, cancels: make(chan bool, 1)}
 	w.Manager, w.other = w.replica(s), w.replica(s)
-	instance, err := w.Create(t.Context(), "p", 2, object(t, `{"vnfdId": "d", "vnfInstanceName": "n", "metadata": {"a": {"b": 1, "c": 2}}}`))
+	instance, err := w.Create(t.Context(), "p", object(t, `{"vnfdId": "d", "vnfInstanceName": "n", "metadata": {"a": {"b": 1, "c": 2}}}`))
 	must(t, err)
 	w.id = instance.GetId()
 	return w
@@ -149,7 +149,7 @@ func (w *world) Publish(_ context.Context, event *nfvv1.Event) (err error) {
 
 type engine struct{ *world }
 
-func (engine) Template(context.Context, string, string) (*modelv1.Template, error) {
+func (engine) Template(context.Context, string) (*modelv1.Template, error) {
 	return &modelv1.Template{}, nil
 }
 
@@ -219,7 +219,7 @@ func (w *world) await(o *nfvv1.Occurrence, state string) *nfvv1.Occurrence {
 		var err error
 		o, err = w.Occurrence(w.t.Context(), "p", o.GetId())
 		must(w.t, err)
-		return stateName(o.GetState()) == state
+		return StateName(o.GetState()) == state
 	})
 	return o
 }
@@ -262,7 +262,7 @@ func (w *world) wantEvents(want string) {
 			case event.GetOccurrence() == nil:
 				got = append(got, "created")
 			default:
-				got = append(got, stateName(event.GetOccurrence().GetState()))
+				got = append(got, StateName(event.GetOccurrence().GetState()))
 			}
 		}
 	})

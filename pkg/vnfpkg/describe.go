@@ -44,7 +44,7 @@ func (s routes) describeAll(ctx context.Context, call sol013.Call, rows ...*nfvv
 }
 
 func describe(call sol013.Call, row *nfvv1.VnfPackage, inUse bool) map[string]any {
-	link := func(rest string) map[string]any { return map[string]any{"href": selfOf(call, row) + rest} }
+	link := func(rest string) map[string]any { return sol013.Link(selfOf(call, row) + rest) }
 	info := map[string]any{
 		"id": row.GetId(), "onboardingState": "CREATED", "operationalState": disabled, "usageState": "NOT_IN_USE",
 		"packageSecurityOption": "OPTION_1", "vnfmInfo": "",

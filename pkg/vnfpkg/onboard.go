@@ -18,7 +18,7 @@ func (l *Library) upload(ctx context.Context, project, id string, archive io.Rea
 		return err
 	}
 	if row.GetContent() != nil {
-		return errOnboarded()
+		return errOnboarded
 	}
 	content, err := l.takeIn(ctx, project, archive, func(vnfdID string) error {
 		other, err := l.holding(ctx, project, vnfdID)
@@ -34,9 +34,10 @@ func (l *Library) upload(ctx context.Context, project, id string, archive io.Rea
 	return l.onboard(context.WithoutCancel(ctx), project, id, content)
 }
 
-func errOnboarded() error {
-	return fault.Newf(fault.ErrRefused, "the package has its content already; create another package")
-}
+var (
+	errOnboarded    = fault.Newf(fault.ErrRefused, "the package has its content already; create another package")
+	errNotOnboarded = fault.Newf(fault.ErrRefused, "the package is not onboarded; upload its content first")
+)
 
 func errDuplicate(id, vnfdID string) error {
 	return fault.Newf(fault.ErrRefused, "the package %s has the VNFD %q already; delete it, or change the descriptor_id", id, vnfdID)
@@ -65,7 +66,7 @@ func (l *Library) onboard(ctx context.Context, project, id string, content *nfvv
 		case row.GetContent() == nil:
 			row.Content, row.Enabled = content, true
 		case row.GetContent().GetArchive() != content.GetArchive():
-			return errOnboarded()
+			return errOnboarded
 		}
 		return nil
 	})

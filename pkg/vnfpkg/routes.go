@@ -77,7 +77,7 @@ func (s routes) list(w http.ResponseWriter, r *http.Request, call sol013.Call) e
 	if err != nil {
 		return err
 	}
-	return sol013.WriteList(w, r, call, items, "softwareImages", "additionalArtifacts", "userDefinedData", "checksum")
+	return sol013.Listing{ExcludedByDefault: []string{"softwareImages", "additionalArtifacts", "userDefinedData", "checksum"}}.Write(w, r, call, items)
 }
 
 func (s routes) show(w http.ResponseWriter, r *http.Request, call sol013.Call) error {
@@ -123,7 +123,7 @@ func patchState(row *nfvv1.VnfPackage, given *structpb.Value) error {
 	case state != enabled && state != disabled:
 		return fault.Newf(fault.ErrInvalid, "operationalState must be ENABLED or DISABLED")
 	case row.GetContent() == nil:
-		return fault.Newf(fault.ErrRefused, "the package is not onboarded; upload its content first")
+		return errNotOnboarded
 	case row.GetEnabled() == (state == enabled):
 		return fault.Newf(fault.ErrRefused, "the package is %s already", state)
 	default:

@@ -42,7 +42,7 @@ func (s routes) download(send func(http.ResponseWriter, *http.Request, *nfvv1.Pa
 			return err
 		}
 		if row.GetContent() == nil {
-			return fault.Newf(fault.ErrRefused, "the package is not onboarded; upload its content first")
+			return errNotOnboarded
 		}
 		return send(w, r, row.GetContent())
 	}

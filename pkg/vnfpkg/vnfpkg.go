@@ -107,6 +107,7 @@ func (l *Library) get(ctx context.Context, project, id string) (*nfvv1.VnfPackag
 	return row, err
 }
 
+// maxID keeps an id short enough for a subject.
 const maxID = 255
 
 func notFound(id string) error {

@@ -50,7 +50,7 @@ func (e vnfEngine) latest(ctx context.Context, instance *nfvv1.Instance) (addres
 }
 
 // Template implements vnfm.Engine.
-func (e vnfEngine) Template(ctx context.Context, _, digest string) (*modelv1.Template, error) {
+func (e vnfEngine) Template(ctx context.Context, digest string) (*modelv1.Template, error) {
 	pkg := &modelv1.Package{}
 	if err := e.s.store.GetMessage(ctx, digest, pkg); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/value"
 	"github.com/tutti-tosca/tutti/pkg/vnfd"
+	"github.com/tutti-tosca/tutti/pkg/vnfm"
 )
 
 // The interface of the hooks, and the input that they all have.
@@ -21,7 +22,7 @@ func hookName(operation nfvv1.Operation) string {
 	if operation == nfvv1.Operation_OPERATION_MODIFY_INFO {
 		return "modify_information"
 	}
-	return strings.ToLower(strings.TrimPrefix(operation.String(), "OPERATION_"))
+	return strings.ToLower(vnfm.OperationName(operation))
 }
 
 // addHooks surrounds a draft's plan with the Vnflcm operations that the VNF implements.
