@@ -13,7 +13,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
 
-// limits are those of docs/nfv-api.md.
+// limits are those of docs/limits.md.
 type limits struct {
 	// subscriptions is for each project, and waiting for each subscription.
 	subscriptions, waiting int

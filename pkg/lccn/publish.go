@@ -27,6 +27,9 @@ func (h *Hub) Publish(ctx context.Context, event *nfvv1.Event) error {
 	var stored string
 	for _, subscription := range subscriptions {
 		wanted, err := readFilter(subscription.GetFilter())
+		if err == nil {
+			err = h.expire(ctx, subscription, wanted.Instances.IDs, event)
+		}
 		if err != nil {
 			return err
 		}

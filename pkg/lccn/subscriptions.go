@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/google/uuid"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
@@ -29,7 +28,7 @@ func (h *Hub) subscribe(ctx context.Context, s *nfvv1.Subscription) (*nfvv1.Subs
 	if err := h.testCallback(ctx, s); err != nil {
 		return nil, err
 	}
-	s.Id, s.Created = uuid.NewString(), timestamppb.Now()
+	s.Id = uuid.NewString()
 	stored := s
 	err = h.subscriptions.Change(ctx, s.GetProject(), s.GetKey(), func(other *nfvv1.Subscription) (*nfvv1.Subscription, error) {
 		if other != nil {
@@ -78,16 +77,28 @@ func (h *Hub) unsubscribe(ctx context.Context, project, id string) error {
 	if err != nil {
 		return err
 	}
-	err = h.subscriptions.Change(ctx, project, s.GetKey(), func(now *nfvv1.Subscription) (*nfvv1.Subscription, error) {
-		if now.GetId() != id {
-			return nil, errNoSubscription
-		}
-		return nil, nil
-	})
-	if err != nil && !errors.Is(err, errNoSubscription) {
+	return h.remove(ctx, s)
+}
+
+func (h *Hub) remove(ctx context.Context, s *nfvv1.Subscription) error {
+	if err := h.change(ctx, s, func(*nfvv1.Subscription) *nfvv1.Subscription { return nil }); err != nil {
 		return err
 	}
-	return h.discardOutbox(ctx, project, id)
+	return h.discardOutbox(ctx, s.GetProject(), s.GetId())
+}
+
+// change does nothing if the subscription has gone, though a duplicate may have its row.
+func (h *Hub) change(ctx context.Context, s *nfvv1.Subscription, edit func(*nfvv1.Subscription) *nfvv1.Subscription) error {
+	err := h.subscriptions.Change(ctx, s.GetProject(), s.GetKey(), func(now *nfvv1.Subscription) (*nfvv1.Subscription, error) {
+		if now.GetId() != s.GetId() {
+			return nil, errNoSubscription
+		}
+		return edit(now), nil
+	})
+	if errors.Is(err, errNoSubscription) {
+		return nil
+	}
+	return err
 }
 
 func (h *Hub) discardOutbox(ctx context.Context, project, id string) error {

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
@@ -59,6 +60,31 @@ func TestDuplicatesAndTheLimit(t *testing.T) {
 	}
 	if err := h.unsubscribe(t.Context(), "q", first.GetId()); !errors.Is(err, fault.ErrNotFound) {
 		t.Errorf("deleting from another project gave %v", err)
+	}
+}
+
+func TestASubscriptionFollowsItsLastInstance(t *testing.T) {
+	h := newHub(t)
+	general := listen(t, h, accept)
+	s, err := subscribe(t, h, fmt.Sprintf(`{"callbackUri": %q, "filter": {"vnfInstanceSubscriptionFilter": {"vnfInstanceIds": ["a", "b"]}}}`, general.GetCallback()))
+	must(t, err)
+	afterDeleting := func(id string, age time.Duration, want error) {
+		t.Helper()
+		h.limits.age = age
+		deletion := event(id)
+		deletion.Instance.Id, deletion.Deleted = id, true
+		must(t, h.Publish(t.Context(), deletion))
+		if _, err := h.subscription(t.Context(), "p", s.GetId()); !errors.Is(err, want) {
+			t.Fatalf("after deleting %s: got %v, want %v", id, err, want)
+		}
+	}
+	for _, id := range []string{"a", "a", "other", "b"} {
+		afterDeleting(id, 0, nil)
+	}
+	afterDeleting("soon", time.Hour, nil)
+	afterDeleting("late", 0, fault.ErrNotFound)
+	if boxes, err := h.outboxes.List(t.Context(), "p"); err != nil || len(boxes) != 1 || boxes[0].GetSubscription() != general.GetId() {
+		t.Errorf("the outboxes are %v, %v, want that of the general subscription", boxes, err)
 	}
 }
 

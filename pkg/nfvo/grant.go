@@ -3,7 +3,6 @@ package nfvo
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -139,46 +136,4 @@ func (g *Granter) call(ctx context.Context, method, address string, body []byte)
 	}
 	answer.body, err = io.ReadAll(io.LimitReader(response.Body, grantLimit))
 	return answer, err
-}
-
-type grantAnswer struct {
-	status     int
-	location   *url.URL
-	retryAfter time.Duration
-	body       []byte
-}
-
-// problem words the status, with the detail of a ProblemDetails.
-func (a grantAnswer) problem() string {
-	var details struct{ Title, Detail string }
-	_ = json.Unmarshal(a.body, &details) // any other body says nothing
-	return fmt.Sprintf("%.1000s (status %d)", cmp.Or(details.Detail, details.Title, http.StatusText(a.status)), a.status)
-}
-
-func (a grantAnswer) grant() (vnfm.Grant, error) {
-	if a.status == http.StatusForbidden {
-		return vnfm.Grant{}, fault.Newf(fault.ErrForbidden, "the NFV orchestrator refused the grant: %s", a.problem())
-	}
-	if a.status != http.StatusCreated && a.status != http.StatusOK {
-		return vnfm.Grant{}, fmt.Errorf("the NFV orchestrator gave no grant: %s", a.problem())
-	}
-	var body struct {
-		ID string `json:"id"`
-		// An array until edition 3.3.1, which has the map.
-		Listed   []*structpb.Struct          `json:"vimConnections"`
-		Mapped   map[string]*structpb.Struct `json:"vimConnectionInfo"`
-		External []*structpb.Struct          `json:"extVirtualLinks"`
-		Managed  []*structpb.Struct          `json:"extManagedVirtualLinks"`
-	}
-	// The decoder's error could quote a secret.
-	if json.Unmarshal(a.body, &body) != nil || body.ID == "" {
-		return vnfm.Grant{}, fmt.Errorf("the NFV orchestrator's answer is not a Grant with an id, in JSON of at most %d bytes", grantLimit)
-	}
-	if body.Mapped == nil {
-		body.Mapped = map[string]*structpb.Struct{}
-	}
-	for i, connection := range body.Listed {
-		body.Mapped[cmp.Or(connection.GetFields()["id"].GetStringValue(), strconv.Itoa(i))] = connection
-	}
-	return vnfm.Grant{ID: body.ID, VimConnections: body.Mapped, ExternalLinks: body.External, ManagedLinks: body.Managed}, nil
 }

@@ -86,6 +86,20 @@ func TestGrantIsGiven(t *testing.T) {
 	}
 }
 
+func TestAGrantsConditionsAreNamed(t *testing.T) {
+	for members, want := range map[string]string{
+		`"addResources": [{"resourceDefinitionId": "web1", "vimConnectionId": "v"}], "vimAssets": {"softwareImages": []}`: "",
+		`"zones": [{"id": "z", "zoneId": "east"}], "removeResources": [{"zoneId": "z"}]`: "",
+		`"addResources": [{"zoneId": "z"}, {"zoneId": "z", "reservationId": "r"}]`: "zoneId reservationId",
+		`"updateResources": [{"resourceGroupId": "g"}], "vimAssets": {"softwareImages": [{}]}`: "resourceGroupId vimAssets",
+	} {
+		grant, err := askForGrant(t, grantReply{201, "", `{"id": "g", ` + members + `}`})
+		if got := strings.Join(grant.Unmet, " "); got != want || err != nil {
+			t.Errorf("%s: got %q, %v, want %q", members, got, err, want)
+		}
+	}
+}
+
 func TestGrantIsNotGiven(t *testing.T) {
 	for text, replies := range map[string][]grantReply{
 		"refused the grant: over quota": {{403, "", `{"detail": "over quota"}`}},

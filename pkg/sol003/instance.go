@@ -71,6 +71,7 @@ func instantiatedInfo(i *nfvv1.Instance, major uint32) object {
 	r := resourcesOf(i, major)
 	info := present(object{
 		"flavourId": i.GetShape().GetFlavour(), "vnfState": "STARTED", "scaleStatus": scaleInfo(i.GetShape().GetLevels()),
+		"localizationLanguage":       i.GetLanguage(),
 		"vnfcResourceInfo":           each(r.ofKind[nfvv1.ResourceKind_RESOURCE_KIND_COMPUTE], r.vnfc),
 		"virtualLinkResourceInfo":    each(r.ofKind[nfvv1.ResourceKind_RESOURCE_KIND_LINK], r.virtualLink),
 		"virtualStorageResourceInfo": each(r.ofKind[nfvv1.ResourceKind_RESOURCE_KIND_STORAGE], r.storage),

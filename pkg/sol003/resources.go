@@ -138,6 +138,6 @@ func (r resources) externalLink(given *structpb.Struct) object {
 func (r resources) managedLink(given *structpb.Struct) object {
 	return object{
 		"id": text(given, "id"), "networkResource": r.givenHandle(given),
-		"vnfVirtualLinkDescId": cmp.Or(text(given, "vnfVirtualLinkDescId"), text(given, "virtualLinkDescId")),
+		"vnfVirtualLinkDescId": vnfm.LinkDescriptor(given),
 	}
 }

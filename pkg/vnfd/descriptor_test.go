@@ -150,6 +150,7 @@ func TestAtLevel(t *testing.T) {
 		{sizeOf(shopFlavour(t, "big", ", default_level: calm", "", "calm: {}, ", "").AtLevel("")), "big [back:2 front:2] [db:2 web:7]"},
 		{sizeOf(shopFlavour(t, "big", ", step_deltas: [pair]", "").AtLevel("busy")), "big [back:2 front:2] [db:2 web:7]"},
 		{sizeOf(shopFlavour(t, "big", "instances: 12", "instances: 6").AtLevel("busy")), `VDU "web" would have 7 instances, and its vdu_profile allows from 1 to 6`},
+		{sizeOf(shopFlavour(t, "tiny", "instances: 2, max_number_of_instances: 3", "instances: 250001, max_number_of_instances: 250001").AtLevel("")), "the VNF would have more than 250000 VNFCs, which is the limit"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])

@@ -12,6 +12,9 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
+// maxVNFCs bounds a shape, whose VNFCs may be listed for a grant before any model has checked its size.
+const maxVNFCs = 250_000
+
 // Flavour is a deployment flavour: a topology, and the sizes that it may have.
 type Flavour struct {
 	ID string
@@ -66,6 +69,12 @@ func (f *Flavour) MaxLevels() map[string]uint32 {
 		levels[name] = a.maxLevel
 	}
 	return levels
+}
+
+// Has reports whether a name is that of a node, or of a requirement that is mapped to one.
+func (f *Flavour) Has(name string) bool {
+	return nodeNamed(f.Template, name) != nil ||
+		slices.ContainsFunc(f.Template.GetSubstitution().GetRequirements(), func(m *modelv1.RequirementMapping) bool { return m.GetName() == name })
 }
 
 // AtLevel returns the flavour's shape at an instantiation level, of which "" is the default one.
@@ -125,11 +134,15 @@ func (f *Flavour) growth(vdu *vduSizes, levels map[string]uint32) (sum int64) {
 // counted gives a shape the number of each VDU, provided that its vdu_profile allows it.
 func (f *Flavour) counted(shape *modelv1.VnfShape, count func(string, *vduSizes) int64) (*modelv1.VnfShape, error) {
 	shape.Counts = make(map[string]uint32, len(f.vdus))
+	var total int64
 	for _, name := range slices.Sorted(maps.Keys(f.vdus)) {
 		vdu := f.vdus[name]
 		n := count(name, vdu)
 		if n < vdu.least || n > vdu.most {
 			return nil, fault.Newf(fault.ErrInvalid, "VDU %q would have %d instances, and its vdu_profile allows from %d to %d", name, n, vdu.least, vdu.most)
+		}
+		if total += n; total > maxVNFCs {
+			return nil, fault.Newf(fault.ErrInvalid, "the VNF would have more than %d VNFCs, which is the limit", maxVNFCs)
 		}
 		shape.Counts[name] = uint32(n)
 	}

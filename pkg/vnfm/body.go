@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -93,6 +94,14 @@ func (b body) count(name string, least uint32) uint32 {
 		b.complain(name, fmt.Sprintf("must be a whole number from %d to %d", least, math.MaxInt32))
 	}
 	return least
+}
+
+// seconds is nil where the member is absent.
+func (b body) seconds(name string) *durationpb.Duration {
+	if !b.has(name) {
+		return nil
+	}
+	return &durationpb.Duration{Seconds: int64(b.count(name, 0))}
 }
 
 func (b body) object(name string) *structpb.Struct {

@@ -65,62 +65,6 @@ func vimIDs(instance *nfvv1.Instance) []string {
 	return slices.Compact(ids)
 }
 
-// connect adds a body's links to an instance that has a shape, and puts them into the shape.
-func connect(instance *nfvv1.Instance, b body) {
-	shape := instance.GetShape()
-	external, managed := map[string]string{}, map[string]string{}
-	for _, link := range b.each("extVirtualLinks") {
-		link.needed("id")
-		link.needed("resourceId")
-		link.require("extCps")
-		for _, point := range link.each("extCps") {
-			point.needed("cpdId")
-			refuseFixed(point, point.member("cpConfig"))
-		}
-		instance.ExternalLinks = withLink(instance.GetExternalLinks(), link)
-	}
-	for _, link := range b.each("extManagedVirtualLinks") {
-		link.needed("id")
-		link.needed("resourceId")
-		if !link.has("virtualLinkDescId") {
-			link.needed("vnfVirtualLinkDescId")
-		}
-		instance.ManagedLinks = withLink(instance.GetManagedLinks(), link)
-	}
-	for _, source := range instance.GetExternalLinks() {
-		link := read(source)
-		for _, point := range link.each("extCps") {
-			external[point.text("cpdId")] = link.text("resourceId")
-		}
-	}
-	for _, source := range instance.GetManagedLinks() {
-		link := read(source)
-		// The second is its name before edition 2.6.1.
-		managed[cmp.Or(link.text("vnfVirtualLinkDescId"), link.text("virtualLinkDescId"))] = link.text("resourceId")
-	}
-	shape.ExternalNetworks, shape.ManagedNetworks = external, managed
-}
-
-// withLink adds a link in place of any with its id.
-func withLink(links []*structpb.Struct, link body) []*structpb.Struct {
-	id := link.member("id").GetStringValue()
-	return append(slices.DeleteFunc(links, func(old *structpb.Struct) bool { return read(old).text("id") == id }), link.source)
-}
-
-// refuseFixed complains of what a cpConfig, in either version's form, would dictate to the provider.
-func refuseFixed(point body, config *structpb.Value) {
-	for _, item := range config.GetListValue().GetValues() {
-		refuseFixed(point, item)
-	}
-	fields := config.GetStructValue().GetFields()
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if slices.Contains([]string{"fixedAddresses", "addressRange", "macAddress", "linkPortId"}, name) && !isNull(fields[name]) {
-			point.complain("cpConfig", "has "+name+", which is not supported: the provider makes the port and chooses its addresses")
-		}
-		refuseFixed(point, fields[name])
-	}
-}
-
 // adopt gives an instance what the NFV orchestrator has decided, which overrides the request.
 // Links are connected only by the operations that can have them in their own body.
 func adopt(instance *nfvv1.Instance, grant Grant, operation nfvv1.Operation) error {

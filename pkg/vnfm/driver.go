@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 )
@@ -146,10 +148,11 @@ func workOf(d *nfvv1.Dossier) Work {
 		Operation: o.GetOperation(), Request: o.GetRequest(), Undo: undoing(u),
 		Account: cmp.Or(u.GetBefore().GetAccount(), u.GetAfter().GetAccount()),
 		Shape:   u.GetBefore().GetShape(), Stopped: u.GetBefore().GetStopped(),
+		Reconfigures: o.GetOperation() == nfvv1.Operation_OPERATION_MODIFY_INFO && !proto.Equal(u.GetBefore().GetShape(), u.GetAfter().GetShape()),
 	}
 	if !work.Undo {
 		work.Shape, work.Stopped = u.GetAfter().GetShape(), u.GetAfter().GetStopped()
-		work.Heal, work.Forceful = u.GetHeal(), u.GetForceful()
+		work.Heal, work.Forceful, work.Grace = u.GetHeal(), u.GetForceful(), u.GetGrace()
 	}
 	return work
 }

@@ -35,11 +35,12 @@ type Manager struct {
 	running sync.WaitGroup
 }
 
-// sizes is what a flavour says of how large a VNF may be.
+// sizes is what a flavour says of how large a VNF may be, and of its parts.
 type sizes interface {
 	AtLevel(level string) (*modelv1.VnfShape, error)
 	Scaled(from *modelv1.VnfShape, levels map[string]uint32) (*modelv1.VnfShape, error)
 	MaxLevels() map[string]uint32
+	Has(name string) bool
 }
 
 // New returns a manager, which takes requests at once and drives them after [Manager.Start].

@@ -18,30 +18,32 @@ import (
 func TestWholeLife(t *testing.T) {
 	w := newWorld(t)
 	w.play(script{loseNextPublication: true})
-	first := w.do(instantiate, `{"flavourId": "small", "additionalParams": {"x": 1}, "vimConnectionInfo": {"v": {"vimType": "t", "vimId": "east"}},
-		"extVirtualLinks": [{"id": "e", "resourceId": "net", "extCps": [{"cpdId": "cp"}]}]}`, "COMPLETED")
+	first := w.do(instantiate, `{"flavourId": "small", "additionalParams": {"x": 1}, "localizationLanguage": "cy", "vimConnectionInfo": {"v": {"vimType": "t", "vimId": "east"}},
+		"extVirtualLinks": [{"id": "e", "resourceId": "net", "extCps": [{"cpdId": "cp"}, {"cpdId": "spare"}]}]}`, "COMPLETED")
 	equal(t, effects(first), "[vdu0:ADDED]")
 	equal(t, effects(w.do(scale, scaleOut, "COMPLETED")), "[vdu1:ADDED vdu2:ADDED]")
 	equal(t, effects(w.do(scaleToLevel, `{"instantiationLevelId": "one"}`, "COMPLETED")), "[vdu2:REMOVED]")
 	equal(t, effects(w.do(heal, `{"vnfcInstanceId": ["vdu1"]}`, "COMPLETED")), "[vdu1:MODIFIED]")
 	w.do(operate, `{"changeStateTo": "STOPPED"}`, "COMPLETED")
 	w.wantSize(2, 2)
+	equal(t, w.instance().GetStopped(), true)
+	w.do(operate, `{"changeStateTo": "STARTED"}`, "COMPLETED")
 	w.do(changeFlavour, `{"newFlavourId": "large"}`, "COMPLETED")
 	i := w.instance()
-	equal(t, []any{i.GetShape().GetFlavour(), i.GetAccount(), i.GetStopped(), i.GetShape().GetExternalNetworks(), i.GetShape().GetParameters().AsMap()},
-		"[large east true map[cp:net] map[x:1]]")
+	equal(t, []any{i.GetShape().GetFlavour(), i.GetAccount(), i.GetLanguage(), i.GetShape().GetExternalNetworks(), i.GetShape().GetParameters().AsMap()},
+		"[large east cy map[cp:net] map[x:1]]")
 	wantFault(t, w.Delete(t.Context(), "p", w.id), fault.ErrRefused)
 	equal(t, effects(w.do(terminate, `{"terminationType": "FORCEFUL"}`, "COMPLETED")), "[vdu0:REMOVED]")
 	w.wantSize(0, 0)
 	must(t, w.Delete(t.Context(), "p", w.id))
 	_, err := w.Instance(t.Context(), "p", w.id)
 	wantFault(t, err, fault.ErrNotFound)
-	w.wantEvents("created " + strings.Repeat("STARTING PROCESSING COMPLETED ", 7) + "deleted")
+	w.wantEvents("created " + strings.Repeat("STARTING PROCESSING COMPLETED ", 8) + "deleted")
 	equal(t, w.dossier() == nil, true)
 
 	all, err := w.Occurrences(t.Context(), "p")
 	must(t, err)
-	equal(t, []any{len(all), all[0].GetId()}, []any{7, first.GetId()})
+	equal(t, []any{len(all), all[0].GetId()}, []any{8, first.GetId()})
 	must(t, w.trim(t.Context(), "p", 2))
 	all, err = w.Occurrences(t.Context(), "p")
 	must(t, err)
@@ -72,8 +74,16 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	invalid(instantiate, `{"flavourId": "small", "vimConnectionInfo": []}`, "vimConnectionInfo must be an object")
 	invalid(instantiate, `{"flavourId": "small", "vimConnectionInfo": {"v": {}}}`, "vimConnectionInfo.v.vimType is missing")
 	invalid(instantiate, `{"flavourId": "small", "extVirtualLinks": [{"id": "e", "extCps": []}]}`, "extVirtualLinks[0].resourceId is missing")
-	invalid(instantiate, `{"flavourId": "small", "extVirtualLinks": [{"id": "e", "resourceId": "r",
-		"extCps": [{"cpdId": "c", "cpConfig": [{"linkPortId": "p"}]}]}]}`, "linkPortId, which is not supported")
+	for members, text := range map[string]string{
+		`"extCps": [{"cpdId": "c", "cpConfig": [{"linkPortId": "p"}]}]`: "linkPortId that is not supported",
+		`"extCps": [{"cpdId": "c", "cpConfig": {"a": {"ipAddresses": [{"subnetId": "s"}]}}}]`: "subnetId",
+		`"extCps": [{"cpdId": "c", "cpConfig": {"a": {"ipAddresses": [{"type": "IPV6"}]}}}]`: "a type",
+		`"extCps": [{"cpdId": "c", "cpConfig": [{"ipAddresses": [{"numDynamicAddresses": 2}]}]}]`: "numDynamicAddresses",
+		`"extCps": [{"cpdId": "c"}, {"cpdId": "c"}]`: "given twice",
+		`"extCps": [], "extLinkPorts": [{"id": "p"}]`: "extLinkPorts is not supported",
+	} {
+		invalid(instantiate, `{"flavourId": "small", "extVirtualLinks": [{"id": "e", "resourceId": "r", `+members+`}]}`, text)
+	}
 	done := w.do(instantiate, small, "COMPLETED")
 	refuse(instantiate, small, fault.ErrRefused, "already")
 	invalid(scale, `{"type": "UP", "aspectId": "web"}`, "type must be")
@@ -88,8 +98,20 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	invalid(changeFlavour, `{"newFlavourId": "small"}`, "the flavour that the VNF has")
 	invalid(heal, `{"vnfcInstanceId": ["vdu7"]}`, "no VNFC")
 	invalid(operate, `{"changeStateTo": "PAUSED"}`, "changeStateTo")
+	invalid(operate, `{"changeStateTo": "STARTED", "stopType": "GRACEFUL"}`, "only for the state STOPPED")
+	invalid(operate, `{"changeStateTo": "STOPPED", "gracefulStopTimeout": 5}`, "only for the stopType GRACEFUL")
 	invalid(terminate, `{}`, "terminationType")
 	invalid(modify, `{"vnfInstanceName": "m", "vnfdId": "other"}`, "cannot be changed")
+	invalid(modify, `{"vnfcInfoModifications": [{"id": "vdu0"}]}`, "not supported")
+	const reconfigure = `{"vnfConfigurableProperties": {"k": "v"}}`
+	w.play(script{unplanned: fault.Newf(fault.ErrInvalid, "k must be a number")})
+	invalid(modify, reconfigure, "k must be a number")
+	w.play(script{rebuilds: "vdu0"})
+	invalid(modify, reconfigure, "vdu0 would be built or removed")
+	w.play(script{})
+	w.do(operate, `{"changeStateTo": "STOPPED"}`, "COMPLETED")
+	refuse(scale, scaleOut, fault.ErrRefused, "is stopped")
+	refuse(modify, reconfigure, fault.ErrRefused, "is stopped")
 
 	wantFault(t, w.Retry(t.Context(), "p", done.GetId()), fault.ErrRefused)
 	wantFault(t, w.Cancel(t.Context(), "p", done.GetId(), graceful), fault.ErrRefused)
@@ -126,7 +148,27 @@ func TestModify(t *testing.T) {
 	w.do(modify, `{"vnfInstanceDescription": null, "vnfConfigurableProperties": {"k": "v"}}`, "COMPLETED")
 	works, _ := w.runs()
 	equal(t, []any{works[2].Operation, works[2].Shape.GetConfigurableProperties().AsMap()}, []any{modify, "map[k:v]"})
+	equal(t, []bool{works[1].Reconfigures, works[2].Reconfigures}, "[false true]")
 	w.wantSize(1, 1)
+}
+
+func TestWorkSaysHowLongTheVNFHas(t *testing.T) {
+	w := newWorld(t)
+	for _, c := range []struct {
+		operation     nfvv1.Operation
+		request, want string
+	}{
+		{instantiate, small, "[false false 0s]"},
+		{operate, `{"changeStateTo": "STOPPED"}`, "[true false 0s]"},
+		{operate, `{"changeStateTo": "STARTED"}`, "[false false 0s]"},
+		{operate, `{"changeStateTo": "STOPPED", "stopType": "GRACEFUL", "gracefulStopTimeout": 0}`, "[false true 0s]"},
+		{terminate, `{"terminationType": "GRACEFUL", "gracefulTerminationTimeout": 90}`, "[false true 1m30s]"},
+	} {
+		w.do(c.operation, c.request, "COMPLETED")
+		works, _ := w.runs()
+		last := works[len(works)-1]
+		equal(t, []any{last.Forceful, last.Grace != nil, last.Grace.AsDuration()}, c.want)
+	}
 }
 
 func TestRetryAndRollback(t *testing.T) {
@@ -203,6 +245,9 @@ func TestGrants(t *testing.T) {
 	}
 	w.play(script{severalAccounts: true})
 	equal(t, w.do(instantiate, small, "ROLLED_BACK").GetError(), "which account?")
+	zoned := script{grant: Grant{ID: "g", Unmet: []string{"zoneId"}}}
+	w.play(zoned)
+	equal(t, w.do(instantiate, small, "ROLLED_BACK").GetError(), "the grant has zoneId, which no provider can keep to")
 	works, _ := w.runs()
 	equal(t, len(works), 0)
 	w.play(script{severalAccounts: true, grant: Grant{
@@ -215,6 +260,9 @@ func TestGrants(t *testing.T) {
 	works, _ = w.runs()
 	equal(t, []any{o.GetGrant(), works[0].Account, works[0].Shape.GetExternalNetworks(), works[0].Shape.GetManagedNetworks()},
 		"[g north map[cp:granted] map[vl:theirs]]")
+	equal(t, len(w.instance().GetExternalLinks()), 1)
+	w.play(zoned)
+	w.do(terminate, `{"terminationType": "FORCEFUL"}`, "COMPLETED")
 }
 
 func TestCancel(t *testing.T) {

@@ -40,6 +40,9 @@ func (m *Manager) Begin(
 		}
 		undertaking, err := m.undertake(ctx, d.GetInstance(), begun)
 		if err == nil {
+			err = m.checkReconfiguration(ctx, &nfvv1.Dossier{Occurrence: begun, Undertaking: undertaking})
+		}
+		if err == nil {
 			err = m.retire(ctx, d)
 		}
 		if err != nil {
@@ -55,7 +58,7 @@ func (m *Manager) Begin(
 	return begun, nil
 }
 
-// setOut gives an occurrence its first state. A modification needs no grant, and a run only for the hooks of a VNF that exists.
+// setOut gives an occurrence its first state. A modification needs no grant, and a run only if the VNF exists.
 func setOut(d *nfvv1.Dossier) {
 	if d.GetOccurrence().GetOperation() != nfvv1.Operation_OPERATION_MODIFY_INFO {
 		enter(d, nfvv1.State_STATE_STARTING)
@@ -67,13 +70,19 @@ func setOut(d *nfvv1.Dossier) {
 	}
 }
 
+var errStopped = fault.Newf(fault.ErrRefused, "the VNF is stopped: operate it to STARTED first")
+
 func checkSuits(instance *nfvv1.Instance, operation nfvv1.Operation) error {
-	instantiated, instantiate := instance.GetShape() != nil, operation == nfvv1.Operation_OPERATION_INSTANTIATE
-	switch {
-	case instantiated && instantiate:
-		return fault.Newf(fault.ErrRefused, "the VNF instance is instantiated already")
-	case !instantiated && !instantiate && operation != nfvv1.Operation_OPERATION_MODIFY_INFO:
+	switch instantiated := instance.GetShape() != nil; {
+	case operation == nfvv1.Operation_OPERATION_MODIFY_INFO:
+	case operation == nfvv1.Operation_OPERATION_INSTANTIATE:
+		if instantiated {
+			return fault.Newf(fault.ErrRefused, "the VNF instance is instantiated already")
+		}
+	case !instantiated:
 		return fault.Newf(fault.ErrRefused, "the VNF instance is not instantiated")
+	case instance.GetStopped() && operation != nfvv1.Operation_OPERATION_OPERATE && operation != nfvv1.Operation_OPERATION_TERMINATE:
+		return errStopped
 	}
 	return nil
 }

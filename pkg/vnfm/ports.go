@@ -6,6 +6,7 @@ package vnfm
 import (
 	"context"
 
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -42,8 +43,13 @@ type Work struct {
 	Account string
 	// Heal lists the VNFCs to rebuild. With none, a heal rebuilds them all.
 	Heal []string
-	// Forceful goes on past a teardown step that fails, or whose agent is gone.
+	// Reconfigures is a modification that changes the shape's configurable properties.
+	Reconfigures bool
+	// Forceful is a stop or a termination that does not take the VNF out of service first.
+	// Such a termination also goes on past a step that fails, or whose agent is gone.
 	Forceful bool
+	// Grace, if there is one, is how long a graceful stop or termination waits for that.
+	Grace *durationpb.Duration
 	// Request is the operation's body, for its hooks.
 	Request *structpb.Struct
 }
@@ -78,6 +84,8 @@ type Grant struct {
 	ID                          string
 	VimConnections              map[string]*structpb.Struct
 	ExternalLinks, ManagedLinks []*structpb.Struct
+	// Unmet names the members that put a condition which no provider can keep to.
+	Unmet []string
 }
 
 // Notifier tells subscribers.

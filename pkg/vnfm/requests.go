@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -31,7 +32,7 @@ func (m *Manager) undertake(ctx context.Context, instance *nfvv1.Instance, o *nf
 	var err error
 	switch o.GetOperation() {
 	case nfvv1.Operation_OPERATION_INSTANTIATE:
-		r.text("localizationLanguage")
+		r.after.Language = r.text("localizationLanguage")
 		err = r.takeFlavour(r.needed("flavourId"))
 	case nfvv1.Operation_OPERATION_CHANGE_FLAVOUR:
 		err = r.takeFlavour(r.needed("newFlavourId"))
@@ -40,11 +41,11 @@ func (m *Manager) undertake(ctx context.Context, instance *nfvv1.Instance, o *nf
 	case nfvv1.Operation_OPERATION_SCALE_TO_LEVEL:
 		err = r.scaleToLevel()
 	case nfvv1.Operation_OPERATION_TERMINATE:
-		u.Forceful = r.terminate()
+		u.Forceful, u.Grace = r.terminate()
 	case nfvv1.Operation_OPERATION_HEAL:
 		u.Heal = r.heal(instance.GetResources())
 	case nfvv1.Operation_OPERATION_OPERATE:
-		r.operate()
+		u.Forceful, u.Grace = r.operate()
 	case nfvv1.Operation_OPERATION_MODIFY_INFO:
 		r.modify()
 	default:
@@ -71,8 +72,12 @@ func (r request) takeFlavour(id string) error {
 		Flavour: id, ConfigurableProperties: r.after.GetConfigurableProperties(),
 		Parameters: Patched(former.GetParameters(), r.member("additionalParams").GetStructValue()),
 	}
-	connect(r.after, r.body)
-	return r.resize(func(f sizes) (*modelv1.VnfShape, error) { return f.AtLevel(level) })
+	return r.resize(func(f sizes) (*modelv1.VnfShape, error) {
+		// No request could take back what only the former flavour has.
+		disconnect(r.after, func(name string) bool { return !f.Has(name) })
+		connect(r.after, r.body)
+		return f.AtLevel(level)
+	})
 }
 
 // resize asks the flavour for levels and counts, if the body has been sound so far.
@@ -127,12 +132,15 @@ func (r request) scaleToLevel() error {
 	})
 }
 
-// terminate says whether it is forceful.
-func (r request) terminate() bool {
-	r.count("gracefulTerminationTimeout", 0)
+// terminate says whether it is forceful, and how long a graceful one may wait.
+func (r request) terminate() (forced bool, grace *durationpb.Duration) {
+	grace = r.seconds("gracefulTerminationTimeout")
 	a := r.after
-	a.Shape, a.Stopped, a.Account, a.MaxLevels, a.ExternalLinks, a.ManagedLinks = nil, false, "", nil, nil, nil
-	return r.choice("terminationType", forceful, graceful) == forceful
+	a.Shape, a.Stopped, a.Account, a.Language, a.MaxLevels, a.ExternalLinks, a.ManagedLinks = nil, false, "", "", nil, nil, nil
+	if r.choice("terminationType", forceful, graceful) == forceful {
+		return true, nil
+	}
+	return false, grace
 }
 
 // heal returns the VNFCs to rebuild. Naming them is from SOL002, and callers of SOL003 do it too.
@@ -150,60 +158,19 @@ func (r request) heal(resources []*nfvv1.Resource) []string {
 	return slices.Compact(ids)
 }
 
-func (r request) operate() {
-	r.after.Stopped = r.choice("changeStateTo", "STARTED", "STOPPED") == "STOPPED"
-	if r.has("stopType") {
-		r.choice("stopType", forceful, graceful)
+// operate says the same of a stop, which SOL003 makes forceful unless it says otherwise.
+func (r request) operate() (forced bool, grace *durationpb.Duration) {
+	stops := r.choice("changeStateTo", "STARTED", "STOPPED") == "STOPPED"
+	gentle := r.has("stopType") && r.choice("stopType", forceful, graceful) == graceful
+	r.after.Stopped, grace = stops, r.seconds("gracefulStopTimeout")
+	if !stops && r.has("stopType") {
+		r.complain("stopType", "is only for the state STOPPED")
 	}
-	r.count("gracefulStopTimeout", 0)
+	if grace != nil && !gentle {
+		r.complain("gracefulStopTimeout", "is only for the stopType GRACEFUL")
+	}
 	if len(r.texts("vnfcInstanceId")) > 0 {
 		r.complain("vnfcInstanceId", "is not supported: a VNF starts and stops as a whole")
 	}
-}
-
-// modify applies a merge patch, in which null removes a member.
-func (r request) modify() {
-	a := r.after
-	for name, text := range map[string]*string{"vnfInstanceName": &a.Name, "vnfInstanceDescription": &a.Description} {
-		if r.member(name) != nil {
-			*text = r.text(name)
-		}
-	}
-	for name, object := range map[string]**structpb.Struct{
-		"metadata": &a.Metadata, "extensions": &a.Extensions, "vnfConfigurableProperties": &a.ConfigurableProperties,
-	} {
-		if r.has(name) {
-			*object = Patched(*object, r.object(name))
-		} else if r.member(name) != nil {
-			*object = nil
-		}
-	}
-	for name, fixed := range map[string]string{"vnfdId": a.GetProduct().GetVnfdId(), "vnfPkgId": a.GetPackageId()} {
-		if r.has(name) && r.text(name) != fixed {
-			r.complain(name, "cannot be changed: create an instance of the other package")
-		}
-	}
-	if r.member("vimConnectionInfo") != nil && !r.has("vimConnectionInfo") {
-		a.VimConnections = nil
-	}
-	for _, id := range r.texts("vimConnectionInfoDeleteIds") {
-		delete(a.GetVimConnections(), id)
-	}
-	patchConnections(a, r.body, r.api)
-	if a.GetShape() != nil {
-		a.Shape.ConfigurableProperties = a.GetConfigurableProperties()
-	}
-}
-
-// modifications is the part of a patch that [request.modify] acts on.
-func modifications(patch *structpb.Struct) *structpb.Struct {
-	fields := map[string]*structpb.Value{}
-	for _, name := range []string{
-		"vnfInstanceName", "vnfInstanceDescription", "metadata", "extensions", "vnfConfigurableProperties", "vimConnectionInfo",
-	} {
-		if b := read(patch); b.has(name) {
-			fields[name] = b.member(name)
-		}
-	}
-	return &structpb.Struct{Fields: fields}
+	return stops && !gentle, grace
 }

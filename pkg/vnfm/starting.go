@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -56,6 +57,10 @@ func (r driver) obtainGrant(ctx context.Context, d *nfvv1.Dossier) error {
 		return grantError{err}
 	}
 	o.Grant = grant.ID
+	// A termination takes nothing, so it breaks no condition.
+	if len(grant.Unmet) > 0 && u.GetAfter().GetShape() != nil {
+		return fault.Newf(fault.ErrInvalid, "the grant has %s, which no provider can keep to", strings.Join(grant.Unmet, ", "))
+	}
 	asked := proto.CloneOf(u.GetAfter())
 	if err := adopt(u.GetAfter(), grant, o.GetOperation()); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -60,6 +61,8 @@ type script struct {
 	refusal, unplanned  error
 	loseNextPublication bool
 	severalAccounts     bool
+	// rebuilds is a VNFC that any work would replace.
+	rebuilds string
 }
 
 func newWorld(t *testing.T) *world {
@@ -91,6 +94,8 @@ func (w *world) replica(s *store.Store) *Manager {
 type flavour struct{}
 
 func (flavour) MaxLevels() map[string]uint32 { return map[string]uint32{"web": 3} }
+
+func (flavour) Has(name string) bool { return name != "spare" }
 
 func (f flavour) AtLevel(level string) (*modelv1.VnfShape, error) {
 	if n := slices.Index([]string{"", "one"}, level); n >= 0 {
@@ -161,7 +166,7 @@ func (e engine) Account(_ context.Context, _ string, vimIDs []string) (string, e
 }
 
 func (e engine) Preview(_ context.Context, work Work) (changes []*nfvv1.ResourceChange, _ []string, _ error) {
-	for _, id := range work.Heal {
+	for _, id := range append(strings.Fields(e.playing().rebuilds), work.Heal...) {
 		changes = append(changes, &nfvv1.ResourceChange{Resource: &nfvv1.Resource{Id: id}, Effect: nfvv1.Effect_EFFECT_MODIFIED})
 	}
 	return changes, nil, e.playing().unplanned

@@ -88,6 +88,8 @@ func (p vnfPlanner) arguments() []*modelv1.Entry {
 	}
 	give(additionalParameters, "additionalParams")
 	switch p.work.Operation {
+	case nfvv1.Operation_OPERATION_INSTANTIATE:
+		give("localization_language", "localizationLanguage")
 	case nfvv1.Operation_OPERATION_SCALE:
 		give("aspect", "aspectId")
 		entries = append(entries, value.Entry("type", value.Text(strings.ToLower(body["type"].GetStringValue()))),

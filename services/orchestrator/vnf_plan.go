@@ -46,18 +46,19 @@ type vnfPlanner struct {
 // so again if the inventory has moved before the draft could start.
 func (e vnfEngine) drafting(ctx context.Context, name address.Deployment, d *engine.Deployment, work vnfm.Work, use func(*vnfDraft) error) error {
 	p := vnfPlanner{e.s, name, d, work}
-	exists, modifies := d != nil && !engine.Removed(d.Summary()), work.Operation == nfvv1.Operation_OPERATION_MODIFY_INFO
+	exists := d != nil && !engine.Removed(d.Summary())
+	onlyHooks := work.Operation == nfvv1.Operation_OPERATION_MODIFY_INFO && !work.Reconfigures
 	uid, draft := uidOf(name, runID(work)), p.deploying
 	if exists {
 		uid = d.Revision().GetUid()
 	}
 	switch {
-	case modifies && (!exists || work.Undo || work.Shape == nil), !exists && work.Shape == nil:
+	case onlyHooks && (!exists || work.Undo || work.Shape == nil), !exists && work.Shape == nil:
 		return use(nil)
 	case !exists && work.Operation != nfvv1.Operation_OPERATION_INSTANTIATE:
 		return fault.Newf(fault.ErrInvalid, "the deployment %q has been removed: terminate the VNF, and instantiate it again", name.Name)
 	case !exists:
-	case work.Shape == nil, modifies, work.Operation == nfvv1.Operation_OPERATION_OPERATE:
+	case work.Shape == nil, onlyHooks, work.Operation == nfvv1.Operation_OPERATION_OPERATE:
 		draft = p.onStanding
 	default:
 		// That includes an instantiation over what a failed one has left.
@@ -71,7 +72,7 @@ func (e vnfEngine) drafting(ctx context.Context, name address.Deployment, d *eng
 		if err != nil {
 			return err
 		}
-		if modifies && len(drafted.plan.GetSteps()) == 0 {
+		if onlyHooks && len(drafted.plan.GetSteps()) == 0 {
 			return use(nil)
 		}
 		return use(drafted)
@@ -96,11 +97,8 @@ func (p vnfPlanner) deploying(ctx context.Context, snapshot *inventoryv1.Invento
 }
 
 func (p vnfPlanner) changing(ctx context.Context, snapshot *inventoryv1.Inventory) (_ *vnfDraft, err error) {
-	switch {
-	case undeploying(p.d):
+	if undeploying(p.d) {
 		return nil, p.halfRemoved()
-	case p.work.Stopped && p.work.Instance.GetStopped():
-		return nil, fault.Newf(fault.ErrInvalid, "the VNF is stopped: operate it to STARTED first")
 	}
 	c := &changer{Service: p.Service, name: p.name, d: p.d, author: vnfAuthor}
 	if c.stands, err = p.standing(ctx, p.d); err != nil {
@@ -199,6 +197,9 @@ func (p vnfPlanner) finish(ctx context.Context, draft *vnfDraft) error {
 	}
 	if diagnostics := p.addHooks(draft); diag.HasErrors(diagnostics) {
 		return unplannable(diagnostics)
+	}
+	if err := p.setDeadline(draft); err != nil {
+		return err
 	}
 	return p.checkPool(ctx, draft.plan)
 }

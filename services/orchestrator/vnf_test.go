@@ -5,8 +5,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
@@ -25,13 +27,17 @@ const hooked = `
 tosca_definitions_version: tosca_simple_yaml_1_3
 dsl_definitions:
   text: &text { type: string, default: unset }
+data_types:
+  Termination: { properties: { min_graceful_termination_timeout: { type: scalar-unit.time } } }
+  Operations: { properties: { terminate: { type: Termination } } }
 interface_types:
   Hooks:
-    operations: { instantiate_start: {}, instantiate: {}, instantiate_end: {}, scale_start: {}, scale_end: {}, operate_end: {}, terminate_start: {}, terminate_end: {} }
+    operations: { instantiate_start: {}, instantiate: {}, instantiate_end: {}, scale_start: {}, scale_end: {}, operate_start: {}, operate_end: {}, terminate_start: {}, terminate_end: {} }
 node_types:
   tosca.nodes.nfv.VNF:
     derived_from: tosca.nodes.Root
-    properties: { descriptor_id: *text, descriptor_version: *text, provider: *text, product_name: *text, software_version: *text, flavour_id: *text }
+    properties: { descriptor_id: *text, descriptor_version: *text, provider: *text, product_name: *text, software_version: *text, flavour_id: *text,
+      lcm_operations_configuration: { type: Operations, default: { terminate: { min_graceful_termination_timeout: 2 m } } } }
     interfaces: { Vnflcm: { type: Hooks } }
 topology_template:
   inputs: { size: { type: integer, default: 1 }, password: { type: string, default: none, metadata: { sensitive: "true" } } }
@@ -41,7 +47,7 @@ topology_template:
       type: tosca.nodes.nfv.VNF
       interfaces:
         Vnflcm:
-          operations: { instantiate_start: x.sh, instantiate: x.sh, instantiate_end: x.sh, scale_start: x.sh, scale_end: x.sh, operate_end: x.sh, terminate_start: x.sh, terminate_end: x.sh }
+          operations: { instantiate_start: x.sh, instantiate: x.sh, instantiate_end: x.sh, scale_start: x.sh, scale_end: x.sh, operate_start: x.sh, operate_end: x.sh, terminate_start: x.sh, terminate_end: x.sh }
     app:
       type: Root
       interfaces:
@@ -132,10 +138,10 @@ func TestAVNFsWorkRunsOnceBetweenItsHooks(t *testing.T) {
 
 	halt := v.work("c", nfvv1.Operation_OPERATION_OPERATE, 2)
 	halt.Stopped = true
-	v.do(halt, false, stop, hook("operate_end"))
-	v.do(v.work("d", nfvv1.Operation_OPERATION_OPERATE, 2), false, start, hook("operate_end"))
+	v.do(halt, false, hook("operate_start"), stop, hook("operate_end"))
+	v.do(v.work("d", nfvv1.Operation_OPERATION_OPERATE, 2), false, hook("operate_start"), start, hook("operate_end"))
 	halt.ID = "e"
-	v.do(halt, false, stop, hook("operate_end"))
+	v.do(halt, false, hook("operate_start"), stop, hook("operate_end"))
 	terminate := v.work("f", nfvv1.Operation_OPERATION_TERMINATE, 0)
 	v.do(terminate, false, hook("terminate_start"), hook("terminate_end"))
 	v.do(first, false)
@@ -182,10 +188,57 @@ func TestAVNFTakesOtherWorkAfterSomeIsGivenUp(t *testing.T) {
 	v.do(v.work("b", nfvv1.Operation_OPERATION_SCALE, 2), false, "!"+hook("scale_start"))
 	halt := v.work("c", nfvv1.Operation_OPERATION_OPERATE, 1)
 	halt.Stopped = true
-	v.do(halt, false, stop, "!"+hook("operate_end"))
+	v.do(halt, false, hook("operate_start"), stop, "!"+hook("operate_end"))
 	halt.Stopped, halt.Undo = false, true
 	v.do(halt, false, start)
 	v.do(v.work("d", nfvv1.Operation_OPERATION_SCALE, 2), false, hook("scale_start"), configure, hook("scale_end"))
+}
+
+func TestConfigurablePropertiesAreAppliedAndRolledBack(t *testing.T) {
+	v := newVNF(t, true, 1)
+	v.instantiate("a")
+	modify := v.work("b", nfvv1.Operation_OPERATION_MODIFY_INFO, 1)
+	modify.Reconfigures, modify.Shape.ConfigurableProperties = true, must(structpb.NewStruct(map[string]any{"size": 7}))(t)
+	if changes, warnings, err := v.engines[0].Preview(t.Context(), modify); len(changes)+len(warnings) > 0 || err != nil {
+		t.Errorf("the preview has %v, %q, %v", changes, warnings, err)
+	}
+	_, applied := v.do(modify, false, "!"+configure)
+	modify.Undo, modify.Shape.ConfigurableProperties = true, nil
+	_, undone := v.do(modify, false, configure)
+	if applied.GetInputs()["SIZE"].GetInteger() != 7 || undone.GetInputs()["SIZE"].GetInteger() != 1 {
+		t.Errorf("configure was given %v, and then %v", applied.GetInputs(), undone.GetInputs())
+	}
+}
+
+func TestAGracefulTimeoutBoundsTakingAVNFOutOfService(t *testing.T) {
+	v := newVNF(t, true, 1)
+	v.instantiate("a")
+	terminate := v.work("b", nfvv1.Operation_OPERATION_TERMINATE, 0)
+	terminate.Grace = durationpb.New(time.Minute)
+	if _, _, err := v.engines[0].Preview(t.Context(), terminate); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "at least 2m0s") {
+		t.Errorf("too short a timeout gave %v", err)
+	}
+	terminate.Grace = durationpb.New(time.Hour)
+	var calls sync.WaitGroup
+	calls.Go(func() { v.do(terminate, false) })
+	first := v.agent.task(hook("terminate_start"))
+	v.agent.report(first.GetId(), modelv1.Outcome_OUTCOME_FAILED)
+	if left := first.GetTimeout().AsDuration(); left <= 0 || left > time.Hour {
+		t.Errorf("the first hook has %v", left)
+	}
+	// The app is on none of the VNF's machines.
+	for _, step := range []string{stop, hook("terminate_end")} {
+		task := v.agent.task(step)
+		if v.agent.report(task.GetId(), succeeded); task.GetTimeout() != nil {
+			t.Errorf("%s has a timeout", step)
+		}
+	}
+	calls.Wait()
+
+	v.instantiate("c")
+	halt := v.work("d", nfvv1.Operation_OPERATION_OPERATE, 1)
+	halt.Stopped, halt.Grace = true, durationpb.New(0)
+	v.do(halt, false, stop, hook("operate_end"))
 }
 
 func TestOnlyItsManagerChangesAVNF(t *testing.T) {

@@ -9,6 +9,9 @@ import (
 	"testing"
 )
 
+// externalAddress is where an instance has the address of the example's service_cp.
+const externalAddress = "instantiatedVnfInfo/extCpInfo/cpProtocolInfo/ipOverEthernet/ipAddresses/addresses"
+
 // has checks the values at a path of a document, as [text] gives them.
 func has(t *testing.T, document any, path, want string) {
 	t.Helper()
@@ -28,10 +31,11 @@ func affected(t *testing.T, occurrence object, ids, changes string) {
 func (g *greeter) isDescribedBy(c *client) {
 	t := g.site.t
 	t.Helper()
-	info, machines := c.get(c.instance(g.id))["instantiatedVnfInfo"], g.machines()
+	instance, machines := c.get(c.instance(g.id)), g.machines()
+	info := instance["instantiatedVnfInfo"]
 	has(t, info, "vnfcResourceInfo/id", strings.Join(slices.Sorted(maps.Keys(machines)), " "))
 	has(t, info, "vnfcResourceInfo/computeResource/resourceId", strings.Join(slices.Sorted(maps.Values(machines)), " "))
-	address := text(info, "extCpInfo/cpProtocolInfo/ipOverEthernet/ipAddresses/addresses")
+	address := text(instance, externalAddress)
 	if answer := ask(address); !strings.HasPrefix(answer, "Hello from worker_") {
 		t.Errorf("the external connection point, at %q, answers %q", address, answer)
 	}

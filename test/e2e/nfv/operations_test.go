@@ -39,6 +39,19 @@ func TestLevelsStatesFlavoursAndInformation(t *testing.T) {
 	has(t, c.await(modification.header.Get("Location"), "COMPLETED"), "changedInfo/vnfInstanceName", "renamed")
 	has(t, instance(), "vnfInstanceName", "renamed")
 
+	// A configurable property reaches the running workers, unless it would take new machines.
+	configure := func(name, text string) reply {
+		return c.do(http.MethodPatch, c.instance(g.id), object{"vnfConfigurableProperties": object{name: text}})
+	}
+	configure("image", "another").is(http.StatusUnprocessableEntity)
+	for _, greeting := range []string{"Hi", "Hello"} {
+		c.await(configure("greeting", greeting).is(http.StatusAccepted).header.Get("Location"), "COMPLETED")
+		if answer := ask(text(instance(), externalAddress)); answer != greeting+" from worker_0" {
+			t.Errorf("with the greeting %q, the answer is %q", greeting, answer)
+		}
+	}
+	g.kept(before, "balancer_0", "worker_0")
+
 	c.complete(g.id, "change_flavour", object{"newFlavourId": "large"})
 	g.serves("worker_0", "worker_1")
 	g.isDescribedBy(c)
@@ -47,5 +60,6 @@ func TestLevelsStatesFlavoursAndInformation(t *testing.T) {
 	c.complete(g.id, "terminate", forceful)
 	g.isGone()
 	has(t, instance(), "instantiationState", "NOT_INSTANTIATED")
-	g.ranHooksOf("instantiate", "scale_to_level", "scale", "operate", "operate", "modify_information", "change_flavour", "terminate")
+	g.ranHooksOf("instantiate", "scale_to_level", "scale", "operate", "operate",
+		"modify_information", "modify_information", "modify_information", "change_flavour", "terminate")
 }

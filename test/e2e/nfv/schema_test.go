@@ -47,6 +47,7 @@ func relax(name string, schema object) {
 }
 
 // toVersion1 makes one schema that of /vnflcm/v1, for which ETSI's files here have none.
+// The differences are those of ETSI's file for edition 2.4.1, which ONAP's adapter is generated from.
 func toVersion1(name string, schema object) {
 	if required, ok := schema["required"].([]any); ok {
 		// These two attributes are new in v2.

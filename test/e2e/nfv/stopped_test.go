@@ -4,7 +4,10 @@ package nfv_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
+
+	"github.com/tutti-tosca/tutti/test/harness"
 )
 
 func TestAStoppedVNFIsRolledBackAndTerminated(t *testing.T) {
@@ -52,5 +55,31 @@ func TestMachinesKeepTheirAddressesInWhateverOrderTheyStart(t *testing.T) {
 	}
 	g.serves("worker_0", "worker_1")
 	c.complete(g.id, "terminate", forceful)
+	g.isGone()
+}
+
+func TestAVNFThatWillNotLeaveServiceIsStoppedAndTerminated(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	c := s.client(2)
+	// The script hangs if its machine has a file that says so.
+	stop := strings.Replace(harness.Read(t, harness.Path(t, "examples/vnf/Scripts/stop.sh")), "\nif ", "\n[[ ! -e /hang ]] || { rm /hang; sleep infinity; }\nif ", 1)
+	c.upload(s.pack(map[string]string{"Scripts/stop.sh": stop}))
+	g := s.watch(c.create())
+	c.complete(g.id, "instantiate", s.instantiation())
+	worker := g.machines()["worker_0"]
+
+	g.Run("exec", worker, "touch", "/hang")
+	c.complete(g.id, "operate", object{"changeStateTo": "STOPPED", "stopType": "FORCEFUL"})
+	if running := g.machines(); len(running) > 0 {
+		t.Errorf("the VNF is stopped, and these run: %v", running)
+	}
+	g.Run("start", worker)
+	g.Run("exec", worker, "rm", "/hang") // This fails if the script has begun.
+	c.complete(g.id, "operate", object{"changeStateTo": "STARTED"})
+	g.serves("worker_0")
+
+	g.Run("exec", worker, "touch", "/hang")
+	c.complete(g.id, "terminate", object{"terminationType": "GRACEFUL", "gracefulTerminationTimeout": 3})
 	g.isGone()
 }
