@@ -81,8 +81,11 @@ func (t *turn) claim(claim *enginev1.Claim) {
 	queue := address.QueueOf(claim.GetQueue())
 	for uint32(len(t.decision.Tasks)) < claim.GetSlots() && t.HasWork(queue) {
 		index, _ := t.schedule.first(queue)
+		if t.skipOverdue(index) {
+			continue
+		}
 		t.emit(&enginev1.Event{Kind: &enginev1.Event_Claimed{Claimed: &enginev1.Claimed{Step: index, Agent: claim.GetAgent()}}})
-		task, err := t.task(index)
+		task, err := t.timedTask(index)
 		if err != nil {
 			t.emitFinished(&enginev1.Finished{Step: index, State: failed, Cause: err.Error(), NeverStarted: true})
 			t.decideConditions()
@@ -97,7 +100,7 @@ func (t *turn) repeat(id *modelv1.TaskId) {
 	if !isRunning || t.halt != enginev1.Halt_HALT_UNSPECIFIED {
 		return
 	}
-	task, err := t.task(index)
+	task, err := t.timedTask(index)
 	if err != nil {
 		// An attribute has changed since the claim. The agent may have the task.
 		t.emitFinished(&enginev1.Finished{Step: index, State: unknown, Cause: err.Error()})

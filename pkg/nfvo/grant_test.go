@@ -89,9 +89,9 @@ func TestGrantIsGiven(t *testing.T) {
 func TestAGrantsConditionsAreNamed(t *testing.T) {
 	for members, want := range map[string]string{
 		`"addResources": [{"resourceDefinitionId": "web1", "vimConnectionId": "v"}], "vimAssets": {"softwareImages": []}`: "",
-		`"zones": [{"id": "z", "zoneId": "east"}], "removeResources": [{"zoneId": "z"}]`: "",
-		`"addResources": [{"zoneId": "z"}, {"zoneId": "z", "reservationId": "r"}]`: "zoneId reservationId",
-		`"updateResources": [{"resourceGroupId": "g"}], "vimAssets": {"softwareImages": [{}]}`: "resourceGroupId vimAssets",
+		`"zones": [{"id": "z", "zoneId": "east"}], "removeResources": [{"zoneId": "z"}]`:                                  "",
+		`"addResources": [{"zoneId": "z"}, {"zoneId": "z", "reservationId": "r"}]`:                                        "zoneId reservationId",
+		`"updateResources": [{"resourceGroupId": "g"}], "vimAssets": {"softwareImages": [{}]}`:                            "resourceGroupId vimAssets",
 	} {
 		grant, err := askForGrant(t, grantReply{201, "", `{"id": "g", ` + members + `}`})
 		if got := strings.Join(grant.Unmet, " "); got != want || err != nil {

@@ -75,12 +75,12 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	invalid(instantiate, `{"flavourId": "small", "vimConnectionInfo": {"v": {}}}`, "vimConnectionInfo.v.vimType is missing")
 	invalid(instantiate, `{"flavourId": "small", "extVirtualLinks": [{"id": "e", "extCps": []}]}`, "extVirtualLinks[0].resourceId is missing")
 	for members, text := range map[string]string{
-		`"extCps": [{"cpdId": "c", "cpConfig": [{"linkPortId": "p"}]}]`: "linkPortId that is not supported",
-		`"extCps": [{"cpdId": "c", "cpConfig": {"a": {"ipAddresses": [{"subnetId": "s"}]}}}]`: "subnetId",
-		`"extCps": [{"cpdId": "c", "cpConfig": {"a": {"ipAddresses": [{"type": "IPV6"}]}}}]`: "a type",
+		`"extCps": [{"cpdId": "c", "cpConfig": [{"linkPortId": "p"}]}]`:                           "linkPortId that is not supported",
+		`"extCps": [{"cpdId": "c", "cpConfig": {"a": {"ipAddresses": [{"subnetId": "s"}]}}}]`:     "subnetId",
+		`"extCps": [{"cpdId": "c", "cpConfig": {"a": {"ipAddresses": [{"type": "IPV6"}]}}}]`:      "a type",
 		`"extCps": [{"cpdId": "c", "cpConfig": [{"ipAddresses": [{"numDynamicAddresses": 2}]}]}]`: "numDynamicAddresses",
-		`"extCps": [{"cpdId": "c"}, {"cpdId": "c"}]`: "given twice",
-		`"extCps": [], "extLinkPorts": [{"id": "p"}]`: "extLinkPorts is not supported",
+		`"extCps": [{"cpdId": "c"}, {"cpdId": "c"}]`:                                              "given twice",
+		`"extCps": [], "extLinkPorts": [{"id": "p"}]`:                                             "extLinkPorts is not supported",
 	} {
 		invalid(instantiate, `{"flavourId": "small", "extVirtualLinks": [{"id": "e", "resourceId": "r", `+members+`}]}`, text)
 	}

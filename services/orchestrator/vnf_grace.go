@@ -6,7 +6,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
-	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/vnfd"
 )
 

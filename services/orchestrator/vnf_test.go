@@ -52,9 +52,10 @@ topology_template:
       type: Root
       interfaces:
         Standard:
-          configure: { implementation: x.sh, inputs: { SIZE: { get_input: size } } }
-          start: x.sh
-          stop: x.sh
+          operations:
+            configure: { implementation: x.sh, inputs: { SIZE: { get_input: size } } }
+            start: x.sh
+            stop: x.sh
 -- x.sh --
 true
 `

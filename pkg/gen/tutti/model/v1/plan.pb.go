@@ -9,6 +9,7 @@ package modelv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -579,6 +580,8 @@ type Step struct {
 	IfChanged []*Reference `protobuf:"bytes,112,rep,name=if_changed,json=ifChanged,proto3" json:"if_changed,omitempty"`
 	// If it fails, or its agent is gone, it is skipped.
 	BestEffort bool `protobuf:"varint,113,opt,name=best_effort,json=bestEffort,proto3" json:"best_effort,omitempty"`
+	// For a best-effort step: its script is ended then, and from then on it is skipped.
+	Deadline *timestamppb.Timestamp `protobuf:"bytes,114,opt,name=deadline,proto3" json:"deadline,omitempty"`
 	// It comes before or after all else, and says nothing of how far its node has got.
 	// The run's input that is named by its id has its arguments.
 	Hook          bool `protobuf:"varint,320,opt,name=hook,proto3" json:"hook,omitempty"`
@@ -747,6 +750,13 @@ func (x *Step) GetBestEffort() bool {
 		return x.BestEffort
 	}
 	return false
+}
+
+func (x *Step) GetDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Deadline
+	}
+	return nil
 }
 
 func (x *Step) GetHook() bool {
@@ -1637,7 +1647,7 @@ var File_tutti_model_v1_plan_proto protoreflect.FileDescriptor
 
 const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xf7\x02\n" +
+	"\x19tutti/model/v1/plan.proto\x12\x0etutti.model.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x1atutti/model/v1/types.proto\x1a\x1atutti/model/v1/value.proto\"\xf7\x02\n" +
 	"\x04Plan\x124\n" +
 	"\bworkflow\x18\x01 \x01(\x0e2\x18.tutti.model.v1.WorkflowR\bworkflow\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.tutti.model.v1.StepR\x05steps\x12:\n" +
@@ -1656,7 +1666,7 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\aearlier\x18\xc0\x02 \x03(\v2\x17.tutti.model.v1.PastRunR\aearlier\"A\n" +
 	"\aPastRun\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\tR\arequest\x12\x1c\n" +
-	"\tsucceeded\x18\x02 \x01(\bR\tsucceeded\"\xc8\x05\n" +
+	"\tsucceeded\x18\x02 \x01(\bR\tsucceeded\"\x80\x06\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\"\n" +
@@ -1678,7 +1688,8 @@ const file_tutti_model_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"if_changed\x18p \x03(\v2\x19.tutti.model.v1.ReferenceR\tifChanged\x12\x1f\n" +
 	"\vbest_effort\x18q \x01(\bR\n" +
-	"bestEffort\x12\x13\n" +
+	"bestEffort\x126\n" +
+	"\bdeadline\x18r \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x13\n" +
 	"\x04hook\x18\xc0\x02 \x01(\bR\x04hook\"\xbf\x01\n" +
 	"\x04Wait\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12,\n" +
@@ -1821,35 +1832,36 @@ func file_tutti_model_v1_plan_proto_rawDescGZIP() []byte {
 var file_tutti_model_v1_plan_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
 var file_tutti_model_v1_plan_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_tutti_model_v1_plan_proto_goTypes = []any{
-	(Workflow)(0),       // 0: tutti.model.v1.Workflow
-	(Share)(0),          // 1: tutti.model.v1.Share
-	(WaitRule)(0),       // 2: tutti.model.v1.WaitRule
-	(PlacementRule)(0),  // 3: tutti.model.v1.PlacementRule
-	(Branch)(0),         // 4: tutti.model.v1.Branch
-	(*Plan)(nil),        // 5: tutti.model.v1.Plan
-	(*PastRun)(nil),     // 6: tutti.model.v1.PastRun
-	(*Step)(nil),        // 7: tutti.model.v1.Step
-	(*Wait)(nil),        // 8: tutti.model.v1.Wait
-	(*Placement)(nil),   // 9: tutti.model.v1.Placement
-	(*Backing)(nil),     // 10: tutti.model.v1.Backing
-	(*Queue)(nil),       // 11: tutti.model.v1.Queue
-	(*Workspace)(nil),   // 12: tutti.model.v1.Workspace
-	(*PlanOptions)(nil), // 13: tutti.model.v1.PlanOptions
-	(*Pools)(nil),       // 14: tutti.model.v1.Pools
-	(*Machine)(nil),     // 15: tutti.model.v1.Machine
-	(*Tenancy)(nil),     // 16: tutti.model.v1.Tenancy
-	(*Site)(nil),        // 17: tutti.model.v1.Site
-	nil,                 // 18: tutti.model.v1.PlanOptions.HostsEntry
-	nil,                 // 19: tutti.model.v1.PlanOptions.TenanciesEntry
-	nil,                 // 20: tutti.model.v1.PlanOptions.AccountsEntry
-	nil,                 // 21: tutti.model.v1.Tenancy.AllocationEntry
-	(*Assignment)(nil),  // 22: tutti.model.v1.Assignment
-	(NodeState)(0),      // 23: tutti.model.v1.NodeState
-	(*Range)(nil),       // 24: tutti.model.v1.Range
-	(*Reference)(nil),   // 25: tutti.model.v1.Reference
-	(*Reason)(nil),      // 26: tutti.model.v1.Reason
-	(*Manifest)(nil),    // 27: tutti.model.v1.Manifest
-	(*Value)(nil),       // 28: tutti.model.v1.Value
+	(Workflow)(0),                 // 0: tutti.model.v1.Workflow
+	(Share)(0),                    // 1: tutti.model.v1.Share
+	(WaitRule)(0),                 // 2: tutti.model.v1.WaitRule
+	(PlacementRule)(0),            // 3: tutti.model.v1.PlacementRule
+	(Branch)(0),                   // 4: tutti.model.v1.Branch
+	(*Plan)(nil),                  // 5: tutti.model.v1.Plan
+	(*PastRun)(nil),               // 6: tutti.model.v1.PastRun
+	(*Step)(nil),                  // 7: tutti.model.v1.Step
+	(*Wait)(nil),                  // 8: tutti.model.v1.Wait
+	(*Placement)(nil),             // 9: tutti.model.v1.Placement
+	(*Backing)(nil),               // 10: tutti.model.v1.Backing
+	(*Queue)(nil),                 // 11: tutti.model.v1.Queue
+	(*Workspace)(nil),             // 12: tutti.model.v1.Workspace
+	(*PlanOptions)(nil),           // 13: tutti.model.v1.PlanOptions
+	(*Pools)(nil),                 // 14: tutti.model.v1.Pools
+	(*Machine)(nil),               // 15: tutti.model.v1.Machine
+	(*Tenancy)(nil),               // 16: tutti.model.v1.Tenancy
+	(*Site)(nil),                  // 17: tutti.model.v1.Site
+	nil,                           // 18: tutti.model.v1.PlanOptions.HostsEntry
+	nil,                           // 19: tutti.model.v1.PlanOptions.TenanciesEntry
+	nil,                           // 20: tutti.model.v1.PlanOptions.AccountsEntry
+	nil,                           // 21: tutti.model.v1.Tenancy.AllocationEntry
+	(*Assignment)(nil),            // 22: tutti.model.v1.Assignment
+	(NodeState)(0),                // 23: tutti.model.v1.NodeState
+	(*Range)(nil),                 // 24: tutti.model.v1.Range
+	(*Reference)(nil),             // 25: tutti.model.v1.Reference
+	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
+	(*Reason)(nil),                // 27: tutti.model.v1.Reason
+	(*Manifest)(nil),              // 28: tutti.model.v1.Manifest
+	(*Value)(nil),                 // 29: tutti.model.v1.Value
 }
 var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	0,  // 0: tutti.model.v1.Plan.workflow:type_name -> tutti.model.v1.Workflow
@@ -1865,29 +1877,30 @@ var file_tutti_model_v1_plan_proto_depIdxs = []int32{
 	1,  // 10: tutti.model.v1.Step.share:type_name -> tutti.model.v1.Share
 	17, // 11: tutti.model.v1.Step.site:type_name -> tutti.model.v1.Site
 	25, // 12: tutti.model.v1.Step.if_changed:type_name -> tutti.model.v1.Reference
-	2,  // 13: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
-	24, // 14: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
-	4,  // 15: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
-	11, // 16: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
-	3,  // 17: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
-	9,  // 18: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
-	26, // 19: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
-	11, // 20: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
-	27, // 21: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
-	15, // 22: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
-	18, // 23: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
-	19, // 24: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
-	20, // 25: tutti.model.v1.PlanOptions.accounts:type_name -> tutti.model.v1.PlanOptions.AccountsEntry
-	21, // 26: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
-	26, // 27: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
-	17, // 28: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
-	16, // 29: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
-	28, // 30: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	26, // 13: tutti.model.v1.Step.deadline:type_name -> google.protobuf.Timestamp
+	2,  // 14: tutti.model.v1.Wait.rule:type_name -> tutti.model.v1.WaitRule
+	24, // 15: tutti.model.v1.Wait.range:type_name -> tutti.model.v1.Range
+	4,  // 16: tutti.model.v1.Wait.branch:type_name -> tutti.model.v1.Branch
+	11, // 17: tutti.model.v1.Placement.queue:type_name -> tutti.model.v1.Queue
+	3,  // 18: tutti.model.v1.Placement.rule:type_name -> tutti.model.v1.PlacementRule
+	9,  // 19: tutti.model.v1.Placement.about:type_name -> tutti.model.v1.Placement
+	27, // 20: tutti.model.v1.Backing.reason:type_name -> tutti.model.v1.Reason
+	11, // 21: tutti.model.v1.Workspace.queue:type_name -> tutti.model.v1.Queue
+	28, // 22: tutti.model.v1.Workspace.manifest:type_name -> tutti.model.v1.Manifest
+	15, // 23: tutti.model.v1.PlanOptions.local:type_name -> tutti.model.v1.Machine
+	18, // 24: tutti.model.v1.PlanOptions.hosts:type_name -> tutti.model.v1.PlanOptions.HostsEntry
+	19, // 25: tutti.model.v1.PlanOptions.tenancies:type_name -> tutti.model.v1.PlanOptions.TenanciesEntry
+	20, // 26: tutti.model.v1.PlanOptions.accounts:type_name -> tutti.model.v1.PlanOptions.AccountsEntry
+	21, // 27: tutti.model.v1.Tenancy.allocation:type_name -> tutti.model.v1.Tenancy.AllocationEntry
+	27, // 28: tutti.model.v1.Tenancy.reason:type_name -> tutti.model.v1.Reason
+	17, // 29: tutti.model.v1.Site.caller:type_name -> tutti.model.v1.Site
+	16, // 30: tutti.model.v1.PlanOptions.TenanciesEntry.value:type_name -> tutti.model.v1.Tenancy
+	29, // 31: tutti.model.v1.Tenancy.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_plan_proto_init() }

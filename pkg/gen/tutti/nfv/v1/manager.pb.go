@@ -9,6 +9,7 @@ package nfvv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -127,8 +128,10 @@ type Undertaking struct {
 	Before *Instance `protobuf:"bytes,1,opt,name=before,proto3" json:"before,omitempty"`
 	After  *Instance `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
 	// The VNFCs to rebuild.
-	Heal     []string `protobuf:"bytes,3,rep,name=heal,proto3" json:"heal,omitempty"`
-	Forceful bool     `protobuf:"varint,4,opt,name=forceful,proto3" json:"forceful,omitempty"`
+	Heal []string `protobuf:"bytes,3,rep,name=heal,proto3" json:"heal,omitempty"`
+	// For a stop or a termination: it is forceful, or else has this timeout, if any.
+	Forceful bool                 `protobuf:"varint,4,opt,name=forceful,proto3" json:"forceful,omitempty"`
+	Grace    *durationpb.Duration `protobuf:"bytes,8,opt,name=grace,proto3" json:"grace,omitempty"`
 	// How often it has turned from going forward to rolling back, or the other way. Each turn is a new run.
 	Turns uint32 `protobuf:"varint,5,opt,name=turns,proto3" json:"turns,omitempty"`
 	// The run of this turn has stopped before, and is to be resumed.
@@ -195,6 +198,13 @@ func (x *Undertaking) GetForceful() bool {
 		return x.Forceful
 	}
 	return false
+}
+
+func (x *Undertaking) GetGrace() *durationpb.Duration {
+	if x != nil {
+		return x.Grace
+	}
+	return nil
 }
 
 func (x *Undertaking) GetTurns() uint32 {
@@ -330,7 +340,7 @@ var File_tutti_nfv_v1_manager_proto protoreflect.FileDescriptor
 
 const file_tutti_nfv_v1_manager_proto_rawDesc = "" +
 	"\n" +
-	"\x1atutti/nfv/v1/manager.proto\x12\ftutti.nfv.v1\x1a\x16tutti/nfv/v1/nfv.proto\"\xbb\x02\n" +
+	"\x1atutti/nfv/v1/manager.proto\x12\ftutti.nfv.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16tutti/nfv/v1/nfv.proto\"\xbb\x02\n" +
 	"\aDossier\x122\n" +
 	"\binstance\x18\x01 \x01(\v2\x16.tutti.nfv.v1.InstanceR\binstance\x128\n" +
 	"\n" +
@@ -340,12 +350,13 @@ const file_tutti_nfv_v1_manager_proto_rawDesc = "" +
 	"\x06outbox\x18\x04 \x03(\v2\x13.tutti.nfv.v1.EventR\x06outbox\x12 \n" +
 	"\vtransitions\x18\x05 \x01(\x04R\vtransitions\x12\x18\n" +
 	"\adeleted\x18\x06 \x01(\bR\adeleted\x12\x1c\n" +
-	"\tabandoned\x18\a \x01(\bR\tabandoned\"\xe1\x01\n" +
+	"\tabandoned\x18\a \x01(\bR\tabandoned\"\x92\x02\n" +
 	"\vUndertaking\x12.\n" +
 	"\x06before\x18\x01 \x01(\v2\x16.tutti.nfv.v1.InstanceR\x06before\x12,\n" +
 	"\x05after\x18\x02 \x01(\v2\x16.tutti.nfv.v1.InstanceR\x05after\x12\x12\n" +
 	"\x04heal\x18\x03 \x03(\tR\x04heal\x12\x1a\n" +
-	"\bforceful\x18\x04 \x01(\bR\bforceful\x12\x14\n" +
+	"\bforceful\x18\x04 \x01(\bR\bforceful\x12/\n" +
+	"\x05grace\x18\b \x01(\v2\x19.google.protobuf.DurationR\x05grace\x12\x14\n" +
 	"\x05turns\x18\x05 \x01(\rR\x05turns\x12\x14\n" +
 	"\x05retry\x18\x06 \x01(\bR\x05retry\x12\x18\n" +
 	"\atouched\x18\a \x03(\tR\atouched\"\xa4\x01\n" +
@@ -373,12 +384,13 @@ func file_tutti_nfv_v1_manager_proto_rawDescGZIP() []byte {
 
 var file_tutti_nfv_v1_manager_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_tutti_nfv_v1_manager_proto_goTypes = []any{
-	(*Dossier)(nil),     // 0: tutti.nfv.v1.Dossier
-	(*Undertaking)(nil), // 1: tutti.nfv.v1.Undertaking
-	(*DossierRow)(nil),  // 2: tutti.nfv.v1.DossierRow
-	(*Instance)(nil),    // 3: tutti.nfv.v1.Instance
-	(*Occurrence)(nil),  // 4: tutti.nfv.v1.Occurrence
-	(*Event)(nil),       // 5: tutti.nfv.v1.Event
+	(*Dossier)(nil),             // 0: tutti.nfv.v1.Dossier
+	(*Undertaking)(nil),         // 1: tutti.nfv.v1.Undertaking
+	(*DossierRow)(nil),          // 2: tutti.nfv.v1.DossierRow
+	(*Instance)(nil),            // 3: tutti.nfv.v1.Instance
+	(*Occurrence)(nil),          // 4: tutti.nfv.v1.Occurrence
+	(*Event)(nil),               // 5: tutti.nfv.v1.Event
+	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
 }
 var file_tutti_nfv_v1_manager_proto_depIdxs = []int32{
 	3, // 0: tutti.nfv.v1.Dossier.instance:type_name -> tutti.nfv.v1.Instance
@@ -387,12 +399,13 @@ var file_tutti_nfv_v1_manager_proto_depIdxs = []int32{
 	5, // 3: tutti.nfv.v1.Dossier.outbox:type_name -> tutti.nfv.v1.Event
 	3, // 4: tutti.nfv.v1.Undertaking.before:type_name -> tutti.nfv.v1.Instance
 	3, // 5: tutti.nfv.v1.Undertaking.after:type_name -> tutti.nfv.v1.Instance
-	0, // 6: tutti.nfv.v1.DossierRow.dossier:type_name -> tutti.nfv.v1.Dossier
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	6, // 6: tutti.nfv.v1.Undertaking.grace:type_name -> google.protobuf.Duration
+	0, // 7: tutti.nfv.v1.DossierRow.dossier:type_name -> tutti.nfv.v1.Dossier
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_tutti_nfv_v1_manager_proto_init() }

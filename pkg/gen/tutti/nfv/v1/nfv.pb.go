@@ -370,7 +370,9 @@ type Instance struct {
 	Account string                 `protobuf:"bytes,18,opt,name=account,proto3" json:"account,omitempty"`
 	Created *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=created,proto3" json:"created,omitempty"`
 	// The names that its VNFD marks as sensitive, whose values are never shown.
-	SecretNames   []string `protobuf:"bytes,340,rep,name=secret_names,json=secretNames,proto3" json:"secret_names,omitempty"`
+	SecretNames []string `protobuf:"bytes,20,rep,name=secret_names,json=secretNames,proto3" json:"secret_names,omitempty"`
+	// The localizationLanguage of its instantiation.
+	Language      string `protobuf:"bytes,21,opt,name=language,proto3" json:"language,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -543,6 +545,13 @@ func (x *Instance) GetSecretNames() []string {
 		return x.SecretNames
 	}
 	return nil
+}
+
+func (x *Instance) GetLanguage() string {
+	if x != nil {
+		return x.Language
+	}
+	return ""
 }
 
 // Resource is a VNFC, a virtual link, a storage or a connection point.
@@ -735,11 +744,11 @@ type Occurrence struct {
 	// For MODIFY_INFO: what it changed, as VnfInfoModifications. It may hold secrets.
 	ChangedInfo *structpb.Struct `protobuf:"bytes,15,opt,name=changed_info,json=changedInfo,proto3" json:"changed_info,omitempty"`
 	// What planning could not honour.
-	Warnings []string `protobuf:"bytes,320,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Warnings []string `protobuf:"bytes,16,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// Those of its instance, which it outlives.
-	SecretNames []string `protobuf:"bytes,340,rep,name=secret_names,json=secretNames,proto3" json:"secret_names,omitempty"`
+	SecretNames []string `protobuf:"bytes,17,rep,name=secret_names,json=secretNames,proto3" json:"secret_names,omitempty"`
 	// The id of the VIM connection that the changed resources are on.
-	VimConnection string `protobuf:"bytes,341,opt,name=vim_connection,json=vimConnection,proto3" json:"vim_connection,omitempty"`
+	VimConnection string `protobuf:"bytes,18,opt,name=vim_connection,json=vimConnection,proto3" json:"vim_connection,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -989,7 +998,7 @@ const file_tutti_nfv_v1_nfv_proto_rawDesc = "" +
 	"\fvnfd_version\x18\x02 \x01(\tR\vvnfdVersion\x12\x1a\n" +
 	"\bprovider\x18\x03 \x01(\tR\bprovider\x12\x12\n" +
 	"\x04name\x18\x04 \x01(\tR\x04name\x12)\n" +
-	"\x10software_version\x18\x05 \x01(\tR\x0fsoftwareVersion\"\xbb\b\n" +
+	"\x10software_version\x18\x05 \x01(\tR\x0fsoftwareVersion\"\xd6\b\n" +
 	"\bInstance\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -1014,8 +1023,9 @@ const file_tutti_nfv_v1_nfv_proto_rawDesc = "" +
 	"\n" +
 	"max_levels\x18\x11 \x03(\v2%.tutti.nfv.v1.Instance.MaxLevelsEntryR\tmaxLevels\x12\x18\n" +
 	"\aaccount\x18\x12 \x01(\tR\aaccount\x124\n" +
-	"\acreated\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x12\"\n" +
-	"\fsecret_names\x18\xd4\x02 \x03(\tR\vsecretNames\x1aZ\n" +
+	"\acreated\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x12!\n" +
+	"\fsecret_names\x18\x14 \x03(\tR\vsecretNames\x12\x1a\n" +
+	"\blanguage\x18\x15 \x01(\tR\blanguage\x1aZ\n" +
 	"\x13VimConnectionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
 	"\x05value\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05value:\x028\x01\x1a<\n" +
@@ -1035,7 +1045,7 @@ const file_tutti_nfv_v1_nfv_proto_rawDesc = "" +
 	"\x03mac\x18\t \x01(\tR\x03mac\"r\n" +
 	"\x0eResourceChange\x122\n" +
 	"\bresource\x18\x01 \x01(\v2\x16.tutti.nfv.v1.ResourceR\bresource\x12,\n" +
-	"\x06effect\x18\x02 \x01(\x0e2\x14.tutti.nfv.v1.EffectR\x06effect\"\xb2\x05\n" +
+	"\x06effect\x18\x02 \x01(\x0e2\x14.tutti.nfv.v1.EffectR\x06effect\"\xaf\x05\n" +
 	"\n" +
 	"Occurrence\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x12\x0e\n" +
@@ -1054,10 +1064,10 @@ const file_tutti_nfv_v1_nfv_proto_rawDesc = "" +
 	"\x05error\x18\f \x01(\tR\x05error\x12!\n" +
 	"\ferror_status\x18\r \x01(\rR\verrorStatus\x126\n" +
 	"\achanges\x18\x0e \x03(\v2\x1c.tutti.nfv.v1.ResourceChangeR\achanges\x12:\n" +
-	"\fchanged_info\x18\x0f \x01(\v2\x17.google.protobuf.StructR\vchangedInfo\x12\x1b\n" +
-	"\bwarnings\x18\xc0\x02 \x03(\tR\bwarnings\x12\"\n" +
-	"\fsecret_names\x18\xd4\x02 \x03(\tR\vsecretNames\x12&\n" +
-	"\x0evim_connection\x18\xd5\x02 \x01(\tR\rvimConnection\"\xcf\x01\n" +
+	"\fchanged_info\x18\x0f \x01(\v2\x17.google.protobuf.StructR\vchangedInfo\x12\x1a\n" +
+	"\bwarnings\x18\x10 \x03(\tR\bwarnings\x12!\n" +
+	"\fsecret_names\x18\x11 \x03(\tR\vsecretNames\x12%\n" +
+	"\x0evim_connection\x18\x12 \x01(\tR\rvimConnection\"\xcf\x01\n" +
 	"\x05Event\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x122\n" +

@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Subscription asks for lifecycle notifications. It never changes.
+// Subscription asks for lifecycle notifications.
 type Subscription struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Project string                 `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
@@ -37,10 +37,13 @@ type Subscription struct {
 	Filter    []byte `protobuf:"bytes,7,opt,name=filter,proto3" json:"filter,omitempty"`
 	Verbosity string `protobuf:"bytes,8,opt,name=verbosity,proto3" json:"verbosity,omitempty"`
 	// For Basic authentication or, with a token_url, of an OAuth2 client.
-	User          string                 `protobuf:"bytes,9,opt,name=user,proto3" json:"user,omitempty"`
-	Password      string                 `protobuf:"bytes,10,opt,name=password,proto3" json:"password,omitempty"`
-	TokenUrl      string                 `protobuf:"bytes,11,opt,name=token_url,json=tokenUrl,proto3" json:"token_url,omitempty"`
-	Created       *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=created,proto3" json:"created,omitempty"`
+	User     string `protobuf:"bytes,9,opt,name=user,proto3" json:"user,omitempty"`
+	Password string `protobuf:"bytes,10,opt,name=password,proto3" json:"password,omitempty"`
+	TokenUrl string `protobuf:"bytes,11,opt,name=token_url,json=tokenUrl,proto3" json:"token_url,omitempty"`
+	// The instances that its filter names by id, and that have been deleted.
+	Gone []string `protobuf:"bytes,12,rep,name=gone,proto3" json:"gone,omitempty"`
+	// When the last of them was.
+	Spent         *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=spent,proto3" json:"spent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -152,9 +155,16 @@ func (x *Subscription) GetTokenUrl() string {
 	return ""
 }
 
-func (x *Subscription) GetCreated() *timestamppb.Timestamp {
+func (x *Subscription) GetGone() []string {
 	if x != nil {
-		return x.Created
+		return x.Gone
+	}
+	return nil
+}
+
+func (x *Subscription) GetSpent() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Spent
 	}
 	return nil
 }
@@ -312,7 +322,7 @@ var File_tutti_nfv_v1_subscription_proto protoreflect.FileDescriptor
 
 const file_tutti_nfv_v1_subscription_proto_rawDesc = "" +
 	"\n" +
-	"\x1ftutti/nfv/v1/subscription.proto\x12\ftutti.nfv.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc5\x02\n" +
+	"\x1ftutti/nfv/v1/subscription.proto\x12\ftutti.nfv.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd5\x02\n" +
 	"\fSubscription\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
@@ -325,8 +335,9 @@ const file_tutti_nfv_v1_subscription_proto_rawDesc = "" +
 	"\x04user\x18\t \x01(\tR\x04user\x12\x1a\n" +
 	"\bpassword\x18\n" +
 	" \x01(\tR\bpassword\x12\x1b\n" +
-	"\ttoken_url\x18\v \x01(\tR\btokenUrl\x124\n" +
-	"\acreated\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\acreated\"\xbf\x02\n" +
+	"\ttoken_url\x18\v \x01(\tR\btokenUrl\x12\x12\n" +
+	"\x04gone\x18\f \x03(\tR\x04gone\x120\n" +
+	"\x05spent\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\x05spent\"\xbf\x02\n" +
 	"\x06Outbox\x12\x18\n" +
 	"\aproject\x18\x01 \x01(\tR\aproject\x12\"\n" +
 	"\fsubscription\x18\x02 \x01(\tR\fsubscription\x12\x10\n" +
@@ -360,7 +371,7 @@ var file_tutti_nfv_v1_subscription_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
 }
 var file_tutti_nfv_v1_subscription_proto_depIdxs = []int32{
-	3, // 0: tutti.nfv.v1.Subscription.created:type_name -> google.protobuf.Timestamp
+	3, // 0: tutti.nfv.v1.Subscription.spent:type_name -> google.protobuf.Timestamp
 	2, // 1: tutti.nfv.v1.Outbox.entries:type_name -> tutti.nfv.v1.Outbox.Entry
 	3, // 2: tutti.nfv.v1.Outbox.due:type_name -> google.protobuf.Timestamp
 	3, // 3: tutti.nfv.v1.Outbox.Entry.queued:type_name -> google.protobuf.Timestamp
