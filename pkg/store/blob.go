@@ -109,14 +109,23 @@ func (s *Store) CopyBlob(ctx context.Context, sum string, w io.Writer) error {
 
 // CopyBlobFrom is CopyBlob without the bytes before an offset, which it does not read.
 func (s *Store) CopyBlobFrom(ctx context.Context, sum string, offset uint64, w io.Writer) error {
-	var head storev1.BlobHead
-	data, err := s.blobMessage(ctx, sum, s.headSubject(sum))
+	head, err := s.readHead(ctx, sum)
 	if err != nil {
 		return err
 	}
-	if err := proto.Unmarshal(data, &head); err != nil {
-		return err
+	return s.copyParts(ctx, sum, head, offset, w)
+}
+
+func (s *Store) readHead(ctx context.Context, sum string) (*storev1.BlobHead, error) {
+	data, err := s.blobMessage(ctx, sum, s.headSubject(sum))
+	if err != nil {
+		return nil, err
 	}
+	head := &storev1.BlobHead{}
+	return head, proto.Unmarshal(data, head)
+}
+
+func (s *Store) copyParts(ctx context.Context, sum string, head *storev1.BlobHead, offset uint64, w io.Writer) error {
 	if _, err := w.Write(head.GetData()[min(offset, uint64(len(head.GetData()))):]); err != nil {
 		return err
 	}
@@ -161,8 +170,12 @@ func (s *Store) PutMessage(ctx context.Context, m proto.Message) (string, error)
 
 // GetMessage reads what PutMessage stored.
 func (s *Store) GetMessage(ctx context.Context, sum string, m proto.Message) error {
-	var data bytes.Buffer
-	if err := s.CopyBlob(ctx, sum, &data); err != nil {
+	head, err := s.readHead(ctx, sum)
+	if err != nil {
+		return err
+	}
+	data := bytes.NewBuffer(make([]byte, 0, len(head.GetData())+int(head.GetParts())*inlineLimit))
+	if err := s.copyParts(ctx, sum, head, 0, data); err != nil {
 		return err
 	}
 	return proto.Unmarshal(data.Bytes(), m)
