@@ -8,9 +8,6 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/digest"
@@ -19,6 +16,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/value"
 )
 
@@ -101,17 +99,11 @@ func digestsOf(sent *modelv1.Package, p prepared) (*storev1.SavedPlan, error) {
 // withoutReasons leaves out why each target or host was chosen. That names the other
 // candidates, which may come and go without changing what is deployed.
 func withoutReasons[M proto.Message](m M) M {
-	m = proto.CloneOf(m)
-	// The walk fails only if its callback does.
-	_ = protorange.Range(m.ProtoReflect(), func(path protopath.Values) error {
-		if message, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			if reason, ok := message.Interface().(*modelv1.Reason); ok {
-				reason.Reset()
-			}
+	return messages.Edited(m, func(part proto.Message) {
+		if reason, ok := part.(*modelv1.Reason); ok {
+			reason.Reset()
 		}
-		return nil
 	})
-	return m
 }
 
 // withSavedPlan returns the request that a saved plan stands for, and that plan.
