@@ -49,7 +49,7 @@ test: ## Run the tests that need nothing but Go and bash
 
 # Suites mostly wait, so two run at once. What they share is built first.
 .PHONY: e2e
-e2e: build bin/tools/nats-server bin/tools/readyaml ## Run the end-to-end suites, or with SUITE=name only that one
+e2e: build bin/tools/nats-server ## Run the end-to-end suites, or with SUITE=name only that one
 	$(if $(filter-out $(SUITES),$(SUITE)),$(error there is no suite "$(SUITE)"; the suites are: $(SUITES)))
 	go test -v -tags e2e -count 1 -p 2 -timeout 20m $(addprefix ./test/e2e/,$(or $(SUITE),$(SUITES)))
 
@@ -140,6 +140,3 @@ bin/tools/golangci-lint: scripts/tools/golangci-lint/go.mod scripts/tools/golang
 # The end-to-end suites run the version of nats-server that tutti embeds.
 bin/tools/nats-server: go.mod go.sum
 	go build -o $@ github.com/nats-io/nats-server/v2
-
-bin/tools/readyaml: test/bench/readyaml/main.go go.mod
-	go build -o $@ ./test/bench/readyaml

@@ -37,7 +37,7 @@ var build = sync.OnceValue(func() error {
 	if err != nil {
 		return err
 	}
-	command := exec.Command("make", "build", "bin/tools/nats-server", "bin/tools/readyaml")
+	command := exec.Command("make", "build", "bin/tools/nats-server")
 	command.Dir = dir
 	if out, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
