@@ -76,7 +76,7 @@ func readLines(files fs.FS, name string) []string {
 	if err != nil {
 		return nil
 	}
-	return textfile.Lines(data)
+	return textfile.YAMLLines(data)
 }
 
 func lineAt(lines []string, at *modelv1.Range) string {

@@ -17,7 +17,13 @@ func Decode(data []byte) []byte {
 	return text
 }
 
-// Lines decodes a file and splits it at each CR, LF or CRLF (YAML 1.2 section 5.4).
+// Lines decodes a file and splits it at each CR, LF or CRLF.
 func Lines(data []byte) []string {
 	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(Decode(data))), "\n")
+}
+
+// YAMLLines is Lines as the YAML library numbers them, which like YAML 1.1 also breaks at NEL, LS and PS.
+func YAMLLines(data []byte) []string {
+	breaks := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+	return strings.Split(breaks.Replace(string(Decode(data))), "\n")
 }

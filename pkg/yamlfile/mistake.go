@@ -46,7 +46,7 @@ func reportSyntax(file string, data []byte, cause error, diagnostics *diag.List)
 		diagnostics.Errorf(diag.YAMLSyntax, at, `the "*" here begins an alias, and no anchor above has its name`).Hintf(quoteHint)
 		return
 	}
-	if reportTyping(at, textfile.Lines(data), message, diagnostics) {
+	if reportTyping(at, textfile.YAMLLines(data), message, diagnostics) {
 		return
 	}
 	finding := diagnostics.Errorf(diag.YAMLSyntax, at, "this is not valid YAML: %s", message)

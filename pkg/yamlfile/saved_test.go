@@ -39,6 +39,17 @@ func TestEncodingsKeepPositions(t *testing.T) {
 	}
 }
 
+func TestLineSeparatorDoesNotShiftWhatIsQuoted(t *testing.T) {
+	text := []byte("a: \"one\u2028two\"\na: 2\npassword: hunter2\n")
+	var diagnostics diag.List
+	yamlfile.Read("f", text, &diagnostics)
+	all := diagnostics.All()
+	diag.AddSourceLines(all, fstest.MapFS{"f": {Data: text}})
+	if len(all) != 1 || all[0].GetSourceLine() != "a: 2" {
+		t.Errorf("got %v", all)
+	}
+}
+
 func TestSlipsAreNamed(t *testing.T) {
 	for _, c := range []struct{ source, at, says string }{
 		{"a:\n\tb: 1", "2:1", "with a tab"},

@@ -18,7 +18,7 @@ func readYAML(path string, data []byte, diagnostics *diag.List) *yamlfile.Node {
 	if len(found.All()) == 0 {
 		return root
 	}
-	lines, secret := textfile.Lines(data), map[int]bool{}
+	lines, secret := textfile.YAMLLines(data), map[int]bool{}
 	for _, d := range found.All() {
 		i := int(d.Range.GetLine()) - 1
 		if _, seen := secret[i]; !seen && 0 <= i && i < len(lines) {
