@@ -68,13 +68,17 @@ func (d *decoder) openFields(e entry, what string, other func(entry), fields ...
 		return
 	}
 	var seen uint64
+	var lacking *lacks
 	for _, child := range e.Value.Entries {
 		i := fieldIndex(fields, child.Key.Text)
 		switch {
 		case i < 0 && other != nil:
 			other(child)
 		case i < 0:
-			i = d.unknownKey(e.Value, child.Key, what, fields)
+			if lacking == nil {
+				lacking = lacksOf(e.Value, fields)
+			}
+			i = fieldIndex(fields, d.unknownKey(child.Key, what, lacking))
 		}
 		if i >= 0 {
 			seen |= 1 << i
@@ -90,37 +94,6 @@ func (d *decoder) openFields(e entry, what string, other func(entry), fields ...
 
 func fieldIndex(fields []field, key string) int {
 	return slices.IndexFunc(fields, func(f field) bool { return f.key == key && key != "" })
-}
-
-// unknownKey reports a key, and returns the field that it is a slip for, or -1.
-// Reading it as that field spares the errors that the field's absence would cause.
-func (d *decoder) unknownKey(parent, key *yamlfile.Node, what string, fields []field) int {
-	var absent, offered []string
-	for _, f := range fields {
-		if f.key != "" && parent.Lookup(f.key) == nil {
-			absent = append(absent, f.name())
-			if !f.unoffered {
-				offered = append(offered, f.name())
-			}
-		}
-	}
-	finding := d.diagnostics.Errorf(diag.UnknownKey, key.Range(), "%s has no key %q", what, key.Text).
-		Sensitive(schema.SensitiveName(key.Text))
-	if own := d.ownSpelling(key.Text); slices.Contains(absent, own) {
-		finding.Hintf("%s calls it %q", d.generation(), own)
-		if own == d.keys.validation {
-			// Its value has another grammar too.
-			return -1
-		}
-		return fieldIndex(fields, own)
-	}
-	meant, ok := diag.Nearest(key.Text, slices.Values(absent))
-	if ok {
-		finding.Hintf("did you mean %q?", meant)
-	} else if len(offered) > 0 {
-		finding.Hintf("it can have: %s", strings.Join(offered, ", "))
-	}
-	return fieldIndex(fields, meant)
 }
 
 // expect reports a value that is not of the kind.

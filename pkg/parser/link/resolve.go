@@ -52,7 +52,14 @@ func (s Scope) Names(kind syntax.Kind) iter.Seq[string] {
 	if kind != syntax.DataKind {
 		return s.names.Names(kind)
 	}
-	return slices.Values(slices.AppendSeq(slices.Clone(s.names.File.Primitives), s.names.Names(kind)))
+	return func(yield func(string) bool) {
+		for _, name := range s.names.File.Primitives {
+			if !yield(name) {
+				return
+			}
+		}
+		s.names.Names(kind)(yield)
+	}
 }
 
 func (s Scope) declaration(kind syntax.Kind, name syntax.Name) *namespace.Declaration {

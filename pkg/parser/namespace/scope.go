@@ -3,7 +3,6 @@ package namespace
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/normative"
@@ -130,26 +129,29 @@ func (s *Scope) declaredHere(k key) *Declaration { return s.namespace().choose(s
 
 // Names yields the names of a kind that this file can use, for suggestions.
 func (s *Scope) Names(kind syntax.Kind) iter.Seq[string] {
-	var names []string
-	add := func(prefix string, from *Scope, builtIn bool) {
-		for k := range s.set.builtIn {
-			if builtIn && k.kind == kind {
-				names = append(names, prefix+k.name)
-			}
+	return func(yield func(string) bool) {
+		more := s.yieldNames(kind, "", s.seesBuiltIn(), yield)
+		for _, i := range s.namespace().prefixed {
+			more = more && i.scope.yieldNames(kind, i.prefix+":", i.scope.namespace().contains[s.set.simple], yield)
 		}
-		for _, scope := range from.namespace().scopes {
-			for _, t := range scope.File.Types {
-				if t.Kind == kind {
-					names = append(names, prefix+t.Name.Text)
-				}
+	}
+}
+
+// yieldNames yields those of this file's namespace, and reports whether more are wanted.
+func (s *Scope) yieldNames(kind syntax.Kind, prefix string, builtIn bool, yield func(string) bool) bool {
+	for k := range s.set.builtIn {
+		if builtIn && k.kind == kind && !yield(prefix+k.name) {
+			return false
+		}
+	}
+	for _, scope := range s.namespace().scopes {
+		for _, t := range scope.File.Types {
+			if t.Kind == kind && !yield(prefix+t.Name.Text) {
+				return false
 			}
 		}
 	}
-	add("", s, s.seesBuiltIn())
-	for _, i := range s.namespace().prefixed {
-		add(i.prefix+":", i.scope, i.scope.namespace().contains[s.set.simple])
-	}
-	return slices.Values(names)
+	return true
 }
 
 // Hint says how this file could come to use a name that it cannot, or returns "".

@@ -143,6 +143,12 @@ func TestQueryThatMultiplies(t *testing.T) {
 	refuses(t, files{"a": template}, "compile a", "invalid-path", "more than 250000")
 }
 
+func TestManyMistakesTakeLinearTime(t *testing.T) {
+	refuses(t, files{"a": header + chain(20_000, "k%[2]d: 1\n")}, "validate a", "unknown-key", `"k1"`)
+	refuses(t, files{"a": header + "node_types:\n" + chain(5000, "  T%[2]d: {}\n") +
+		"topology_template:\n  node_templates:\n" + chain(20_000, "    n%[2]d: {type: Nothing%[2]d}\n")}, "validate a", "unknown-type", `"Nothing1"`)
+}
+
 func TestImportsByURL(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
