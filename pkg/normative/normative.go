@@ -28,7 +28,6 @@ func ProfileNames() []string {
 
 // Node types.
 const (
-	RootNode             = "tosca.nodes.Root"
 	Compute              = "tosca.nodes.Compute"
 	BlockStorage         = "tosca.nodes.Storage.BlockStorage"
 	ObjectStorage        = "tosca.nodes.Storage.ObjectStorage"
@@ -41,9 +40,7 @@ const (
 // Relationship types.
 const (
 	RootRelationship = "tosca.relationships.Root"
-	DependsOn        = "tosca.relationships.DependsOn"
 	HostedOn         = "tosca.relationships.HostedOn"
-	ConnectsTo       = "tosca.relationships.ConnectsTo"
 	AttachesTo       = "tosca.relationships.AttachesTo"
 	BindsTo          = "tosca.relationships.network.BindsTo"
 )

@@ -58,7 +58,7 @@ func drawFates(t *rapid.T, s sketch) fates {
 			f.kinds[r.GetId()] = removed
 		case slices.Contains(ends, replaced):
 			f.kinds[r.GetId()] = replaced
-		case r.GetType() == normative.DependsOn:
+		case r.GetType() == dependsOn:
 			f.kinds[r.GetId()] = kinds.Draw(t, r.GetId())
 		}
 	}

@@ -22,7 +22,7 @@ func tier(size int) sketch {
 		web := s.node(fmt.Sprint("web_", i), "create", "configure", "start", "stop", "delete")
 		web.Template = "web"
 		s.relate(web, host, normative.HostedOn)
-		s.relate(balancer, web, normative.ConnectsTo, "add_target", "remove_target")
+		s.relate(balancer, web, connectsTo, "add_target", "remove_target")
 	}
 	return s
 }

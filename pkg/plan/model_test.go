@@ -6,9 +6,13 @@ import (
 	"slices"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
-	"github.com/tutti-tosca/tutti/pkg/normative"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/value"
+)
+
+const (
+	connectsTo = "tosca.relationships.ConnectsTo"
+	dependsOn  = "tosca.relationships.DependsOn"
 )
 
 // sketch builds models directly, for tests that need many or large ones.
@@ -18,7 +22,7 @@ func newSketch() sketch { return sketch{&modelv1.Model{Types: &modelv1.Types{}}}
 
 func (s sketch) node(id string, operations ...string) *modelv1.Node {
 	node := &modelv1.Node{
-		Id: id, Template: id, Type: normative.RootNode, Interfaces: interfaces("Standard", operations),
+		Id: id, Template: id, Type: "tosca.nodes.Root", Interfaces: interfaces("Standard", operations),
 		Range: &modelv1.Range{File: "service.yaml", Line: uint32(len(s.Nodes) + 1)},
 	}
 	s.Nodes = append(s.Nodes, node)

@@ -168,7 +168,7 @@ func drawTopology(t *rapid.T) (sketch, *rules) {
 	for range rapid.IntRange(0, 8).Draw(t, "relationships") {
 		source := rapid.IntRange(1, len(s.Nodes)-1).Draw(t, "source")
 		target := rapid.IntRange(0, source-1).Draw(t, "target")
-		kind := rapid.SampledFrom([]string{normative.HostedOn, normative.AttachesTo, normative.DependsOn}).Draw(t, "kind")
+		kind := rapid.SampledFrom([]string{normative.HostedOn, normative.AttachesTo, dependsOn}).Draw(t, "kind")
 		switch {
 		case kind == normative.HostedOn && hosted[source]:
 			continue

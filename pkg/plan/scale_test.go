@@ -34,7 +34,7 @@ func hub(sources int) sketch {
 	s := newSketch()
 	target := s.node("hub", "create", "delete")
 	for i := range sources {
-		r := s.relate(s.node(fmt.Sprint("n", i), "create", "delete"), target, normative.ConnectsTo, "pre_configure_target", "post_configure_target")
+		r := s.relate(s.node(fmt.Sprint("n", i), "create", "delete"), target, connectsTo, "pre_configure_target", "post_configure_target")
 		r.StateWaits = &modelv1.StateWaits{}
 		for _, state := range []modelv1.NodeState{modelv1.NodeState_NODE_STATE_CREATED, modelv1.NodeState_NODE_STATE_CONFIGURING} {
 			r.StateWaits.Waits = append(r.StateWaits.Waits, &modelv1.StateWait{Node: modelv1.End_END_TARGET, Reaches: state, WaitOther: state})
@@ -65,7 +65,7 @@ func TestOrderHoldsThroughALongChainWithNothingToRun(t *testing.T) {
 
 func TestALongCycleIsReportedBriefly(t *testing.T) {
 	s := chain(10_000)
-	s.relate(s.Nodes[len(s.Nodes)-1], s.Nodes[0], normative.DependsOn)
+	s.relate(s.Nodes[len(s.Nodes)-1], s.Nodes[0], dependsOn)
 	_, diagnostics := s.deploy()
 	if len(diagnostics) != 1 {
 		t.Fatalf("got %d diagnostics, want 1", len(diagnostics))

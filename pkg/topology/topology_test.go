@@ -49,7 +49,7 @@ func testGraph() *topology.Graph {
 			{Id: "server_0", Template: "server", Type: "Server"},
 		},
 		Relationships: []*modelv1.Relationship{
-			{Id: "app_0.dependency.0", Type: normative.DependsOn, Source: "app_0", Target: "other_0"},
+			{Id: "app_0.dependency.0", Type: "tosca.relationships.DependsOn", Source: "app_0", Target: "other_0"},
 			{Id: "app_0.host.0", Type: "RunsOn", Source: "app_0", Target: "server_0", Attributes: values{"slot": value.Int(5)}},
 		},
 	})
