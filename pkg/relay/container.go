@@ -11,6 +11,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/docker"
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 const (
@@ -67,7 +68,7 @@ func (c Container) Ensure(ctx context.Context, engine *docker.Client) ([]Route, 
 func (c Container) create(ctx context.Context, engine *docker.Client) (err error) {
 	routes := make([]Route, len(c.Routes))
 	for i, route := range c.Routes {
-		if routes[i], err = route.WithFreePort(); err != nil {
+		if routes[i], err = route.withFreePort(); err != nil {
 			return err
 		}
 		routes[i].RulePort = cmp.Or(route.RulePort, routes[i].Listen.Port())
@@ -118,6 +119,8 @@ func (c Container) await(ctx context.Context, engine *docker.Client) error {
 		case last != "" && last != listening, !found.State.Running, found.State.Restarting:
 			return errors.Join(fault.Newf(fault.ErrRefused, "the port cannot be opened: %s", last), engine.RemoveContainer(ctx, c.Name))
 		}
-		time.Sleep(watchInterval)
+		if !pause.For(ctx, watchInterval) {
+			return ctx.Err()
+		}
 	}
 }

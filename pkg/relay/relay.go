@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/docker"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 const (
@@ -95,12 +96,7 @@ func Main() error {
 // awaitRestart returns once a machine has been started again, and so has left the relay
 // in a namespace that nobody reaches. The engine then starts the relay in the new one.
 func awaitRestart(ctx context.Context, engine *docker.Client, machine string, since time.Time) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(restartPoll):
-		}
+	for pause.For(ctx, restartPoll) {
 		if found, err := engine.InspectContainer(ctx, machine); err == nil && found.State.Running && !found.State.Restarting && found.State.StartedAt.After(since) {
 			return
 		}
@@ -134,9 +130,9 @@ func (r Route) family() string {
 	return r.Protocol + "6"
 }
 
-// WithFreePort returns the route with a port that nothing has now, if its own is 0.
+// withFreePort returns the route with a port that nothing has now, if its own is 0.
 // A relay cannot choose, as it would choose another when it is started again.
-func (r Route) WithFreePort() (Route, error) {
+func (r Route) withFreePort() (Route, error) {
 	if r.Listen.Port() != 0 {
 		return r, nil
 	}
