@@ -57,49 +57,6 @@ type job struct {
 	faults []error
 }
 
-func (j *job) do(ctx context.Context) error {
-	switch action, own := j.text("action"), j.owner("INSTANCE"); action {
-	case "create machine":
-		return j.createMachine(ctx)
-	case "await machine":
-		return j.agents.Await(ctx, j.machine())
-	case "power_on machine":
-		return j.powerOn(ctx)
-	case "power_off machine":
-		return j.provider.SetRunning(ctx, own, false)
-	case "delete machine":
-		return j.deleteMachine(ctx)
-	case "read port":
-		return j.readPort(ctx)
-	case "create network":
-		return j.createNetwork(ctx)
-	case "delete network":
-		return j.provider.DeleteNetwork(ctx, own)
-	case "create volume":
-		return j.createVolume(ctx)
-	case "delete volume":
-		return j.provider.DeleteVolume(ctx, own)
-	case "attach volume":
-		return j.attach(ctx)
-	case "detach volume":
-		return j.provider.Detach(ctx, j.attachment())
-	case "create address":
-		return j.createAddress(ctx)
-	case "delete address":
-		return j.provider.DeleteAddress(ctx, own)
-	case "create forwarding":
-		return j.createForwarding(ctx)
-	case "delete forwarding":
-		return j.provider.DeleteForward(ctx, own)
-	case "create rule":
-		return j.createRule(ctx)
-	case "delete rule":
-		return j.provider.DeleteRule(ctx, own)
-	default:
-		return fmt.Errorf("a provider has no action %q", action)
-	}
-}
-
 func (j *job) sayf(format string, arguments ...any) { j.say(fmt.Sprintf(format, arguments...)) }
 
 // declaredOutputs leaves out what the plan has no place for.

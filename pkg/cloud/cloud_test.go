@@ -28,23 +28,29 @@ import (
 func TestGoldenCalls(t *testing.T) {
 	golden.Run(t, "testdata/*.txtar", func(t *testing.T, input *txtar.Archive) string {
 		t.Helper()
-		model, pkg := completetest.Compile(t, input.Files)
-		options := &modelv1.PlanOptions{Compute: "sky", Accounts: map[string]string{"sky": "azure"}}
-		deploy, diagnostics := plan.Deploy(model, pkg, options)
-		if deploy == nil {
-			t.Fatal(diagnostics)
-		}
-		r := &runner{
-			memory: &memory{machines: map[provider.Owner]provider.Machine{}}, graph: topology.New(model), attributes: map[topology.Attribute]*modelv1.Value{},
-			standing: &modelv1.Standing{
-				Model: model, Revision: 1, Editions: map[uint32]*modelv1.Edition{1: {Package: pkg, Options: options}}, States: map[string]modelv1.NodeState{},
-			},
-		}
-		r.run(t.Context(), deploy)
+		r := deploy(t, input.Files)
 		teardown, _ := plan.Undeploy(r.standing)
 		r.run(t.Context(), teardown)
 		return r.String()
 	})
+}
+
+func deploy(t *testing.T, files []txtar.File) *runner {
+	t.Helper()
+	model, pkg := completetest.Compile(t, files)
+	options := &modelv1.PlanOptions{Compute: "sky", Accounts: map[string]string{"sky": "azure"}}
+	planned, diagnostics := plan.Deploy(model, pkg, options)
+	if planned == nil {
+		t.Fatal(diagnostics)
+	}
+	r := &runner{
+		memory: &memory{machines: map[provider.Owner]provider.Machine{}}, graph: topology.New(model), attributes: map[topology.Attribute]*modelv1.Value{},
+		standing: &modelv1.Standing{
+			Model: model, Revision: 1, Editions: map[uint32]*modelv1.Edition{1: {Package: pkg, Options: options}}, States: map[string]modelv1.NodeState{},
+		},
+	}
+	r.run(t.Context(), planned)
+	return r
 }
 
 // runner stands in for the engine. It goes on after a failure.
@@ -64,7 +70,15 @@ func (r *runner) run(ctx context.Context, planned *modelv1.Plan) {
 		}
 		r.standing.Begun, r.memory.calls = append(r.standing.Begun, step.GetId()), nil
 		operation := plan.Operation(r.graph, step)
-		result := cloud.Run(ctx, r.task(step, operation), r.memory, r.memory, func(line string) { _ = r.memory.note("says: %s", line) })
+		task := r.task(step, operation)
+		if step.GetBacking() == nil { // It is an agent's.
+			fmt.Fprintln(r, step.GetId())
+			for _, name := range slices.Sorted(maps.Keys(operation.GetInputs())) {
+				fmt.Fprintf(r, "  %s: %s\n", name, value.String(task.GetInputs()[name]))
+			}
+			continue
+		}
+		result := cloud.Run(ctx, task, r.memory, r.memory, func(line string) { _ = r.memory.note("says: %s", line) })
 		fmt.Fprintln(r, strings.TrimSpace(step.GetId()+" "+result.GetCause()))
 		for _, call := range r.memory.calls {
 			fmt.Fprintf(r, "  %s\n", call)

@@ -31,6 +31,9 @@ func (j *job) owner(input string) provider.Owner {
 	return provider.Owner{UID: id.GetUid(), Node: j.text(input), Project: id.GetDeployment().GetProject(), Deployment: id.GetDeployment().GetName()}
 }
 
+// own returns the owner of the task's own objects.
+func (j *job) own() provider.Owner { return j.owner("INSTANCE") }
+
 func (j *job) refuse(v *modelv1.Value, what string) {
 	j.faults = append(j.faults, fault.Newf(fault.ErrInvalid, "%s is not %s", value.Describe(v), what))
 }

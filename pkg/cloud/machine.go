@@ -12,10 +12,10 @@ import (
 )
 
 func (j *job) machine() Machine {
-	return Machine{Owner: j.owner("INSTANCE"), Host: j.text("host"), Account: Account(j.task), Provider: j.provider}
+	return Machine{Owner: j.own(), Host: j.text("host"), Account: Account(j.task), Provider: j.provider}
 }
 
-func (j *job) machineSpec() provider.MachineSpec {
+func (j *job) machineSpec() (provider.MachineSpec, error) {
 	spec := provider.MachineSpec{
 		CPUs: number[uint32](j, "num_cpus"), Memory: j.bytes("mem_size"), Disk: j.bytes("disk_size"),
 		Architecture: plan.GoName(j.text("architecture")), Distribution: strings.ToLower(j.text("distribution")), Version: j.text("version"),
@@ -27,23 +27,23 @@ func (j *job) machineSpec() provider.MachineSpec {
 	for _, mount := range j.items("volumes") {
 		spec.Volumes = append(spec.Volumes, provider.Mount{VolumeID: text(value.Lookup(mount, "volume_id")), Location: text(value.Lookup(mount, "location"))})
 	}
-	return spec
+	return spec, j.fault()
+}
+
+func (j *job) checkMachine(ctx context.Context, checker provider.Checker) error {
+	spec, err := j.machineSpec()
+	if err != nil {
+		return err
+	}
+	return checker.Machine(ctx, spec)
 }
 
 func (j *job) createMachine(ctx context.Context) error {
-	spec, m := j.machineSpec(), j.machine()
-	if err := j.fault(); err != nil {
+	spec, err := j.machineSpec()
+	if err != nil {
 		return err
 	}
-	for i, nic := range spec.NICs {
-		if nic.NetworkID == "" {
-			network, err := j.defaultNetwork(ctx)
-			if err != nil {
-				return err
-			}
-			spec.NICs[i].NetworkID = network.ID
-		}
-	}
+	m := j.machine()
 	if err := j.agents.Prepare(ctx, m, &spec); err != nil {
 		return err
 	}
@@ -103,6 +103,8 @@ func (j *job) describeNICs(nics []provider.NIC) {
 	j.outputs["networks"], j.outputs["ports"] = networks, ports
 	j.outputs["private_address"], j.outputs["public_address"] = output(nics[0].IP), output(nics[0].IP)
 }
+
+func (j *job) awaitMachine(ctx context.Context) error { return j.agents.Await(ctx, j.machine()) }
 
 func (j *job) deleteMachine(ctx context.Context) error {
 	m := j.machine()

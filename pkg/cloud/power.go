@@ -17,3 +17,5 @@ func (j *job) powerOn(ctx context.Context) error {
 	}
 	return j.agents.Await(ctx, m)
 }
+
+func (j *job) powerOff(ctx context.Context) error { return j.provider.SetRunning(ctx, j.own(), false) }

@@ -17,6 +17,9 @@ import (
 // bad credentials, ErrRefused for an exhausted quota, ErrInvalid for what the cloud
 // cannot do.
 type Provider interface {
+	// Checker is for one change, which first deletes whatever the going owners have.
+	Checker(going []Owner) Checker
+
 	// Networks lists those that exist and that Tutti has not made, for nodes to select.
 	Networks(context.Context) ([]Network, error)
 	EnsureNetwork(context.Context, Owner, NetworkSpec) (Network, error)
@@ -85,8 +88,7 @@ type MachineSpec struct {
 	Architecture, Distribution, Version string
 	// Size and Image are the cloud's own names, which prevail.
 	Size, Image string
-	// NICs has the default one first. With none, there is one on the default network,
-	// or for a container on its deployment's own, where machines find each other by name.
+	// NICs has the default one first. With none, there is one on the default network.
 	NICs []NICSpec
 	// UserData is a shell script that runs once, as root. It holds a secret.
 	UserData string
@@ -178,24 +180,4 @@ type RuleSpec struct {
 	Protocol Protocol
 	From, To uint16
 	Sources  []netip.Prefix
-}
-
-// Settings are an account's endpoint, credentials and choices, by the names that its kind lists.
-type Settings map[string]string
-
-// Kind is a make of cloud.
-type Kind struct {
-	// Name is as in `tutti provider add NAME --type cloudstack`.
-	Name     string
-	Settings []Setting
-	// Open checks the settings, and makes no call.
-	Open func(Settings) (Provider, error)
-}
-
-// Setting describes one of a kind's settings.
-type Setting struct {
-	Name, Help       string
-	Required, Secret bool
-	// Locates says where objects are, so it cannot change while a deployment uses the account.
-	Locates bool
 }

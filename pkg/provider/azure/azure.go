@@ -34,7 +34,7 @@ func Kind() provider.Kind {
 			{Name: "client_id", Help: "the service principal's application ID", Required: true},
 			{Name: "client_secret", Help: "the service principal's secret", Required: true, Secret: true},
 			{Name: "resource_group", Help: "the resource group that holds the default network, and all that Tutti makes", Required: true, Locates: true},
-			{Name: "network", Help: "the default network, as VIRTUAL_NETWORK/SUBNET", Required: true},
+			{Name: "network", Help: "the default network, as VIRTUAL_NETWORK/SUBNET", Required: true, Locates: true},
 			{Name: "endpoint", Help: "the resource manager's URL, if not that of the public cloud"},
 			{Name: "authority", Help: "the sign-in service's URL, if not that of the public cloud"},
 			{Name: "ca_certificate", Help: "PEM certificates to trust in place of the system's"},
@@ -49,7 +49,10 @@ type account struct {
 	// vnet and subnet name the default network.
 	vnet, subnet string
 
+	connection connection
+
 	compute *armcompute.VirtualMachinesClient
+	images  *armcompute.VirtualMachineImagesClient
 	skus    *armcompute.ResourceSKUsClient
 	usage   *armcompute.UsageClient
 
@@ -63,11 +66,6 @@ type account struct {
 }
 
 func open(settings provider.Settings) (provider.Provider, error) {
-	for _, setting := range Kind().Settings {
-		if setting.Required && settings[setting.Name] == "" {
-			return nil, fault.Newf(fault.ErrInvalid, "an Azure account needs %s: %s", setting.Name, setting.Help)
-		}
-	}
 	a := &account{subscription: settings["subscription"], group: settings["resource_group"]}
 	a.vnet, a.subnet, _ = strings.Cut(settings["network"], "/")
 	if a.vnet == "" || a.subnet == "" || strings.Contains(a.subnet, "/") {

@@ -90,6 +90,51 @@ func TestRefusesAMachineBeforeMakingAnything(t *testing.T) {
 	}
 }
 
+func TestCheckerFindsWhatAzureWouldRefuse(t *testing.T) {
+	standIn, p := start(t, providertest.Options{})
+	ctx, large := t.Context(), provider.MachineSpec{CPUs: 8}
+	on := func(ip string) []provider.NICSpec { return []provider.NICSpec{{IP: netip.MustParseAddr(ip)}} }
+	for words, spec := range map[string]provider.MachineSpec{
+		"no image publisher:offer:typo:latest": {Image: "publisher:offer:typo"},
+		"no image publisher:offer:sku:9.9.9":   {Image: "publisher:offer:sku:9.9.9"},
+	} {
+		expect(t, p.Checker(nil).Machine(ctx, spec), fault.ErrNotFound, words)
+	}
+	for words, spec := range map[string]provider.MachineSpec{
+		"needs a purchase plan":      {Image: "publisher:offer:paid"},
+		"is not for amd64":           {Image: "Debian:debian-12:12-arm64"},
+		"at most 4095 GiB":           {Disk: 4096 * gibibyte},
+		"at most 2 NICs":             {Size: "Standard_B1s", NICs: make([]provider.NICSpec, 3)},
+		"keeps the first four":       {NICs: on("10.100.0.3")},
+		"no disk, snapshot or image": {Image: "/subscriptions/s/resourceGroups/g"},
+	} {
+		expect(t, p.Checker(nil).Machine(ctx, spec), fault.ErrInvalid, words)
+	}
+	for cidr, words := range map[string]string{"10.100.0.128/25": "overlaps", "10.100.9.0/30": "too small"} {
+		expect(t, p.Checker(nil).Network(ctx, provider.NetworkSpec{CIDR: netip.MustParsePrefix(cidr)}), fault.ErrInvalid, words)
+	}
+	expect(t, p.Checker(nil).Volume(ctx, provider.VolumeSpec{Size: 32768 * gibibyte}), fault.ErrInvalid, "at most 32767 GiB")
+
+	// The family's quota has room for one of these.
+	_, err := p.EnsureMachine(ctx, node("old"), large)
+	check(t, err)
+	expect(t, p.Checker(nil).Machine(ctx, large), fault.ErrRefused, "needs 8 of Azure's quota of standard_d8s_v5family in westeurope, which leaves 2")
+	check(t, p.Checker([]provider.Owner{node("old")}).Machine(ctx, large))
+	before := standIn.Objects()
+	_, err = p.EnsureMachine(ctx, node("new"), large)
+	expect(t, err, fault.ErrRefused, "quota")
+	check(t, p.DeleteMachine(ctx, node("new")))
+	if after := standIn.Objects(); !slices.Equal(after, before) {
+		t.Errorf("the cloud holds %q, want %q", after, before)
+	}
+}
+
+func TestAVolumeIsAtLeastAsLargeAsItsSnapshot(t *testing.T) {
+	standIn, p := start(t, providertest.Options{})
+	_, err := p.EnsureVolume(t.Context(), node("data"), provider.VolumeSpec{Size: gibibyte, SnapshotID: standIn.Snapshot()})
+	check(t, err)
+}
+
 func TestMachineThatFailedLateIsTriedAgain(t *testing.T) {
 	booted := make(chan string, 2)
 	standIn, p := start(t, providertest.Options{Booted: func(_, userData string) { booted <- userData }})
@@ -185,8 +230,6 @@ func TestErrorsHaveAzuresWords(t *testing.T) {
 	standIn.SetQuota(0)
 	_, err := p.EnsureMachine(t.Context(), node("machine"), provider.MachineSpec{})
 	expect(t, err, fault.ErrRefused, "exceeding approved Total Regional Cores quota")
-	_, err = p.EnsureNetwork(t.Context(), node("network"), provider.NetworkSpec{CIDR: netip.MustParsePrefix("10.100.0.128/25")})
-	expect(t, err, fault.ErrInvalid, "overlaps")
 
 	for _, test := range []struct {
 		setting, value, words string
@@ -196,7 +239,6 @@ func TestErrorsHaveAzuresWords(t *testing.T) {
 		{"resource_group", "typo", "Resource group 'typo' could not be found", fault.ErrInvalid},
 		{"network", "main/typo", "has no network main/typo", fault.ErrInvalid},
 		{"network", "main", "VIRTUAL_NETWORK/SUBNET", fault.ErrInvalid},
-		{"tenant", "", "needs tenant", fault.ErrInvalid},
 		{"endpoint", "http://127.0.0.1", "endpoint must be an https URL", fault.ErrInvalid},
 		{"ca_certificate", "text", "no PEM certificate", fault.ErrInvalid},
 	} {

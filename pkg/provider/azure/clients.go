@@ -17,7 +17,8 @@ import (
 
 // connect makes the SDK's clients. Its factories would link every client that it has.
 func (a *account) connect(credential azcore.TokenCredential, options *arm.ClientOptions) error {
-	c := &connection{subscription: a.subscription, credential: credential, options: options}
+	a.connection = connection{subscription: a.subscription, credential: credential, options: options}
+	c := &a.connection
 	var (
 		vnets     = client(c, armnetwork.NewVirtualNetworksClient)
 		nics      = client(c, armnetwork.NewInterfacesClient)
@@ -27,6 +28,7 @@ func (a *account) connect(credential azcore.TokenCredential, options *arm.Client
 		disks     = client(c, armcompute.NewDisksClient)
 	)
 	a.compute = client(c, armcompute.NewVirtualMachinesClient)
+	a.images = client(c, armcompute.NewVirtualMachineImagesClient)
 	a.skus = client(c, armcompute.NewResourceSKUsClient)
 	a.usage = client(c, armcompute.NewUsageClient)
 
@@ -46,6 +48,9 @@ func (a *account) connect(credential azcore.TokenCredential, options *arm.Client
 	}
 	a.firewalls.list = func(ctx context.Context) ([]*armnetwork.SecurityGroup, error) {
 		return all[armnetwork.SecurityGroup](ctx, firewalls.NewListPager(a.group, nil))
+	}
+	a.machines.list = func(ctx context.Context) ([]*armcompute.VirtualMachine, error) {
+		return all[armcompute.VirtualMachine](ctx, a.compute.NewListPager(a.group, nil))
 	}
 	return c.err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 // collection is the resources of one type in the account's group.
@@ -170,15 +171,14 @@ func unlessGone(err error) error {
 
 // persist repeats an attempt for as long as Azure is busy, and the context lasts.
 func persist(ctx context.Context, attempt func() error) error {
-	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 10*time.Second) {
+	delay := pause.Backoff{Least: 10 * time.Millisecond, Most: 10 * time.Second}
+	for {
 		err := attempt()
 		if !errors.Is(err, errBusy) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !delay.Wait(ctx) {
 			return fmt.Errorf("%w: %s", ctx.Err(), err.Error())
-		case <-time.After(pause):
 		}
 	}
 }

@@ -2,6 +2,7 @@ package azure
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -74,4 +75,32 @@ func imageNamed(name string) (*armcompute.ImageReference, error) {
 		return nil, fault.Newf(fault.ErrInvalid, "the image %q is neither PUBLISHER:OFFER:SKU[:VERSION] nor a resource ID", name)
 	}
 	return &armcompute.ImageReference{Publisher: &parts[0], Offer: &parts[1], SKU: &parts[2], Version: &parts[3]}, nil
+}
+
+// checkImage looks for an image, and makes sure that a machine of a size can start from it.
+func (a *account) checkImage(ctx context.Context, location string, image *armcompute.ImageReference, s size) error {
+	if image.ID != nil {
+		_, err := a.source(ctx, *image.ID, location)
+		return err
+	}
+	publisher, offer, sku, version := *image.Publisher, *image.Offer, *image.SKU, *image.Version
+	name := strings.Join([]string{publisher, offer, sku, version}, ":")
+	missing := fault.Newf(fault.ErrNotFound, "Azure has no image %s in %s", name, location)
+	if version == "latest" {
+		latest, err := a.images.List(ctx, location, publisher, offer, sku, &armcompute.VirtualMachineImagesClientListOptions{Orderby: new("name desc"), Top: new(int32(1))})
+		if len(latest.VirtualMachineImageResourceArray) == 0 {
+			return cmp.Or(unlessGone(explain(err)), missing)
+		}
+		version = value(latest.VirtualMachineImageResourceArray[0].Name)
+	}
+	found, err := a.images.Get(ctx, location, publisher, offer, sku, version, nil)
+	switch p := value(found.Properties); {
+	case err != nil:
+		return cmp.Or(unlessGone(explain(err)), missing)
+	case p.Plan != nil:
+		return fault.Newf(fault.ErrInvalid, "the image %s needs a purchase plan", name)
+	case (value(p.Architecture) == armcompute.ArchitectureTypesArm64) != (s.architecture == "arm64"):
+		return fault.Newf(fault.ErrInvalid, "the image %s is not for %s, which a %s has", name, s.architecture, s.name)
+	}
+	return nil
 }

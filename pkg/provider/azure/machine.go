@@ -2,23 +2,13 @@ package azure
 
 import (
 	"context"
-	"crypto/ed25519"
-	"encoding/base64"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
-	"golang.org/x/crypto/ssh"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/provider"
-)
-
-const (
-	// maxUserData is Azure's limit for custom data.
-	maxUserData = 65535
-	loginName   = "azureuser"
 )
 
 func (a *account) EnsureMachine(ctx context.Context, owner provider.Owner, spec provider.MachineSpec) (provider.Machine, error) {
@@ -26,79 +16,69 @@ func (a *account) EnsureMachine(ctx context.Context, owner provider.Owner, spec 
 	if len(spec.NICs) == 0 {
 		spec.NICs = []provider.NICSpec{{}}
 	}
-	_, err := a.machines.ensure(ctx, o, sync.OnceValues(func() (*armcompute.VirtualMachine, error) {
-		vm, err := a.designMachine(ctx, o, spec)
-		if err != nil {
-			return nil, err
-		}
-		vm.Properties.NetworkProfile, err = a.ensureNICs(ctx, o, vm.Location, spec.NICs)
-		return vm, err
-	}))
+	_, err := a.machines.ensure(ctx, o, sync.OnceValues(func() (*armcompute.VirtualMachine, error) { return a.prepareMachine(ctx, o, spec) }))
 	if err != nil {
 		return provider.Machine{}, err
 	}
 	return a.FindMachine(ctx, owner)
 }
 
-// designMachine makes every choice, and changes nothing.
-func (a *account) designMachine(ctx context.Context, o object, spec provider.MachineSpec) (*armcompute.VirtualMachine, error) {
-	if len(spec.UserData) > maxUserData {
-		return nil, fault.Newf(fault.ErrInvalid, "the user data has %d bytes, and Azure takes %d", len(spec.UserData), maxUserData)
-	}
-	location, err := a.location(ctx)
-	if err != nil {
-		return nil, err
-	}
-	size, err := a.chooseSize(ctx, location, spec)
-	if err != nil {
-		return nil, err
-	}
-	image, imageSize, err := chooseImage(spec, size.architecture)
-	if err != nil {
-		return nil, err
-	}
-	disk := &armcompute.OSDisk{
-		Name:         new(o.name + "-os"),
-		CreateOption: new(armcompute.DiskCreateOptionTypesFromImage),
-		DeleteOption: new(armcompute.DiskDeleteOptionTypesDelete),
-		ManagedDisk:  &armcompute.ManagedDiskParameters{StorageAccountType: new(armcompute.StorageAccountTypesStandardSSDLRS)},
-	}
-	if wanted := gibibytes(spec.Disk); wanted > imageSize {
-		disk.DiskSizeGB = &wanted
-	}
-	system, err := osProfile(o.name, spec.UserData)
-	return &armcompute.VirtualMachine{Location: &location, Tags: o.tags(), Properties: &armcompute.VirtualMachineProperties{
-		HardwareProfile: &armcompute.HardwareProfile{VMSize: new(armcompute.VirtualMachineSizeTypes(size.name))},
-		StorageProfile:  &armcompute.StorageProfile{ImageReference: image, OSDisk: disk},
-		OSProfile:       system,
-	}}, err
+// design is all that is chosen for a machine.
+type design struct {
+	size  size
+	image *armcompute.ImageReference
+	// disk is the OS disk's size in GiB, or nil for the image's own.
+	disk *int32
+	// subnets has the ID of each NIC's.
+	subnets []string
 }
 
-// osProfile has the login that Azure insists on, with a key whose private half is thrown away.
-func osProfile(name, userData string) (*armcompute.OSProfile, error) {
-	key, _, err := ed25519.GenerateKey(nil)
+// designMachine changes nothing.
+func (a *account) designMachine(ctx context.Context, offered catalog, spec provider.MachineSpec) (d design, err error) {
+	if d.size, err = offered.choose(spec); err != nil {
+		return d, err
+	}
+	image, imageSize, err := chooseImage(spec, d.size.architecture)
+	if err != nil {
+		return d, err
+	}
+	switch wanted := gibibytes(spec.Disk); {
+	case wanted > maxOSDiskSize:
+		return d, fault.Newf(fault.ErrInvalid, "the OS disk of an Azure machine holds at most %d GiB, not %d", maxOSDiskSize, wanted)
+	case wanted > imageSize:
+		d.disk = &wanted
+	}
+	d.image = image
+	d.subnets, err = a.subnetsFor(ctx, spec.NICs)
+	return d, err
+}
+
+// prepareMachine makes a machine's NICs once nothing else can be refused, and returns what then makes the machine.
+func (a *account) prepareMachine(ctx context.Context, o object, spec provider.MachineSpec) (*armcompute.VirtualMachine, error) {
+	system, err := osProfile(o.name, spec.UserData)
 	if err != nil {
 		return nil, err
 	}
-	public, err := ssh.NewPublicKey(key)
+	offered, err := a.catalog(ctx)
 	if err != nil {
 		return nil, err
 	}
-	profile := &armcompute.OSProfile{
-		ComputerName:  &name,
-		AdminUsername: new(loginName),
-		LinuxConfiguration: &armcompute.LinuxConfiguration{
-			DisablePasswordAuthentication: new(true),
-			SSH: &armcompute.SSHConfiguration{PublicKeys: []*armcompute.SSHPublicKey{{
-				Path:    new("/home/" + loginName + "/.ssh/authorized_keys"),
-				KeyData: new(strings.TrimSpace(string(ssh.MarshalAuthorizedKey(public)))),
-			}}},
-		},
+	d, err := a.designMachine(ctx, offered, spec)
+	if err != nil {
+		return nil, err
 	}
-	if userData != "" {
-		profile.CustomData = new(base64.StdEncoding.EncodeToString([]byte(userData)))
-	}
-	return profile, nil
+	network, err := a.ensureNICs(ctx, o, &offered.location, spec.NICs, d.subnets)
+	return &armcompute.VirtualMachine{Location: &offered.location, Tags: o.tags(), Properties: &armcompute.VirtualMachineProperties{
+		HardwareProfile: &armcompute.HardwareProfile{VMSize: new(armcompute.VirtualMachineSizeTypes(d.size.name))},
+		StorageProfile: &armcompute.StorageProfile{ImageReference: d.image, OSDisk: &armcompute.OSDisk{
+			Name:         new(o.name + "-os"),
+			DiskSizeGB:   d.disk,
+			CreateOption: new(armcompute.DiskCreateOptionTypesFromImage),
+			DeleteOption: new(armcompute.DiskDeleteOptionTypesDelete),
+			ManagedDisk:  &armcompute.ManagedDiskParameters{StorageAccountType: new(armcompute.StorageAccountTypesStandardSSDLRS)},
+		}},
+		OSProfile: system, NetworkProfile: network,
+	}}, err
 }
 
 func (a *account) FindMachine(ctx context.Context, owner provider.Owner) (provider.Machine, error) {

@@ -20,8 +20,11 @@ import (
 // as all NICs of a machine must be in one. A subnet has no tags, so the virtual network
 // gets one of the subnet's name, in the same write.
 
-// widened begins the tag of a subnet whose range Tutti added to the address space.
-const widened = "with its range; "
+const (
+	// widened begins the tag of a subnet whose range Tutti added to the address space.
+	widened        = "with its range; "
+	smallestSubnet = 29
+)
 
 func (a *account) Networks(ctx context.Context) ([]provider.Network, error) {
 	location, err := a.location(ctx)
@@ -119,6 +122,12 @@ func addSubnet(vnet *armnetwork.VirtualNetwork, o object, spec provider.NetworkS
 		return fault.Newf(fault.ErrRefused, "the virtual network %s has no free /24: give the network a cidr", value(vnet.Name))
 	case !cidr.Addr().Is4():
 		return fault.Newf(fault.ErrInvalid, "%s: Tutti makes only IPv4 networks on Azure", cidr)
+	case cidr.Bits() > smallestSubnet:
+		return fault.Newf(fault.ErrInvalid, "%s is too small: Azure's smallest subnet is a /%d", cidr, smallestSubnet)
+	case slices.ContainsFunc(ranges(p.Subnets...), cidr.Overlaps):
+		return fault.Newf(fault.ErrInvalid, "%s overlaps another subnet of the virtual network %s", cidr, value(vnet.Name))
+	case slices.ContainsFunc(space, func(part netip.Prefix) bool { return part.Overlaps(cidr) && part.Bits() > cidr.Bits() }):
+		return fault.Newf(fault.ErrInvalid, "%s is partly inside the address space of the virtual network %s, and partly outside", cidr, value(vnet.Name))
 	case spec.Gateway.IsValid() && spec.Gateway != cidr.Addr().Next():
 		return fault.Newf(fault.ErrInvalid, "on Azure the gateway of %s is always %s, and cannot be %s", cidr, cidr.Addr().Next(), spec.Gateway)
 	}
@@ -158,23 +167,29 @@ func freeRange(space, used []netip.Prefix) netip.Prefix {
 }
 
 func (a *account) DeleteNetwork(ctx context.Context, owner provider.Owner) error {
-	name := objectOf("network", owner).name
 	return a.vnets.rewrite(ctx, a.vnet, func(vnet *armnetwork.VirtualNetwork, _ envelope) (*armnetwork.VirtualNetwork, error) {
-		if vnet == nil || vnet.Tags[name] == nil {
-			return vnet, nil
-		}
-		if subnet := subnetNamed(vnet, name); subnet != nil {
-			p := vnet.Properties
-			p.Subnets = slices.DeleteFunc(p.Subnets, func(s *armnetwork.Subnet) bool { return s == subnet })
-			if strings.HasPrefix(*vnet.Tags[name], widened) {
-				p.AddressSpace.AddressPrefixes = slices.DeleteFunc(p.AddressSpace.AddressPrefixes, func(prefix *string) bool {
-					return value(prefix) == a.describe(subnet).CIDR.String()
-				})
-			}
-		}
-		delete(vnet.Tags, name)
+		removeSubnet(vnet, objectOf("network", owner).name)
 		return vnet, nil
 	})
+}
+
+// removeSubnet undoes addSubnet.
+func removeSubnet(vnet *armnetwork.VirtualNetwork, name string) {
+	note := value(vnet).Tags[name]
+	if note == nil {
+		return
+	}
+	delete(vnet.Tags, name)
+	subnet, p := subnetNamed(vnet, name), vnet.Properties
+	if subnet == nil {
+		return
+	}
+	p.Subnets = slices.DeleteFunc(p.Subnets, func(s *armnetwork.Subnet) bool { return s == subnet })
+	if strings.HasPrefix(*note, widened) {
+		p.AddressSpace.AddressPrefixes = slices.DeleteFunc(p.AddressSpace.AddressPrefixes, func(prefix *string) bool {
+			return slices.Equal(prefixes([]*string{prefix}), ranges(subnet))
+		})
+	}
 }
 
 func subnetNamed(vnet *armnetwork.VirtualNetwork, name string) *armnetwork.Subnet {

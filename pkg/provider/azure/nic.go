@@ -22,11 +22,17 @@ func (o object) nic(index int) object {
 	return o
 }
 
-// ensureNICs makes a machine's NICs, each behind a security group, which with no rules admits nothing from the internet.
-func (a *account) ensureNICs(ctx context.Context, machine object, location *string, specs []provider.NICSpec) (*armcompute.NetworkProfile, error) {
-	var subnets []string
-	for _, spec := range specs {
-		network, err := a.network(ctx, cmp.Or(spec.NetworkID, a.defaultNetworkID()))
+// subnetsFor returns the ID of each NIC's.
+func (a *account) subnetsFor(ctx context.Context, nics []provider.NICSpec) (subnets []string, err error) {
+	for _, nic := range nics {
+		// One that is planned will be beside the default one.
+		network := provider.Network{ID: a.networkID("virtualNetworks", a.vnet, "subnets", provider.Planned)}
+		if nic.NetworkID != provider.Planned {
+			network, err = a.network(ctx, cmp.Or(nic.NetworkID, a.defaultNetworkID()))
+		}
+		if err == nil && nic.IP.IsValid() {
+			err = checkIP(network, nic.IP)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -35,6 +41,18 @@ func (a *account) ensureNICs(ctx context.Context, machine object, location *stri
 			return nil, fault.Newf(fault.ErrInvalid, "on Azure all NICs of a machine are in one virtual network, and these are in %s and %s", path.Base(first), path.Base(this))
 		}
 	}
+	return subnets, nil
+}
+
+func checkIP(network provider.Network, ip netip.Addr) error {
+	if network.CIDR.Contains(ip) && !network.CIDR.Contains(ip.Prev().Prev().Prev().Prev()) {
+		return fault.Newf(fault.ErrInvalid, "Azure keeps the first four addresses of %s, so a machine cannot have %s", network.CIDR, ip)
+	}
+	return network.CheckIP(ip)
+}
+
+// ensureNICs makes a machine's NICs, each behind a security group, which with no rules admits nothing from the internet.
+func (a *account) ensureNICs(ctx context.Context, machine object, location *string, specs []provider.NICSpec, subnets []string) (*armcompute.NetworkProfile, error) {
 	profile := &armcompute.NetworkProfile{}
 	for i, spec := range specs {
 		ip := &armnetwork.InterfaceIPConfigurationPropertiesFormat{

@@ -25,9 +25,16 @@ const (
 	firstPriority = 1000
 )
 
-func (a *account) EnsureRule(ctx context.Context, owner provider.Owner, spec provider.RuleSpec) error {
+func checkRule(spec provider.RuleSpec) error {
 	if len(spec.Sources) == 0 || slices.ContainsFunc(spec.Sources, func(p netip.Prefix) bool { return !p.Addr().Is4() }) {
 		return fault.Newf(fault.ErrInvalid, "a firewall rule on Azure needs sources, all of them IPv4")
+	}
+	return nil
+}
+
+func (a *account) EnsureRule(ctx context.Context, owner provider.Owner, spec provider.RuleSpec) error {
+	if err := checkRule(spec); err != nil {
+		return err
 	}
 	o, on := objectOf("rule", owner), objectOf("address", spec.Address)
 	address, err := a.addresses.find(ctx, on)

@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,38 +23,86 @@ type size struct {
 	ordinary bool
 }
 
-// chooseSize returns the size that a spec names, or else the smallest that fits and that the subscription may use.
-func (a *account) chooseSize(ctx context.Context, location string, spec provider.MachineSpec) (size, error) {
-	sizes, err := a.sizes(ctx, location)
-	if err != nil {
-		return size{}, err
+// catalog is what a region offers the subscription.
+type catalog struct {
+	location string
+	sizes    []size
+	// left has what remains of each quota, by its name in lower case. One that is absent has no limit.
+	left map[string]float64
+}
+
+func (a *account) catalog(ctx context.Context) (c catalog, err error) {
+	if c.location, err = a.location(ctx); err != nil {
+		return c, err
 	}
-	if spec.Size != "" {
-		i := slices.IndexFunc(sizes, func(s size) bool { return strings.EqualFold(s.name, spec.Size) })
-		if i < 0 {
-			return size{}, fault.Newf(fault.ErrInvalid, "Azure offers this subscription no size %s in %s", spec.Size, location)
+	if c.sizes, err = a.sizes(ctx, c.location); err != nil {
+		return c, err
+	}
+	usages, err := all[armcompute.Usage](ctx, a.usage.NewListPager(c.location, nil))
+	c.left = map[string]float64{}
+	for _, usage := range usages {
+		c.left[strings.ToLower(value(value(usage.Name).Value))] = float64(value(usage.Limit) - int64(value(usage.CurrentValue)))
+	}
+	return c, err
+}
+
+// demands returns what a machine of the size takes of each quota.
+func (s size) demands() map[string]float64 {
+	return map[string]float64{"virtualmachines": 1, "cores": s.cpus, strings.ToLower(s.family): s.cpus}
+}
+
+// count takes so many machines of a size from the quotas.
+func (c catalog) count(s size, machines float64) {
+	for quota, amount := range s.demands() {
+		if _, limited := c.left[quota]; limited {
+			c.left[quota] -= machines * amount
 		}
-		return sizes[i], nil
+	}
+}
+
+// afford refuses a size that a quota has no room for.
+func (c catalog) afford(s size) error {
+	demands := s.demands()
+	for _, quota := range slices.Sorted(maps.Keys(demands)) {
+		if left, limited := c.left[quota]; limited && left < demands[quota] {
+			return fault.Newf(fault.ErrRefused, "a %s needs %.0f of Azure's quota of %s in %s, which leaves %.0f", s.name, demands[quota], quota, c.location, max(left, 0))
+		}
+	}
+	return nil
+}
+
+func (c catalog) named(name string) (size, bool) {
+	if i := slices.IndexFunc(c.sizes, func(s size) bool { return strings.EqualFold(s.name, name) }); i >= 0 {
+		return c.sizes[i], true
+	}
+	return size{}, false
+}
+
+// choose returns the size that a spec names, or else the smallest that fits, and that the quotas allow if they allow any.
+func (c catalog) choose(spec provider.MachineSpec) (size, error) {
+	nics := float64(len(spec.NICs))
+	if spec.Size != "" {
+		s, ok := c.named(spec.Size)
+		switch {
+		case !ok:
+			return s, fault.Newf(fault.ErrInvalid, "Azure offers this subscription no size %s in %s", spec.Size, c.location)
+		case s.nics < nics:
+			return s, fault.Newf(fault.ErrInvalid, "a %s takes at most %.0f NICs, not %.0f", s.name, s.nics, nics)
+		}
+		return s, nil
 	}
 	architecture, memory := cmp.Or(spec.Architecture, "amd64"), cmp.Or(float64(spec.Memory)/gibibyte, 1)
-	sizes = slices.DeleteFunc(sizes, func(s size) bool {
-		return !s.ordinary || s.architecture != architecture || s.cpus < float64(spec.CPUs) || s.memory < memory || s.nics < float64(len(spec.NICs))
+	fitting := slices.DeleteFunc(slices.Clone(c.sizes), func(s size) bool {
+		return !s.ordinary || s.architecture != architecture || s.cpus < float64(spec.CPUs) || s.memory < memory || s.nics < nics
 	})
-	if len(sizes) == 0 {
-		return size{}, fault.Newf(fault.ErrInvalid, "Azure offers this subscription no %s size in %s with %d CPUs, %.1f GiB of memory and %d NICs",
-			architecture, location, max(spec.CPUs, 1), memory, len(spec.NICs))
+	if len(fitting) == 0 {
+		return size{}, fault.Newf(fault.ErrInvalid, "Azure offers this subscription no %s size in %s with %d CPUs, %.1f GiB of memory and %.0f NICs",
+			architecture, c.location, max(spec.CPUs, 1), memory, max(nics, 1))
 	}
-	slices.SortFunc(sizes, func(x, y size) int {
+	slices.SortFunc(fitting, func(x, y size) int {
 		return cmp.Or(cmp.Compare(x.cpus, y.cpus), cmp.Compare(x.memory, y.memory), cmp.Compare(x.name, y.name))
 	})
-	quotas, err := all[armcompute.Usage](ctx, a.usage.NewListPager(location, nil))
-	i := slices.IndexFunc(sizes, func(s size) bool {
-		return !slices.ContainsFunc(quotas, func(q *armcompute.Usage) bool {
-			return sameID(value(q.Name).Value, s.family) && float64(value(q.Limit)) < s.cpus
-		})
-	})
-	// If no family has the quota, Azure will say how to get it.
-	return sizes[max(i, 0)], err
+	return fitting[max(slices.IndexFunc(fitting, func(s size) bool { return c.afford(s) == nil }), 0)], nil
 }
 
 func (a *account) sizes(ctx context.Context, location string) ([]size, error) {

@@ -8,10 +8,15 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
 
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 )
 
-const gibibyte = 1 << 30
+const (
+	gibibyte = 1 << 30
+	// The largest disks, in GiB.
+	maxVolumeSize, maxOSDiskSize = 32767, 4095
+)
 
 // gibibytes rounds up to the unit that Azure calls GB.
 func gibibytes(bytes uint64) int32 {
@@ -20,24 +25,33 @@ func gibibytes(bytes uint64) int32 {
 
 func (a *account) EnsureVolume(ctx context.Context, owner provider.Owner, spec provider.VolumeSpec) (provider.Volume, error) {
 	o := objectOf("volume", owner)
-	disk, err := a.disks.ensure(ctx, o, func() (*armcompute.Disk, error) {
-		p := &armcompute.DiskProperties{
-			DiskSizeGB:   new(max(gibibytes(spec.Size), 1)),
-			CreationData: &armcompute.CreationData{CreateOption: new(armcompute.DiskCreateOptionEmpty)},
-		}
-		if spec.SnapshotID != "" {
-			p.CreationData = &armcompute.CreationData{CreateOption: new(armcompute.DiskCreateOptionCopy), SourceResourceID: &spec.SnapshotID}
-			if spec.Size == 0 {
-				p.DiskSizeGB = nil
-			}
-		}
-		location, err := a.location(ctx)
-		return &armcompute.Disk{
-			Location: &location, Tags: o.tags(), Properties: p,
-			SKU: &armcompute.DiskSKU{Name: new(armcompute.DiskStorageAccountTypesStandardSSDLRS)},
-		}, err
-	})
+	disk, err := a.disks.ensure(ctx, o, func() (*armcompute.Disk, error) { return a.designVolume(ctx, o, spec) })
 	return provider.Volume{ID: value(value(disk).ID)}, err
+}
+
+// designVolume changes nothing.
+func (a *account) designVolume(ctx context.Context, o object, spec provider.VolumeSpec) (*armcompute.Disk, error) {
+	location, err := a.location(ctx)
+	if err != nil {
+		return nil, err
+	}
+	size, from := max(gibibytes(spec.Size), 1), armcompute.CreationData{CreateOption: new(armcompute.DiskCreateOptionEmpty)}
+	if spec.SnapshotID != "" {
+		snapshot, err := a.source(ctx, spec.SnapshotID, location)
+		if err != nil {
+			return nil, err
+		}
+		// A copy can only grow.
+		size = max(size, snapshot.Properties.DiskSizeGB)
+		from = armcompute.CreationData{CreateOption: new(armcompute.DiskCreateOptionCopy), SourceResourceID: &spec.SnapshotID}
+	}
+	if size > maxVolumeSize {
+		return nil, fault.Newf(fault.ErrInvalid, "an Azure disk holds at most %d GiB, not %d", maxVolumeSize, size)
+	}
+	return &armcompute.Disk{
+		Location: &location, Tags: o.tags(), Properties: &armcompute.DiskProperties{DiskSizeGB: &size, CreationData: &from},
+		SKU: &armcompute.DiskSKU{Name: new(armcompute.DiskStorageAccountTypesStandardSSDLRS)},
+	}, nil
 }
 
 func (a *account) DeleteVolume(ctx context.Context, owner provider.Owner) error {

@@ -37,7 +37,7 @@ func start(t *testing.T) *fixture {
 			(*called)(call)
 		}
 	}})
-	p, err := open(f.cloud.Settings())
+	p, err := hurried().Open(f.cloud.Settings())
 	f.must(err)
 	f.account, _ = p.(*account)
 	networks, err := f.Networks(t.Context())
@@ -247,4 +247,34 @@ func TestASourceNATAddressIsLeftToItsNetworkWithNothingOpen(t *testing.T) {
 	if got := f.cloud.Objects(); !slices.Equal(got, before) {
 		t.Errorf("left %q, want %q", got, before)
 	}
+}
+
+func TestAVolumeFromASnapshotGrowsPastItsOffering(t *testing.T) {
+	f := start(t)
+	spec := provider.VolumeSpec{SnapshotID: f.cloud.Snapshot(), Size: 7 * gibibyte}
+	f.must(f.Checker(nil).Volume(t.Context(), spec))
+	made, err := f.EnsureVolume(t.Context(), node("data"), spec)
+	f.must(err)
+	if v, err := f.settledVolume(t.Context(), made.ID); err != nil || v.Size != spec.Size {
+		t.Errorf("got %+v and %v, want %d bytes", v, err, spec.Size)
+	}
+}
+
+func TestAChangeIsCheckedAgainstWhatItsQuotaWillLeave(t *testing.T) {
+	f := start(t)
+	ctx, large := t.Context(), provider.MachineSpec{Size: "Extra large"}
+	for _, name := range []string{"a", "b"} {
+		_, err := f.EnsureMachine(ctx, node(name), large)
+		f.must(err)
+	}
+	_, err := f.EnsureVolume(ctx, node("data"), provider.VolumeSpec{Size: 150 * gibibyte})
+	f.must(err)
+	_, err = f.EnsureMachine(ctx, node("c"), large)
+	f.refused(err, fault.ErrRefused, "'memory'")
+
+	checker := f.Checker([]provider.Owner{node("a"), node("data")})
+	f.must(checker.Machine(ctx, large))
+	f.must(checker.Volume(ctx, provider.VolumeSpec{Size: 179 * gibibyte}))
+	f.refused(checker.Volume(ctx, provider.VolumeSpec{}), fault.ErrRefused, "it needs 1 GiB of storage, and CloudStack's quota leaves 0")
+	f.refused(f.Checker(nil).Machine(ctx, large), fault.ErrRefused, "it needs 16384 MiB of memory, and CloudStack's quota leaves 8192")
 }

@@ -70,7 +70,7 @@ func (a *account) recoverAddress(ctx context.Context, owner provider.Owner) (*ad
 			return nil, err
 		}
 	}
-	return settled(ctx, func() (*address, error) { return a.findAddress(ctx, owner) })
+	return settled(ctx, a.client, func() (*address, error) { return a.findAddress(ctx, owner) })
 }
 
 func (a *account) adoptAddress(ctx context.Context, owner provider.Owner, noted tag) error {
@@ -127,18 +127,24 @@ func (a *account) EnsureAddress(ctx context.Context, owner provider.Owner, spec 
 	return provider.Address{ID: ip.ID, IP: ip.IPAddress}, nil
 }
 
-func (a *account) acquire(ctx context.Context, owner provider.Owner, spec provider.AddressSpec) (*address, error) {
+// networkFor returns the network that an address would lead to.
+func (a *account) networkFor(ctx context.Context, spec provider.AddressSpec) (network, error) {
 	networks, err := a.networks(ctx)
 	if err != nil {
-		return nil, err
+		return network{}, err
 	}
 	n, err := pickNetwork(networks, spec.NetworkID)
+	if err == nil && (n.VPCID != "" || !n.offers("Firewall") || !n.offers("PortForwarding")) {
+		err = fault.Newf(fault.ErrInvalid, "the network %q has no firewall and port forwarding of its own, so Tutti could not keep "+
+			"a public address closed: use an isolated network outside a VPC", n.public().Name)
+	}
+	return n, err
+}
+
+func (a *account) acquire(ctx context.Context, owner provider.Owner, spec provider.AddressSpec) (*address, error) {
+	n, err := a.networkFor(ctx, spec)
 	if err != nil {
 		return nil, err
-	}
-	if n.VPCID != "" || !n.offers("Firewall") || !n.offers("PortForwarding") {
-		return nil, fault.Newf(fault.ErrInvalid, "the network %q has no firewall and port forwarding of its own, so Tutti could not keep "+
-			"a public address closed: use an isolated network outside a VPC", n.public().Name)
 	}
 	job := newJobID()
 	value := job + " " + time.Now().UTC().Format(timeLayout)

@@ -1,6 +1,7 @@
 package cloudstack
 
 import (
+	"encoding/json"
 	"errors"
 	"testing"
 
@@ -10,11 +11,11 @@ import (
 
 func TestTheSmallestFittingOfferingIsChosen(t *testing.T) {
 	offerings := []serviceOffering{
-		{resource: resource{Name: "custom"}, IsCustomized: true, ServiceOfferingDetails: map[string]string{"maxcpunumber": "32", "minmemory": "1024"}},
-		{resource: resource{Name: "large"}, CPUNumber: 4, Memory: 8192},
-		{resource: resource{Name: "medium"}, CPUNumber: 2, Memory: 4096, RootDiskSize: 20},
-		{resource: resource{Name: "small"}, CPUNumber: 1, Memory: 1024},
-		{resource: resource{Name: "too small to boot"}, CPUNumber: 1, Memory: 128},
+		{item: item{Name: "custom"}, IsCustomized: true, ServiceOfferingDetails: map[string]string{"maxcpunumber": "32", "minmemory": "1024"}},
+		{item: item{Name: "large"}, CPUNumber: 4, Memory: 8192},
+		{item: item{Name: "medium"}, CPUNumber: 2, Memory: 4096, RootDiskSize: 20},
+		{item: item{Name: "small"}, CPUNumber: 1, Memory: 1024},
+		{item: item{Name: "too small to boot"}, CPUNumber: 1, Memory: 128},
 	}
 	for _, c := range []struct {
 		spec provider.MachineSpec
@@ -48,7 +49,7 @@ func TestTheMatchingTemplateIsChosen(t *testing.T) {
 		"el9":                    "Red Hat Enterprise Linux 9.2",
 		"Research tools":         "Other Linux (64-bit)",
 	} {
-		templates = append(templates, template{resource: resource{Name: name}, OSTypeName: os})
+		templates = append(templates, template{item: item{Name: name}, OSTypeName: os})
 	}
 	for _, c := range []struct{ distribution, version, architecture, want string }{
 		{"", "", "", "Debian 13"},
@@ -66,6 +67,20 @@ func TestTheMatchingTemplateIsChosen(t *testing.T) {
 		got, err := chooseImage(templates, provider.MachineSpec{Distribution: c.distribution, Version: c.version, Architecture: c.architecture})
 		if got.Name != c.want || errors.Is(err, fault.ErrInvalid) != (c.want == "") {
 			t.Errorf("%+v: got %q and %v", c, got.Name, err)
+		}
+	}
+}
+
+func TestAVolumesDeviceFollowsItsMachinesBus(t *testing.T) {
+	v := volume{resource: resource{item: item{ID: "01234567-89ab-cdef-0123-456789abcdef"}}, DeviceID: 2}
+	for described, want := range map[string]string{
+		`{"hypervisor": "KVM"}`: "/dev/disk/by-id/virtio-0123456789abcdef0123",
+		`{"hypervisor": "KVM", "details": {"rootDiskController": "scsi"}}`: "/dev/disk/by-id/scsi-0QEMU_QEMU_HARDDISK_0123456789abcdef0123",
+		`{"hypervisor": "XenServer"}`:                                      "/dev/xvdc",
+	} {
+		var m machine
+		if err := json.Unmarshal([]byte(described), &m); err != nil || device(m, v) != want {
+			t.Errorf("%s: got %s and %v, want %s", described, device(m, v), err, want)
 		}
 	}
 }

@@ -10,9 +10,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math/rand/v2"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -20,6 +18,7 @@ import (
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 const (
@@ -38,29 +37,35 @@ type params map[string]string
 type client struct {
 	endpoint, apiKey, secretKey string
 	http                        *http.Client
+	// pace is the first delay between two looks at a job. The others are multiples of it.
+	pace time.Duration
+	// answers, unless nil, keeps those that have come. It is for one goroutine that only reads.
+	answers map[string]json.RawMessage
 }
 
 func newClient(endpoint, apiKey, secretKey string) *client {
-	return &client{endpoint: endpoint, apiKey: apiKey, secretKey: secretKey, http: &http.Client{
+	return &client{endpoint: endpoint, apiKey: apiKey, secretKey: secretKey, pace: 20 * time.Millisecond, http: &http.Client{
 		Timeout: callTimeout,
 		// A redirect would take a signed request, and its user data, elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
 
-func onLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && ip.IsLoopback()
-}
-
 // call decodes a command's answer into out. A throttled call has had no effect, and is
 // sent again. One whose answer is lost may have had some, so only a query is.
 func (c *client) call(ctx context.Context, command string, p params, out any) error {
 	query := strings.HasPrefix(command, "list") || strings.HasPrefix(command, "query")
-	delay := backoff{next: 100 * time.Millisecond, limit: 10 * time.Second}
+	key := fmt.Sprint(command, p)
+	if answer, ok := c.answers[key]; ok {
+		return decode(command, answer, out)
+	}
+	delay := pause.Backoff{Least: 5 * c.pace, Most: 500 * c.pace}
 	for try := 1; ; try++ {
 		answer, err := c.post(ctx, command, p)
 		if err == nil {
+			if c.answers != nil {
+				c.answers[key] = answer
+			}
 			return decode(command, answer, out)
 		}
 		again := hasCode(err, codeThrottled) && try < throttledTries ||
@@ -68,8 +73,8 @@ func (c *client) call(ctx context.Context, command string, p params, out any) er
 		if !again {
 			return err
 		}
-		if stopped := delay.wait(ctx); stopped != nil {
-			return fmt.Errorf("%w, after: %v", stopped, err) //nolint:errorlint // Only the first is the cause.
+		if !delay.Wait(ctx) {
+			return fmt.Errorf("%w, after: %v", ctx.Err(), err) //nolint:errorlint // Only the first is the cause.
 		}
 	}
 }
@@ -171,19 +176,5 @@ func list[T any](ctx context.Context, c *client, command, key string, p params) 
 			p["pagesize"] = strconv.Itoa(len(items))
 		}
 		p["page"] = strconv.Itoa(page + 1)
-	}
-}
-
-// backoff waits twice as long each time, with jitter.
-type backoff struct{ next, limit time.Duration }
-
-func (b *backoff) wait(ctx context.Context) error {
-	delay := b.next/2 + rand.N(b.next/2)
-	b.next = min(2*b.next, b.limit)
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(delay):
-		return nil
 	}
 }

@@ -7,7 +7,6 @@ package cloudstack
 
 import (
 	"context"
-	"net/url"
 	"strings"
 	"sync/atomic"
 
@@ -41,23 +40,11 @@ type account struct {
 }
 
 func open(settings provider.Settings) (provider.Provider, error) {
-	for _, s := range Kind().Settings {
-		if s.Required && strings.TrimSpace(settings[s.Name]) == "" {
-			return nil, fault.Newf(fault.ErrInvalid, "a CloudStack account needs %s: %s", s.Name, s.Help)
-		}
+	// Package account checks only what looks like a URL.
+	if !strings.Contains(settings["endpoint"], "://") {
+		return nil, fault.Newf(fault.ErrInvalid, "endpoint must be a URL such as https://cloud.example.com/client/api")
 	}
-	endpoint, err := url.Parse(strings.TrimSpace(settings["endpoint"]))
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http" ||
-		endpoint.User != nil || endpoint.RawQuery != "" {
-		return nil, fault.Newf(fault.ErrInvalid,
-			"endpoint must be a URL such as https://cloud.example.com/client/api, with no user and no query")
-	}
-	if endpoint.Scheme == "http" && !onLoopback(endpoint.Hostname()) {
-		return nil, fault.Newf(fault.ErrInvalid,
-			"endpoint must use https, as user data holds a secret; to reach a plain HTTP server, tunnel it to loopback")
-	}
-	c := newClient(endpoint.String(), strings.TrimSpace(settings["api_key"]), strings.TrimSpace(settings["secret_key"]))
-	return &account{client: c, settings: settings}, nil
+	return &account{client: newClient(settings["endpoint"], settings["api_key"], settings["secret_key"]), settings: settings}, nil
 }
 
 // scoped confines a call to the account's project, if it has one.
@@ -73,7 +60,7 @@ func (a *account) zone(ctx context.Context) (string, error) {
 	if id := a.zoneID.Load(); id != nil {
 		return *id, nil
 	}
-	zones, err := list[resource](ctx, a.client, "listZones", "zone", params{})
+	zones, err := list[item](ctx, a.client, "listZones", "zone", params{})
 	if err != nil {
 		return "", err
 	}
@@ -85,7 +72,7 @@ func (a *account) zone(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		zones = []resource{zone}
+		zones = []item{zone}
 	}
 	a.zoneID.Store(&zones[0].ID)
 	return zones[0].ID, nil

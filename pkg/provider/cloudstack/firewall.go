@@ -40,26 +40,35 @@ func (a *account) DeleteForward(ctx context.Context, owner provider.Owner) error
 	return a.deleteRule(ctx, forwardRules(), owner)
 }
 
-// EnsureRule opens ports in an address's firewall.
-func (a *account) EnsureRule(ctx context.Context, owner provider.Owner, spec provider.RuleSpec) error {
+// cidrList spells a rule's sources.
+func cidrList(spec provider.RuleSpec) (string, error) {
 	// CloudStack reads no sources as everyone.
 	if len(spec.Sources) == 0 {
-		return fault.Newf(fault.ErrInvalid, "%s needs at least one source", owner.Node)
+		return "", fault.Newf(fault.ErrInvalid, "a rule needs at least one source")
 	}
 	var sources []string
 	for _, source := range spec.Sources {
 		if !source.Addr().Is4() {
-			return fault.Newf(fault.ErrInvalid, "CloudStack's public addresses are IPv4, so %s cannot admit %s", owner.Node, source)
+			return "", fault.Newf(fault.ErrInvalid, "CloudStack's public addresses are IPv4, so a rule cannot admit %s", source)
 		}
 		sources = append(sources, source.Masked().String())
 	}
 	slices.Sort(sources)
+	return strings.Join(slices.Compact(sources), ","), nil
+}
+
+// EnsureRule opens ports in an address's firewall.
+func (a *account) EnsureRule(ctx context.Context, owner provider.Owner, spec provider.RuleSpec) error {
+	sources, err := cidrList(spec)
+	if err != nil {
+		return err
+	}
 	ip, err := a.existingAddress(ctx, spec.Address)
 	if err != nil {
 		return err
 	}
 	want := rule{
-		IPAddressID: ip.ID, Protocol: string(spec.Protocol), CIDRList: strings.Join(slices.Compact(sources), ","),
+		IPAddressID: ip.ID, Protocol: string(spec.Protocol), CIDRList: sources,
 		StartPort: port(spec.From), EndPort: port(spec.To),
 	}
 	return a.ensureRule(ctx, ingressRules(), owner, want, params{

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 // A job's status.
@@ -17,7 +18,7 @@ const (
 // settleLimit bounds the wait for an object that is busy with no job to ask about.
 const settleLimit = 15 * time.Minute
 
-func polling() backoff { return backoff{next: 20 * time.Millisecond, limit: 3 * time.Second} }
+func (c *client) polling() pause.Backoff { return pause.Backoff{Least: c.pace, Most: 150 * c.pace} }
 
 // run carries out an asynchronous command, and decodes its job's result into out.
 func (c *client) run(ctx context.Context, command string, p params, out any) error {
@@ -34,7 +35,7 @@ func (c *client) run(ctx context.Context, command string, p params, out any) err
 
 // await waits for a job. The failure is the job's, and the error is that of asking.
 func (c *client) await(ctx context.Context, command, id string, out any) (*apiError, error) {
-	for delay := polling(); ; {
+	for delay := c.polling(); ; {
 		var job struct {
 			JobStatus int
 			JobResult json.RawMessage
@@ -52,17 +53,17 @@ func (c *client) await(ctx context.Context, command, id string, out any) (*apiEr
 			}
 			return failure, nil
 		}
-		if err := delay.wait(ctx); err != nil {
-			return nil, err
+		if !delay.Wait(ctx) {
+			return nil, ctx.Err()
 		}
 	}
 }
 
 // settled looks an object up until no job is at work on it, such as one from before a
 // crash. It returns nil if there is none.
-func settled[T object](ctx context.Context, find func() (*T, error)) (*T, error) {
+func settled[T object](ctx context.Context, c *client, find func() (*T, error)) (*T, error) {
 	began := time.Now()
-	for delay := polling(); ; {
+	for delay := c.polling(); ; {
 		found, err := find()
 		if err != nil || found == nil || !(*found).base().busy() {
 			return found, err
@@ -70,8 +71,8 @@ func settled[T object](ctx context.Context, find func() (*T, error)) (*T, error)
 		if r := (*found).base(); time.Since(began) > settleLimit {
 			return nil, fault.Newf(fault.ErrUnavailable, "CloudStack's object %s is still busy, in the state %s, after %s", r.ID, r.State, settleLimit)
 		}
-		if err := delay.wait(ctx); err != nil {
-			return nil, err
+		if !delay.Wait(ctx) {
+			return nil, ctx.Err()
 		}
 	}
 }
@@ -81,7 +82,7 @@ func settled[T object](ctx context.Context, find func() (*T, error)) (*T, error)
 func remove[T object](ctx context.Context, c *client, command string, p params, find func() (*T, error)) error {
 	err := c.run(ctx, command, p, nil)
 	if refusal(err) != nil {
-		if left, again := settled(ctx, find); again == nil && left == nil {
+		if left, again := settled(ctx, c, find); again == nil && left == nil {
 			return nil
 		}
 	}

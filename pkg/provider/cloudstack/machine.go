@@ -3,24 +3,21 @@ package cloudstack
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"fmt"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/provider"
 )
 
-// nameTries bounds the destroyed machines of one node that can await expunging.
-const nameTries = 50
-
 type machine struct {
 	resource
 	Hypervisor string
 	NIC        []nic
+	Details    struct{ RootDiskController string }
+	// Memory is in MiB.
+	CPUNumber, Memory uint64
 }
 
 type nic struct{ ID, NetworkID, IPAddress, MACAddress, DeviceID string }
@@ -45,13 +42,17 @@ func (m machine) public(networks []network) provider.Machine {
 	return result
 }
 
+func (a *account) listMachines(ctx context.Context, p params) ([]machine, error) {
+	return list[machine](ctx, a.client, "listVirtualMachines", "virtualmachine", a.scoped(p))
+}
+
 // findMachine does not see a destroyed machine, which stays until it is expunged.
 func (a *account) findMachine(ctx context.Context, owner provider.Owner) (*machine, error) {
 	owned := func(m machine) bool {
 		return m.State != "Destroyed" && (strings.HasPrefix(m.Name, objectName(owner)) || m.tag(ownerTag) == mark(owner))
 	}
 	for _, filter := range []params{{"keyword": mark(owner)}, taggedAs(owner)} {
-		found, err := list[machine](ctx, a.client, "listVirtualMachines", "virtualmachine", a.scoped(filter))
+		found, err := a.listMachines(ctx, filter)
 		if m := first(found, owned); err != nil || m != nil {
 			return m, err
 		}
@@ -60,7 +61,7 @@ func (a *account) findMachine(ctx context.Context, owner provider.Owner) (*machi
 }
 
 func (a *account) settledMachine(ctx context.Context, owner provider.Owner) (*machine, error) {
-	return settled(ctx, func() (*machine, error) { return a.findMachine(ctx, owner) })
+	return settled(ctx, a.client, func() (*machine, error) { return a.findMachine(ctx, owner) })
 }
 
 // existingMachine is settledMachine for callers that need one.
@@ -98,68 +99,6 @@ func (a *account) EnsureMachine(ctx context.Context, owner provider.Owner, spec 
 		return provider.Machine{}, err
 	}
 	return m.public(networks), nil
-}
-
-func (a *account) deploy(ctx context.Context, owner provider.Owner, spec provider.MachineSpec, networks []network) (*machine, error) {
-	zone, err := a.zone(ctx)
-	if err != nil {
-		return nil, err
-	}
-	image, err := a.image(ctx, zone, spec)
-	if err != nil {
-		return nil, err
-	}
-	p := a.scoped(params{"zoneid": zone, "templateid": image.ID, "name": objectName(owner), "startvm": "false"})
-	if err := a.size(ctx, spec, image, p); err != nil {
-		return nil, err
-	}
-	if err := join(spec.NICs, networks, p); err != nil {
-		return nil, err
-	}
-	if spec.UserData != "" {
-		p["userdata"] = base64.StdEncoding.EncodeToString([]byte(spec.UserData))
-	}
-	for try := 2; ; try++ {
-		var deployed struct{ VirtualMachine machine }
-		err := a.run(ctx, "deployVirtualMachine", p, &deployed)
-		if !says(err, "already exists") || try > nameTries {
-			return &deployed.VirtualMachine, err
-		}
-		// The name is held by a request from before a crash, or by a destroyed machine.
-		if m, err := a.settledMachine(ctx, owner); err != nil || m != nil {
-			return m, err
-		}
-		p["name"] = objectName(owner) + "-" + strconv.Itoa(try)
-	}
-}
-
-// join adds a machine's NICs to the parameters that deploy it. The first is the default.
-func join(nics []provider.NICSpec, networks []network, p params) error {
-	if len(nics) == 0 {
-		nics = []provider.NICSpec{{}}
-	}
-	var ids []string
-	for _, wanted := range nics {
-		n, err := pickNetwork(networks, wanted.NetworkID)
-		if err != nil {
-			return err
-		}
-		if slices.Contains(ids, n.ID) {
-			return fault.Newf(fault.ErrInvalid, "CloudStack gives a machine one NIC on a network, and this one asks for two on %q", n.public().Name)
-		}
-		ids = append(ids, n.ID)
-	}
-	if !slices.ContainsFunc(nics, func(n provider.NICSpec) bool { return n.IP.IsValid() }) {
-		p["networkids"] = strings.Join(ids, ",")
-		return nil
-	}
-	for i, wanted := range nics {
-		p[fmt.Sprintf("iptonetworklist[%d].networkid", i)] = ids[i]
-		if wanted.IP.IsValid() {
-			p[fmt.Sprintf("iptonetworklist[%d].ip", i)] = wanted.IP.String()
-		}
-	}
-	return nil
 }
 
 // power returns the machine as it is once it runs, or has stopped.

@@ -30,8 +30,10 @@ func (n network) offers(service string) bool {
 	return slices.ContainsFunc(n.Service, func(s struct{ Name string }) bool { return s.Name == service })
 }
 
+var objectNames = regexp.MustCompile(`^tutti-.*-[0-9a-f]{20}$`)
+
 func (n network) madeByTutti() bool {
-	return n.tag(ownerTag) != "" || regexp.MustCompile(`^tutti-.*-[0-9a-f]{20}$`).MatchString(n.Name)
+	return n.tag(ownerTag) != "" || objectNames.MatchString(n.Name)
 }
 
 func (n network) public() provider.Network {
@@ -115,6 +117,17 @@ func (a *account) EnsureNetwork(ctx context.Context, owner provider.Owner, spec 
 }
 
 func (a *account) createNetwork(ctx context.Context, owner provider.Owner, spec provider.NetworkSpec) (*network, error) {
+	p, err := a.designNetwork(ctx, owner, spec)
+	if err != nil {
+		return nil, err
+	}
+	var created struct{ Network network }
+	err = a.call(ctx, "createNetwork", p, &created)
+	return &created.Network, err
+}
+
+// designNetwork returns the parameters that create a network, and changes nothing.
+func (a *account) designNetwork(ctx context.Context, owner provider.Owner, spec provider.NetworkSpec) (params, error) {
 	zone, err := a.zone(ctx)
 	if err != nil {
 		return nil, err
@@ -131,12 +144,10 @@ func (a *account) createNetwork(ctx context.Context, owner provider.Owner, spec 
 	if !cidr.Addr().Is4() || !cidr.Contains(gateway) {
 		return nil, fault.Newf(fault.ErrInvalid, "a CloudStack network needs an IPv4 range that holds its gateway, not %s and %s", cidr, gateway)
 	}
-	var created struct{ Network network }
-	err = a.call(ctx, "createNetwork", a.scoped(params{
+	return a.scoped(params{
 		"name": objectName(owner), "displaytext": cmp.Or(spec.Name, owner.Node), "zoneid": zone, "networkofferingid": offering,
 		"gateway": gateway.String(), "netmask": net.IP(net.CIDRMask(cidr.Bits(), 32)).String(),
-	}), &created)
-	return &created.Network, err
+	}), nil
 }
 
 // rangeFor chooses a range where the spec has none. CloudStack would give every
@@ -160,11 +171,11 @@ func (a *account) rangeFor(ctx context.Context, owner provider.Owner, spec provi
 			return cidr, nil
 		}
 	}
-	return netip.Prefix{}, fault.Newf(fault.ErrInvalid, "other networks take up 10.0.0.0/8: give %s a cidr", owner.Node)
+	return netip.Prefix{}, fault.Newf(fault.ErrInvalid, "other networks take up 10.0.0.0/8: give this one a cidr")
 }
 
 func (a *account) networkOffering(ctx context.Context, zone string) (string, error) {
-	offerings, err := list[resource](ctx, a.client, "listNetworkOfferings", "networkoffering", params{
+	offerings, err := list[item](ctx, a.client, "listNetworkOfferings", "networkoffering", params{
 		"zoneid": zone, "state": "Enabled", "guestiptype": "Isolated", "forvpc": "false", "specifyvlan": "false",
 	})
 	if err != nil {
@@ -183,7 +194,7 @@ func (a *account) networkOffering(ctx context.Context, zone string) (string, err
 // DeleteNetwork takes the network's router and its source NAT address too.
 func (a *account) DeleteNetwork(ctx context.Context, owner provider.Owner) error {
 	find := func() (*network, error) { return a.findNetwork(ctx, owner) }
-	n, err := settled(ctx, find)
+	n, err := settled(ctx, a.client, find)
 	if err != nil || n == nil {
 		return err
 	}

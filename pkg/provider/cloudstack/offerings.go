@@ -26,7 +26,7 @@ func inUnits(bytes, unit uint64) uint64 { return bytes/unit + min(bytes%unit, 1)
 func decimal[N uint16 | uint64](n N) string { return strconv.FormatUint(uint64(n), 10) }
 
 type serviceOffering struct {
-	resource
+	item
 	// Memory is in MiB, and RootDiskSize in GiB. With none, the disk can have any size.
 	CPUNumber, CPUSpeed, Memory, RootDiskSize uint64
 	IsCustomized                              bool
@@ -75,65 +75,67 @@ func chooseSize(offerings []serviceOffering, spec provider.MachineSpec) (service
 		cpus, memory, inUnits(spec.Disk, gibibyte), names(offerings))
 }
 
-// size adds a machine's size to the parameters that deploy it.
-func (a *account) size(ctx context.Context, spec provider.MachineSpec, image template, p params) error {
-	offerings, err := list[serviceOffering](ctx, a.client, "listServiceOfferings", "serviceoffering", a.scoped(params{"zoneid": p["zoneid"]}))
+func (a *account) serviceOffering(ctx context.Context, zone string, spec provider.MachineSpec) (serviceOffering, error) {
+	offerings, err := list[serviceOffering](ctx, a.client, "listServiceOfferings", "serviceoffering", a.scoped(params{"zoneid": zone}))
 	if err != nil {
-		return err
+		return serviceOffering{}, err
 	}
-	o, err := chooseSize(offerings, spec)
-	if err != nil {
-		return err
-	}
-	p["serviceofferingid"] = o.ID
-	if o.IsCustomized {
-		p["details[0].cpuNumber"], p["details[0].memory"] = decimal(o.CPUNumber), decimal(o.Memory)
-		if o.CPUSpeed == 0 {
-			p["details[0].cpuSpeed"] = customSpeed
-		}
-	}
-	if o.RootDiskSize == 0 && spec.Disk > image.Size {
-		p["rootdisksize"] = decimal(inUnits(spec.Disk, gibibyte))
-	}
-	return nil
+	return chooseSize(offerings, spec)
 }
 
 type diskOffering struct {
-	resource
+	item
 	// DiskSize is in GiB.
 	DiskSize     uint64
 	IsCustomized bool
 }
 
-// diskSize adds a volume's size to the parameters that create it.
-func (a *account) diskSize(ctx context.Context, bytes uint64, p params) error {
-	offerings, err := list[diskOffering](ctx, a.client, "listDiskOfferings", "diskoffering", a.scoped(params{"zoneid": p["zoneid"]}))
+// addTo completes the parameters that give a volume the offering and its size.
+func (o diskOffering) addTo(p params) params {
+	if p["diskofferingid"] = o.ID; o.IsCustomized {
+		p["size"] = decimal(o.DiskSize)
+	}
+	return p
+}
+
+// diskOffering returns the one that gives the smallest volume of at least so many bytes, with that volume's size.
+func (a *account) diskOffering(ctx context.Context, bytes uint64) (diskOffering, error) {
+	offerings, err := a.diskOfferings(ctx)
 	if err != nil {
-		return err
+		return diskOffering{}, err
 	}
-	if want := a.settings["disk_offering"]; want != "" {
-		o, err := named("disk offering", want, offerings)
-		if err != nil {
-			return err
-		}
-		offerings = []diskOffering{o}
+	var cloud struct {
+		Capability struct{ CustomDiskOfferingMinSize, CustomDiskOfferingMaxSize uint64 }
 	}
-	size := max(inUnits(bytes, gibibyte), 1)
-	var best *diskOffering
+	if err := a.call(ctx, "listCapabilities", params{}, &cloud); err != nil {
+		return diskOffering{}, err
+	}
+	size, custom := max(inUnits(bytes, gibibyte), 1), cloud.Capability
+	var fitting []diskOffering
 	for _, o := range offerings {
 		if o.IsCustomized {
-			o.DiskSize = size
+			o.DiskSize = min(max(size, custom.CustomDiskOfferingMinSize), custom.CustomDiskOfferingMaxSize)
 		}
-		if o.DiskSize >= size && (best == nil || o.DiskSize < best.DiskSize) {
-			best = &o
+		if o.DiskSize >= size {
+			fitting = append(fitting, o)
 		}
 	}
-	if best == nil {
-		return fault.Newf(fault.ErrInvalid, "no CloudStack disk offering holds %d GiB, among: %s", size, names(offerings))
+	if len(fitting) == 0 {
+		return diskOffering{}, fault.Newf(fault.ErrInvalid, "no CloudStack disk offering holds %d GiB, among: %s", size, names(offerings))
 	}
-	p["diskofferingid"] = best.ID
-	if best.IsCustomized {
-		p["size"] = decimal(size)
+	return slices.MinFunc(fitting, func(a, b diskOffering) int { return cmp.Compare(a.DiskSize, b.DiskSize) }), nil
+}
+
+// diskOfferings lists the zone's, or the one that the account names.
+func (a *account) diskOfferings(ctx context.Context) ([]diskOffering, error) {
+	zone, err := a.zone(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	offerings, err := list[diskOffering](ctx, a.client, "listDiskOfferings", "diskoffering", a.scoped(params{"zoneid": zone}))
+	if err != nil || a.settings["disk_offering"] == "" {
+		return offerings, err
+	}
+	o, err := named("disk offering", a.settings["disk_offering"], offerings)
+	return []diskOffering{o}, err
 }

@@ -8,10 +8,18 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 )
 
-// resource is what CloudStack's objects have in common.
+// item is what a user can name. An offering is no more, as its "tags" are a text.
+type item struct{ ID, Name string }
+
+type listed interface{ identity() item }
+
+func (i item) identity() item { return i }
+
+// resource is what the objects that an account holds have in common.
 type resource struct {
-	ID, Name, State string
-	Tags            []tag
+	item
+	State string
+	Tags  []tag
 	// JobID is that of a job at work on the object.
 	JobID     string
 	JobStatus int
@@ -38,28 +46,26 @@ func first[T any](items []T, matches func(T) bool) *T {
 }
 
 // named picks the item that a user has given the name or the ID of.
-func named[T object](kind, want string, items []T) (found T, err error) {
-	matches := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !item.base().is(want) })
+func named[T listed](kind, want string, items []T) (found T, err error) {
+	matches := slices.DeleteFunc(slices.Clone(items), func(t T) bool { return t.identity().ID != want && t.identity().Name != want })
 	switch len(matches) {
 	case 0:
 		return found, fault.Newf(fault.ErrInvalid, "CloudStack has no %s %q; it has: %s", kind, want, names(items))
 	case 1:
 		return matches[0], nil
 	}
-	return found, fault.Newf(fault.ErrInvalid, "CloudStack has more than one %s %q: give its ID, such as %s", kind, want, matches[0].base().ID)
+	return found, fault.Newf(fault.ErrInvalid, "CloudStack has more than one %s %q: give its ID, such as %s", kind, want, matches[0].identity().ID)
 }
 
-func (r resource) is(nameOrID string) bool { return r.ID == nameOrID || r.Name == nameOrID }
-
 // names lists some items for a message.
-func names[T object](items []T) string {
+func names[T listed](items []T) string {
 	const most = 12
 	if len(items) == 0 {
 		return "none"
 	}
 	var quoted []string
-	for _, item := range items[:min(len(items), most)] {
-		quoted = append(quoted, strconv.Quote(item.base().Name))
+	for _, t := range items[:min(len(items), most)] {
+		quoted = append(quoted, strconv.Quote(t.identity().Name))
 	}
 	if len(items) > most {
 		quoted = append(quoted, "and "+strconv.Itoa(len(items)-most)+" more")

@@ -69,7 +69,7 @@ func (a *account) findRule(ctx context.Context, k ruleKind, owner provider.Owner
 }
 
 func (a *account) ruleByKey(ctx context.Context, k ruleKind, parentID, key string) (*rule, error) {
-	return settled(ctx, func() (*rule, error) {
+	return settled(ctx, a.client, func() (*rule, error) {
 		found, err := a.listRules(ctx, k, params{k.parentParam: parentID})
 		return first(found, func(r rule) bool { return r.key() == key }), err
 	})

@@ -14,17 +14,19 @@ import (
 
 // template is CloudStack's word for an image.
 type template struct {
-	resource
+	item
 	OSTypeName, Arch, Created string
 	Size                      uint64
 	IsReady                   bool
 }
 
+var uuid = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
 // image finds a machine's template. Any user can publish one under any name, so only
 // an ID reaches beyond the account's own and those that the operator features.
 func (a *account) image(ctx context.Context, zone string, spec provider.MachineSpec) (template, error) {
 	filters := []string{"selfexecutable", "featured"}
-	if regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`).MatchString(spec.Image) {
+	if uuid.MatchString(spec.Image) {
 		filters = []string{"executable"}
 	}
 	var ready []template

@@ -11,9 +11,9 @@ import (
 
 type volume struct {
 	resource
-	VirtualMachineID string
-	DeviceID         int
-	Size             uint64
+	Type, VirtualMachineID string
+	DeviceID               int
+	Size                   uint64
 }
 
 // listVolumes leaves out those that are deleted and await expunging.
@@ -36,19 +36,25 @@ func (a *account) findVolume(ctx context.Context, owner provider.Owner) (*volume
 	return first(found, func(v volume) bool { return v.Name == objectName(owner) || v.tag(ownerTag) == mark(owner) }), err
 }
 
-func (a *account) volumeByID(ctx context.Context, id string) (*volume, error) {
-	return settled(ctx, func() (*volume, error) {
-		found, err := a.listVolumes(ctx, params{"id": id})
-		if hasCode(err, codeParameter) { // That is the answer to an unknown ID.
-			err = nil
-		}
-		return first(found, func(v volume) bool { return v.ID == id }), err
-	})
+func (a *account) findVolumeByID(ctx context.Context, id string) (*volume, error) {
+	found, err := a.listVolumes(ctx, params{"id": id})
+	if hasCode(err, codeParameter) { // That is the answer to an unknown ID.
+		err = nil
+	}
+	return first(found, func(v volume) bool { return v.ID == id }), err
+}
+
+func (a *account) settledVolume(ctx context.Context, id string) (*volume, error) {
+	return settled(ctx, a.client, func() (*volume, error) { return a.findVolumeByID(ctx, id) })
+}
+
+func noVolume(id string) error {
+	return fault.Newf(fault.ErrNotFound, "CloudStack has no volume with the ID %q", id)
 }
 
 // EnsureVolume makes an empty volume, or one from a snapshot.
 func (a *account) EnsureVolume(ctx context.Context, owner provider.Owner, spec provider.VolumeSpec) (provider.Volume, error) {
-	v, err := settled(ctx, func() (*volume, error) { return a.findVolume(ctx, owner) })
+	v, err := settled(ctx, a.client, func() (*volume, error) { return a.findVolume(ctx, owner) })
 	if err == nil && v == nil {
 		v, err = a.createVolume(ctx, owner, spec)
 	}
@@ -58,10 +64,19 @@ func (a *account) EnsureVolume(ctx context.Context, owner provider.Owner, spec p
 	if err != nil {
 		return provider.Volume{}, err
 	}
-	if spec.SnapshotID != "" && v.Size < spec.Size { // It has come with the snapshot's size.
-		err = a.run(ctx, "resizeVolume", params{"id": v.ID, "size": decimal(inUnits(spec.Size, gibibyte))}, nil)
+	if spec.SnapshotID != "" && v.Size < spec.Size {
+		err = a.grow(ctx, v.ID, spec.Size)
 	}
 	return provider.Volume{ID: v.ID}, err
+}
+
+// grow is for a volume that has come with a snapshot's size, and its offering, which may allow no other.
+func (a *account) grow(ctx context.Context, id string, bytes uint64) error {
+	o, err := a.diskOffering(ctx, bytes)
+	if err != nil {
+		return err
+	}
+	return a.run(ctx, "resizeVolume", o.addTo(params{"id": id}), nil)
 }
 
 func (a *account) createVolume(ctx context.Context, owner provider.Owner, spec provider.VolumeSpec) (*volume, error) {
@@ -72,8 +87,12 @@ func (a *account) createVolume(ctx context.Context, owner provider.Owner, spec p
 	p := a.scoped(params{"name": objectName(owner), "zoneid": zone})
 	if spec.SnapshotID != "" {
 		p["snapshotid"] = spec.SnapshotID
-	} else if err := a.diskSize(ctx, spec.Size, p); err != nil {
-		return nil, err
+	} else {
+		o, err := a.diskOffering(ctx, spec.Size)
+		if err != nil {
+			return nil, err
+		}
+		o.addTo(p)
 	}
 	var created struct{ Volume volume }
 	err = a.run(ctx, "createVolume", p, &created)
@@ -82,7 +101,7 @@ func (a *account) createVolume(ctx context.Context, owner provider.Owner, spec p
 
 // DeleteVolume is refused while the volume is attached.
 func (a *account) DeleteVolume(ctx context.Context, owner provider.Owner) error {
-	v, err := settled(ctx, func() (*volume, error) { return a.findVolume(ctx, owner) })
+	v, err := settled(ctx, a.client, func() (*volume, error) { return a.findVolume(ctx, owner) })
 	if err != nil || v == nil {
 		return err
 	}
@@ -95,12 +114,12 @@ func (a *account) Attach(ctx context.Context, at provider.Attachment) (string, e
 	if err != nil {
 		return "", err
 	}
-	v, err := a.volumeByID(ctx, at.VolumeID)
+	v, err := a.settledVolume(ctx, at.VolumeID)
 	switch {
 	case err != nil:
 		return "", err
 	case v == nil:
-		return "", fault.Newf(fault.ErrNotFound, "CloudStack has no volume with the ID %q", at.VolumeID)
+		return "", noVolume(at.VolumeID)
 	case v.VirtualMachineID == m.ID:
 		return device(*m, *v), nil
 	case v.VirtualMachineID != "":
@@ -116,10 +135,12 @@ func (a *account) Attach(ctx context.Context, at provider.Attachment) (string, e
 // device is where Linux shows a volume. On KVM its letter depends on the order of
 // attaching, but its serial number is the start of its ID.
 func device(m machine, v volume) string {
-	switch m.Hypervisor {
-	case "KVM":
-		return fmt.Sprintf("/dev/disk/by-id/virtio-%.20s", strings.ReplaceAll(v.ID, "-", ""))
-	case "XenServer":
+	switch serial := fmt.Sprintf("%.20s", strings.ReplaceAll(v.ID, "-", "")); {
+	case m.Hypervisor == "KVM" && strings.EqualFold(m.Details.RootDiskController, "scsi"): // Volumes join the root disk's bus.
+		return "/dev/disk/by-id/scsi-0QEMU_QEMU_HARDDISK_" + serial
+	case m.Hypervisor == "KVM":
+		return "/dev/disk/by-id/virtio-" + serial
+	case m.Hypervisor == "XenServer":
 		return fmt.Sprintf("/dev/xvd%c", 'a'+v.DeviceID)
 	}
 	return fmt.Sprintf("/dev/sd%c", 'a'+v.DeviceID)
@@ -135,7 +156,7 @@ func (a *account) Detach(ctx context.Context, at provider.Attachment) error {
 }
 
 func (a *account) detach(ctx context.Context, volumeID, machineID string) error {
-	v, err := a.volumeByID(ctx, volumeID)
+	v, err := a.settledVolume(ctx, volumeID)
 	if err != nil || v == nil || v.VirtualMachineID != machineID {
 		return err
 	}

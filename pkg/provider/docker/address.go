@@ -14,8 +14,7 @@ import (
 // endpoint is the place on a network of the first of some NICs, if there is one. It
 // must be taken before sharing is released.
 func (a *account) endpoint(ctx context.Context, owner provider.Owner, network string, nics []provider.NICSpec) (place docker.Endpoint, err error) {
-	// The engine's own network has no name service, and refuses aliases.
-	if name := hostname(owner.Node); network != docker.DefaultNetwork && name != "" {
+	if name := hostname(owner.Node); name != "" {
 		place.Aliases = []string{name}
 	}
 	var ip netip.Addr

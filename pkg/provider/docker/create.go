@@ -42,16 +42,10 @@ func (a *account) EnsureMachine(ctx context.Context, owner provider.Owner, spec 
 }
 
 func (a *account) create(ctx context.Context, o object, spec provider.MachineSpec) error {
-	config, err := a.describe(o, spec)
-	if err != nil {
+	if err := a.checkMachine(ctx, spec); err != nil {
 		return err
 	}
-	for _, volume := range spec.Volumes {
-		// The engine would make one that is missing, which nothing would remove.
-		if _, err := a.engine.InspectVolume(ctx, volume.VolumeID); err != nil {
-			return err
-		}
-	}
+	config := a.describe(o, spec)
 	if err := a.engine.EnsureImage(ctx, config.Image); err != nil {
 		return err
 	}
@@ -76,28 +70,31 @@ func (a *account) create(ctx context.Context, o object, spec provider.MachineSpe
 // networksFor returns the names of a new machine's networks, of which there is at least one.
 func (a *account) networksFor(ctx context.Context, owner provider.Owner, nics []provider.NICSpec) (names []string, err error) {
 	if len(nics) == 0 {
-		hosts, err := a.ensureNetwork(ctx, object{kindHosts, owner}, provider.NetworkSpec{})
-		return []string{hosts.Name}, err
+		nics = []provider.NICSpec{{}}
 	}
 	for _, nic := range nics {
-		network, err := a.engine.InspectNetwork(ctx, cmp.Or(nic.NetworkID, docker.DefaultNetwork))
-		switch {
-		case err != nil:
+		var network docker.Network
+		if isDefault(nic.NetworkID) {
+			network, err = a.ensureNetwork(ctx, object{kindHosts, owner}, provider.NetworkSpec{})
+		} else {
+			network, err = a.engine.InspectNetwork(ctx, nic.NetworkID)
+		}
+		if err != nil {
 			return nil, err
-		case network.Driver != "bridge":
-			return nil, fault.Newf(fault.ErrInvalid, "a machine cannot join the network %s, which is no bridge", network.Name)
-		case slices.Contains(names, network.Name):
-			return nil, fault.Newf(fault.ErrInvalid, "a container cannot have two NICs on the network %s", network.Name)
 		}
 		names = append(names, network.Name)
 	}
 	return names, nil
 }
 
+func imageOf(spec provider.MachineSpec) string {
+	return cmp.Or(spec.Image, strings.TrimSuffix(spec.Distribution+":"+spec.Version, ":"))
+}
+
 // describe gives all of a machine but its networks.
-func (a *account) describe(o object, spec provider.MachineSpec) (docker.ContainerConfig, error) {
+func (a *account) describe(o object, spec provider.MachineSpec) docker.ContainerConfig {
 	config := docker.ContainerConfig{
-		Image:      cmp.Or(spec.Image, strings.TrimSuffix(spec.Distribution+":"+spec.Version, ":")),
+		Image:      imageOf(spec),
 		Entrypoint: append([]string{docker.MachineProgram}, spec.Agent.Arguments...),
 		Hostname:   hostname(o.owner.Node),
 		User:       "0",
@@ -111,10 +108,7 @@ func (a *account) describe(o object, spec provider.MachineSpec) (docker.Containe
 		},
 	}
 	config.HostConfig.RestartPolicy.Name = "unless-stopped"
-	if cmp.Or(spec.Image, spec.Distribution) == "" {
-		return config, fault.Newf(fault.ErrInvalid, "nothing names the image of %s: give it an os distribution, or use --compute-image", o.owner.Node)
-	}
-	return config, nil
+	return config
 }
 
 func (a *account) mounts(spec provider.MachineSpec) []docker.Mount {

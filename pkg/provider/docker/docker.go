@@ -72,7 +72,7 @@ const kindLabel = "tutti.kind"
 const (
 	kindMachine = "machine"
 	kindNetwork = "network"
-	// kindHosts is the network of a deployment's machines that ask for none.
+	// kindHosts is a deployment's default network.
 	kindHosts   = "hosts"
 	kindVolume  = "volume"
 	kindAddress = "address"

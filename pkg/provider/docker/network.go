@@ -12,16 +12,21 @@ import (
 )
 
 const (
+	// defaultNetwork is the id and the name of the default one, which no network of the engine's can have. It
+	// stands for a network of each deployment's own, because the engine's "bridge" cannot keep a machine's address.
+	defaultNetwork = "default"
 	// draftLabel marks a network that was made only to learn a free range.
 	draftLabel    = "tutti.draft"
 	rangeAttempts = 20
 )
 
+func isDefault(id string) bool { return id == "" || id == defaultNetwork }
+
 func (a *account) Networks(ctx context.Context) ([]provider.Network, error) {
 	all, err := a.engine.Networks(ctx, nil)
-	var offered []provider.Network
+	offered := []provider.Network{{ID: defaultNetwork, Name: defaultNetwork, Default: true}}
 	for _, network := range all {
-		if network.Driver == "bridge" && network.Labels[docker.UIDLabel] == "" {
+		if network.Driver == "bridge" && network.Labels[docker.UIDLabel] == "" && network.Name != docker.DefaultNetwork {
 			offered = append(offered, describeNetwork(network))
 		}
 	}
@@ -31,31 +36,44 @@ func (a *account) Networks(ctx context.Context) ([]provider.Network, error) {
 
 func describeNetwork(network docker.Network) provider.Network {
 	cidr, gateway := network.IPv4()
-	return provider.Network{ID: network.ID, Name: network.Name, CIDR: cidr, Gateway: gateway, Default: network.Name == docker.DefaultNetwork}
+	if network.Labels[kindLabel] == kindHosts {
+		return provider.Network{ID: defaultNetwork, Name: defaultNetwork, CIDR: cidr, Gateway: gateway, Default: true}
+	}
+	return provider.Network{ID: network.ID, Name: network.Name, CIDR: cidr, Gateway: gateway}
+}
+
+func checkNetwork(spec provider.NetworkSpec) error {
+	switch {
+	case spec.Name == docker.DefaultNetwork:
+		return fault.Newf(fault.ErrInvalid, "a machine cannot keep its address on the engine's network %s: use the one called %s", spec.Name, defaultNetwork)
+	case spec.CIDR.IsValid() && !spec.CIDR.Addr().Is4():
+		return fault.Newf(fault.ErrInvalid, "the Docker provider makes IPv4 networks only, not %s", spec.CIDR)
+	case spec.Gateway.IsValid() && !spec.CIDR.Contains(spec.Gateway):
+		return fault.Newf(fault.ErrInvalid, "a network with the gateway %s needs a cidr that holds it", spec.Gateway)
+	}
+	return nil
 }
 
 func (a *account) EnsureNetwork(ctx context.Context, owner provider.Owner, spec provider.NetworkSpec) (provider.Network, error) {
-	return a.ensureNetwork(ctx, object{kindNetwork, owner}, spec)
+	if err := checkNetwork(spec); err != nil {
+		return provider.Network{}, err
+	}
+	network, err := a.ensureNetwork(ctx, object{kindNetwork, owner}, spec)
+	return describeNetwork(network), err
 }
 
 // ensureNetwork always states the range, as the engine fixes addresses only on such a
 // network. Where the spec has none, a draft learns one that the engine has free.
-func (a *account) ensureNetwork(ctx context.Context, o object, spec provider.NetworkSpec) (provider.Network, error) {
-	switch {
-	case spec.CIDR.IsValid() && !spec.CIDR.Addr().Is4():
-		return provider.Network{}, fault.Newf(fault.ErrInvalid, "the Docker provider makes IPv4 networks only, not %s", spec.CIDR)
-	case !spec.CIDR.IsValid() && spec.Gateway.IsValid():
-		return provider.Network{}, fault.Newf(fault.ErrInvalid, "a network with the gateway %s needs a cidr", spec.Gateway)
-	}
+func (a *account) ensureNetwork(ctx context.Context, o object, spec provider.NetworkSpec) (docker.Network, error) {
 	found, err := a.engine.Networks(ctx, o.filter())
 	if err == nil && len(found) > 0 {
 		if found[0].Labels[draftLabel] == "" {
-			return describeNetwork(found[0]), nil
+			return found[0], nil
 		}
 		err = a.removeNetworks(ctx, o.filter())
 	}
 	if err != nil {
-		return provider.Network{}, err
+		return docker.Network{}, err
 	}
 	if spec.CIDR.IsValid() {
 		return a.createNetwork(ctx, o, spec)
@@ -66,16 +84,17 @@ func (a *account) ensureNetwork(ctx context.Context, o object, spec provider.Net
 			err = a.engine.RemoveNetwork(ctx, draft.ID)
 		}
 		if err != nil {
-			return provider.Network{}, err
+			return docker.Network{}, err
 		}
 		// Somebody else may take the range meanwhile.
-		if network, err := a.createNetwork(ctx, o, provider.NetworkSpec{Name: spec.Name, CIDR: draft.CIDR}); err == nil || attempt == rangeAttempts {
+		free, _ := draft.IPv4()
+		if network, err := a.createNetwork(ctx, o, provider.NetworkSpec{Name: spec.Name, CIDR: free}); err == nil || attempt == rangeAttempts {
 			return network, err
 		}
 	}
 }
 
-func (a *account) createNetwork(ctx context.Context, o object, spec provider.NetworkSpec) (provider.Network, error) {
+func (a *account) createNetwork(ctx context.Context, o object, spec provider.NetworkSpec) (docker.Network, error) {
 	network := docker.Network{Name: cmp.Or(spec.Name, o.name()), Labels: o.labels()}
 	if spec.CIDR.IsValid() {
 		gateway := cmp.Or(spec.Gateway, spec.CIDR.Masked().Addr().Next())
@@ -85,10 +104,10 @@ func (a *account) createNetwork(ctx context.Context, o object, spec provider.Net
 	}
 	// The engine would finish a call that was given up, perhaps after the teardown.
 	id, err := a.engine.CreateNetwork(context.WithoutCancel(ctx), network)
-	if err == nil {
-		network, err = a.engine.InspectNetwork(ctx, id)
+	if err != nil {
+		return docker.Network{}, err
 	}
-	return describeNetwork(network), err
+	return a.engine.InspectNetwork(ctx, id)
 }
 
 func (a *account) DeleteNetwork(ctx context.Context, owner provider.Owner) error {

@@ -26,7 +26,9 @@ const (
 func (a *account) EnsureAddress(ctx context.Context, owner provider.Owner, spec provider.AddressSpec) (provider.Address, error) {
 	o := object{kindAddress, owner}
 	labels := o.labels()
-	if spec.NetworkID != "" {
+	if spec.NetworkID == defaultNetwork {
+		labels[networkLabel] = object{kindHosts, owner}.name()
+	} else if spec.NetworkID != "" {
 		network, err := a.engine.InspectNetwork(ctx, spec.NetworkID)
 		if err != nil {
 			return provider.Address{}, err

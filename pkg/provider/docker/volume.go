@@ -9,9 +9,16 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/provider"
 )
 
-func (a *account) EnsureVolume(ctx context.Context, owner provider.Owner, spec provider.VolumeSpec) (provider.Volume, error) {
+func checkVolume(spec provider.VolumeSpec) error {
 	if spec.SnapshotID != "" {
-		return provider.Volume{}, fault.Newf(fault.ErrInvalid, "Docker has no snapshots to make a volume from")
+		return fault.Newf(fault.ErrInvalid, "Docker has no snapshots to make a volume from")
+	}
+	return nil
+}
+
+func (a *account) EnsureVolume(ctx context.Context, owner provider.Owner, spec provider.VolumeSpec) (provider.Volume, error) {
+	if err := checkVolume(spec); err != nil {
+		return provider.Volume{}, err
 	}
 	o := object{kindVolume, owner}
 	return provider.Volume{ID: o.name()}, a.ensureVolume(ctx, o, o.labels())

@@ -33,6 +33,8 @@ type Options struct {
 	// Booted runs when a machine is created, and Destroyed when it goes.
 	Booted    func(machine, userData string)
 	Destroyed func(machine string)
+	// Attached runs when a machine gets a volume, with the path at which Linux shows it.
+	Attached func(device string)
 	// Opened runs when a forwarded port becomes open, and returns what closes it.
 	// Public addresses are on loopback, so a test can listen there.
 	Opened func(public netip.AddrPort, machine string, privatePort uint16) (closed func())

@@ -20,6 +20,8 @@ type Subject struct {
 	Objects func(uids ...string) []string
 	// Machine is what every machine is asked to be, but for its NICs.
 	Machine provider.MachineSpec
+	// AbsentImage is the name of one that cannot be had, if "tutti:absent:image" will not do.
+	AbsentImage string
 }
 
 // Run checks that a provider keeps the contract of [provider.Provider]. It deletes
@@ -35,6 +37,8 @@ func Run(t *testing.T, subject Subject) {
 		{"Machine", checkMachine},
 		{"DefaultNetwork", checkDefaultNetwork},
 		{"VolumeOutlivesMachine", checkVolume},
+		{"AddressesLast", checkAddressesLast},
+		{"Checker", checkChecker},
 		{"Ports", checkPorts},
 		{"Neighbours", checkNeighbours},
 		{"SimilarNames", checkSimilarNames},
@@ -72,5 +76,9 @@ func RunLive(t *testing.T, kind provider.Kind, variable string) {
 	if err := account.Decode(content, settings); err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
-	Run(t, Subject{Kind: kind, Settings: settings})
+	stored, err := account.New("live", kind, settings, nil)
+	if err != nil {
+		t.Fatalf("%s: %v", path, err)
+	}
+	Run(t, Subject{Kind: kind, Settings: account.Settings(stored)})
 }

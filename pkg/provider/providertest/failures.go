@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/provider"
 )
 
 func checkBadCredentials(a *trial) {
@@ -40,6 +41,11 @@ func checkQuota(a *trial) {
 	if err := s.doing(second); !errors.Is(err, fault.ErrRefused) {
 		a.t.Fatalf("past the quota, got %v, want ErrRefused", err)
 	}
+	replacing := a.provider.Checker([]provider.Owner{s.owner("machine")})
+	a.must("checking a successor", replacing.Machine(a.t.Context(), a.subject.Machine))
+	if err := replacing.Machine(a.t.Context(), a.subject.Machine); !errors.Is(err, fault.ErrRefused) {
+		a.t.Errorf("checking a machine past the quota gave %v, want ErrRefused", err)
+	}
 	s.build("machine")
 	s.undo(second)
 	a.expectObjects("after deleting a machine that was refused", before)
@@ -56,7 +62,7 @@ func checkCutOff(a *trial, index int) {
 	}
 	step, before := steps[index], a.objects()
 	s.do(step)
-	kinds, open := a.kinds(), a.cloud.Open()
+	kinds, open := Kinds(a.objects()), a.cloud.Open()
 	s.undo(step)
 
 	for n, more := 1, true; more; n++ {
@@ -67,7 +73,7 @@ func checkCutOff(a *trial, index int) {
 
 		a.cutOff(n, step.do)
 		s.do(step)
-		if got := a.kinds(); !slices.Equal(got, kinds) {
+		if got := Kinds(a.objects()); !slices.Equal(got, kinds) {
 			a.t.Fatalf("made, %s, and repeated, the cloud holds %q, want the kinds %q", when, a.objects(), kinds)
 		}
 		a.expectOpen("made, "+when+", and repeated", open...)

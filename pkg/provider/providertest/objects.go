@@ -82,7 +82,8 @@ func checkMachine(a *trial) {
 	s.expectNoMachine("machine")
 }
 
-func checkDefaultNetwork(a *trial) {
+func (a *trial) defaultNetwork() provider.Network {
+	a.t.Helper()
 	networks, err := a.provider.Networks(a.t.Context())
 	a.must("Networks", err)
 	networks = slices.DeleteFunc(networks, func(n provider.Network) bool { return !n.Default })
@@ -92,13 +93,32 @@ func checkDefaultNetwork(a *trial) {
 	if len(networks) != 1 {
 		a.t.Fatalf("the default networks are %+v, want one", networks)
 	}
-	s := a.newSite()
+	return networks[0]
+}
+
+func checkDefaultNetwork(a *trial) {
+	s, network := a.newSite(), a.defaultNetwork()
 	s.build("machine", "address", "forward", "rule")
-	// A container is on its deployment's own network instead.
-	if nics := s.Machine.NICs; len(nics) != 1 || nics[0].Network.ID != networks[0].ID && a.subject.Machine.Agent == nil {
-		a.t.Errorf("the NICs are %+v, want one on %+v", nics, networks[0])
+	if nics := s.Machine.NICs; len(nics) != 1 || nics[0].Network.ID != network.ID {
+		a.t.Errorf("the NICs are %+v, want one on %+v", nics, network)
 	}
 	a.expectOpen("on the default network", opening(s.port, 80, office))
+}
+
+// checkAddressesLast has a machine start while another is stopped, and so could take its address.
+func checkAddressesLast(a *trial) {
+	s, ctx, spec := a.newSite(), a.t.Context(), a.subject.Machine
+	spec.NICs = []provider.NICSpec{{NetworkID: a.defaultNetwork().ID}}
+	s.extra(s.machine("second"))
+	first, err := a.provider.EnsureMachine(ctx, s.owner("machine"), spec)
+	a.must("EnsureMachine", err)
+	a.must("SetRunning", a.provider.SetRunning(ctx, s.owner("machine"), false))
+	_, err = a.provider.EnsureMachine(ctx, s.owner("second"), spec)
+	a.must("EnsureMachine", err)
+	a.must("SetRunning", a.provider.SetRunning(ctx, s.owner("machine"), true))
+	if was, is := first.NICs[0].IP, s.find("machine").NICs[0].IP; is != was {
+		a.t.Errorf("the machine had %s, and after a stop has %s", was, is)
+	}
 }
 
 // checkVolume never asks for the volume again: where an id comes from a name, a new one would pass for the old.

@@ -87,9 +87,9 @@ func (a *trial) objects() []string {
 	return nil
 }
 
-// kinds is objects without their names, which a cloud may choose afresh each time.
-func (a *trial) kinds() (kinds []string) {
-	for _, object := range a.objects() {
+// Kinds returns objects without their names, which a cloud may choose afresh each time.
+func Kinds(objects []string) (kinds []string) {
+	for _, object := range objects {
 		kind, _, _ := strings.Cut(object, " ")
 		kinds = append(kinds, kind)
 	}

@@ -4,6 +4,8 @@
 package laptop_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -21,11 +23,19 @@ func idleMachine(t *testing.T) provider.MachineSpec {
 	return provider.MachineSpec{Image: harness.Image(t), Agent: agent}
 }
 
+// absentImage names one in a registry that has none.
+func absentImage(t *testing.T) string {
+	t.Helper()
+	registry := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(registry.Close)
+	return registry.Listener.Addr().String() + "/absent"
+}
+
 func TestContract(t *testing.T) {
 	t.Parallel()
 	engine := harness.Docker(t)
 	providertest.Run(t, providertest.Subject{
-		Kind: docker.Kind(), Settings: provider.Settings{"public_ports": "free"}, Machine: idleMachine(t),
+		Kind: docker.Kind(), Settings: provider.Settings{"public_ports": "free"}, Machine: idleMachine(t), AbsentImage: absentImage(t),
 		Objects: func(uids ...string) (objects []string) {
 			for kind, list := range map[string][]string{
 				"container": {"ps", "--all", "--format", `{{.Label "tutti.uid"}} {{.ID}}`},

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math"
 	"net/http/httptest"
 	"net/netip"
 	"path"
@@ -63,6 +62,7 @@ type Cloud struct {
 	balancers table[armnetwork.LoadBalancer]
 	machines  table[armcompute.VirtualMachine]
 	disks     table[armcompute.Disk]
+	snapshots table[armcompute.Snapshot]
 }
 
 // Start starts a stand-in, which is a [*Cloud], for the length of a test.
@@ -70,7 +70,7 @@ func Start(tb testing.TB, options providertest.Options) providertest.Cloud {
 	tb.Helper()
 	random := sha256.Sum256([]byte(rand.Text()))
 	c := &Cloud{
-		options: options, secret: rand.Text(), token: rand.Text(), quota: math.MaxInt,
+		options: options, secret: rand.Text(), token: rand.Text(), quota: 25000,
 		operations: map[string]*operation{}, listening: map[route]*listener{}, running: map[string]bool{},
 		block: netip.AddrFrom4([4]byte{127, 1 + random[0]%200, random[1], 0}),
 	}
@@ -80,7 +80,8 @@ func Start(tb testing.TB, options providertest.Options) providertest.Cloud {
 	c.addresses.define("Microsoft.Network/publicIPAddresses", c.acceptAddress, c.releaseAddress)
 	c.balancers.define("Microsoft.Network/loadBalancers", c.acceptBalancer, c.releaseBalancer)
 	c.machines.define("Microsoft.Compute/virtualMachines", c.acceptMachine, c.releaseMachine)
-	c.disks.define("Microsoft.Compute/disks", acceptDisk, c.releaseDisk)
+	c.disks.define("Microsoft.Compute/disks", c.acceptDisk, c.releaseDisk)
+	c.snapshots.define("Microsoft.Compute/snapshots", func(string, *armcompute.Snapshot, *armcompute.Snapshot) *refusal { return nil }, nil)
 	if err := c.populate(); err != nil {
 		tb.Fatal(err)
 	}
@@ -101,6 +102,7 @@ func Start(tb testing.TB, options providertest.Options) providertest.Cloud {
 func (c *Cloud) populate() error {
 	errs := []error{
 		c.disks.load("theirs", `{"location": "`+region+`", "properties": {"diskSizeGB": 4}}`),
+		c.snapshots.load("theirs", `{"location": "`+region+`", "properties": {"diskSizeGB": 4}}`),
 		c.addresses.load("theirs", `{"location": "`+region+`", "sku": {"name": "Standard"}, "properties": {"publicIPAllocationMethod": "Static"}}`),
 	}
 	for i, vnet := range []struct{ name, region, subnet string }{
@@ -191,6 +193,9 @@ func (c *Cloud) Machine(id string) *armcompute.VirtualMachine {
 	defer c.mu.Unlock()
 	return c.machines.byID(&id)
 }
+
+// Snapshot returns the ID of one of 4 GiB.
+func (c *Cloud) Snapshot() string { return c.snapshots.id("theirs") }
 
 // UntagVolume makes a disk somebody else's.
 func (c *Cloud) UntagVolume(id string) {

@@ -3,59 +3,14 @@ package azuretest
 import (
 	"cmp"
 	"encoding/base64"
-	"fmt"
 	"net/http"
 	"path"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
 )
-
-type size struct {
-	cpus, memory, nics int
-	architecture       string
-	// withheld sizes are not for this subscription, and unfunded ones are of a family whose quota is zero.
-	withheld, unfunded bool
-}
-
-func sizes() map[string]size {
-	return map[string]size{
-		"Standard_B1ls":     {cpus: 1, memory: 1, nics: 2, architecture: "x64", withheld: true},
-		"Standard_B1s":      {cpus: 1, memory: 1, nics: 2, architecture: "x64"},
-		"Standard_B2als_v2": {cpus: 2, memory: 4, nics: 2, architecture: "x64", unfunded: true},
-		"Standard_B2pls_v2": {cpus: 2, memory: 4, nics: 2, architecture: "Arm64"},
-		"Standard_B2s":      {cpus: 2, memory: 4, nics: 3, architecture: "x64"},
-		"Standard_D8s_v5":   {cpus: 8, memory: 32, nics: 4, architecture: "x64"},
-	}
-}
-
-func skus() map[string]*armcompute.ResourceSKU {
-	found := map[string]*armcompute.ResourceSKU{}
-	for name, s := range sizes() {
-		sku := &armcompute.ResourceSKU{Name: &name, Family: new(name + "Family"), ResourceType: new("virtualMachines")}
-		for capability, has := range map[string]any{
-			"vCPUs": s.cpus, "MemoryGB": s.memory, "MaxNetworkInterfaces": s.nics, "CpuArchitectureType": s.architecture, "HyperVGenerations": "V1,V2",
-		} {
-			sku.Capabilities = append(sku.Capabilities, &armcompute.ResourceSKUCapabilities{Name: &capability, Value: new(fmt.Sprint(has))})
-		}
-		if s.withheld {
-			sku.Restrictions = []*armcompute.ResourceSKURestrictions{{Type: new(armcompute.ResourceSKURestrictionsTypeLocation)}}
-		}
-		found[name] = sku
-	}
-	return found
-}
-
-func usages() map[string]*armcompute.Usage {
-	found := map[string]*armcompute.Usage{}
-	for name, s := range sizes() {
-		found[name] = &armcompute.Usage{Name: &armcompute.UsageName{Value: new(name + "Family")}, Limit: new(int64(100))}
-		if s.unfunded {
-			found[name].Limit = new(int64(0))
-		}
-	}
-	return found
-}
 
 func (c *Cloud) acceptMachine(id string, old, vm *armcompute.VirtualMachine) *refusal {
 	if refused := cmp.Or(c.checkSize(old, vm), c.checkNICs(id, vm), c.checkDisks(id, vm)); refused != nil {
@@ -66,12 +21,13 @@ func (c *Cloud) acceptMachine(id string, old, vm *armcompute.VirtualMachine) *re
 		p.ProvisioningState = new("Failed")
 		c.failure = refuse(http.StatusOK, "AllocationFailed", "Allocation failed. We do not have sufficient capacity for the requested VM size in this region.")
 	}
+	c.announceDisks(old, vm)
 	if old != nil {
 		return nil
 	}
 	system := value(p.OSProfile)
-	if system.AdminPassword == nil && len(value(value(system.LinuxConfiguration).SSH).PublicKeys) == 0 {
-		return invalid("InvalidParameter", "Authentication using either SSH or by user name and password must be enabled in Linux profile.")
+	if refused := cmp.Or(checkLogin(system), checkImage(p.StorageProfile.ImageReference)); refused != nil {
+		return refused
 	}
 	userData, err := base64.StdEncoding.DecodeString(value(system.CustomData))
 	if err != nil {
@@ -89,6 +45,32 @@ func (c *Cloud) acceptMachine(id string, old, vm *armcompute.VirtualMachine) *re
 	return nil
 }
 
+func checkLogin(system armcompute.OSProfile) *refusal {
+	keys := value(value(system.LinuxConfiguration).SSH).PublicKeys
+	if system.AdminPassword == nil && len(keys) == 0 {
+		return invalid("InvalidParameter", "Authentication using either SSH or by user name and password must be enabled in Linux profile.")
+	}
+	if slices.ContainsFunc(keys, func(key *armcompute.SSHPublicKey) bool { return !strings.HasPrefix(value(key.KeyData), "ssh-rsa ") }) {
+		return invalid("InvalidParameter", "The value of parameter linuxConfiguration.ssh.publicKeys.keyData is invalid.")
+	}
+	return nil
+}
+
+func checkImage(r *armcompute.ImageReference) *refusal {
+	_, refused := image(value(r.Publisher), value(r.Offer), value(r.SKU), value(r.Version))
+	return refused
+}
+
+// announceDisks has the test told of the data disks that a machine has gained.
+func (c *Cloud) announceDisks(old, vm *armcompute.VirtualMachine) {
+	had := value(value(value(old).Properties).StorageProfile).DataDisks
+	for _, disk := range vm.Properties.StorageProfile.DataDisks {
+		if c.options.Attached != nil && !slices.ContainsFunc(had, func(d *armcompute.DataDisk) bool { return *d.Lun == *disk.Lun }) {
+			c.pending = append(c.pending, func() { c.options.Attached("/dev/disk/azure/scsi1/lun" + strconv.Itoa(int(*disk.Lun))) })
+		}
+	}
+}
+
 func (c *Cloud) checkSize(old, vm *armcompute.VirtualMachine) *refusal {
 	name := string(value(vm.Properties.HardwareProfile.VMSize))
 	switch s, known := sizes()[name]; {
@@ -96,7 +78,7 @@ func (c *Cloud) checkSize(old, vm *armcompute.VirtualMachine) *refusal {
 		return refuse(http.StatusConflict, "SkuNotAvailable", "The requested size %s is currently not available in location %s.", name, region)
 	case len(vm.Properties.NetworkProfile.NetworkInterfaces) > s.nics:
 		return invalid("NetworkInterfaceCountExceeded", "The number of network interfaces exceeds the maximum allowed for the size %s.", name)
-	case old == nil && (s.unfunded || len(c.machines.items) >= c.quota):
+	case old == nil && (!c.hasRoom(name+"Family", s.cpus) || !c.hasRoom("virtualMachines", 1)):
 		return refuse(http.StatusConflict, "OperationNotAllowed",
 			"Operation could not be completed as it results in exceeding approved Total Regional Cores quota. Location: %s.", region)
 	}
@@ -187,8 +169,17 @@ func (c *Cloud) setRunning(name string, running bool) *refusal {
 	return refused
 }
 
-func acceptDisk(_ string, _, disk *armcompute.Disk) *refusal {
-	if p := disk.Properties; value(p.DiskSizeGB) < 1 && value(p.CreationData).SourceResourceID == nil || value(p.DiskSizeGB) > 32767 {
+func (c *Cloud) acceptDisk(id string, _, disk *armcompute.Disk) *refusal {
+	p, least := disk.Properties, int32(1)
+	if source := value(p.CreationData).SourceResourceID; source != nil {
+		snapshot := c.snapshots.byID(source)
+		if snapshot == nil {
+			return dangling(source, id)
+		}
+		least = *snapshot.Properties.DiskSizeGB
+		p.DiskSizeGB = cmp.Or(p.DiskSizeGB, &least)
+	}
+	if value(p.DiskSizeGB) < least || value(p.DiskSizeGB) > 32767 {
 		return invalid("InvalidParameter", "The value '%d' of parameter 'disk.diskSizeGb' is out of range.", value(p.DiskSizeGB))
 	}
 	return nil

@@ -31,7 +31,11 @@ type call struct {
 func (c *Cloud) dispatch(k *call) *http.Response {
 	_, rest, _ := strings.Cut(k.request.URL.Path, "/providers/")
 	parts := strings.Split(rest+"/", "/")
-	client, fake := c.fakeFor(k, parts[1])
+	kind := parts[1]
+	if slices.Contains(parts, "vmimage") {
+		kind = "vmimage"
+	}
+	client, fake := c.fakeFor(k, kind)
 	k.name = client + "Client." + methodOf(k.request.Method, parts)
 	if fake == nil {
 		k.refused = invalid("InvalidResourceType", "The resource type of %s could not be found.", rest)
@@ -49,6 +53,8 @@ func methodOf(verb string, parts []string) string {
 	switch last := parts[len(parts)-2]; {
 	case len(parts) == 3, last == "usages":
 		return "NewListPager"
+	case last == "versions":
+		return "List"
 	case len(parts) == 5:
 		return map[string]string{"instanceView": "InstanceView", "start": "BeginStart", "deallocate": "BeginDeallocate"}[last]
 	}
@@ -87,10 +93,17 @@ func (c *Cloud) fakeFor(k *call, kind string) (client string, fake policy.Transp
 	case "virtualMachines":
 		var s computefake.VirtualMachinesServer
 		serve(k, &c.machines, &s.Get, &s.BeginCreateOrUpdate, &s.BeginDelete)
+		serveList(k, &c.machines, &s.NewListPager)
 		serveGet(k, &s.InstanceView, c.instanceView)
 		serveAction(k, &s.BeginStart, func(name string) *refusal { return c.setRunning(name, true) })
 		serveAction(k, &s.BeginDeallocate, func(name string) *refusal { return c.setRunning(name, false) })
 		return "VirtualMachines", computefake.NewVirtualMachinesServerTransport(&s)
+	case "snapshots":
+		var s computefake.SnapshotsServer
+		serveGet(k, &s.Get, c.snapshots.get)
+		return "Snapshots", computefake.NewSnapshotsServerTransport(&s)
+	case "vmimage":
+		return "VirtualMachineImages", computefake.NewVirtualMachineImagesServerTransport(marketplace(k))
 	case "skus":
 		return "ResourceSKUs", computefake.NewResourceSKUsServerTransport(&computefake.ResourceSKUsServer{
 			NewListPager: func(*armcompute.ResourceSKUsClientListOptions) azfake.PagerResponder[armcompute.ResourceSKUsClientListResponse] {
@@ -100,11 +113,29 @@ func (c *Cloud) fakeFor(k *call, kind string) (client string, fake policy.Transp
 	case "locations":
 		return "Usage", computefake.NewUsageServerTransport(&computefake.UsageServer{
 			NewListPager: func(string, *armcompute.UsageClientListOptions) azfake.PagerResponder[armcompute.UsageClientListResponse] {
-				return page[armcompute.UsageClientListResponse](k, usages(), len(sizes()))
+				return page[armcompute.UsageClientListResponse](k, c.usages(), len(sizes())+1)
 			},
 		})
 	}
 	return "", nil
+}
+
+func marketplace(k *call) *computefake.VirtualMachineImagesServer {
+	return &computefake.VirtualMachineImagesServer{
+		Get: func(_ context.Context, _, publisher, offer, sku, version string, _ *armcompute.VirtualMachineImagesClientGetOptions,
+		) (responder azfake.Responder[armcompute.VirtualMachineImagesClientGetResponse], _ azfake.ErrorResponder) {
+			found, refused := image(publisher, offer, sku, version)
+			responder.SetResponse(http.StatusOK, armcompute.VirtualMachineImagesClientGetResponse{VirtualMachineImage: value(found)}, nil)
+			return responder, k.fail(refused)
+		},
+		List: func(_ context.Context, _, publisher, offer, sku string, _ *armcompute.VirtualMachineImagesClientListOptions,
+		) (responder azfake.Responder[armcompute.VirtualMachineImagesClientListResponse], _ azfake.ErrorResponder) {
+			_, refused := image(publisher, offer, sku, imageVersion)
+			versions := []*armcompute.VirtualMachineImageResource{{Name: new(imageVersion)}}
+			responder.SetResponse(http.StatusOK, armcompute.VirtualMachineImagesClientListResponse{VirtualMachineImageResourceArray: versions}, nil)
+			return responder, k.fail(refused)
+		},
+	}
 }
 
 // fail notes a refusal, as the fakes can carry only its code.

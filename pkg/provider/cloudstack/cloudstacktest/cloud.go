@@ -6,7 +6,6 @@ package cloudstacktest
 import (
 	"fmt"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"net/http/httptest"
 	"net/netip"
@@ -55,7 +54,7 @@ func Start(tb testing.TB, options providertest.Options) providertest.Cloud {
 func New(tb testing.TB, options providertest.Options) *Cloud {
 	tb.Helper()
 	c := &Cloud{
-		options: options, quota: math.MaxInt, jobs: map[string]*job{}, opened: map[opening]func(){},
+		options: options, quota: 20, jobs: map[string]*job{}, opened: map[opening]func(){},
 		// Each has addresses of its own, so that several can forward the same port.
 		lastAddress: netip.AddrFrom4([4]byte{127, 64 + rand.N[byte](128), rand.N[byte](255), 1}),
 	}
@@ -82,14 +81,14 @@ func (c *Cloud) BadSettings() provider.Settings {
 }
 
 // Objects lists what the account holds. A source NAT address that nobody has tagged is
-// part of its network.
+// part of its network, and a root disk of its machine.
 func (c *Cloud) Objects() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var all []string
 	for _, o := range c.objects {
 		held := slices.Contains([]string{kindNetwork, kindMachine, kindVolume, kindAddress, kindForward, kindIngress, kindEgress}, o.kind)
-		if held && (o.fields["issourcenat"] != true || len(o.tags) > 0) {
+		if held && o.fields["type"] != "ROOT" && (o.fields["issourcenat"] != true || len(o.tags) > 0) {
 			all = append(all, o.kind+" "+o.text("name"))
 		}
 	}

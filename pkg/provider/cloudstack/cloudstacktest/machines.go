@@ -11,6 +11,8 @@ import (
 	"strings"
 )
 
+var hostName = regexp.MustCompile(`^[a-zA-Z]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?$`)
+
 func (o *object) nics() []fields {
 	nics, _ := o.fields["nic"].([]fields)
 	return nics
@@ -36,12 +38,18 @@ func (c *Cloud) deploy(r request) fields {
 	if failed != nil {
 		return failed
 	}
+	offering := c.get("serviceoffering", r["serviceofferingid"])
+	cpus, memory, disk := offering.number("cpunumber"), offering.number("memory"), max(r.number("rootdisksize"), templateSize)
+	if failed := c.exceeds(map[string]int{"user_vm": 1, "cpu": cpus, "memory": memory, "primary_storage": disk}); failed != nil {
+		return failed
+	}
 	m := c.add(kindMachine, fields{
 		"name": r["name"], "state": "Stopped", "hypervisor": "KVM", "nic": nics,
-		"serviceofferingname": c.get("serviceoffering", r["serviceofferingid"]).text("name"),
-		"templatename":        c.get("template", r["templateid"]).text("name"),
+		"serviceofferingname": offering.text("name"), "cpunumber": cpus, "memory": memory,
+		"templatename": c.get("template", r["templateid"]).text("name"),
 	})
 	m.userData = string(userData)
+	c.add(kindVolume, fields{"name": "ROOT-" + m.id(), "type": "ROOT", "state": "Ready", "size": disk * gibibyte, "virtualmachineid": m.id()})
 	return c.begin(r, m, func() fields {
 		if r["startvm"] == "false" {
 			return fields{"virtualmachine": c.view(m)}
@@ -51,17 +59,14 @@ func (c *Cloud) deploy(r request) fields {
 }
 
 func (c *Cloud) checkDeploy(r request) fields {
-	live := len(c.all(kindMachine)) - len(c.where(kindMachine, "state", "Destroyed"))
 	switch {
 	case len(r["userdata"]) > 32768 || r["httpmethod"] == http.MethodGet && len(r["userdata"]) > 4096:
 		return failure(431, "User data is too long for an http %s request", r["httpmethod"])
-	case !regexp.MustCompile(`^[a-zA-Z]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?$`).MatchString(r["name"]):
+	case !hostName.MatchString(r["name"]):
 		return failure(431, "Invalid name. Vm name can contain ASCII letters, digits and hyphens, and must be between 1 and 63 characters long")
 	case len(c.where(kindMachine, "name", r["name"])) > 0:
 		return failure(431, "The vm with hostName %s already exists in the network domain: cs2cloud.internal", r["name"])
-	case live >= c.quota:
-		return failure(535, "Maximum number of resources of type 'user_vm' for account name=tutti in domain id=1 has been exceeded.")
-	case r["rootdisksize"] != "" && r.number("rootdisksize") < 8:
+	case r["rootdisksize"] != "" && r.number("rootdisksize") < templateSize:
 		return failure(431, "Unsupported: rootdisksize override is smaller than template size")
 	}
 	return c.missing(r, "zone", "serviceoffering", "template")
@@ -163,7 +168,9 @@ func (c *Cloud) destroy(r request) fields {
 		m.fields["state"], m.booted = "Destroyed", false
 		if r["expunge"] == "true" {
 			for _, v := range c.where(kindVolume, "virtualmachineid", m.id()) {
-				delete(v.fields, "virtualmachineid")
+				if delete(v.fields, "virtualmachineid"); v.text("type") == "ROOT" {
+					c.drop(v)
+				}
 			}
 			c.drop(append(c.where(kindForward, "virtualmachineid", m.id()), m)...)
 		}

@@ -79,7 +79,9 @@ func unknown(r request, name string) fields {
 // view is an object as an answer shows it. That of a rule names no job.
 func (c *Cloud) view(o *object) fields {
 	f := maps.Clone(o.fields)
-	f["tags"] = o.tagViews()
+	if !strings.HasSuffix(o.kind, "offering") { // An offering's tags are a text, which places what has it.
+		f["tags"] = o.tagViews()
+	}
 	for _, j := range c.pending {
 		if j.subject == o && slices.Contains([]string{kindMachine, kindVolume, kindAddress}, o.kind) {
 			f["jobid"], f["jobstatus"] = j.id, 0
@@ -93,8 +95,8 @@ func listed(command string) (kind, key string) {
 	names := map[string][2]string{
 		"listZones": {"zone", "zone"}, "listTemplates": {"template", "template"},
 		"listServiceOfferings": {"serviceoffering", "serviceoffering"}, "listDiskOfferings": {"diskoffering", "diskoffering"},
-		"listNetworkOfferings": {"networkoffering", "networkoffering"},
-		"listNetworks":         {kindNetwork, "network"}, "listVirtualMachines": {kindMachine, "virtualmachine"},
+		"listNetworkOfferings": {"networkoffering", "networkoffering"}, "listSnapshots": {"snapshot", "snapshot"},
+		"listNetworks": {kindNetwork, "network"}, "listVirtualMachines": {kindMachine, "virtualmachine"},
 		"listVolumes": {kindVolume, "volume"}, "listPublicIpAddresses": {kindAddress, "publicipaddress"},
 		"listPortForwardingRules": {kindForward, "portforwardingrule"}, "listFirewallRules": {kindIngress, "firewallrule"},
 		"listEgressFirewallRules": {kindEgress, "firewallrule"},

@@ -5,7 +5,11 @@ import (
 	"net/netip"
 )
 
-const gibibyte = 1 << 30
+const (
+	gibibyte = 1 << 30
+	// templateSize is in GiB.
+	templateSize = 8
+)
 
 // stock fills the catalogue, in an order that puts the right choice on a later page,
 // and makes what is somebody else's.
@@ -29,15 +33,16 @@ func (c *Cloud) stock() {
 		{"Debian 12", "Debian GNU/Linux 12 (64-bit)", "x86_64", true},
 		{"Debian 13", "Debian GNU/Linux 12 (64-bit)", "x86_64", true},
 	} {
-		c.add("template", fields{"name": t.name, "ostypename": t.os, "arch": t.arch, "isfeatured": t.featured, "isready": true, "size": 8 * gibibyte})
+		c.add("template", fields{"name": t.name, "ostypename": t.os, "arch": t.arch, "isfeatured": t.featured, "isready": true, "size": templateSize * gibibyte})
 	}
-	c.add("diskoffering", fields{"name": "Large", "disksize": 100, "iscustomized": false})
-	c.add("diskoffering", fields{"name": "Small", "disksize": 5, "iscustomized": false})
+	c.add("diskoffering", fields{"name": "Large", "disksize": 100, "iscustomized": false, "tags": "ssd"})
+	small := c.add("diskoffering", fields{"name": "Small", "disksize": 5, "iscustomized": false})
+	c.add("snapshot", fields{"name": "theirs", "virtualsize": 5 * gibibyte, "diskofferingid": small.id()})
 	c.add("diskoffering", fields{"name": "Custom", "disksize": 0, "iscustomized": true})
 	for name, vpc := range map[string]bool{
 		"DefaultIsolatedNetworkOfferingForVpcNetworks": true, "DefaultIsolatedNetworkOfferingWithSourceNatService": false,
 	} {
-		c.add("networkoffering", fields{"name": name, "guestiptype": "Isolated", "forvpc": vpc, "egressdefaultpolicy": false})
+		c.add("networkoffering", fields{"name": name, "guestiptype": "Isolated", "forvpc": vpc, "egressdefaultpolicy": false, "tags": "guests"})
 	}
 	cidr := cmp.Or(c.options.Network, netip.MustParsePrefix("10.1.1.0/24"))
 	network := c.addNetwork("default", "default", netip.PrefixFrom(cidr.Addr().Next(), cidr.Bits()))
