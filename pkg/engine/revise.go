@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -55,7 +54,7 @@ func (d *Deployment) Revise(now time.Time, revise *enginev1.Revise, documents Do
 	attempts := maps.Clone(d.schedule.attempts)
 	for _, late := range model.GetLate() {
 		if index, due := d.schedule.due[late.GetId()]; due && late.GetDecided() {
-			before := cmp.Or(attempts[index], &enginev1.Attempt{Ticket: uint32(len(attempts))})
+			before := d.schedule.attemptAt(index)
 			attempts[index] = &enginev1.Attempt{
 				Ticket: before.GetTicket(), Number: before.GetNumber() + 1, State: succeeded, Since: timestamppb.New(now),
 			}

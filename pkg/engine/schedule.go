@@ -2,6 +2,7 @@ package engine
 
 import (
 	"container/heap"
+	"hash/crc32"
 	"maps"
 	"time"
 
@@ -36,8 +37,9 @@ type schedule struct {
 	steps []step
 	// An attempt is replaced, never changed, so snapshots can share it.
 	attempts map[uint32]*enginev1.Attempt
-	// The step that holds each ticket.
+	// The step that holds each ticket, and the request that began the run.
 	tickets map[uint32]uint32
+	request string
 
 	ofNode map[string][]uint32
 	// How many operations there are, in all and in each state.
@@ -76,6 +78,7 @@ func newSchedule(p *modelv1.Plan, started time.Time, attempts map[uint32]*engine
 		queues:     map[address.Queue]*readySteps{},
 		running:    map[uint32]bool{},
 		tickets:    map[uint32]uint32{},
+		request:    p.GetRequest(),
 		due:        map[string]uint32{},
 	}
 	maps.Copy(s.attempts, attempts)
@@ -112,12 +115,22 @@ func newSchedule(p *modelv1.Plan, started time.Time, attempts map[uint32]*engine
 	return s
 }
 
-// attemptAt returns a step's latest attempt or, before the first, just the next ticket.
+// attemptAt returns a step's latest attempt or, before the first, just its ticket.
 func (s *schedule) attemptAt(index uint32) *enginev1.Attempt {
 	if attempt := s.attempts[index]; attempt != nil {
 		return attempt
 	}
-	return &enginev1.Attempt{Ticket: uint32(len(s.attempts))}
+	return &enginev1.Attempt{Ticket: s.freeTicket(index)}
+}
+
+// freeTicket follows from the request and the step, and not from the order of claims. So
+// after a restore, an agent takes a task for one that it has run only if it is that one.
+func (s *schedule) freeTicket(index uint32) uint32 {
+	for ticket := crc32.ChecksumIEEE([]byte(s.request + " " + s.plan[index].GetId())); ; ticket++ {
+		if _, taken := s.tickets[ticket]; !taken {
+			return ticket
+		}
+	}
 }
 
 // record notes a step's new attempt, or the new state of its attempt.

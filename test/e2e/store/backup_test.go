@@ -29,12 +29,14 @@ func TestRestoredServerUndeploysWithTheSameAgent(t *testing.T) {
 	s.Tutti("deploy", "shop", "--name", "shop").Exits(0)
 	s.Tutti("backup", "backup").Exits(0)
 	s.Tutti("restore", "backup", "--key-file", filepath.Join(server.DataDir, "store.key"), "--data", server.DataDir).Exits(1).Says("another process is using")
+	// The restored store forgets this run, and gives its number to the undeploy.
+	s.Tutti("run", "shop", "db:Standard.start").Exits(0)
 
 	replace(t, s, server).Says("Restored 1 deployment")
 	s.Tutti("logs", "shop").Exits(0).Says("db/create: end")
 	s.Tutti("undeploy", "shop").Exits(0)
-	r.Ran(slices.Concat(up, down)...)
-	r.InOrder(slices.Concat(up, down)...)
+	r.Ran(slices.Concat(up, []string{"db/start"}, down)...)
+	r.InOrder(down...)
 }
 
 func TestRestoredRunRepeatsNothingUnasked(t *testing.T) {
