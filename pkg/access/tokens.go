@@ -11,6 +11,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/pki"
 )
 
@@ -156,12 +157,8 @@ func (k *Keyring) Revoke(ctx context.Context, caller *accessv1.Token, id string,
 	if err != nil {
 		return err
 	}
-	select {
-	case <-time.After(freshness):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	pause.For(ctx, freshness)
+	return ctx.Err()
 }
 
 func lastingAdmin(t *accessv1.Token) bool {

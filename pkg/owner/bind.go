@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/replay"
 )
 
@@ -61,10 +62,7 @@ func (o *owner) bind(ctx context.Context, revision *enginev1.Revision, sequel *m
 			return &enginev1.Input{Kind: &enginev1.Input_Revise{Revise: revise}}
 		case errors.Is(err, fault.ErrUnavailable):
 			o.log.Warn("cannot fulfil requirements yet", "deployment", o.name.String(), "error", err)
-			select {
-			case <-time.After(tick):
-			case <-ctx.Done():
-			}
+			pause.For(ctx, tick)
 		case len(due) == 1:
 			return failBinding(revision.GetModel(), due[0], err)
 		default:

@@ -3,13 +3,13 @@ package owner
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/engine"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 // ErrandRunner begins the runs that are on agendas.
@@ -69,10 +69,7 @@ func (o *owner) runErrand(ctx context.Context, next *enginev1.Errand) *enginev1.
 		return &enginev1.Dismiss{State: modelv1.ErrandState_ERRAND_STATE_NEEDLESS, Cause: needless}
 	case errors.Is(err, fault.ErrUnavailable):
 		o.log.Warn("cannot begin an errand yet", "deployment", o.name.String(), "error", err)
-		select {
-		case <-time.After(tick):
-		case <-ctx.Done():
-		}
+		pause.For(ctx, tick)
 	default:
 		return &enginev1.Dismiss{State: modelv1.ErrandState_ERRAND_STATE_REFUSED, Cause: err.Error()}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -12,6 +11,7 @@ import (
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 // maxFollowDepth is how many errands in a row may lead to one that follows an
@@ -53,10 +53,7 @@ func (o *owner) startTelling(ctx context.Context) <-chan error {
 			_, err := o.Tell(ctx, o.name.Project)
 			if err != nil && ctx.Err() == nil {
 				o.log.Warn("cannot tell other deployments of a change yet", "deployment", o.name.String(), "error", err)
-				select {
-				case <-time.After(tick):
-				case <-ctx.Done():
-				}
+				pause.For(ctx, tick)
 			}
 			done <- err
 		})

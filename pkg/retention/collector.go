@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	storev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/store/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
 
@@ -43,9 +44,7 @@ func (c *Collector) Start(log *slog.Logger) (stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		for wait := settling; ; wait = checkInterval {
-			select {
-			case <-time.After(wait):
-			case <-ctx.Done():
+			if !pause.For(ctx, wait) {
 				return
 			}
 			if err := c.Collect(ctx, time.Now()); err != nil && ctx.Err() == nil {

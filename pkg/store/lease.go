@@ -10,6 +10,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 const (
@@ -83,9 +84,7 @@ func (s *Store) Alone(ctx context.Context, work func(context.Context) error) err
 		case !errors.Is(err, ErrConflict):
 			return err
 		}
-		select {
-		case <-time.After(longestPause):
-		case <-ctx.Done():
+		if !pause.For(ctx, longestPause) {
 			return ctx.Err()
 		}
 	}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/pkg/rpc"
 	"github.com/tutti-tosca/tutti/pkg/site"
@@ -190,9 +191,7 @@ func (s *server) awaitNATS(ctx context.Context, step func() error) error {
 			said = err.Error()
 			s.config.Log.Warn("waiting for NATS", "reason", said)
 		}
-		select {
-		case <-time.After(retryInterval):
-		case <-ctx.Done():
+		if !pause.For(ctx, retryInterval) {
 			return ctx.Err()
 		}
 	}

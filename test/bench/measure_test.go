@@ -34,9 +34,7 @@ func tool(b *testing.B, name string) string {
 func generate(b *testing.B, shape string, nodes int) string {
 	b.Helper()
 	generator, dir := harness.Shared(b, "bench/gen.py"), b.TempDir()
-	if _, err := exec.LookPath("python3"); err != nil {
-		harness.Missing(b, "python3")
-	}
+	harness.Need(b, "python3")
 	new(series).run(b, "python3", generator, shape, strconv.Itoa(nodes), dir)
 	return filepath.Join(dir, "service.yaml")
 }

@@ -50,7 +50,7 @@ func TestWordPress(t *testing.T) {
 
 func (c *cloud) frontPage(domain string) string {
 	c.t.Helper()
-	apache := c.engine.Run("ps", "--quiet", "--filter", "label=tutti.deployment="+c.engine.Name, "--filter", "label=tutti.node=apache_0")
+	apache := c.engine.ContainerOf("apache_0")
 	published, err := netip.ParseAddrPort(c.engine.Run("port", apache, "80"))
 	if err != nil || !c.network.Contains(published.Addr()) || published.Port() != 80 {
 		c.t.Fatalf("Apache is published at %s (%v), want port 80 of an address in %s", published, err, c.network)

@@ -17,9 +17,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tutti-tosca/tutti/pkg/site"
-	"github.com/tutti-tosca/tutti/test/harness"
-
 	service "github.com/tutti-tosca/tutti/services/orchestrator"
+	"github.com/tutti-tosca/tutti/test/harness"
 )
 
 // stack is deploy/compose.yaml, and a host with an agent for each node of the template.
@@ -36,9 +35,7 @@ type stack struct {
 func startStack(t *testing.T) *stack {
 	t.Helper()
 	for _, program := range []string{"docker-compose", "nsenter", "iptables-restore", "ssh-keygen"} {
-		if _, err := exec.LookPath(program); err != nil {
-			harness.Missing(t, program)
-		}
+		harness.Need(t, program)
 	}
 	if os.Geteuid() != 0 {
 		harness.Missing(t, "root, to filter the packets of its containers")

@@ -109,7 +109,7 @@ func (s *site) tutti(inputs map[string]any, arguments ...string) {
 
 func (s *site) container(node string) string {
 	s.t.Helper()
-	return s.Run("ps", "--all", "--quiet", "--filter", "label=tutti.deployment="+s.Name, "--filter", "label=tutti.node="+node+"_0")
+	return s.ContainerOf(node + "_0")
 }
 
 // php runs a program in the web server's container, and returns what it printed.
@@ -137,7 +137,7 @@ func (s *site) isClosed() {
 		s.t.Errorf("the database publishes %s", ports)
 	}
 	// The web server reaches the database, and a container that is only on the bridge does not.
-	address := s.Run("inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", database)
+	address := s.AddressOf(database)
 	knock := []string{"bash", "-c", `timeout "$1" bash -c ": </dev/tcp/$0/3306" && echo open || echo closed`, address}
 	inside := s.Run(slices.Concat([]string{"exec", s.container("apache")}, knock, []string{"60"})...)
 	outside := s.Run(slices.Concat([]string{"run", "--rm", harness.Image(s.t)}, knock, []string{"1"})...)
