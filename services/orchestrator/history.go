@@ -15,7 +15,7 @@ import (
 )
 
 // keptRevisions is how many revisions a history has before the current one. As it
-// spells out the digests of their packages, requests and differences, those are not collected.
+// spells out the digests of their packages, requests, models and differences, those are not collected.
 const keptRevisions = 100
 
 // History holds nothing sensitive.
@@ -34,9 +34,8 @@ func (c changes) History(ctx context.Context, request *changev1.HistoryRequest) 
 		entry := &changev1.HistoryEntry{
 			Revision: revision.GetNumber(), Time: revision.GetTime(), Reason: revision.GetReason(), Author: revision.GetAuthor(), State: past.GetState(),
 		}
-		if revision.GetDifference() != "" && slices.Contains(request.GetDifferencesOf(), revision.GetNumber()) {
-			entry.Difference = &modelv1.Difference{}
-			if err := c.store.GetMessage(ctx, revision.GetDifference(), entry.Difference); err != nil {
+		if slices.Contains(request.GetDifferencesOf(), revision.GetNumber()) {
+			if entry.Difference, err = c.differenceOf(ctx, revision, history, request.GetComparedWith()); err != nil {
 				return nil, err
 			}
 		}
@@ -74,9 +73,8 @@ func (s *Service) historyThrough(ctx context.Context, d *engine.Deployment) ([]*
 	current := proto.CloneOf(d.Revision())
 	history, err := s.historyBefore(ctx, current)
 	current.History = ""
-	current.Options = &modelv1.PlanOptions{Hosts: current.GetOptions().GetHosts()}
-	if current.GetRequest() != "" {
-		current.Model = "" // Only askedOf would read it.
+	for _, tenancy := range current.GetOptions().GetTenancies() {
+		tenancy.Allocation, tenancy.Reason = nil, nil // They are large, and a comparison needs only the host.
 	}
 	if current.GetTime() == nil {
 		current.Number, current.Time, current.Reason = 1, d.Summary().GetCreated(), "deploy"

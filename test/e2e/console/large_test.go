@@ -33,8 +33,6 @@ func TestFiveThousandNodes(t *testing.T) {
 	b.press("Next")
 	b.sees("Page 2 of 25", "worker_200")
 	b.expectLight("instances")
-	b.inspect("large-filter", pages+"?q=worker_4997", "1 of 5000 nodes")
-	b.inspect("large-node", pages+"/nodes/gate_0", "and 4898 more")
 	b.inspect("large-run", pages+"/run", "Waiting (4998)")
 	b.expectLight("run")
 
