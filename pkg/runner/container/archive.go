@@ -56,7 +56,7 @@ func addFile(w *tar.Writer, from, name string) error {
 
 // addBuildFolder adds the folders and regular files, which are all that a package
 // holds, of a folder to build from. It leaves out those that are ignored.
-func addBuildFolder(w *tar.Writer, from string, sent func(path string) bool) error {
+func addBuildFolder(w *tar.Writer, from string, sent func(file string) bool) error {
 	return fs.WalkDir(os.DirFS(from), ".", func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:

@@ -26,7 +26,7 @@ type ignoreRule struct {
 }
 
 // buildFilter returns whether a path of a build's folder is to reach the engine.
-func buildFilter(folder fs.FS, dockerfile string) (sent func(path string) bool, err error) {
+func buildFilter(folder fs.FS, dockerfile string) (sent func(file string) bool, err error) {
 	dockerfile = path.Join("/", cmp.Or(dockerfile, "Dockerfile"))[1:]
 	rules, err := readIgnoreRules(folder, dockerfile+ignoreFile)
 	if errors.Is(err, fs.ErrNotExist) {
