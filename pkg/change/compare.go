@@ -40,7 +40,7 @@ func (c *comparison) compareNode(s *subject) {
 		c.replaceIfDiffers(s, "where it comes from", provenance(s.oldNode), provenance(s.node))
 	}
 	if s.stays() {
-		c.compareOutsideHost(s)
+		c.compareOrigins(s)
 	}
 	if s.stays() {
 		c.replaceIfDiffers(s, "its machine", machine(oldBacking), machine(backing))
@@ -75,9 +75,15 @@ func (c *comparison) compareForwardings(s *subject) {
 	}
 }
 
-// compareOutsideHost notes that another deployment has moved a node. What it bore was on the old host.
-func (c *comparison) compareOutsideHost(s *subject) {
-	before, after := s.oldNode.GetOrigin().GetHost(), s.node.GetOrigin().GetHost()
+// compareOrigins notes that another deployment has rebuilt or moved a node. What it bore has not come along.
+func (c *comparison) compareOrigins(s *subject) {
+	was, is := s.oldNode.GetOrigin(), s.node.GetOrigin()
+	if was.GetSerial() == is.GetSerial() && was.GetLife() != is.GetLife() {
+		c.replace(s, &modelv1.Cause{Subject: fmt.Sprintf("the deployment %q has rebuilt it", is.GetDeployment()), Range: s.at()})
+		s.healing = true // Its relationships are removed from a life that never had them.
+		return
+	}
+	before, after := was.GetHost(), is.GetHost()
 	if before == after {
 		return
 	}

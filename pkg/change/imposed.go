@@ -27,7 +27,7 @@ func (c *comparison) heal(ids []string) {
 		}
 	}
 	for _, s := range slices.Concat(c.subjects, c.gone) {
-		s.healing = lost[s.oldNode.GetId()] || lost[s.oldLink.GetSource()] || lost[s.oldLink.GetTarget()]
+		s.healing = s.healing || lost[s.oldNode.GetId()] || lost[s.oldLink.GetSource()] || lost[s.oldLink.GetTarget()]
 	}
 }
 

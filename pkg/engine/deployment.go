@@ -48,11 +48,12 @@ type Deployment struct {
 	// The states in which earlier runs left the nodes.
 	earlier  map[string]modelv1.NodeState
 	schedule *schedule
-	// What else earlier runs have left: see begun and customState.
+	// What else earlier runs have left: see begun, customState and Life.
 	begunEarlier      []string
 	unfinishedEarlier []string
 	owedEarlier       []*modelv1.Rerun
 	customEarlier     map[string]string
+	livesEarlier      map[string]uint32
 	// The inputs of a run on request.
 	given  map[string]*modelv1.Value
 	agenda agenda
@@ -137,6 +138,7 @@ func (d *Deployment) handOver() *enginev1.Snapshot {
 	return &enginev1.Snapshot{
 		Created: timestamppb.New(d.created), Events: d.events, Attributes: progress.GetAttributes(), Run: d.run, Nodes: progress.GetStates(),
 		CustomStates: s.customStates(), Begun: progress.GetBegun(), Unfinished: progress.GetUnfinished(), Owed: progress.GetOwed(),
+		Lives: s.lives(),
 	}
 }
 
@@ -165,7 +167,7 @@ func Restore(snapshot *enginev1.Snapshot, documents Documents) *Deployment {
 	d.agenda = agendaOf(snapshot.GetAgenda())
 	d.attributes.set(snapshot.GetAttributes())
 	d.standingDigest, d.differenceDigest = snapshot.GetStanding(), snapshot.GetDifference()
-	d.unfinishedEarlier, d.owedEarlier = snapshot.GetUnfinished(), snapshot.GetOwed()
+	d.unfinishedEarlier, d.owedEarlier, d.livesEarlier = snapshot.GetUnfinished(), snapshot.GetOwed(), snapshot.GetLives()
 	d.schedule = newSchedule(d.plan, d.started, snapshot.GetAttempts())
 	if documents.Difference == nil {
 		d.graph = topology.New(documents.formerModel())
@@ -203,6 +205,7 @@ func (d *Deployment) Snapshot() *enginev1.Snapshot {
 		Revisions:    d.revisions,
 		Unfinished:   d.unfinishedEarlier,
 		Owed:         d.owedEarlier,
+		Lives:        d.livesEarlier,
 	}
 	if d.change != nil {
 		snapshot.Stood, snapshot.Undone = d.change.stood.list(), d.change.undone.list()

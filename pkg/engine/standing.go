@@ -185,3 +185,24 @@ func (s *survey) mixedModel() *modelv1.Model {
 		slices.DeleteFunc(slices.Clone(former.Model().GetLate()), func(late *modelv1.LateRequirement) bool { return !isOld(late) }))
 	return model
 }
+
+// Life tells a node from those that had its id before: it is the run of the last
+// change that added or replaced the node, or 0 if none has.
+func (d *Deployment) Life(node string) uint32 {
+	if d.change != nil {
+		if _, stood := d.origin(node); !stood {
+			return d.run
+		}
+	}
+	return d.livesEarlier[node]
+}
+
+func (s *survey) lives() map[string]uint32 {
+	lives := map[string]uint32{}
+	for _, node := range s.model.GetNodes() {
+		if life := s.Life(node.GetId()); life > 0 {
+			lives[node.GetId()] = life
+		}
+	}
+	return lives
+}

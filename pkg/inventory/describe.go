@@ -30,6 +30,8 @@ type Source struct {
 	// Host returns the host whose agent runs a node's operations, if there is one.
 	// It may be nil.
 	Host func(*modelv1.Node) string
+	// Life gives the life of a node's Origin, by the node's id. It may be nil.
+	Life func(string) uint32
 }
 
 // Offers reports whether a model offers anything to other deployments.
@@ -78,6 +80,9 @@ func (d *describer) describe(node *modelv1.Node, name string, byDefault bool) (*
 	delete(described.Attributes, "state")
 	if d.Host != nil {
 		described.Origin.Host = d.Host(node)
+	}
+	if d.Life != nil {
+		described.Origin.Life = d.Life(node.GetId())
 	}
 	r := &inventoryv1.Resource{}
 	for _, name := range slices.Sorted(maps.Keys(typ.GetCapabilities())) {

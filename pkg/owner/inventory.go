@@ -64,7 +64,7 @@ func (o *owner) conclude(ctx context.Context, d *engine.Deployment, summary *mod
 		return nil
 	}
 	o.untold = true
-	source := inventory.Source{Model: d.Model(), Read: d.Reader(), Host: plan.Hosts(d.Model(), d.Revision().GetOptions())}
+	source := inventory.Source{Model: d.Model(), Read: d.Reader(), Host: plan.Hosts(d.Model(), d.Revision().GetOptions()), Life: d.Life}
 	return o.commitAsOwner(ctx, func(s *inventory.State) (*inventoryv1.Change, error) { return s.Offer(summary.GetUid(), source, depth) })
 }
 

@@ -75,6 +75,28 @@ func TestAClientInAnotherDeploymentFollows(t *testing.T) {
 	}
 }
 
+// What add_target did to the old database is gone with it, though no value shows that.
+func TestAClientIsConnectedToTheNewLifeOfWhatItHolds(t *testing.T) {
+	s := harness.New(t)
+	r := deploy(s)
+	r.Clear()
+	r.Fail("app/remove_target")
+	s.Tutti("heal", "db", "database", "--yes").Exits(0).Says("app has followed the change")
+	r.Ran("db/create", "db/configure", "app/remove_target", "app/add_target")
+
+	// A heal that fails once the node is back, and that an update finishes.
+	mend := r.Fail("db/configure")
+	s.Tutti("heal", "db", "database", "--yes").Exits(1)
+	mend()
+	r.Clear()
+	s.Tutti("update", "db", "--yes").Exits(0).Says("app has followed the change")
+	r.Ran("db/configure", "app/remove_target", "app/add_target")
+
+	r.Clear()
+	s.Tutti("update", "db", "-i", "password="+newPassword, "--yes").Exits(0)
+	r.Ran("db/configure", "app/target_changed")
+}
+
 func TestRefusals(t *testing.T) {
 	s := harness.New(t)
 	r := deploy(s)

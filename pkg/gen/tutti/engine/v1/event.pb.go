@@ -891,9 +891,11 @@ type Snapshot struct {
 	Owed       []*v1.Rerun `protobuf:"bytes,124,rep,name=owed,proto3" json:"owed,omitempty"`
 	// In a change, attributes has only what it has set. These are the attributes as
 	// they stood, and those that its former steps have set, by the ids that stood.
-	Stood         []*v1.Assignment `protobuf:"bytes,125,rep,name=stood,proto3" json:"stood,omitempty"`
-	Undone        []*v1.Assignment `protobuf:"bytes,126,rep,name=undone,proto3" json:"undone,omitempty"`
-	Agenda        *Agenda          `protobuf:"bytes,170,opt,name=agenda,proto3" json:"agenda,omitempty"`
+	Stood  []*v1.Assignment `protobuf:"bytes,125,rep,name=stood,proto3" json:"stood,omitempty"`
+	Undone []*v1.Assignment `protobuf:"bytes,126,rep,name=undone,proto3" json:"undone,omitempty"`
+	// For each node that an earlier change has added or replaced: the run that last did.
+	Lives         map[string]uint32 `protobuf:"bytes,127,rep,name=lives,proto3" json:"lives,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Agenda        *Agenda           `protobuf:"bytes,170,opt,name=agenda,proto3" json:"agenda,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1096,6 +1098,13 @@ func (x *Snapshot) GetUndone() []*v1.Assignment {
 	return nil
 }
 
+func (x *Snapshot) GetLives() map[string]uint32 {
+	if x != nil {
+		return x.Lives
+	}
+	return nil
+}
+
 func (x *Snapshot) GetAgenda() *Agenda {
 	if x != nil {
 		return x.Agenda
@@ -1288,7 +1297,7 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\trevisions\x18\x01 \x03(\v2\x1d.tutti.engine.v1.PastRevisionR\trevisions\"u\n" +
 	"\fPastRevision\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x12.\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state\"\x8d\v\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x18.tutti.model.v1.RunStateR\x05state\"\x83\f\n" +
 	"\bSnapshot\x125\n" +
 	"\brevision\x18\x01 \x01(\v2\x19.tutti.engine.v1.RevisionR\brevision\x124\n" +
 	"\acreated\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
@@ -1320,7 +1329,8 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"unfinished\x12)\n" +
 	"\x04owed\x18| \x03(\v2\x15.tutti.model.v1.RerunR\x04owed\x120\n" +
 	"\x05stood\x18} \x03(\v2\x1a.tutti.model.v1.AssignmentR\x05stood\x122\n" +
-	"\x06undone\x18~ \x03(\v2\x1a.tutti.model.v1.AssignmentR\x06undone\x120\n" +
+	"\x06undone\x18~ \x03(\v2\x1a.tutti.model.v1.AssignmentR\x06undone\x12:\n" +
+	"\x05lives\x18\x7f \x03(\v2$.tutti.engine.v1.Snapshot.LivesEntryR\x05lives\x120\n" +
 	"\x06agenda\x18\xaa\x01 \x01(\v2\x17.tutti.engine.v1.AgendaR\x06agenda\x1aS\n" +
 	"\n" +
 	"NodesEntry\x12\x10\n" +
@@ -1334,7 +1344,11 @@ const file_tutti_engine_v1_event_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\x1a?\n" +
 	"\x11CustomStatesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9f\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"LivesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x9f\x03\n" +
 	"\aAttempt\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12/\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x19.tutti.model.v1.StepStateR\x05state\x12/\n" +
@@ -1372,7 +1386,7 @@ func file_tutti_engine_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_tutti_engine_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_tutti_engine_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_tutti_engine_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_tutti_engine_v1_event_proto_goTypes = []any{
 	(Halt)(0),                     // 0: tutti.engine.v1.Halt
 	(Remedy)(0),                   // 1: tutti.engine.v1.Remedy
@@ -1391,19 +1405,20 @@ var file_tutti_engine_v1_event_proto_goTypes = []any{
 	nil,                           // 14: tutti.engine.v1.Snapshot.AttemptsEntry
 	nil,                           // 15: tutti.engine.v1.Snapshot.InputsEntry
 	nil,                           // 16: tutti.engine.v1.Snapshot.CustomStatesEntry
-	(*AgendaEvent)(nil),           // 17: tutti.engine.v1.AgendaEvent
-	(*Notified)(nil),              // 18: tutti.engine.v1.Notified
-	(v1.StepState)(0),             // 19: tutti.model.v1.StepState
-	(*v1.Assignment)(nil),         // 20: tutti.model.v1.Assignment
-	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
-	(*v1.DeploymentName)(nil),     // 22: tutti.model.v1.DeploymentName
-	(*v1.PlanOptions)(nil),        // 23: tutti.model.v1.PlanOptions
-	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
-	(v1.RunState)(0),              // 25: tutti.model.v1.RunState
-	(*v1.Rerun)(nil),              // 26: tutti.model.v1.Rerun
-	(*Agenda)(nil),                // 27: tutti.engine.v1.Agenda
-	(v1.NodeState)(0),             // 28: tutti.model.v1.NodeState
-	(*v1.Value)(nil),              // 29: tutti.model.v1.Value
+	nil,                           // 17: tutti.engine.v1.Snapshot.LivesEntry
+	(*AgendaEvent)(nil),           // 18: tutti.engine.v1.AgendaEvent
+	(*Notified)(nil),              // 19: tutti.engine.v1.Notified
+	(v1.StepState)(0),             // 20: tutti.model.v1.StepState
+	(*v1.Assignment)(nil),         // 21: tutti.model.v1.Assignment
+	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
+	(*v1.DeploymentName)(nil),     // 23: tutti.model.v1.DeploymentName
+	(*v1.PlanOptions)(nil),        // 24: tutti.model.v1.PlanOptions
+	(*timestamppb.Timestamp)(nil), // 25: google.protobuf.Timestamp
+	(v1.RunState)(0),              // 26: tutti.model.v1.RunState
+	(*v1.Rerun)(nil),              // 27: tutti.model.v1.Rerun
+	(*Agenda)(nil),                // 28: tutti.engine.v1.Agenda
+	(v1.NodeState)(0),             // 29: tutti.model.v1.NodeState
+	(*v1.Value)(nil),              // 30: tutti.model.v1.Value
 }
 var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	3,  // 0: tutti.engine.v1.Event.claimed:type_name -> tutti.engine.v1.Claimed
@@ -1411,46 +1426,47 @@ var file_tutti_engine_v1_event_proto_depIdxs = []int32{
 	5,  // 2: tutti.engine.v1.Event.resumed:type_name -> tutti.engine.v1.Resumed
 	0,  // 3: tutti.engine.v1.Event.halted:type_name -> tutti.engine.v1.Halt
 	6,  // 4: tutti.engine.v1.Event.forced:type_name -> tutti.engine.v1.Forced
-	17, // 5: tutti.engine.v1.Event.agenda:type_name -> tutti.engine.v1.AgendaEvent
-	18, // 6: tutti.engine.v1.Event.notified:type_name -> tutti.engine.v1.Notified
+	18, // 5: tutti.engine.v1.Event.agenda:type_name -> tutti.engine.v1.AgendaEvent
+	19, // 6: tutti.engine.v1.Event.notified:type_name -> tutti.engine.v1.Notified
 	7,  // 7: tutti.engine.v1.Claimed.agent:type_name -> tutti.engine.v1.Claimant
-	19, // 8: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
-	20, // 9: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
-	21, // 10: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
-	22, // 11: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
-	23, // 12: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
-	24, // 13: tutti.engine.v1.Revision.time:type_name -> google.protobuf.Timestamp
+	20, // 8: tutti.engine.v1.Finished.state:type_name -> tutti.model.v1.StepState
+	21, // 9: tutti.engine.v1.Finished.assignments:type_name -> tutti.model.v1.Assignment
+	22, // 10: tutti.engine.v1.Finished.elapsed:type_name -> google.protobuf.Duration
+	23, // 11: tutti.engine.v1.Revision.name:type_name -> tutti.model.v1.DeploymentName
+	24, // 12: tutti.engine.v1.Revision.options:type_name -> tutti.model.v1.PlanOptions
+	25, // 13: tutti.engine.v1.Revision.time:type_name -> google.protobuf.Timestamp
 	10, // 14: tutti.engine.v1.History.revisions:type_name -> tutti.engine.v1.PastRevision
 	8,  // 15: tutti.engine.v1.PastRevision.revision:type_name -> tutti.engine.v1.Revision
-	25, // 16: tutti.engine.v1.PastRevision.state:type_name -> tutti.model.v1.RunState
+	26, // 16: tutti.engine.v1.PastRevision.state:type_name -> tutti.model.v1.RunState
 	8,  // 17: tutti.engine.v1.Snapshot.revision:type_name -> tutti.engine.v1.Revision
-	24, // 18: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
-	24, // 19: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
-	20, // 20: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
-	24, // 21: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
+	25, // 18: tutti.engine.v1.Snapshot.created:type_name -> google.protobuf.Timestamp
+	25, // 19: tutti.engine.v1.Snapshot.updated:type_name -> google.protobuf.Timestamp
+	21, // 20: tutti.engine.v1.Snapshot.attributes:type_name -> tutti.model.v1.Assignment
+	25, // 21: tutti.engine.v1.Snapshot.started:type_name -> google.protobuf.Timestamp
 	0,  // 22: tutti.engine.v1.Snapshot.halt:type_name -> tutti.engine.v1.Halt
 	13, // 23: tutti.engine.v1.Snapshot.nodes:type_name -> tutti.engine.v1.Snapshot.NodesEntry
 	14, // 24: tutti.engine.v1.Snapshot.attempts:type_name -> tutti.engine.v1.Snapshot.AttemptsEntry
 	15, // 25: tutti.engine.v1.Snapshot.inputs:type_name -> tutti.engine.v1.Snapshot.InputsEntry
 	16, // 26: tutti.engine.v1.Snapshot.custom_states:type_name -> tutti.engine.v1.Snapshot.CustomStatesEntry
 	8,  // 27: tutti.engine.v1.Snapshot.revisions:type_name -> tutti.engine.v1.Revision
-	26, // 28: tutti.engine.v1.Snapshot.owed:type_name -> tutti.model.v1.Rerun
-	20, // 29: tutti.engine.v1.Snapshot.stood:type_name -> tutti.model.v1.Assignment
-	20, // 30: tutti.engine.v1.Snapshot.undone:type_name -> tutti.model.v1.Assignment
-	27, // 31: tutti.engine.v1.Snapshot.agenda:type_name -> tutti.engine.v1.Agenda
-	19, // 32: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
-	7,  // 33: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
-	24, // 34: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
-	24, // 35: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
-	21, // 36: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
-	28, // 37: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
-	12, // 38: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
-	29, // 39: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	27, // 28: tutti.engine.v1.Snapshot.owed:type_name -> tutti.model.v1.Rerun
+	21, // 29: tutti.engine.v1.Snapshot.stood:type_name -> tutti.model.v1.Assignment
+	21, // 30: tutti.engine.v1.Snapshot.undone:type_name -> tutti.model.v1.Assignment
+	17, // 31: tutti.engine.v1.Snapshot.lives:type_name -> tutti.engine.v1.Snapshot.LivesEntry
+	28, // 32: tutti.engine.v1.Snapshot.agenda:type_name -> tutti.engine.v1.Agenda
+	20, // 33: tutti.engine.v1.Attempt.state:type_name -> tutti.model.v1.StepState
+	7,  // 34: tutti.engine.v1.Attempt.agent:type_name -> tutti.engine.v1.Claimant
+	25, // 35: tutti.engine.v1.Attempt.started:type_name -> google.protobuf.Timestamp
+	25, // 36: tutti.engine.v1.Attempt.since:type_name -> google.protobuf.Timestamp
+	22, // 37: tutti.engine.v1.Attempt.elapsed:type_name -> google.protobuf.Duration
+	29, // 38: tutti.engine.v1.Snapshot.NodesEntry.value:type_name -> tutti.model.v1.NodeState
+	12, // 39: tutti.engine.v1.Snapshot.AttemptsEntry.value:type_name -> tutti.engine.v1.Attempt
+	30, // 40: tutti.engine.v1.Snapshot.InputsEntry.value:type_name -> tutti.model.v1.Value
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_tutti_engine_v1_event_proto_init() }
@@ -1474,7 +1490,7 @@ func file_tutti_engine_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tutti_engine_v1_event_proto_rawDesc), len(file_tutti_engine_v1_event_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -541,6 +541,8 @@ type Origin struct {
 	Enrolled bool `protobuf:"varint,8,opt,name=enrolled,proto3" json:"enrolled,omitempty"`
 	// How many times the deployment that offers it has changed its values.
 	Revised uint64 `protobuf:"varint,150,opt,name=revised,proto3" json:"revised,omitempty"`
+	// Differs once the deployment that offers it has replaced or healed it.
+	Life uint32 `protobuf:"varint,151,opt,name=life,proto3" json:"life,omitempty"`
 	// For a network that a provider has: the name of the account. The inventory does not store it.
 	Account       string `protobuf:"bytes,210,opt,name=account,proto3" json:"account,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -636,6 +638,13 @@ func (x *Origin) GetEnrolled() bool {
 func (x *Origin) GetRevised() uint64 {
 	if x != nil {
 		return x.Revised
+	}
+	return 0
+}
+
+func (x *Origin) GetLife() uint32 {
+	if x != nil {
+		return x.Life
 	}
 	return 0
 }
@@ -1349,7 +1358,7 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x19.tutti.model.v1.InterfaceR\x05value:\x028\x01\x1aV\n" +
 	"\x0eArtifactsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xc5\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.tutti.model.v1.ArtifactR\x05value:\x028\x01\"\xda\x03\n" +
 	"\x06Origin\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x16\n" +
 	"\x06serial\x18\x02 \x01(\x04R\x06serial\x12\x1e\n" +
@@ -1361,7 +1370,8 @@ const file_tutti_model_v1_instance_proto_rawDesc = "" +
 	"\aclauses\x18\x06 \x03(\v2\x15.tutti.model.v1.ValueR\aclauses\x12I\n" +
 	"\vreservation\x18\a \x03(\v2'.tutti.model.v1.Origin.ReservationEntryR\vreservation\x12\x1a\n" +
 	"\benrolled\x18\b \x01(\bR\benrolled\x12\x19\n" +
-	"\arevised\x18\x96\x01 \x01(\x04R\arevised\x12\x19\n" +
+	"\arevised\x18\x96\x01 \x01(\x04R\arevised\x12\x13\n" +
+	"\x04life\x18\x97\x01 \x01(\rR\x04life\x12\x19\n" +
 	"\aaccount\x18\xd2\x01 \x01(\tR\aaccount\x1aU\n" +
 	"\x10ReservationEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
