@@ -31,11 +31,16 @@ func (p *planner) isVNF(node *modelv1.Node) bool { return p.topology.Is(node, "t
 func (p *planner) warnOfUncalledOperations() {
 	called := p.calledOnRequest()
 	for _, v := range p.uncalledOperations() {
-		if called[stepID(v.owner(), v.action, action{})] || p.isCalledByChange(v) {
+		if called[stepID(v.owner(), v.action, action{})] || p.isCalledByChange(v) || p.isNotification(v) {
 			continue
 		}
 		p.diagnostics.Warnf(diag.UncalledOperation, cmp.Or(v.action.at(), v.node.GetRange()), "no workflow calls %s", v.action)
 	}
+}
+
+// isNotification reports whether an implementation is a notification's, which the parser has warned of.
+func (p *planner) isNotification(v *vertex) bool {
+	return p.topology.Interfaces(v.owner())[v.action.iface].GetNotifications()[v.action.name] == v.action.operation
 }
 
 // isCalledByChange reports whether an operation is one that only an update runs.

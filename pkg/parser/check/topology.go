@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
 	"github.com/tutti-tosca/tutti/pkg/schema"
@@ -163,6 +164,12 @@ func (c *Checker) oneInterface(s *site, i *modelv1.Interface) {
 	for _, operations := range [...]map[string]*modelv1.Operation{i.GetOperations(), i.GetNotifications()} {
 		for _, o := range operations {
 			c.operation(s, o)
+		}
+	}
+	for name, n := range i.GetNotifications() {
+		if implementation := n.GetImplementation(); implementation != nil {
+			c.diagnostics.Warnf(diag.Unsupported, implementation.GetRange(), "the implementation of notification %q is never run", name).
+				Hintf("start what watches for the event in the node's start, and have that call tutti notify")
 		}
 	}
 }
