@@ -24,7 +24,7 @@ const (
 	RemoveArtifacts = "remove"
 
 	placeArtifacts   = "place"
-	stagingInterface = "tutti.Artifacts"
+	stagingInterface = "Tutti.Artifacts"
 )
 
 // IsStaging reports whether a step places or removes its node's artifacts. It has no Operation.
