@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/change"
@@ -168,5 +169,27 @@ func TestAMachineThatAChangeHasDeletedIsNotDeletedAgain(t *testing.T) {
 	standing.Begun = nil
 	if teardown, _ := plan.Undeploy(standing); len(operationIDs(teardown)) != 0 {
 		t.Errorf("a machine that is gone: got %v", operationIDs(teardown))
+	}
+}
+
+func TestAnOwnUndeployDoesNotKeepANodeFromOutsideFromBeingReplaced(t *testing.T) {
+	standing := deployed(t, []txtar.File{{Name: "service.yaml", Data: []byte(`tosca_definitions_version: tosca_simple_yaml_1_3
+topology_template:
+  node_templates:
+    db: { type: Root }
+    app: { type: Root, requirements: [dependency: db] }
+  workflows:
+    undeploy: { steps: { down: { target: app, activities: [delegate: undeploy] } } }
+`)}}, nil, nil)
+	model, edition := proto.CloneOf(standing.GetModel()), standing.GetEditions()[1]
+	topology.New(standing.GetModel()).Node("db_0").Origin = &modelv1.Origin{Serial: 1}
+	topology.New(model).Node("db_0").Origin = &modelv1.Origin{Serial: 1, Life: 2}
+
+	difference := change.Compare(change.Request{Standing: standing, Model: model, Edition: edition})
+	if nodes := difference.GetNodes(); len(nodes) != 1 || nodes[0].GetKind() != replaced {
+		t.Fatalf("got %v, want db_0 replaced", difference)
+	}
+	if planned, diagnostics := plan.Change(plan.Changing{Standing: standing, Difference: difference, Model: model, Edition: edition}); planned == nil {
+		t.Errorf("got %v, though nothing of the deployment's own goes", diagnostics)
 	}
 }
