@@ -54,7 +54,7 @@ func (t *turn) notify(notify *enginev1.Notify) error {
 	}
 	notified := &enginev1.Notified{Reaction: &modelv1.Reaction{Id: notify.GetId()}, Assignments: n.assigned.list(), Series: map[string]*enginev1.Series{}}
 	for _, assignment := range notified.GetAssignments() {
-		notified.Reaction.Attributes = append(notified.Reaction.Attributes, attributeName(assignment.GetTarget()))
+		notified.Reaction.Attributes = append(notified.Reaction.Attributes, topology.AttributeOf(assignment.GetTarget()).Dotted())
 	}
 	for name, written := range t.triggers() {
 		if slices.Contains(n.names, written.GetEvent()) {
@@ -65,13 +65,6 @@ func (t *turn) notify(notify *enginev1.Notify) error {
 	t.emit(&enginev1.Event{Kind: &enginev1.Event_Notified{Notified: notified}})
 	t.decision.Reaction = notified.GetReaction()
 	return nil
-}
-
-func attributeName(r *modelv1.Reference) string {
-	if r.GetCapability() != "" {
-		return r.GetOwner() + "." + r.GetCapability() + "." + r.GetName()
-	}
-	return r.GetOwner() + "." + r.GetName()
 }
 
 // triggers yields the model's triggers, each with a name that no other has.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/topology"
@@ -33,7 +32,7 @@ func (p *planner) dataWishes(graph []*vertex) (wishes []link) {
 	reads := func(v *vertex, read *modelv1.Value, at *modelv1.Range) {
 		for _, s := range flow.settersBehind(read) {
 			if s.vertex != v && !comesLater(s.vertex, v) {
-				wishes = append(wishes, wish(v, s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: dotted(s.attribute), at: at}))
+				wishes = append(wishes, wish(v, s.vertex, &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: s.attribute.Dotted(), at: at}))
 			}
 		}
 	}
@@ -66,12 +65,6 @@ func belongsTo(v *vertex, node *modelv1.Node) bool {
 		return v.relationship.GetSource() == node.GetId() || v.relationship.GetTarget() == node.GetId()
 	}
 	return v.node == node
-}
-
-// dotted names an attribute as the subject of a wait.
-func dotted(a topology.Attribute) string {
-	parts := []string{a.Owner, a.Capability, a.Operation, a.Name}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
 }
 
 // part identifies what a reference names: an attribute, or a path into it.

@@ -87,7 +87,7 @@ func (c *changer) waitForConditions() {
 	for _, v := range graph {
 		for _, reference := range v.ifChanged {
 			for _, first := range flow.settersBehind(value.Ref(reference)) {
-				why := &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: dotted(first.attribute)}
+				why := &reason{rule: modelv1.WaitRule_WAIT_RULE_DATA, subject: first.attribute.Dotted()}
 				for _, s := range append([]*vertex{first.vertex}, setters[first.attribute]...) {
 					if !comesLater(s, v) {
 						wishes = append(wishes, wish(v, s, why))

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"slices"
 	"strings"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -102,4 +103,10 @@ func operation(interfaces map[string]*modelv1.Interface, qualified string) *mode
 		}
 	}
 	return nil
+}
+
+// Dotted names it briefly, as in "web_0.load".
+func (a Attribute) Dotted() string {
+	parts := []string{a.Owner, a.Capability, a.Operation, a.Name}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
 }
