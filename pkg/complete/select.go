@@ -25,7 +25,7 @@ type outside struct {
 	resource *resource
 	// selecting is set until a node marked "select" is decided.
 	selecting bool
-	// selection is done once it is.
+	// selection is done once it is. It is nil until the counts are settled.
 	selection *task
 }
 

@@ -97,7 +97,7 @@ func (s *scope) unselected(call *modelv1.Value, m match) *modelv1.Value {
 	switch {
 	case m.Entity.isOpen():
 		return referenceTo(call, m)
-	case s.counting:
+	case m.Entity.selection == nil:
 		s.diagnostics.Errorf(diag.Unsupported, call.GetRange(), "%s reads %s before that is selected", s.running.subject, m.Entity).
 			Hintf("a count may read inputs, and the properties of nodes that are created")
 	default:
