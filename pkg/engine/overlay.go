@@ -5,12 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
-
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 )
 
@@ -22,7 +18,7 @@ func has(g *topology.Graph, id string) bool { return g.Node(id) != nil || g.Rela
 // overlay returns base with the nodes, relationships and calls of over in place of
 // its own or beside them, and without the absent ones. Neither is changed.
 func overlay(base, over *modelv1.Model, absent map[string]bool) *modelv1.Model {
-	model := shallow(base)
+	model := messages.Shallow(base)
 	var more bool
 	if model.Nodes, more = overlayParts(base.GetNodes(), over.GetNodes(), absent); more {
 		slices.SortStableFunc(model.Nodes, func(a, b *modelv1.Node) int {
@@ -92,27 +88,4 @@ func union[V any](base, over map[string]V) map[string]V {
 	maps.Copy(all, base)
 	maps.Copy(all, over)
 	return all
-}
-
-// shallow returns a copy of a message that shares its fields' contents.
-func shallow[M proto.Message](m M) M {
-	copied := m.ProtoReflect().New()
-	m.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
-		copied.Set(field, v)
-		return true
-	})
-	return copied.Interface().(M)
-}
-
-// rewritten returns a copy of a message, after visit has seen each message within it.
-func rewritten[M proto.Message](m M, visit func(proto.Message)) M {
-	m = proto.CloneOf(m)
-	// The visitor gives no error.
-	_ = protorange.Range(m.ProtoReflect(), func(values protopath.Values) error {
-		if message, ok := values.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			visit(message.Interface())
-		}
-		return nil
-	})
-	return m
 }

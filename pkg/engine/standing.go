@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 )
 
 // Standing returns the record of what exists, however the runs so far have ended.
@@ -155,7 +156,7 @@ func (s *survey) follow(was string) string {
 		return s.successor(was)
 	}
 	calls := s.change.former.Model().GetCalls()
-	call := rewritten(calls[slices.IndexFunc(calls, func(call *modelv1.FunctionCall) bool { return call.GetId() == was })], s.carry)
+	call := messages.Edited(calls[slices.IndexFunc(calls, func(call *modelv1.FunctionCall) bool { return call.GetId() == was })], s.carry)
 	if has(s.graph, was) {
 		call.Id = fmt.Sprintf("%s.%d", was, s.run)
 	}
@@ -169,9 +170,9 @@ func (s *survey) mixedModel() *modelv1.Model {
 	old := s.formerNames()
 	for _, id := range slices.Sorted(maps.Keys(s.old)) {
 		if node := former.Node(s.old[id]); node != nil {
-			old.Nodes = append(old.Nodes, rewritten(node, s.carry))
+			old.Nodes = append(old.Nodes, messages.Edited(node, s.carry))
 		} else if r := former.Relationship(s.old[id]); r != nil {
-			r = rewritten(r, s.carry)
+			r = messages.Edited(r, s.carry)
 			r.Id, r.MappedFrom = id, s.successor(r.GetMappedFrom())
 			old.Relationships = append(old.Relationships, r)
 		}

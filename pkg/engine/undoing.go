@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/messages"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 	"github.com/tutti-tosca/tutti/pkg/topology"
 	"github.com/tutti-tosca/tutti/pkg/value"
@@ -83,13 +84,13 @@ func (s *survey) withUndoing(editions map[uint32]*modelv1.Edition) (*modelv1.Mod
 	}
 	for _, node := range s.model.GetNodes() {
 		if interfaces, differ := p.pin(node.GetId(), latest); differ {
-			node = shallow(node)
+			node = messages.Shallow(node)
 			node.Interfaces, p.patched.Nodes = interfaces, append(p.patched.Nodes, node)
 		}
 	}
 	for _, r := range s.model.GetRelationships() {
 		if interfaces, differ := p.pin(r.GetId(), latest); differ {
-			r = shallow(r)
+			r = messages.Shallow(r)
 			r.Interfaces, p.patched.Relationships = interfaces, append(p.patched.Relationships, r)
 		}
 	}
@@ -175,7 +176,7 @@ func (p *pinner) pinned(operation, today *modelv1.Operation) *modelv1.Operation 
 			input.Value = value.OrNull(p.asItStood().read().resolve(input.GetValue(), input, "").value)
 		}
 	}
-	operation = rewritten(operation, p.carry)
+	operation = messages.Edited(operation, p.carry)
 	maps.Copy(kept, operation.GetInputs())
 	operation.Inputs = kept
 	return operation
@@ -190,7 +191,7 @@ func (p *pinner) readsRemoved(v *modelv1.Value) bool {
 func withOperation(interfaces, former map[string]*modelv1.Interface, iface, name string, operation *modelv1.Operation) map[string]*modelv1.Interface {
 	patched := &modelv1.Interface{Type: former[iface].GetType(), Range: former[iface].GetRange()}
 	if interfaces[iface] != nil {
-		patched = shallow(interfaces[iface])
+		patched = messages.Shallow(interfaces[iface])
 	}
 	patched.Operations = union(patched.GetOperations(), map[string]*modelv1.Operation{name: operation})
 	return union(interfaces, map[string]*modelv1.Interface{iface: patched})
