@@ -16,7 +16,9 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
+	clusterv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/cluster/v1"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/owner"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/subject"
@@ -132,4 +134,20 @@ func (d *Dispatcher) unregister(s *Session) {
 	for _, q := range s.queues {
 		q.remove(s)
 	}
+}
+
+// Connected counts the agents that have a session here.
+func (d *Dispatcher) Connected() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.sessions)
+}
+
+// submit hands an input to the owner of a task's deployment.
+func (d *Dispatcher) submit(ctx context.Context, task *modelv1.TaskId, input *enginev1.Input) (*clusterv1.Reply, error) {
+	name, err := address.ParseDeployment(task.GetDeployment())
+	if err != nil {
+		return nil, err
+	}
+	return d.replica.Submit(ctx, name, input)
 }

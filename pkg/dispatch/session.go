@@ -160,17 +160,9 @@ func (s *Session) remind(message *nats.Msg) {
 }
 
 func (s *Session) repeat(id *modelv1.TaskId) error {
-	reply, err := s.submit(id, &enginev1.Input{Kind: &enginev1.Input_Repeat{Repeat: &enginev1.Repeat{Task: id}}})
+	reply, err := s.dispatcher.submit(s.ctx, id, &enginev1.Input{Kind: &enginev1.Input_Repeat{Repeat: &enginev1.Repeat{Task: id}}})
 	for _, task := range reply.GetTasks() {
 		s.deliver(id, &agentv1.PullResponse{Kind: &agentv1.PullResponse_Repeat{Repeat: task}})
 	}
 	return err
-}
-
-func (s *Session) submit(id *modelv1.TaskId, input *enginev1.Input) (*clusterv1.Reply, error) {
-	name, err := address.ParseDeployment(id.GetDeployment())
-	if err != nil {
-		return nil, err
-	}
-	return s.dispatcher.replica.Submit(s.ctx, name, input)
 }

@@ -30,3 +30,11 @@ type classified struct{ kind, cause error }
 
 func (e *classified) Error() string   { return e.cause.Error() }
 func (e *classified) Unwrap() []error { return []error{e.kind, e.cause} }
+
+// IgnoreNotFound returns any error but one of the kind ErrNotFound.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}

@@ -48,6 +48,18 @@ func Load(ctx context.Context, s *store.Store, name address.Deployment) (*View, 
 	}
 }
 
+// Existing is Load for a deployment that must exist. It refuses a name that was never deployed or has been undeployed.
+func Existing(ctx context.Context, s *store.Store, name address.Deployment) (*engine.Deployment, error) {
+	view, err := Load(ctx, s, name)
+	if err != nil {
+		return nil, err
+	}
+	if view.Deployment == nil || engine.Removed(view.Deployment.Summary()) {
+		return nil, engine.NotFound(name)
+	}
+	return view.Deployment, nil
+}
+
 // Run is a Begin, a Revise or a Snapshot: what names a run's documents by their digests.
 type Run interface {
 	GetPlan() string

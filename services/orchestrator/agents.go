@@ -1,7 +1,6 @@
 package orchestrator
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -41,14 +40,9 @@ func (t *trusted) Report(ctx context.Context, request *agentv1.ReportRequest) (*
 
 func (t *trusted) Fetch(request *agentv1.FetchRequest, stream agentv1.AgentService_FetchServer) error {
 	return t.service.store.CopyBlobFrom(stream.Context(), request.GetDigest(), request.GetOffset(), download(func(data []byte) error {
-		return stream.Send(&agentv1.FetchResponse{Data: bytes.Clone(data)})
+		return stream.Send(&agentv1.FetchResponse{Data: data})
 	}))
 }
-
-// download sends what is written to it.
-type download func([]byte) error
-
-func (send download) Write(data []byte) (int, error) { return len(data), send(data) }
 
 // supply sends an agent its tasks until it leaves or ctx ends. Only an enrolled agent has an escort.
 func (s *Service) supply(ctx context.Context, stream agentv1.AgentService_PullServer, hello *agentv1.PullRequest, project string, e *escort) error {
@@ -136,7 +130,7 @@ func (s *Service) report(ctx context.Context, request *agentv1.ReportRequest) (*
 		return &agentv1.ReportResponse{}, nil
 	}
 	next, err := s.dispatcher.Finish(ctx, request)
-	if err != nil && !errors.Is(err, fault.ErrNotFound) {
+	if fault.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
 	return &agentv1.ReportResponse{Next: next}, nil

@@ -2,7 +2,6 @@ package orchestrator
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 
 	"github.com/tutti-tosca/tutti/pkg/backup"
@@ -20,20 +19,13 @@ type backups struct {
 }
 
 func (b backups) Backup(_ *backupv1.BackupRequest, stream backupv1.BackupService_BackupServer) error {
-	buffered := bufio.NewWriterSize(backupSender{stream}, backupChunk)
+	buffered := bufio.NewWriterSize(download(func(data []byte) error {
+		return stream.Send(&backupv1.BackupResponse{Data: data})
+	}), backupChunk)
 	if err := backup.Write(stream.Context(), b.store, buffered); err != nil {
 		return err
 	}
 	return buffered.Flush()
-}
-
-// backupSender sends what is written to it.
-type backupSender struct {
-	stream backupv1.BackupService_BackupServer
-}
-
-func (s backupSender) Write(data []byte) (int, error) {
-	return len(data), s.stream.Send(&backupv1.BackupResponse{Data: bytes.Clone(data)})
 }
 
 // Tidy applies the retention policy now if that is long overdue, as it becomes in

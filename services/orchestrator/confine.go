@@ -1,7 +1,6 @@
 package orchestrator
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -9,10 +8,10 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/dispatch"
-	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/grant"
 )
 
 // RegisterHost adds to a server the agents' API alone, for whoever can reach that
@@ -37,13 +36,9 @@ type principal struct {
 	member *fleetv1.Member
 }
 
-func (p principal) refuse(what string) error {
-	return fault.Newf(fault.ErrForbidden, "the agent %q has no right to %s", p.Name, what)
-}
-
 func (p principal) checkName(agent *agentv1.Agent) error {
 	if agent.GetName() != p.Name {
-		return p.refuse("another name")
+		return grant.Refuse(p.Agent, "another name")
 	}
 	return nil
 }
@@ -51,14 +46,14 @@ func (p principal) checkName(agent *agentv1.Agent) error {
 func (p principal) checkCredits(credits []*agentv1.Credit) error {
 	for _, credit := range credits {
 		if queue := address.QueueOf(credit.GetQueue()); !slices.Contains(p.queues, queue) {
-			return p.refuse("the " + queue.String())
+			return grant.Refuse(p.Agent, "the "+queue.String())
 		}
 	}
 	return nil
 }
 
 // confined keeps each agent to its own queues, tasks and files. It does not embed
-// agents, so a new call is refused until it is guarded.
+// trusted, so a new call is refused until it is guarded.
 type confined struct {
 	agentv1.UnimplementedAgentServiceServer
 	service   *Service
@@ -89,7 +84,7 @@ func (c *confined) Pull(stream agentv1.AgentService_PullServer) error {
 type confinedPull struct {
 	agentv1.AgentService_PullServer
 	caller principal
-	grants *grants
+	grants *grant.Grants
 }
 
 func (p confinedPull) Recv() (*agentv1.PullRequest, error) {
@@ -103,7 +98,7 @@ func (p confinedPull) Recv() (*agentv1.PullRequest, error) {
 func (p confinedPull) Send(response *agentv1.PullResponse) error {
 	for _, task := range []*modelv1.Task{response.GetTask(), response.GetRepeat()} {
 		if task != nil {
-			p.grants.add(p.caller, task)
+			p.grants.Add(p.caller.Agent, task)
 		}
 	}
 	return p.AgentService_PullServer.Send(response)
@@ -129,7 +124,7 @@ func (c *confined) Report(ctx context.Context, request *agentv1.ReportRequest) (
 	if err != nil {
 		return nil, err
 	}
-	held, err := c.service.grants.find(ctx, caller, request.GetTask())
+	held, err := c.service.grants.Find(ctx, caller.Agent, request.GetTask())
 	if err != nil {
 		return nil, err
 	}
@@ -137,14 +132,14 @@ func (c *confined) Report(ctx context.Context, request *agentv1.ReportRequest) (
 		request.Output = nil // The task is not running, so the engine will ignore its result too.
 	}
 	for _, piece := range request.GetOutput() {
-		piece.StepId = held.step
+		piece.StepId = held.Step
 	}
 	response, err := c.service.report(ctx, request)
 	if next := response.GetNext(); next != nil {
-		c.service.grants.add(caller, next)
+		c.service.grants.Add(caller.Agent, next)
 	}
 	if err == nil && request.GetResult() != nil {
-		c.service.grants.remove(caller, request.GetTask())
+		c.service.grants.Remove(caller.Agent, request.GetTask())
 	}
 	return response, err
 }
@@ -156,7 +151,7 @@ func (c *confined) Fetch(request *agentv1.FetchRequest, stream agentv1.AgentServ
 		return err
 	}
 	if program := caller.member.GetUpgrade().GetProgram(); program == "" || program != request.GetDigest() {
-		if err := c.service.grants.checkFile(ctx, caller, request.GetTask(), request.GetDigest()); err != nil {
+		if err := c.service.grants.CheckFile(ctx, caller.Agent, request.GetTask(), request.GetDigest()); err != nil {
 			return err
 		}
 	}
@@ -165,6 +160,6 @@ func (c *confined) Fetch(request *agentv1.FetchRequest, stream agentv1.AgentServ
 		if _, err := c.identify(ctx); err != nil {
 			return err
 		}
-		return stream.Send(&agentv1.FetchResponse{Data: bytes.Clone(data)})
+		return stream.Send(&agentv1.FetchResponse{Data: data})
 	}))
 }

@@ -9,6 +9,7 @@ import (
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
+	"github.com/tutti-tosca/tutti/pkg/source"
 )
 
 // ListHost puts a host in a project's inventory, as enrolling its agent would.
@@ -35,7 +36,7 @@ func (s *Service) DieBeforeTelling(ctx context.Context, provider address.Deploym
 	return err
 }
 
-// PutPackage stores a package, as the upload of a VNF's would.
+// PutPackage stores a package's definitions, as the upload of a VNF's would.
 func (s *Service) PutPackage(ctx context.Context, pkg *modelv1.Package) (string, error) {
-	return s.putPackage(ctx, pkg)
+	return s.store.PutMessage(ctx, source.Definitions(pkg))
 }

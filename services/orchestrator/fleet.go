@@ -7,28 +7,13 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
-	"github.com/tutti-tosca/tutti/pkg/fleet"
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
-	"github.com/tutti-tosca/tutti/pkg/pki"
+	"github.com/tutti-tosca/tutti/pkg/replay"
 )
 
-func (s *Service) openFleet(config Config) error {
-	s.grants = newGrants(s)
-	s.fleet = fleet.New(fleet.Config{
-		Store: s.store, Authority: s.authority, CertificateLife: config.AgentCertificateLife, Advertise: config.Advertise,
-		Revoked: standIn{s, config.Log}.answerFor, Log: config.Log,
-	})
-	s.reachMachines(config)
-	return s.fleet.Start()
-}
-
-// Invite makes a join token for one agent.
-func (s *Service) Invite(ctx context.Context, project string, binding *fleet.Binding, ttl time.Duration) (pki.Token, error) {
-	return s.fleet.Invite(ctx, project, binding, ttl, 1)
-}
-
-// Revoke shuts an agent out, and takes its host out of the inventory.
-func (s *Service) Revoke(ctx context.Context, agent address.Agent) error {
+// revoke shuts an agent out, and takes its host out of the inventory.
+func (s *Service) revoke(ctx context.Context, agent address.Agent) error {
 	if err := s.fleet.Revoke(ctx, agent); err != nil {
 		return err
 	}
@@ -83,8 +68,8 @@ func (f *fleetService) countTasks(ctx context.Context, project string, agents []
 		return err
 	}
 	for _, name := range active {
-		d, err := f.service.deployment(ctx, name.Proto())
-		if ignoreNotFound(err) != nil {
+		d, err := replay.Existing(ctx, f.service.store, name)
+		if fault.IgnoreNotFound(err) != nil {
 			return err
 		}
 		if d == nil {
@@ -135,7 +120,7 @@ func (f *fleetService) RevokeAgent(ctx context.Context, request *fleetv1.RevokeA
 	if err != nil {
 		return nil, err
 	}
-	return &fleetv1.RevokeAgentResponse{}, f.service.Revoke(ctx, agent)
+	return &fleetv1.RevokeAgentResponse{}, f.service.revoke(ctx, agent)
 }
 
 func (f *fleetService) UpgradeAgents(ctx context.Context, request *fleetv1.UpgradeAgentsRequest) (*fleetv1.UpgradeAgentsResponse, error) {

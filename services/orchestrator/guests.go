@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/fleet"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/grant"
 	"github.com/tutti-tosca/tutti/pkg/plan"
 )
 
@@ -22,7 +24,7 @@ func (c *confined) guestOf(ctx context.Context, task *modelv1.TaskId, operation 
 	if err != nil {
 		return address.Agent{}, err
 	}
-	refusal := caller.refuse("this guest: it is not running the step " + operation)
+	refusal := grant.Refuse(caller.Agent, "this guest: it is not running the step "+operation)
 	if project, err := address.ParseProject(task.GetDeployment().GetProject()); err != nil || project != caller.Project {
 		return address.Agent{}, refusal
 	}
@@ -45,10 +47,10 @@ func (c *confined) InviteGuest(ctx context.Context, request *agentv1.InviteGuest
 		return nil, err
 	}
 	// An earlier attempt may have enrolled a machine that has been rebuilt since.
-	if err := ignoreNotFound(c.service.Revoke(ctx, guest)); err != nil {
+	if err := fault.IgnoreNotFound(c.service.revoke(ctx, guest)); err != nil {
 		return nil, err
 	}
-	token, err := c.service.Invite(ctx, guest.Project, &fleet.Binding{Host: guest.Name, Guest: true}, guestTokenLife)
+	token, err := c.service.fleet.Invite(ctx, guest.Project, &fleet.Binding{Host: guest.Name, Guest: true}, guestTokenLife, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +64,11 @@ func (c *confined) CheckGuest(ctx context.Context, request *agentv1.CheckGuestRe
 		return nil, err
 	}
 	if !slices.Contains(caller.queues, address.OrchestratorPool) {
-		return nil, caller.refuse("news of guests")
+		return nil, grant.Refuse(caller.Agent, "news of guests")
 	}
 	agents, err := c.service.fleet.List(ctx, caller.Project, []string{request.GetHost()})
 	connected := err == nil && agents[0].GetBinding().GetGuest() && agents[0].GetConnected()
-	return &agentv1.CheckGuestResponse{Connected: connected}, ignoreNotFound(err)
+	return &agentv1.CheckGuestResponse{Connected: connected}, fault.IgnoreNotFound(err)
 }
 
 func (c *confined) DismissGuest(ctx context.Context, request *agentv1.DismissGuestRequest) (*agentv1.DismissGuestResponse, error) {
@@ -74,5 +76,5 @@ func (c *confined) DismissGuest(ctx context.Context, request *agentv1.DismissGue
 	if err != nil {
 		return nil, err
 	}
-	return &agentv1.DismissGuestResponse{}, ignoreNotFound(c.service.Revoke(ctx, guest))
+	return &agentv1.DismissGuestResponse{}, fault.IgnoreNotFound(c.service.revoke(ctx, guest))
 }

@@ -3,8 +3,6 @@ package orchestrator
 import (
 	"context"
 
-	"google.golang.org/protobuf/proto"
-
 	inventoryv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/inventory/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
@@ -16,25 +14,6 @@ func (s *Service) putHost(ctx context.Context, project, name string, facts *mode
 	return s.replica.Ledger().Commit(ctx, project, func(state *inventory.State) (*inventoryv1.Change, error) {
 		return state.PutHost(name, facts, labels), nil
 	})
-}
-
-// markDisconnected replaces the hosts whose agents are away with copies that say so.
-func (s *Service) markDisconnected(ctx context.Context, project string, hosts []*inventoryv1.Host) error {
-	if len(hosts) == 0 {
-		return nil
-	}
-	agents, err := s.fleet.List(ctx, project, nil)
-	away := map[string]bool{}
-	for _, agent := range agents {
-		away[agent.GetName()] = !agent.GetConnected()
-	}
-	for i, host := range hosts {
-		if away[host.GetName()] {
-			hosts[i] = proto.CloneOf(host)
-			hosts[i].Disconnected = true
-		}
-	}
-	return err
 }
 
 // drainHost keeps new bindings off a host, or allows them again. It ignores an unknown host.

@@ -29,19 +29,18 @@ func (s *Service) reachMachines(config Config) {
 			return pipe.DialContext
 		},
 	})
-	s.replica.OnWant(s.machines.Want)
 }
 
 // Tunnels returns those of this replica.
 func (s *Service) Tunnels() *reach.Tunnels { return s.machines.Tunnels }
 
 func (s *Service) machineAccount(ctx context.Context, project, name string) (reach.Account, error) {
-	o, err := s.openAccount(ctx, project, name)
+	o, err := s.accounts.Open(ctx, project, name)
 	if err != nil {
 		return reach.Account{}, err
 	}
-	chosen, err := account.ParseReach(o.settings)
+	chosen, err := account.ParseReach(o.Settings)
 	return reach.Account{
-		Provider: o.Provider, Reach: chosen, Containers: o.kind.Name == account.Docker, Endpoints: account.Endpoints(o.kind, o.settings), Mask: o.mask,
+		Provider: o.Provider, Reach: chosen, Containers: o.Kind.Name == account.Docker, Endpoints: account.Endpoints(o.Kind, o.Settings), Mask: o.Mask,
 	}, err
 }

@@ -6,12 +6,14 @@ import (
 	"crypto/rand"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	notifyv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/notify/v1"
-	"github.com/tutti-tosca/tutti/pkg/subject"
+	"github.com/tutti-tosca/tutti/pkg/replay"
 )
 
 // notifications is the side of the service that hears of events.
@@ -37,17 +39,12 @@ func (n notifications) AwaitErrand(ctx context.Context, request *notifyv1.AwaitE
 	if err != nil {
 		return nil, err
 	}
-	news, stop, err := n.service.store.Notify(subject.Events(name))
-	if err != nil {
-		return nil, err
-	}
-	defer stop()
 	for {
-		view, err := n.service.load(ctx, name)
+		d, err := replay.Existing(ctx, n.service.store, name)
 		if err != nil {
 			return nil, err
 		}
-		summary, errands := view.Deployment.Summary(), view.Deployment.Errands()
+		summary, errands := d.Summary(), d.Errands()
 		i := slices.IndexFunc(errands, func(e *modelv1.ErrandStatus) bool { return e.GetId() == request.GetErrand() })
 		if i < 0 {
 			return nil, fault.Newf(fault.ErrNotFound, "%q remembers no errand %q", name.Name, request.GetErrand())
@@ -55,21 +52,11 @@ func (n notifications) AwaitErrand(ctx context.Context, request *notifyv1.AwaitE
 		if errands[i].GetState() != modelv1.ErrandState_ERRAND_STATE_WAITING || !isRunning(summary) && !summary.GetErrandDue() {
 			return &notifyv1.AwaitErrandResponse{Summary: summary, Errand: errands[i]}, nil
 		}
-		if err := n.awaitTurn(ctx, name, summary, news); err != nil {
+		movedOn := func(now *modelv1.Summary) bool {
+			return !proto.Equal(now, summary) && (!isRunning(now) || now.GetRun() != summary.GetRun())
+		}
+		if _, err := n.service.store.AwaitSummary(ctx, name, movedOn); err != nil {
 			return nil, err
-		}
-	}
-}
-
-// awaitTurn waits until the agenda may have moved on. It reads only summaries, however long the run is.
-func (n notifications) awaitTurn(ctx context.Context, name address.Deployment, was *modelv1.Summary, news <-chan struct{}) error {
-	for {
-		if err := await(ctx, news); err != nil {
-			return err
-		}
-		now, err := n.service.store.Summary(ctx, name)
-		if err != nil || !isRunning(now) || now.GetRun() != was.GetRun() {
-			return err
 		}
 	}
 }

@@ -58,25 +58,7 @@ func (s *Service) deployment(ctx context.Context, requested *modelv1.DeploymentN
 	if err != nil {
 		return nil, err
 	}
-	view, err := s.load(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return view.Deployment, nil
-}
-
-// load refuses a name that was never deployed or has been undeployed.
-func (s *Service) load(ctx context.Context, name address.Deployment) (*replay.View, error) {
-	view, err := replay.Load(ctx, s.store, name)
-	if err == nil && (view.Deployment == nil || engine.Removed(view.Deployment.Summary())) {
-		return nil, engine.NotFound(name)
-	}
-	return view, err
-}
-
-func (s *Service) packageOf(ctx context.Context, d *engine.Deployment) (*modelv1.Package, error) {
-	pkg := &modelv1.Package{}
-	return pkg, s.store.GetMessage(ctx, d.Revision().GetPackage(), pkg)
+	return replay.Existing(ctx, s.store, name)
 }
 
 // quoteFailures adds the template's line to each step that has a cause.
@@ -88,11 +70,10 @@ func (s *Service) quoteFailures(ctx context.Context, d *engine.Deployment, steps
 	// The lines of another revision are not in this package, and nor are the places of its secrets in this model.
 	current := d.IsCurrent()
 	failures = slices.DeleteFunc(failures, func(step *modelv1.StepStatus) bool { return !current(step.GetId()) })
-	pkg, err := s.packageOf(ctx, d)
-	if err != nil {
+	pkg := &modelv1.Package{}
+	if err := s.store.GetMessage(ctx, d.Revision().GetPackage(), pkg); err != nil {
 		return err
 	}
-	failures = slices.DeleteFunc(failures, ofOtherPackage(d))
 	quotes := make([]*modelv1.Diagnostic, len(failures))
 	for i, step := range failures {
 		quotes[i] = &modelv1.Diagnostic{Range: step.GetRange()}
@@ -103,18 +84,4 @@ func (s *Service) quoteFailures(ctx context.Context, d *engine.Deployment, steps
 		step.SourceLine = quotes[i].GetSourceLine()
 	}
 	return nil
-}
-
-// ofOtherPackage returns a test for the steps whose lines are not those of the current revision's package.
-func ofOtherPackage(d *engine.Deployment) func(*modelv1.StepStatus) bool {
-	other, ids := map[uint32]bool{}, map[string]bool{}
-	for _, revision := range d.Revisions() {
-		other[revision.GetNumber()] = revision.GetPackage() != d.Revision().GetPackage()
-	}
-	for _, step := range d.Plan().GetSteps() {
-		if other[step.GetRevision()] {
-			ids[step.GetId()] = true
-		}
-	}
-	return func(step *modelv1.StepStatus) bool { return ids[step.GetId()] }
 }

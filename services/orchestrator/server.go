@@ -225,7 +225,7 @@ func (s *server) bootstrap(ctx context.Context) error {
 	if token.Pin != s.authority.Pin() {
 		return fmt.Errorf("%s belongs to another key than %s: remove it", path, s.config.KeyFile)
 	}
-	return s.awaitNATS(ctx, func() error { return s.service.Bootstrap(ctx, token) })
+	return s.awaitNATS(ctx, func() error { return s.service.gate.Bootstrap(ctx, token) })
 }
 
 func (s *server) serveAPI(ctx context.Context) error {

@@ -2,31 +2,30 @@
 package orchestrator
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"google.golang.org/grpc"
 
 	"github.com/tutti-tosca/tutti/pkg/access"
+	"github.com/tutti-tosca/tutti/pkg/account/book"
+	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/conductor"
 	"github.com/tutti-tosca/tutti/pkg/dispatch"
-	"github.com/tutti-tosca/tutti/pkg/fault"
 	"github.com/tutti-tosca/tutti/pkg/fleet"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	accountv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/account/v1"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	backupv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/backup/v1"
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
-	enginev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/engine/v1"
 	eventsv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/events/v1"
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
 	notifyv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/notify/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
+	"github.com/tutti-tosca/tutti/pkg/grant"
 	"github.com/tutti-tosca/tutti/pkg/owner"
 	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/pkg/reach"
@@ -60,9 +59,16 @@ type Config struct {
 	Log       *slog.Logger
 }
 
-// Service is one replica of the orchestrator.
-type Service struct {
+// unimplemented lies deeper in a Service than the conductor does, whose methods thus prevail.
+type unimplemented struct {
 	orchestratorv1.UnimplementedOrchestratorServiceServer
+	changev1.UnimplementedChangeServiceServer
+}
+
+// Service is one replica of the orchestrator. Its conductor takes the requests that lead to runs.
+type Service struct {
+	*conductor.Conductor
+	unimplemented
 
 	store          *store.Store
 	conn           *nats.Conn
@@ -72,63 +78,57 @@ type Service struct {
 	dispatcher     *dispatch.Dispatcher
 	fleet          *fleet.Registry
 	machines       *reach.Agents
-	grants         *grants
-	processor      processorv1.ProcessorServiceClient
+	grants         *grant.Grants
+	accounts       *book.Book
 	collector      *retention.Collector
 	stopCollecting func()
-	embedded       bool
 }
 
 // Open starts a replica, which goes on with any work that has no owner.
 func Open(ctx context.Context, config Config) (*Service, error) {
-	st, err := store.Open(ctx, config.NATS, config.KeyFile, store.WithCopies(cmp.Or(config.Copies, 1)))
+	st, err := store.Open(ctx, config.NATS, config.KeyFile, store.WithCopies(config.Copies))
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{store: st, conn: config.NATS, processor: config.Processor, embedded: config.Embedded}
-	if s.authority, err = pki.New(st.Key()); err != nil {
+	authority, err := pki.New(st.Key())
+	if err != nil {
 		return nil, err
 	}
-	s.gate = access.NewGate(st, config.Embedded, config.Log)
-	s.replica = owner.NewReplica(st, config.NATS, binder{s}, config.Log)
-	s.dispatcher = dispatch.New(s.replica, st, config.NATS, config.Log)
-	s.collector = retention.New(st, config.Retention)
+	s := wire(st, authority, config)
 	s.stopCollecting = s.collector.Start(config.Log)
-	if err := s.openFleet(config); err != nil {
+	if err = s.fleet.Start(); err == nil && config.Embedded {
+		err = s.InterruptOrphans(ctx)
+	}
+	if err != nil {
 		s.Close()
 		return nil, err
-	}
-	if config.Embedded {
-		s.replica.HoldErrands()
-		if err := s.interruptOrphans(ctx); err != nil {
-			s.Close()
-			return nil, err
-		}
-	}
-	if config.Telemetry != nil {
-		s.measure(config.Telemetry)
 	}
 	s.replica.AdoptOrphans()
 	return s, nil
 }
 
-func (s *Service) interruptOrphans(ctx context.Context) error {
-	orphans, err := s.store.Orphans(ctx)
-	// News that an orphan has yet to pass on would set other deployments going.
-	for _, name := range slices.Clone(orphans) {
-		told, err := s.replica.Tell(ctx, name.Project)
-		if err != nil {
-			return err
-		}
-		orphans = append(orphans, told...)
+// wire puts a replica together, and starts none of its parts.
+func wire(st *store.Store, authority *pki.Authority, config Config) *Service {
+	s := &Service{
+		store: st, conn: config.NATS, authority: authority, gate: access.NewGate(st, config.Embedded, config.Log),
+		grants: grant.New(st), accounts: book.New(st, config.Embedded), collector: retention.New(st, config.Retention),
 	}
-	for _, name := range orphans {
-		_, err := s.replica.Submit(ctx, name, halt(enginev1.Halt_HALT_INTERRUPT))
-		if err != nil && !errors.Is(err, fault.ErrNotFound) {
-			return err
-		}
+	s.fleet = fleet.New(fleet.Config{
+		Store: st, Authority: authority, CertificateLife: config.AgentCertificateLife, Advertise: config.Advertise, Log: config.Log,
+		Revoked: func(ctx context.Context, agent address.Agent) { s.dispatcher.StandIn(ctx, agent, s.fleet.IsRevoked) },
+	})
+	s.reachMachines(config)
+	s.Conductor = conductor.New(conductor.Config{
+		Store: st, NATS: config.NATS, Processor: config.Processor, Accounts: s.accounts, Fleet: s.fleet, Machines: s.machines,
+		Embedded: config.Embedded, Log: config.Log,
+	})
+	s.replica = s.Replica()
+	s.replica.OnWant(s.machines.Want)
+	s.dispatcher = dispatch.New(s.replica, st, config.NATS, config.Log)
+	if config.Telemetry != nil {
+		s.measure(config.Telemetry)
 	}
-	return err
+	return s
 }
 
 // Register adds the public API, and that of enrolled agents, to a server with the settings of pki.PublicTLS.
@@ -146,9 +146,9 @@ func (s *Service) register(server *grpc.Server, agents agentv1.AgentServiceServe
 func (s *Service) registerPublic(server *grpc.Server) {
 	orchestratorv1.RegisterOrchestratorServiceServer(server, s)
 	accessv1.RegisterAccessServiceServer(server, &accessService{service: s})
-	accountv1.RegisterAccountServiceServer(server, accountService{Service: s})
+	accountv1.RegisterAccountServiceServer(server, accountService{accounts: s.accounts})
 	backupv1.RegisterBackupServiceServer(server, backups{store: s.store})
-	changev1.RegisterChangeServiceServer(server, changes{Service: s})
+	changev1.RegisterChangeServiceServer(server, s)
 	eventsv1.RegisterEventServiceServer(server, events{conn: s.conn})
 	fleetv1.RegisterFleetServiceServer(server, &fleetService{service: s})
 	notifyv1.RegisterNotifyServiceServer(server, notifications{service: s})

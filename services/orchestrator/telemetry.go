@@ -16,8 +16,8 @@ func (s *server) startTelemetry(ctx context.Context) (err error) {
 
 // serveTelemetry needs the store, which holds the tokens.
 func (s *server) serveTelemetry() {
-	s.mux.Handle("GET /metrics", s.service.Require(accessv1.Role_ROLE_VIEWER, s.config.Telemetry.Metrics()))
-	s.mux.Handle(telemetry.ProfilesPath, s.service.Require(accessv1.Role_ROLE_ADMIN, telemetry.Profiles()))
+	s.mux.Handle("GET /metrics", s.service.gate.Require(accessv1.Role_ROLE_VIEWER, s.config.Telemetry.Metrics()))
+	s.mux.Handle(telemetry.ProfilesPath, s.service.gate.Require(accessv1.Role_ROLE_ADMIN, telemetry.Profiles()))
 }
 
 func (s *Service) measure(t *telemetry.Telemetry) {

@@ -5,10 +5,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tutti-tosca/tutti/pkg/conductor"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
-	"github.com/tutti-tosca/tutti/services/orchestrator"
 	"github.com/tutti-tosca/tutti/services/parser"
 	"github.com/tutti-tosca/tutti/services/processor"
 	"github.com/tutti-tosca/tutti/services/resolver"
@@ -17,7 +17,7 @@ import (
 // Plan answers for a home that has not been used, and does not create it.
 func Plan(ctx context.Context, request *orchestratorv1.PlanRequest) (*orchestratorv1.PlanResponse, error) {
 	proto.Merge(request, &orchestratorv1.PlanRequest{Options: &modelv1.PlanOptions{Pools: askedPools()}})
-	return orchestrator.Plan(ctx, NewProcessor(), request)
+	return conductor.Plan(ctx, NewProcessor(), request)
 }
 
 // NewProcessor returns a processor, with its parser and resolver, within this process.
