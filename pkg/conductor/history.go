@@ -111,9 +111,6 @@ func lastSucceeded(history []*enginev1.PastRevision) *enginev1.Revision {
 
 // madeBy returns the number of the revision that a request has made, or zero.
 func (c *Conductor) madeBy(ctx context.Context, d *engine.Deployment, id string) (uint32, error) {
-	if id == "" {
-		return 0, nil
-	}
 	history, err := c.historyThrough(ctx, d)
 	for _, past := range history {
 		if past.GetRevision().GetRequestId() == id {

@@ -3,6 +3,7 @@ package conductor
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
@@ -21,6 +22,8 @@ func (c *Conductor) Run(ctx context.Context, request *orchestratorv1.RunRequest)
 	if err != nil {
 		return nil, err
 	}
+	// The owner may have begun the run although its answer was lost.
+	request.Id = cmp.Or(request.GetId(), rand.Text())
 	for {
 		if response, err := c.runOnRequest(ctx, name, request); !errors.Is(err, engine.ErrStale) {
 			return response, err
@@ -33,7 +36,7 @@ func (c *Conductor) runOnRequest(ctx context.Context, name address.Deployment, r
 	if err != nil {
 		return nil, err
 	}
-	if request.GetId() != "" && request.GetId() == d.Plan().GetRequest() {
+	if request.GetId() == d.Plan().GetRequest() {
 		return &orchestratorv1.RunResponse{Summary: d.Summary()}, nil
 	}
 	if err := cmp.Or(c.checkUnmanaged(ctx, d), d.Runnable()); err != nil {

@@ -39,3 +39,19 @@ func TestRepeatedRequestsTouchNoLaterFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestARunWithoutAnIDGetsOneByWhichItsRepeatIsKnown(t *testing.T) {
+	a := newCluster(t).replica(false)
+	must(a.Deploy(t.Context(), request(t)))(t)
+	agent := a.pull("journal", 9)
+	agent.report(agent.task(create).GetId(), succeeded)
+	agent.report(agent.task(start).GetId(), succeeded)
+
+	run := &orchestratorv1.RunRequest{Name: shop, Workflow: "app:Standard.start"}
+	must(a.OrchestratorServiceClient.Run(t.Context(), run))(t)
+	run.Id = must(a.Describe(t.Context(), &orchestratorv1.DescribeRequest{Name: shop}))(t).GetPlan().GetRequest()
+	agent.report(agent.task(start).GetId(), succeeded)
+	if number := must(a.OrchestratorServiceClient.Run(t.Context(), run))(t).GetSummary().GetRun(); number != 2 {
+		t.Errorf("the repeat began run %d", number)
+	}
+}
