@@ -37,6 +37,7 @@ type Config struct {
 
 // Conductor is safe for concurrent use.
 type Conductor struct {
+	// store is nil, and so are replica and fleet, in the conductor that [Plan] makes.
 	store     *store.Store
 	replica   *owner.Replica
 	processor processorv1.ProcessorServiceClient

@@ -22,8 +22,7 @@ func overridden(options, by *modelv1.PlanOptions) *modelv1.PlanOptions {
 
 // scoped returns options under which the hosts that a provider makes are one deployment's own.
 func scoped(options *modelv1.PlanOptions, scope string) *modelv1.PlanOptions {
-	own := &modelv1.PlanOptions{}
-	proto.Merge(own, options)
+	own := overridden(&modelv1.PlanOptions{}, options)
 	own.Scope = scope
 	return own
 }
@@ -45,28 +44,27 @@ func (c *Conductor) checkCompute(ctx context.Context, project, compute string) e
 	return account.NotAmong(slices.AppendSeq(builtIn, maps.Keys(kinds)), compute)
 }
 
-// withAccounts returns a copy of the options with a project's accounts. They are not stored with
-// a revision, since an account that is in use can neither go nor change its type.
-func (c *Conductor) withAccounts(ctx context.Context, project string, options *modelv1.PlanOptions) (with *modelv1.PlanOptions, err error) {
-	with = overridden(&modelv1.PlanOptions{}, options)
-	with.Accounts, err = c.accounts.Kinds(ctx, project)
-	return with, err
-}
-
 // withPools returns a copy of the options that also has the pools and the accounts that a project knows.
+// Accounts are not stored with a revision, since one that is in use can neither go nor change its type.
 func (c *Conductor) withPools(ctx context.Context, project string, options *modelv1.PlanOptions) (*modelv1.PlanOptions, error) {
-	options, err := c.withAccounts(ctx, project, options)
-	if err != nil || c.store == nil {
-		return options, err
-	}
-	pools, err := c.store.Pools(ctx)
+	accounts, err := c.accounts.Kinds(ctx, project)
 	if err != nil {
 		return nil, err
 	}
-	own, err := c.fleet.Pools(ctx, project)
-	all := &modelv1.PlanOptions{Pools: append(pools, own...)}
-	proto.Merge(all, options)
-	return all, err
+	pools, err := c.pools(ctx, project)
+	return overridden(&modelv1.PlanOptions{Accounts: accounts, Pools: pools}, options), err
+}
+
+func (c *Conductor) pools(ctx context.Context, project string) ([]string, error) {
+	if c.store == nil {
+		return nil, nil
+	}
+	embedded, err := c.store.Pools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	enrolled, err := c.fleet.Pools(ctx, project)
+	return append(embedded, enrolled...), err
 }
 
 // lodge completes the user's options for planning: with this machine's facts, the pools and accounts, and the hosts that it chooses.

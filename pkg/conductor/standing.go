@@ -20,6 +20,10 @@ func (c *Conductor) standing(ctx context.Context, d *engine.Deployment) (*modelv
 
 // editions reads the packages of the revisions that a deployment may stand on.
 func (c *Conductor) editions(ctx context.Context, d *engine.Deployment) (map[uint32]*modelv1.Edition, error) {
+	accounts, err := c.accounts.Kinds(ctx, d.Revision().GetName().GetProject())
+	if err != nil {
+		return nil, err
+	}
 	editions, packages := map[uint32]*modelv1.Edition{}, map[string]*modelv1.Package{}
 	for _, revision := range d.Revisions() {
 		pkg := packages[revision.GetPackage()]
@@ -30,10 +34,7 @@ func (c *Conductor) editions(ctx context.Context, d *engine.Deployment) (map[uin
 			}
 			packages[revision.GetPackage()] = pkg
 		}
-		options, err := c.withAccounts(ctx, revision.GetName().GetProject(), revision.GetOptions())
-		if err != nil {
-			return nil, err
-		}
+		options := overridden(&modelv1.PlanOptions{Accounts: accounts}, revision.GetOptions())
 		editions[revision.GetNumber()] = &modelv1.Edition{Package: pkg, Options: options}
 	}
 	return editions, nil

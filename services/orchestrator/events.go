@@ -1,6 +1,8 @@
 package orchestrator
 
 import (
+	"cmp"
+
 	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/encoding/protojson"
 
@@ -43,7 +45,7 @@ func (e events) Events(request *eventsv1.EventsRequest, stream eventsv1.EventSer
 		}
 		message, err := subscription.NextMsgWithContext(stream.Context())
 		if err != nil {
-			return fault.Newf(fault.ErrUnavailable, "the event stream broke off: %w", err)
+			return cmp.Or(stream.Context().Err(), fault.Newf(fault.ErrUnavailable, "the event stream broke off: %w", err))
 		}
 		response = &eventsv1.EventsResponse{Change: &clusterv1.Change{}}
 		// The owner may be a later version.

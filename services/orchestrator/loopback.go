@@ -60,8 +60,6 @@ func (s *server) streamLoopback(ctx context.Context, desc *grpc.StreamDesc, conn
 	return open(withOrigin(ctx), desc, conn, method, options...)
 }
 
-func (s *server) serving() bool { return s.ready.Load() && !s.cutOff.Load() }
-
 func (s *server) serveLoopback(ctx context.Context) error {
 	options := append(s.config.Telemetry.ServerOptions(), grpc.Creds(insecure.NewCredentials()),
 		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {

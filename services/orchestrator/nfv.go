@@ -69,7 +69,7 @@ func (c *NFVConfig) rootAddress() string {
 
 // answerNFV never says 404 for want of the store, which a caller would take to mean "gone".
 func (s *server) answerNFV(w http.ResponseWriter, r *http.Request) {
-	if !s.ready.Load() || s.cutOff.Load() {
+	if !s.serving() {
 		sol013.WriteProblem(w, r, fault.Newf(fault.ErrUnavailable, "this server is not ready; try again, or try another replica"))
 		return
 	}

@@ -90,6 +90,8 @@ func (s *server) stop() {
 	}
 }
 
+func (s *server) serving() bool { return s.ready.Load() && !s.cutOff.Load() }
+
 func (s *server) single() bool { return s.config.NATSURLs == "" }
 
 func (s *server) prepareData(context.Context) error {
