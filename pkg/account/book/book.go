@@ -27,7 +27,7 @@ func (b *Book) table() store.Table[*accountv1.StoredAccount] {
 	return store.TableOf[*accountv1.StoredAccount](b.store, "accounts")
 }
 
-// List returns a project's, by name.
+// List returns a project's accounts, by name.
 func (b *Book) List(ctx context.Context, project string) ([]*accountv1.Account, error) {
 	if b.store == nil {
 		return nil, nil

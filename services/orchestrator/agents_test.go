@@ -1,11 +1,13 @@
 package orchestrator_test
 
 import (
+	"errors"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
+	"github.com/tutti-tosca/tutti/pkg/fault"
 	agentv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/agent/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
@@ -42,5 +44,16 @@ func TestAReportClaimsNothingWithoutItsAgentsSession(t *testing.T) {
 	agent.identity = &agentv1.Agent{Name: agent.identity.GetName(), Journal: "another"}
 	if next := agent.goOn(first, address.OrchestratorPool); next != nil {
 		t.Errorf("the report brought %s", next.GetStepId())
+	}
+}
+
+func TestNotEvenATrustedAgentServesTheProvidersQueue(t *testing.T) {
+	stream := must(newCluster(t).replica(true).agents.Pull(t.Context()))(t)
+	hello := &agentv1.PullRequest{Agent: &agentv1.Agent{Name: "agent", Journal: "journal"}, Credits: []*agentv1.Credit{{Queue: address.Providers.Proto(), Slots: 1}}}
+	if err := stream.Send(hello); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := stream.Recv(); !errors.Is(err, fault.ErrInvalid) {
+		t.Errorf("got %v, want a refusal", err)
 	}
 }
