@@ -18,6 +18,7 @@ func (c *comparison) read(s *subject, by plan.Duty, r reading) {
 		c.flow.unjudged = append(c.flow.unjudged, s)
 	}
 	r.role, r.pending = by.Role, builds(by.Role) && !c.hasRun(s, by) && !r.leftover && !c.strands(s, by, r)
+	r.builtIn = by.IsBuiltIn()
 	r.cause.Range = cmp.Or(r.cause.GetRange(), by.Operation.GetRange(), s.at())
 	f.unjudged, f.read[r.values] = append(f.unjudged, r), true
 	for _, query := range r.queries {
@@ -100,14 +101,14 @@ func (c *comparison) judgeNode(s *subject, r reading, a appliers) {
 func (c *comparison) judgeRelationship(s *subject, r reading) {
 	switch phase := phaseOf(r.role); {
 	case !s.stays():
-	case !r.code && s.has(roleTargetChanged):
+	case !r.code && !r.builtIn && s.has(roleTargetChanged):
 		c.rerunFor(s, roleTargetChanged, r)
 	case phase >= phaseNotify:
 		if r.doubt == nil {
 			s.conclude(r, runsNothing)
 		}
 	case phase == phaseLink:
-		if r.cause.Effect = "it has no target_changed"; r.code {
+		if r.cause.Effect = "it has no target_changed"; r.code || r.builtIn {
 			r.cause.Effect = r.role + " runs only once"
 		}
 		c.replace(s, r.cause)

@@ -23,6 +23,8 @@ type reading struct {
 	query   string
 	// code says that it is a part of the operation, not something given to it.
 	code bool
+	// builtIn says that the operation is Tutti's own, for which no target_changed can stand in.
+	builtIn bool
 	// pending says that the operation has yet to run, and so will take it up.
 	pending bool
 	// leftover says that the operation is gone, and what it did, even in part, has to be undone.
@@ -43,7 +45,7 @@ func given(input *modelv1.Definition) *modelv1.Value {
 // counterpart returns the duty that does the same in the other model. The name of a template's interface does not count.
 func counterpart(duties []plan.Duty, of plan.Duty) (plan.Duty, bool) {
 	for _, duty := range duties {
-		if duty.Name == of.Name && duty.IsBuiltIn() == of.IsBuiltIn() {
+		if duty.Name == of.Name && duty.IsBuiltIn() == of.IsBuiltIn() && (!of.IsBuiltIn() || duty.Interface == of.Interface) {
 			return duty, true
 		}
 	}

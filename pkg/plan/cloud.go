@@ -79,9 +79,14 @@ func (p *planner) volumesOf(machine *modelv1.Node) (volumes []string) {
 	return volumes
 }
 
+// attaches reports whether a relationship is to a volume that its source's provider attaches.
+func attaches(g *topology.Graph, r *modelv1.Relationship, backing *modelv1.Backing) bool {
+	return slices.Contains(backing.GetVolumes(), r.GetTarget()) && isAttachment(g, r)
+}
+
 // attachmentActions returns what a provider does for a relationship, if anything. backing is its source's.
 func attachmentActions(g *topology.Graph, r *modelv1.Relationship, backing *modelv1.Backing) (attach, detach action) {
-	if !slices.Contains(backing.GetVolumes(), r.GetTarget()) || !isAttachment(g, r) {
+	if !attaches(g, r, backing) {
 		return action{}, action{}
 	}
 	named := func(name string) action {
@@ -91,15 +96,11 @@ func attachmentActions(g *topology.Graph, r *modelv1.Relationship, backing *mode
 }
 
 // attach adds the step that attaches a volume, which comes before the relationship's own.
-func (p *planner) attach(r *modelv1.Relationship) *vertex {
+func (p *planner) attach(r *modelv1.Relationship) {
 	backing := p.backings[r.GetSource()]
-	do, undo := attachmentActions(p.topology, r, backing)
-	if !do.exists() || !p.extent.wants(r, do) {
-		return nil
+	if do, undo := attachmentActions(p.topology, r, backing); do.exists() && p.extent.wants(r, do) {
+		p.addLink(r, r.GetSource(), do, undo).backing = backing
 	}
-	v := p.addLink(r, r.GetSource(), do, undo)
-	v.backing = backing
-	return v
 }
 
 // LosesForwardings reports whether ports were forwarded to a machine, and none are to be.

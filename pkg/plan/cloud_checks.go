@@ -154,14 +154,15 @@ func (c cloudChecker) checkMachine() {
 	if nics := nicsOf(c.topology, c.node); len(nics) > 1 && isDefault(nics[1]) {
 		c.refuse(nics[1].GetProperties()["is_default"], "has more than one default port")
 	}
+	locations := map[string]bool{}
 	for _, r := range c.topology.Outgoing(c.node.GetId()) {
 		if isAttachment(c.topology, r) {
-			c.checkAttachment(r)
+			c.checkAttachment(r, locations)
 		}
 	}
 }
 
-func (c cloudChecker) checkAttachment(r *modelv1.Relationship) {
+func (c cloudChecker) checkAttachment(r *modelv1.Relationship, locations map[string]bool) {
 	volume := c.topology.Node(r.GetTarget())
 	if !isOutside(volume) && c.backings[volume.GetId()].GetAccount() != c.backing.GetAccount() {
 		if !c.makesItself(volume) && !topology.IsObserved(volume) {
@@ -173,11 +174,7 @@ func (c cloudChecker) checkAttachment(r *modelv1.Relationship) {
 		c.diagnostics.Warnf(diag.Unsupported, c.at(device), "the provider %s chooses the device of volume %q", c.backing.GetAccount(), volume.GetTemplate()).
 			Hintf("read it from the relationship's attribute device")
 	}
-	mounts := slices.ContainsFunc([]string{"add_target", "add_source"}, func(name string) bool { return c.relationshipAction(r, name).exists() })
-	if location := r.GetProperties()["location"]; c.backing.GetKind() != ComputeDocker && !mounts {
-		c.diagnostics.Warnf(diag.Unsupported, c.at(location), "volume %q is attached to %q, but nothing mounts it at its location", volume.GetTemplate(), c.node.GetTemplate()).
-			Hintf("implement the relationship's add_target, which can read its attribute device")
-	}
+	c.checkLocation(r, locations)
 }
 
 func (c cloudChecker) checkNetwork(properties map[string]*modelv1.Value) {
@@ -201,6 +198,11 @@ func (c cloudChecker) checkPort(properties map[string]*modelv1.Value) {
 	c.requireKnown(properties["is_default"], "is_default")
 	c.checkAddress(properties["ip_address"])
 	c.checkTarget("link", true)
+	cidr := targetOf(c.topology, c.node, "link").GetProperties()["cidr"]
+	within, _ := netip.ParsePrefix(cidr.GetText()) // What is wrong with either has its own report.
+	if ip, err := netip.ParseAddr(properties["ip_address"].GetText()); err == nil && within.IsValid() && !within.Contains(ip) {
+		c.refuse(properties["ip_address"], "has an address outside its network's range, %s", value.Describe(cidr))
+	}
 	nics := nicsOf(c.topology, machineOf(c.topology, c.node))
 	if topology.IsObserved(c.node) && orderOf(c.node) > 0 && targetOf(c.topology, c.node, "link") == nil && slices.Contains(nics, c.node) {
 		c.refuse(properties["order"], "observes a NIC of order %d, which its machine does not have", orderOf(c.node))

@@ -71,8 +71,12 @@ func (d Duties) OfNode(node *modelv1.Node, edition *modelv1.Edition) (duties []D
 func (d Duties) OfRelationship(r *modelv1.Relationship, edition *modelv1.Edition) (duties []Duty) {
 	if p := d.p; isAttachment(p.topology, r) {
 		p.pkg, p.options = edition.GetPackage(), edition.GetOptions()
-		attach, detach := attachmentActions(p.topology, r, p.serve(p.topology.Node(r.GetSource())))
-		duties = withDuty(withDuty(duties, attach.name, attach), detach.name, detach)
+		backing := p.serve(p.topology.Node(r.GetSource()))
+		attach, detach := attachmentActions(p.topology, r, backing)
+		mount, unmount := p.mountActions(r, backing)
+		for _, a := range [...]action{attach, detach, mount, unmount} {
+			duties = withDuty(duties, a.name, a)
+		}
 	}
 	for _, role := range [...]string{
 		"pre_configure_source", "pre_configure_target", "post_configure_source", "post_configure_target",

@@ -47,6 +47,9 @@ func Operation(g *topology.Graph, step *modelv1.Step) *modelv1.Operation {
 	if step.GetInterface() == dockerInterface && interfaces[dockerInterface].GetOperations()[step.GetOperation()] == nil {
 		return dockerOperation(g, g.Node(step.GetNode()), step.GetOperation())
 	}
+	if step.GetInterface() == mountInterface && step.GetRelationship() != "" && interfaces[mountInterface].GetOperations()[step.GetOperation()] == nil {
+		return mountOperation(g, g.Relationship(step.GetRelationship()), step.GetOperation())
+	}
 	return interfaces[step.GetInterface()].GetOperations()[step.GetOperation()]
 }
 

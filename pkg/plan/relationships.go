@@ -15,12 +15,15 @@ func relationshipReason(r *modelv1.Relationship) *reason {
 // linkRelationships adds add_target and add_source, which run once both ends have started.
 func (p *planner) linkRelationships() {
 	for _, r := range p.model.GetRelationships() {
-		attach := p.attach(r)
+		p.attach(r)
+		p.mount(r)
+		builtIn := len(p.links[r.GetId()])
 		p.link(r, r.GetSource(), "add_target", "remove_target")
 		p.link(r, r.GetTarget(), "add_source", "remove_source")
-		if attach != nil {
-			for _, own := range p.links[r.GetId()][1:] {
-				own.waitFor(attach, relationshipReason(r))
+		links := p.links[r.GetId()]
+		for i, first := range links[:builtIn] {
+			for _, later := range links[i+1:] {
+				later.waitFor(first, relationshipReason(r))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/runner"
 	"github.com/tutti-tosca/tutti/pkg/runner/ansible"
 	"github.com/tutti-tosca/tutti/pkg/runner/container"
+	"github.com/tutti-tosca/tutti/pkg/runner/mount"
 	"github.com/tutti-tosca/tutti/pkg/runner/puppet"
 	"github.com/tutti-tosca/tutti/pkg/runner/shell"
 	"github.com/tutti-tosca/tutti/pkg/runner/staged"
@@ -24,6 +25,7 @@ func runners(client *keeper.Client) map[string]runner.Runner {
 		staged.Name:      staged.Runner{},
 		shell.Name:       shell.New(client, inherited),
 		shell.PythonName: shell.NewPython(client, inherited),
+		mount.Name:       mount.New(client, inherited),
 		ansible.Name:     ansible.New(client, inherited),
 	}
 	for _, name := range []string{puppet.Name, puppet.FactsName, puppet.CompileName, puppet.ApplyName} {

@@ -66,7 +66,7 @@ func newCloud(t *testing.T, v vendor) *cloud {
 	c := &cloud{t: t, vendor: v, machines: newMachines(t), Sandbox: harness.New(t)}
 	c.network = netip.MustParsePrefix(fmt.Sprintf("127.%d.%d.0/24", 201+rand.N(50), rand.N(250)))
 	c.Cloud = v.start(t, providertest.Options{
-		Network: c.network, Booted: c.boot, Destroyed: c.destroy, Opened: c.open,
+		Network: c.network, Booted: c.boot, Destroyed: c.destroy, Attached: c.attach, Opened: c.open,
 		Called: func(call string, changes bool) {
 			if called := c.called.Load(); called != nil {
 				(*called)(call, changes)
@@ -105,15 +105,7 @@ func (c *cloud) deployment() []string {
 	return []string{"deploy", "app", "--name", c.engine.Name, "--compute", "cloud"}
 }
 
-// kinds lists the cloud's objects without their names, which differ between deployments.
-func (c *cloud) kinds() (kinds []string) {
-	for _, object := range c.Objects() {
-		kind, _, _ := strings.Cut(object, " ")
-		kinds = append(kinds, kind)
-	}
-	slices.Sort(kinds)
-	return kinds
-}
+func (c *cloud) kinds() []string { return providertest.Kinds(c.Objects()) }
 
 // expectOpen allows, besides these ports, just the one that a tunnel needs.
 func (c *cloud) expectOpen(want ...string) {

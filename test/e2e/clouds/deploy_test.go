@@ -24,7 +24,7 @@ func (c *cloud) expectDeployed() map[string]any {
 		outputs["private"] != outputs["first"] || outputs["public"] != outputs["address"] {
 		c.t.Errorf("with the default network %s, the outputs are %v", c.network, outputs)
 	}
-	if got, want := c.sh("cat /journal"), first.String()+" root"; got != want {
+	if got, want := c.sh("cat /journal"), first.String()+" root /data"; got != want {
 		c.t.Errorf("the machine's script wrote %q, want %q", got, want)
 	}
 	return outputs
@@ -54,6 +54,7 @@ func TestAgentIsReachedThroughATunnel(t *testing.T) {
 func (c *cloud) replaceMachine() {
 	c.t.Helper()
 	before, kinds := c.expectDeployed(), c.kinds()
+	c.sh("test -e /formatted")
 	if update := c.Tutti("update", c.engine.Name, "-i", "cpus=2", "--allow-replace").Exits(0); strings.Contains(update.Output(), "disk_0:") {
 		// On Azure a new volume would have the old one's id.
 		c.t.Errorf("the update ran a step of the volume's:\n%s", update)
@@ -62,6 +63,7 @@ func (c *cloud) replaceMachine() {
 	if boots := len(c.userData()); boots != 2 || !slices.Equal(c.kinds(), kinds) {
 		c.t.Errorf("%d machines have booted, and the cloud holds %q, want 2 and the kinds %q", boots, c.Objects(), kinds)
 	}
+	c.sh("test ! -e /formatted; grep ' /data ext4 ' /etc/fstab")
 	if after["volume"] == nil || after["volume"] != before["volume"] || after["address"] != before["address"] {
 		c.t.Errorf("the volume and the public address should stay, but %v has become %v", before, after)
 	}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,8 +18,12 @@ import (
 )
 
 // boot does what a cloud's image would: it starts sshd, and runs the user data as root.
+// A container may not mount, so its mount only notes the location, and its mkfs copies a file system.
 const boot = `
 touch /booted
+printf '#!/bin/sh\necho "$2" >>/mounted' >/usr/local/bin/mount
+printf '#!/bin/sh\ncp /dev/disk/formatted "$2"; touch /formatted' >/usr/local/bin/mkfs.ext4
+chmod 755 /usr/local/bin/*
 mkdir -p /run/sshd
 echo "127.0.0.1 $(hostname)" >>/etc/hosts
 [ "$2" = host ] || /usr/sbin/sshd -E /var/log/sshd
@@ -42,6 +47,8 @@ type machines struct {
 
 	tb    testing.TB
 	image string
+	// disks is the folder that machines see as /dev/disk. A volume is a file there.
+	disks string
 	mutex sync.Mutex
 	// booted has all that there have been, in order.
 	booted []*machine
@@ -51,7 +58,7 @@ type machine struct{ name, container, userData string }
 
 func newMachines(tb testing.TB) *machines {
 	tb.Helper()
-	m := &machines{tb: tb, image: harness.Image(tb, "curl", "openssh-server", "sudo"), engine: harness.Docker(tb)}
+	m := &machines{tb: tb, image: harness.Image(tb, "curl", "openssh-server", "sudo"), disks: tb.TempDir(), engine: harness.Docker(tb)}
 	tb.Cleanup(func() {
 		if tb.Failed() && len(m.userData()) > 0 {
 			log, _ := exec.Command("docker", "logs", m.latest("").container).CombinedOutput()
@@ -81,6 +88,7 @@ func (m *machines) boot(name, userData string) {
 		network = "host"
 	}
 	arguments := []string{"run", "--detach", "--init", "--name", container, "--label", "test=" + m.engine.Name, "--network", network, "--hostname", "vm"}
+	arguments = append(arguments, "--volume", m.disks+":/dev/disk")
 	if m.withEngine {
 		arguments = append(arguments, "--volume", "/var/run/docker.sock:/var/run/docker.sock")
 	}
@@ -90,6 +98,15 @@ func (m *machines) boot(name, userData string) {
 func (m *machines) destroy(name string) {
 	if !m.dead {
 		m.docker("rm", "--force", m.latest(name).container)
+	}
+}
+
+// attach has a volume appear, with what it held when it was last there.
+func (m *machines) attach(device string) {
+	const script = `mkdir -p "${0%/*}"; truncate --size 8M "$0"; /sbin/mkfs.ext4 -qF "$1/formatted" 8M`
+	file := filepath.Join(m.disks, strings.TrimPrefix(device, "/dev/disk/"))
+	if out, err := exec.Command("sh", "-ec", script, file, m.disks).CombinedOutput(); err != nil {
+		m.tb.Errorf("attaching %s: %v\n%s", device, err, out)
 	}
 }
 
