@@ -4,6 +4,7 @@ package console_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -106,7 +107,7 @@ func TestArrowsMoveAmongTheBars(t *testing.T) {
 	b.keys(kb.ArrowRight, kb.ArrowLeft, kb.ArrowUp)
 	b.expectFocus(first)
 	b.keys(kb.Tab)
-	if got := b.focused(); got[:13] != "Critical path" {
+	if got := b.focused(); !strings.HasPrefix(got, "Critical path") {
 		t.Errorf("Tab leads from a bar to %q", got)
 	}
 	b.tabTo("Steps by host")

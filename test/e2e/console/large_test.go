@@ -20,10 +20,8 @@ func TestFiveThousandNodes(t *testing.T) {
 	t.Parallel()
 	s := harness.New(t)
 	s.Unpack("testdata/farm.txtar", ".")
-	scripts := s.Record("farm")
-	mend := scripts.Fail("gate")
+	s.Record("farm").Fail("gate")
 	s.Tutti("deploy", "farm", "--name", "farm").Exits(1)
-	mend()
 	b := newBrowser(t)
 	pages := s.Start("tutti", "ui").Await(`http://\S+/ui/k/\w+/`)[0] + "deployments/farm"
 

@@ -39,8 +39,8 @@ func newNeighbour(t *testing.T, start func(http.Handler) *httptest.Server) *neig
 // isVisitedBy leads a browser from the console's page to the neighbour's, under the paths that the console uses.
 func (n *neighbour) isVisitedBy(b *browser) {
 	n.t.Helper()
-	for _, path := range []string{"/", "/ui/", "/ui/k/", "/ui/k/guess/", "/ui/deployments/shop"} {
-		b.open(n.URL + path)
+	for _, page := range []string{"/", "/ui/", "/ui/k/", "/ui/k/guess/", "/ui/deployments/shop"} {
+		b.open(n.URL + page)
 		b.do(b.script(`() => {
 			const request = new XMLHttpRequest()
 			request.open("POST", "/seen", false)
