@@ -21,7 +21,7 @@ type list[T any] struct {
 func listOf[T any](rows []T, query url.Values, texts func(T) []string) list[T] {
 	total, sought := len(rows), searchOf(query)
 	rows = slices.DeleteFunc(rows, func(row T) bool { return !sought.finds(texts(row)...) })
-	return list[T]{pageOf(rows, query), total, len(rows)}
+	return list[T]{pageOf(rows, pageSize, query), total, len(rows)}
 }
 
 func loadDeployments(v *visit) (any, error) {

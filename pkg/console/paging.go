@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// pageSize is how many rows, boxes or lanes are shown at a time.
+// pageSize is how many rows or boxes are shown at a time.
 const pageSize = 200
 
 // paged is one page of a list.
@@ -18,12 +18,12 @@ type paged[T any] struct {
 }
 
 // pageOf returns the page that a query asks for, or the nearest that there is.
-func pageOf[T any](all []T, query url.Values) paged[T] {
+func pageOf[T any](all []T, size int, query url.Values) paged[T] {
 	asked, _ := strconv.Atoi(query.Get("page")) // What is no number leads to the first page.
-	p := paged[T]{Pages: max(1, (len(all)+pageSize-1)/pageSize)}
+	p := paged[T]{Pages: max(1, (len(all)+size-1)/size)}
 	p.Page = min(max(asked, 1), p.Pages)
 	p.Previous, p.Next = p.Page-1, (p.Page+1)%(p.Pages+1)
-	p.Shown = excerptOf(all[(p.Page-1)*pageSize:], pageSize).Shown
+	p.Shown = excerptOf(all[(p.Page-1)*size:], size).Shown
 	return p
 }
 

@@ -15,6 +15,8 @@ import (
 const (
 	// maxBars keeps a page light enough to be patched while a large run goes on.
 	maxBars = 2000
+	// lanesOnAPage leaves each host room for all its bars, as a gap would look like idle time.
+	lanesOnAPage = 50
 	// maxLaneRows bounds the height of a pool's lane. Further steps share rows.
 	maxLaneRows = 16
 	// laneRowHeight is in pixels.
@@ -69,7 +71,7 @@ func chartOf(stretches, path []*stretch, query url.Values) timelineChart {
 	}
 	sought := searchOf(query)
 	stretches = slices.DeleteFunc(slices.Clone(stretches), func(s *stretch) bool { return !sought.findsStep(s.step) })
-	chart.Lanes = pageOf(lanesOf(stretches), query)
+	chart.Lanes = pageOf(lanesOf(stretches), lanesOnAPage, query)
 	shown := map[string]*timelineLane{}
 	for _, lane := range chart.Lanes.Shown {
 		shown[lane.Name] = lane

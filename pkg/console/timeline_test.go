@@ -157,10 +157,10 @@ func TestAHugeRunIsBoundedAndKeepsItsFailure(t *testing.T) {
 
 func TestHostsArePagedAndFiltered(t *testing.T) {
 	var r sketchedRun
-	for i := range pageSize + 1 {
+	for i := range 4*lanesOnAPage + 1 {
 		r.ran(fmt.Sprint("step", i), fmt.Sprint("host", i), i, i+1)
 	}
-	for _, r.query = range []url.Values{{"page": {"2"}}, {"q": {"HOST200"}}, {"q": {"step200"}}} {
+	for _, r.query = range []url.Values{{"page": {"5"}}, {"q": {"HOST200"}}, {"q": {"step200"}}} {
 		lanes := r.page(modelv1.RunState_RUN_STATE_SUCCEEDED).Chart.Lanes.Shown
 		if len(lanes) != 1 || lanes[0].Name != "host200" || lanes[0].Bars[0].X != "99.50%" {
 			t.Errorf("%v gives the lanes %+v", r.query, lanes)

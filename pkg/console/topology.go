@@ -53,7 +53,7 @@ func newTopologyPage(f *forest, query url.Values) *topologyPage {
 	} else {
 		boxes = foldedBoxes(nil, f.roots, nil)
 	}
-	p.Boxes = pageOf(boxes, query)
+	p.Boxes = pageOf(boxes, pageSize, query)
 	p.Boxes.Shown = f.draw(p.Boxes.Shown)
 	return p
 }

@@ -798,7 +798,7 @@ func (x *History) GetRevisions() []*PastRevision {
 // PastRevision is a revision that another has followed.
 type PastRevision struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Without its model and its history, which a rollback does not need.
+	// Without its history, and with only the hosts of its tenancies.
 	Revision *Revision `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
 	// How its run stood by then.
 	State         v1.RunState `protobuf:"varint,2,opt,name=state,proto3,enum=tutti.model.v1.RunState" json:"state,omitempty"`
