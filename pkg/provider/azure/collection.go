@@ -136,9 +136,9 @@ func (c collection[T]) replace(ctx context.Context, name string, wanted *T, etag
 func (c collection[T]) delete(ctx context.Context, o object) error {
 	return persist(ctx, func() error {
 		if _, err := c.find(ctx, o); err != nil {
-			return unlessGone(err)
+			return fault.IgnoreNotFound(err)
 		}
-		return unlessGone(c.remove(ctx, o.name, http.Header{}))
+		return fault.IgnoreNotFound(c.remove(ctx, o.name, http.Header{}))
 	})
 }
 
@@ -160,13 +160,6 @@ func (c collection[T]) deleteParts(ctx context.Context, whole object) error {
 		}
 	}
 	return nil
-}
-
-func unlessGone(err error) error {
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil
-	}
-	return err
 }
 
 // persist repeats an attempt for as long as Azure is busy, and the context lasts.

@@ -114,7 +114,7 @@ func (a *account) DeleteForward(ctx context.Context, owner provider.Owner) error
 	o, name := balancerOf(owner), objectOf("forward", owner).name
 	balancer, err := a.balancers.find(ctx, o)
 	if err != nil {
-		return unlessGone(err)
+		return fault.IgnoreNotFound(err)
 	}
 	if rule := natRule(balancer, name); rule != nil {
 		if err := a.leave(ctx, o, rule); err != nil {

@@ -89,14 +89,14 @@ func (a *account) checkImage(ctx context.Context, location string, image *armcom
 	if version == "latest" {
 		latest, err := a.images.List(ctx, location, publisher, offer, sku, &armcompute.VirtualMachineImagesClientListOptions{Orderby: new("name desc"), Top: new(int32(1))})
 		if len(latest.VirtualMachineImageResourceArray) == 0 {
-			return cmp.Or(unlessGone(explain(err)), missing)
+			return cmp.Or(fault.IgnoreNotFound(explain(err)), missing)
 		}
 		version = value(latest.VirtualMachineImageResourceArray[0].Name)
 	}
 	found, err := a.images.Get(ctx, location, publisher, offer, sku, version, nil)
 	switch p := value(found.Properties); {
 	case err != nil:
-		return cmp.Or(unlessGone(explain(err)), missing)
+		return cmp.Or(fault.IgnoreNotFound(explain(err)), missing)
 	case p.Plan != nil:
 		return fault.Newf(fault.ErrInvalid, "the image %s needs a purchase plan", name)
 	case (value(p.Architecture) == armcompute.ArchitectureTypesArm64) != (s.architecture == "arm64"):

@@ -81,7 +81,7 @@ func (a *account) enforceOnce(ctx context.Context, owner provider.Owner) (change
 	}
 	groups = slices.DeleteFunc(groups, func(g *armnetwork.SecurityGroup) bool { return value(g.Tags[uidTag]) != owner.UID })
 	balancer, err := a.balancers.find(ctx, balancerOf(owner))
-	if unlessGone(err) != nil {
+	if fault.IgnoreNotFound(err) != nil {
 		return false, err
 	}
 	for _, group := range groups {

@@ -81,7 +81,7 @@ func (a *account) Attach(ctx context.Context, attachment provider.Attachment) (d
 }
 
 func (a *account) Detach(ctx context.Context, attachment provider.Attachment) error {
-	return unlessGone(a.editStorage(ctx, attachment.Machine, func(storage *armcompute.StorageProfile) {
+	return fault.IgnoreNotFound(a.editStorage(ctx, attachment.Machine, func(storage *armcompute.StorageProfile) {
 		storage.DataDisks = slices.DeleteFunc(storage.DataDisks, isDisk(attachment.VolumeID))
 	}))
 }
