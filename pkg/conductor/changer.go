@@ -108,6 +108,13 @@ func (c *changer) workOut(ctx context.Context, snapshot *inventoryv1.Inventory) 
 		o.edition = &modelv1.Edition{Package: source.Definitions(pkg), Options: options}
 		diagnostics = append(diagnostics, c.planWay(o, o.edition, heal)...)
 	}
+	refusals, err := c.checkClouds(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	if len(refusals) > 0 {
+		o.plan, diagnostics = nil, append(diagnostics, refusals...)
+	}
 	diag.Withhold(diagnostics, o.model.GetSecrets())
 	diag.AddSourceLines(diagnostics, source.FS(pkg))
 	o.diagnostics = append(o.diagnostics, diagnostics...)

@@ -69,6 +69,28 @@ func (c *cloud) replaceMachine() {
 	}
 }
 
+func TestUpdateThatTheCloudWouldRefuseTearsNothingDown(t *testing.T) {
+	onEachCloud(t, func(c *cloud) {
+		c.addAccount(c.Settings()).Exits(0)
+		c.Tutti(c.deployment()...).Exits(0)
+		before := c.Objects()
+		for input, node := range map[string]string{"cpus=999": "machine", "size=99 TB": "disk", "source=2001:db8::/32": "rule"} {
+			cause := `cannot make node "` + node + `"`
+			c.Tutti("plan", "--name", c.engine.Name, "-i", input).Exits(1).Says(cause)
+			c.Tutti("update", c.engine.Name, "-i", input, "--allow-replace").Exits(1).Says(cause, "nothing has been torn down")
+		}
+		if after := c.Objects(); !slices.Equal(after, before) {
+			c.t.Errorf("the cloud holds %q, want %q", after, before)
+		}
+		c.expectDeployed()
+
+		// The successor needs no more of the quota than the machine gives back.
+		c.SetQuota(1)
+		c.replaceMachine()
+		c.undeploy()
+	})
+}
+
 func TestUpdateClosesWhatIsNoLongerDeclared(t *testing.T) {
 	onEachCloud(t, func(c *cloud) {
 		c.addAccount(c.Settings()).Exits(0)
