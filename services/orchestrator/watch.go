@@ -22,10 +22,7 @@ func (s *Service) Watch(request *orchestratorv1.WatchRequest, stream orchestrato
 	if err != nil {
 		return err
 	}
-	return s.watch(stream.Context(), name, request.GetUid(), stream.Send)
-}
-
-func (s *Service) watch(ctx context.Context, name address.Deployment, uid string, send func(*orchestratorv1.WatchResponse) error) error {
+	ctx := stream.Context()
 	news, stop, err := s.store.Notify(subject.Events(name))
 	if err != nil {
 		return err
@@ -36,7 +33,7 @@ func (s *Service) watch(ctx context.Context, name address.Deployment, uid string
 		return err
 	}
 	d := view.Deployment
-	if d == nil || engine.Removed(d.Summary()) && d.Revision().GetUid() != uid {
+	if d == nil || engine.Removed(d.Summary()) && d.Revision().GetUid() != request.GetUid() {
 		return engine.NotFound(name)
 	}
 	for steps := d.Status().GetSteps(); ; {
@@ -44,7 +41,7 @@ func (s *Service) watch(ctx context.Context, name address.Deployment, uid string
 			return err
 		}
 		summary := d.Summary()
-		if err := send(&orchestratorv1.WatchResponse{Summary: summary, Steps: steps}); err != nil || !isRunning(summary) {
+		if err := stream.Send(&orchestratorv1.WatchResponse{Summary: summary, Steps: steps}); err != nil || !isRunning(summary) {
 			return err
 		}
 		changed, err := s.nextChange(ctx, view, news)
