@@ -42,7 +42,8 @@ func (c *changer) first(node string) *vertex {
 
 // succeed begins the new life of a node or a relationship once the old one has ended.
 func (c *changer) succeed() {
-	// A relationship is succeeded by one with its id, and by any between its two ends.
+	// A relationship is succeeded by one that replaces it, and by any between its two ends. One that
+	// has only been given its id is not held up: that could chain the instances of a tier together.
 	unlinks := map[string][]*vertex{}
 	ends := func(r *modelv1.Relationship) string {
 		return r.GetSource() + " " + r.GetRequirement() + " " + r.GetTarget()
@@ -57,9 +58,12 @@ func (c *changer) succeed() {
 	}
 	for _, v := range c.next.deploy {
 		if v.relationship != nil && c.isNewRelationship(v.relationship) {
-			id := c.standsAs(v.relationship)
-			moved := slices.DeleteFunc(slices.Clone(unlinks[ends(v.relationship)]), func(old *vertex) bool { return old.owner() == id })
-			for _, old := range slices.Concat(unlinks[id], moved) {
+			before := unlinks[ends(v.relationship)]
+			if c.relationships[v.owner()].GetKind() != kindAdded {
+				id := c.standsAs(v.relationship)
+				before = slices.Concat(unlinks[id], slices.DeleteFunc(slices.Clone(before), func(old *vertex) bool { return old.owner() == id }))
+			}
+			for _, old := range before {
 				v.waitFor(old, changeReason(v.owner()))
 			}
 		}

@@ -92,6 +92,19 @@ func TestATierRollsThoughWhatItUsedIsRemovedBesideIt(t *testing.T) {
 	story(t, mishaps{}, a, b)
 }
 
+func TestATierRollsThoughItsRelationshipsTakeEachOthersIDs(t *testing.T) {
+	a := design{plain("cache"), plain("pool"), plain("web", prepared("pool"))}
+	a.node("pool").count = 3
+	a.node("web").links[0].operations = []string{"pre_configure_target", "add_target", "remove_target"}
+	b := a.clone()
+	b.node("web").links = slices.Insert(b.node("web").links, 0, prepared("cache"))
+	b.node("pool").scripts["create"]++
+	story(t, mishaps{}, a, b)
+	for step := 1; step <= 8; step++ {
+		story(t, mishaps{failAt: step}, a, b, a)
+	}
+}
+
 func TestARelationshipIsConfiguredAgainOnTheNewLifeOfItsTarget(t *testing.T) {
 	a := design{plain("db"), plain("web", prepared("db"))}
 	a.node("web").operations = []string{"create", "configure", "delete"}
