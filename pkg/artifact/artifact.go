@@ -3,6 +3,7 @@
 package artifact
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -29,12 +30,40 @@ func IsRemote(a *modelv1.Artifact) bool {
 	return a.GetRepository() != "" || IsURL(a.GetFile())
 }
 
-// URL returns where a remote artifact is. An error does not repeat the URL, which may hold a secret.
+// Shown returns a URL, or a file in a repository, without its login and with a stand-in
+// for its query, which is often a signature. Different queries may be different files, so they stay different.
+func Shown(text string) string {
+	if address, err := url.Parse(text); err == nil && address.User != nil {
+		address.User = nil
+		text = address.String()
+	}
+	if bare, query, found := strings.Cut(text, "?"); found {
+		return bare + "?withheld-" + shortHash(query)
+	}
+	return text
+}
+
+func shortHash(text string) string {
+	hash := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(hash[:8])
+}
+
+// URL returns where a remote artifact is, as that may be shown.
 func URL(repositories Repositories, a *modelv1.Artifact) (*url.URL, error) {
-	whole := IsURL(a.GetFile())
-	text := a.GetFile()
-	if !whole {
-		text = repositories[a.GetRepository()].GetUrl()
+	return locate(repositories[a.GetRepository()].GetUrl(), a.GetFile())
+}
+
+// Source is URL with the login and the query that it takes to fetch the artifact.
+func Source(repositories Repositories, a *modelv1.Artifact) (*url.URL, error) {
+	repository := repositories[a.GetRepository()]
+	return locate(cmp.Or(repository.GetWritten().GetText(), repository.GetUrl()), cmp.Or(a.GetWritten().GetText(), a.GetFile()))
+}
+
+// locate's errors do not repeat the URL, which may hold a secret.
+func locate(repository, file string) (*url.URL, error) {
+	text, whole := repository, IsURL(file)
+	if whole {
+		text = file
 	}
 	address, err := url.Parse(text)
 	switch {
@@ -45,7 +74,7 @@ func URL(repositories Repositories, a *modelv1.Artifact) (*url.URL, error) {
 	case whole:
 		return address, nil
 	}
-	return InRepository(address, a.GetFile()), nil
+	return InRepository(address, file), nil
 }
 
 // InRepository returns the URL of a file in a repository. A query after the file's path replaces the repository's.
@@ -76,12 +105,11 @@ func FetchedPath(folder string, address *url.URL, fallback string) string {
 	const longestName = 200
 	bare := *address
 	bare.User, bare.Fragment = nil, ""
-	hash := sha256.Sum256([]byte(bare.String()))
 	name := path.Base(address.Path)
 	if !fs.ValidPath(name) || name == "." || len(name) > longestName || strings.ContainsAny(name, "\x00\\") {
 		name = fallback
 	}
-	return path.Join(folder, hex.EncodeToString(hash[:8]), name)
+	return path.Join(folder, shortHash(bare.String()), name)
 }
 
 // Destination returns where a deploy_path or a location puts a file of the package:

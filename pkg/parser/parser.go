@@ -14,7 +14,6 @@ package parser
 
 import (
 	"io/fs"
-	"net/url"
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
@@ -36,8 +35,6 @@ type Result struct {
 	// Artifacts holds the paths that the template's artifacts and
 	// implementations name, whether or not the package has them.
 	Artifacts []string
-	// Logins holds those that artifacts' URLs were written with, by the URL as the template has it: without one.
-	Logins map[string]*url.Userinfo
 	// Gathered is what the package must gain, to be read alike with no Options.
 	Gathered namespace.Gathered
 
@@ -58,7 +55,7 @@ func parse(files fs.FS, entry string, options Options, subs subtopologies) Resul
 	}
 	linker := link.New(set, &diagnostics)
 	template := normalize.Template(set, linker, &diagnostics)
-	result := Result{Definitions: set.Paths, Logins: linker.Logins()}
+	result := Result{Definitions: set.Paths}
 	result.setArtifacts(normalize.Artifacts(template))
 	checkSubtopologies(files, set.Beside(), subs, normalize.Processors(linker, template), &result, &diagnostics)
 	result.Gathered = set.Gathered()

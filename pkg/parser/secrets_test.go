@@ -43,17 +43,3 @@ topology_template:
 		t.Errorf("the template shows %s", text)
 	}
 }
-
-func TestAnArtifactsLoginStaysOutOfTheTemplate(t *testing.T) {
-	result := parse(header + `topology_template:
-  node_templates:
-    app: { type: Root, artifacts: { war: "https://ann:hunter2@files.example/shop.war" } }
-`)
-	if text := shown(t, result); strings.Contains(text, "hunter2") {
-		t.Errorf("the template shows %s", text)
-	}
-	file := result.Template.GetNodes()[0].GetArtifacts()["war"].GetFile()
-	if file != "https://files.example/shop.war" || result.Logins[file].String() != "ann:hunter2" {
-		t.Errorf("the file is %s, and the logins are %v", file, result.Logins)
-	}
-}

@@ -1,7 +1,6 @@
 package tutti
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -49,15 +48,14 @@ func (s *Service) FetchArtifacts(ctx context.Context, inputs *modelv1.Inputs) ([
 	room := int64(source.MaxUnpackedSize)
 	for _, a := range wanted {
 		name := artifact.Path(repositories, a)
-		address, _ := artifact.URL(repositories, a)
-		address.User = cmp.Or(s.Logins[a.GetFile()], address.User)
+		address, _ := artifact.Source(repositories, a)
 		size, err := download(ctx, address, repositories[a.GetRepository()], room, filepath.Join(s.downloads, name))
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if room -= size; err != nil {
 			diagnostics.Errorf(diag.FetchFailed, a.GetRange(), "cannot fetch %s: %v", namespace.Redact(address), err).
-				Sensitive(strings.ContainsAny(a.GetFile(), "@?"))
+				Sensitive(a.GetWritten() != nil)
 			continue
 		}
 		s.Files = gather.Mount(s.Files, path.Dir(name), os.DirFS(filepath.Join(s.downloads, path.Dir(name))))
@@ -72,7 +70,7 @@ func (s *Service) unfetched() (wanted []*modelv1.Artifact) {
 	seen := map[string]bool{}
 	for _, a := range normalize.RemoteArtifacts(s.Template) {
 		name := artifact.Path(s.Template.GetRepositories(), a)
-		_, err := artifact.URL(s.Template.GetRepositories(), a)
+		_, err := artifact.Source(s.Template.GetRepositories(), a)
 		if err != nil || seen[name] || schema.Derives(s.Template.GetTypes().GetArtifact(), a.GetType(), normative.Image) {
 			continue
 		}

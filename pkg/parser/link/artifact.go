@@ -46,7 +46,9 @@ func (s Scope) artifact(d *syntax.Artifact) *modelv1.Artifact {
 	} else if a.File != "" && !artifact.IsURL(a.File) {
 		a.File, _ = s.names.Locate(d.File)
 	}
-	s.moveLogin(a)
+	if artifact.IsRemote(a) {
+		a.File, a.Written = s.Conceal(a.File, a.Range)
+	}
 	if !d.Name.Given() && !d.Type.Given() && !d.Repository.Given() && d.Processor == nil {
 		s.written[a] = d.File.Text
 	}

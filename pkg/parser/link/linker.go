@@ -8,8 +8,6 @@
 package link
 
 import (
-	"net/url"
-
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/namespace"
@@ -36,7 +34,6 @@ type Linker struct {
 	// final holds the parameters whose value or mapping a 2.0 type has fixed.
 	final   map[*modelv1.Definition]bool
 	secrets []*modelv1.Range
-	logins  map[string]*url.Userinfo
 
 	hasProcessors bool
 }
@@ -60,7 +57,6 @@ func New(set *namespace.Set, diagnostics *diag.List) *Linker {
 		lineages:   map[*namespace.Declaration]*lineage{},
 		clauses:    map[*modelv1.Value]*modelv1.Value{},
 		additions:  map[*modelv1.RequirementDefinition][]addition{},
-		logins:     map[string]*url.Userinfo{},
 		written:    map[*modelv1.Artifact]string{},
 	}
 	for kind := range l.types {

@@ -1,8 +1,6 @@
 package link
 
 import (
-	"net/url"
-
 	"github.com/tutti-tosca/tutti/pkg/artifact"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/parser/syntax"
@@ -22,18 +20,11 @@ func (l *Linker) Unchecked(a syntax.Assignment) *modelv1.Value {
 // Secrets returns where the files have sensitive values written out.
 func (l *Linker) Secrets() []*modelv1.Range { return l.secrets }
 
-// moveLogin takes the user and password out of an artifact's URL, which is shown as it is.
-func (l *Linker) moveLogin(a *modelv1.Artifact) {
-	if !artifact.IsURL(a.File) {
-		return
+// Conceal returns a URL, or a file in a repository, as it may be shown. If that leaves something out, it also returns the whole.
+func (l *Linker) Conceal(text string, at *modelv1.Range) (shown string, written *modelv1.Value) {
+	if shown = artifact.Shown(text); shown == text {
+		return text, nil
 	}
-	if address, err := url.Parse(a.File); err == nil && address.User != nil {
-		login := address.User
-		address.User = nil
-		a.File = address.String()
-		l.logins[a.File], l.secrets = login, append(l.secrets, a.Range)
-	}
+	l.secrets = append(l.secrets, at)
+	return shown, value.MarkSensitive(value.At(value.Text(text), at))
 }
-
-// Logins returns those that artifacts' URLs were written with, by the URL without them.
-func (l *Linker) Logins() map[string]*url.Userinfo { return l.logins }

@@ -98,7 +98,8 @@ func repositories(set *namespace.Set, linker *link.Linker) map[string]*modelv1.R
 	all := map[string]*modelv1.Repository{}
 	for _, scope := range set.Scopes {
 		for _, r := range scope.File.Repositories {
-			repository := &modelv1.Repository{Range: r.Name.Range, Description: r.Description, Url: r.URL.Text}
+			repository := &modelv1.Repository{Range: r.Name.Range, Description: r.Description}
+			repository.Url, repository.Written = linker.Conceal(r.URL.Text, r.URL.Range)
 			if r.Credential != nil {
 				subject := "the credential of repository " + strconv.Quote(r.Name.Text)
 				repository.Credential = linker.In(scope).Conform(r.Credential, normative.Credential, subject)

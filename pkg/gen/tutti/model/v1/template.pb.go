@@ -190,11 +190,13 @@ func (x *Template) GetSubtopologies() []*Template {
 }
 
 type Repository struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Range         *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
-	Description   string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
-	Url           string                 `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
-	Credential    *Value                 `protobuf:"bytes,4,opt,name=credential,proto3" json:"credential,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Range       *Range                 `protobuf:"bytes,1,opt,name=range,proto3" json:"range,omitempty"`
+	Description string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	Url         string                 `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
+	Credential  *Value                 `protobuf:"bytes,4,opt,name=credential,proto3" json:"credential,omitempty"`
+	// The URL with its query, for which url has a stand-in. Sensitive, and only set if there is a query.
+	Written       *Value `protobuf:"bytes,5,opt,name=written,proto3" json:"written,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -253,6 +255,13 @@ func (x *Repository) GetUrl() string {
 func (x *Repository) GetCredential() *Value {
 	if x != nil {
 		return x.Credential
+	}
+	return nil
+}
+
+func (x *Repository) GetWritten() *Value {
+	if x != nil {
+		return x.Written
 	}
 	return nil
 }
@@ -828,7 +837,7 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1a.tutti.model.v1.DefinitionR\x05value:\x028\x01\x1a`\n" +
 	"\x0eWorkflowsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x128\n" +
-	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xa4\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\".tutti.model.v1.ImperativeWorkflowR\x05value:\x028\x01\"\xd5\x01\n" +
 	"\n" +
 	"Repository\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -836,7 +845,8 @@ const file_tutti_model_v1_template_proto_rawDesc = "" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x125\n" +
 	"\n" +
 	"credential\x18\x04 \x01(\v2\x15.tutti.model.v1.ValueR\n" +
-	"credential\"\xa3\v\n" +
+	"credential\x12/\n" +
+	"\awritten\x18\x05 \x01(\v2\x15.tutti.model.v1.ValueR\awritten\"\xa3\v\n" +
 	"\fNodeTemplate\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x05range\x18\x02 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
@@ -1022,55 +1032,56 @@ var file_tutti_model_v1_template_proto_depIdxs = []int32{
 	0,  // 13: tutti.model.v1.Template.subtopologies:type_name -> tutti.model.v1.Template
 	23, // 14: tutti.model.v1.Repository.range:type_name -> tutti.model.v1.Range
 	28, // 15: tutti.model.v1.Repository.credential:type_name -> tutti.model.v1.Value
-	23, // 16: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
-	11, // 17: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
-	12, // 18: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
-	13, // 19: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
-	14, // 20: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
-	4,  // 21: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
-	15, // 22: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
-	16, // 23: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
-	28, // 24: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
-	28, // 25: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
-	29, // 26: tutti.model.v1.NodeTemplate.occurrences:type_name -> tutti.model.v1.Bounds
-	23, // 27: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
-	17, // 28: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
-	18, // 29: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
-	29, // 30: tutti.model.v1.Capability.occurrences:type_name -> tutti.model.v1.Bounds
-	23, // 31: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
-	28, // 32: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
-	5,  // 33: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
-	28, // 34: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
-	28, // 35: tutti.model.v1.Requirement.target_index:type_name -> tutti.model.v1.Value
-	19, // 36: tutti.model.v1.Requirement.allocation:type_name -> tutti.model.v1.Requirement.AllocationEntry
-	29, // 37: tutti.model.v1.Requirement.occurrences:type_name -> tutti.model.v1.Bounds
-	23, // 38: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
-	20, // 39: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
-	21, // 40: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
-	22, // 41: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
-	30, // 42: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
-	28, // 43: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 44: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
-	31, // 45: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	31, // 46: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	32, // 47: tutti.model.v1.Template.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
-	28, // 48: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	28, // 49: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 50: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	3,  // 51: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
-	33, // 52: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	34, // 53: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	28, // 54: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 55: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 56: tutti.model.v1.Requirement.AllocationEntry.value:type_name -> tutti.model.v1.Value
-	28, // 57: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	28, // 58: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
-	33, // 59: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	60, // [60:60] is the sub-list for method output_type
-	60, // [60:60] is the sub-list for method input_type
-	60, // [60:60] is the sub-list for extension type_name
-	60, // [60:60] is the sub-list for extension extendee
-	0,  // [0:60] is the sub-list for field type_name
+	28, // 16: tutti.model.v1.Repository.written:type_name -> tutti.model.v1.Value
+	23, // 17: tutti.model.v1.NodeTemplate.range:type_name -> tutti.model.v1.Range
+	11, // 18: tutti.model.v1.NodeTemplate.metadata:type_name -> tutti.model.v1.NodeTemplate.MetadataEntry
+	12, // 19: tutti.model.v1.NodeTemplate.properties:type_name -> tutti.model.v1.NodeTemplate.PropertiesEntry
+	13, // 20: tutti.model.v1.NodeTemplate.attributes:type_name -> tutti.model.v1.NodeTemplate.AttributesEntry
+	14, // 21: tutti.model.v1.NodeTemplate.capabilities:type_name -> tutti.model.v1.NodeTemplate.CapabilitiesEntry
+	4,  // 22: tutti.model.v1.NodeTemplate.requirements:type_name -> tutti.model.v1.Requirement
+	15, // 23: tutti.model.v1.NodeTemplate.interfaces:type_name -> tutti.model.v1.NodeTemplate.InterfacesEntry
+	16, // 24: tutti.model.v1.NodeTemplate.artifacts:type_name -> tutti.model.v1.NodeTemplate.ArtifactsEntry
+	28, // 25: tutti.model.v1.NodeTemplate.count:type_name -> tutti.model.v1.Value
+	28, // 26: tutti.model.v1.NodeTemplate.node_filter:type_name -> tutti.model.v1.Value
+	29, // 27: tutti.model.v1.NodeTemplate.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 28: tutti.model.v1.Capability.range:type_name -> tutti.model.v1.Range
+	17, // 29: tutti.model.v1.Capability.properties:type_name -> tutti.model.v1.Capability.PropertiesEntry
+	18, // 30: tutti.model.v1.Capability.attributes:type_name -> tutti.model.v1.Capability.AttributesEntry
+	29, // 31: tutti.model.v1.Capability.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 32: tutti.model.v1.Requirement.range:type_name -> tutti.model.v1.Range
+	28, // 33: tutti.model.v1.Requirement.node_filter:type_name -> tutti.model.v1.Value
+	5,  // 34: tutti.model.v1.Requirement.relationship:type_name -> tutti.model.v1.RelationshipTemplate
+	28, // 35: tutti.model.v1.Requirement.count:type_name -> tutti.model.v1.Value
+	28, // 36: tutti.model.v1.Requirement.target_index:type_name -> tutti.model.v1.Value
+	19, // 37: tutti.model.v1.Requirement.allocation:type_name -> tutti.model.v1.Requirement.AllocationEntry
+	29, // 38: tutti.model.v1.Requirement.occurrences:type_name -> tutti.model.v1.Bounds
+	23, // 39: tutti.model.v1.RelationshipTemplate.range:type_name -> tutti.model.v1.Range
+	20, // 40: tutti.model.v1.RelationshipTemplate.properties:type_name -> tutti.model.v1.RelationshipTemplate.PropertiesEntry
+	21, // 41: tutti.model.v1.RelationshipTemplate.attributes:type_name -> tutti.model.v1.RelationshipTemplate.AttributesEntry
+	22, // 42: tutti.model.v1.RelationshipTemplate.interfaces:type_name -> tutti.model.v1.RelationshipTemplate.InterfacesEntry
+	30, // 43: tutti.model.v1.RelationshipTemplate.state_waits:type_name -> tutti.model.v1.StateWaits
+	28, // 44: tutti.model.v1.Template.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 45: tutti.model.v1.Template.RepositoriesEntry.value:type_name -> tutti.model.v1.Repository
+	31, // 46: tutti.model.v1.Template.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	31, // 47: tutti.model.v1.Template.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	32, // 48: tutti.model.v1.Template.WorkflowsEntry.value:type_name -> tutti.model.v1.ImperativeWorkflow
+	28, // 49: tutti.model.v1.NodeTemplate.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	28, // 50: tutti.model.v1.NodeTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 51: tutti.model.v1.NodeTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	3,  // 52: tutti.model.v1.NodeTemplate.CapabilitiesEntry.value:type_name -> tutti.model.v1.Capability
+	33, // 53: tutti.model.v1.NodeTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	34, // 54: tutti.model.v1.NodeTemplate.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	28, // 55: tutti.model.v1.Capability.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 56: tutti.model.v1.Capability.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 57: tutti.model.v1.Requirement.AllocationEntry.value:type_name -> tutti.model.v1.Value
+	28, // 58: tutti.model.v1.RelationshipTemplate.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	28, // 59: tutti.model.v1.RelationshipTemplate.AttributesEntry.value:type_name -> tutti.model.v1.Value
+	33, // 60: tutti.model.v1.RelationshipTemplate.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	61, // [61:61] is the sub-list for method output_type
+	61, // [61:61] is the sub-list for method input_type
+	61, // [61:61] is the sub-list for extension type_name
+	61, // [61:61] is the sub-list for extension extendee
+	0,  // [0:61] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_template_proto_init() }

@@ -1526,7 +1526,9 @@ type Artifact struct {
 	ChecksumAlgorithm string            `protobuf:"bytes,10,opt,name=checksum_algorithm,json=checksumAlgorithm,proto3" json:"checksum_algorithm,omitempty"`
 	Properties        map[string]*Value `protobuf:"bytes,11,rep,name=properties,proto3" json:"properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Its own, or else that of its type.
-	Processor     *Processor `protobuf:"bytes,12,opt,name=processor,proto3" json:"processor,omitempty"`
+	Processor *Processor `protobuf:"bytes,12,opt,name=processor,proto3" json:"processor,omitempty"`
+	// The file with its login and its query, which file leaves out. Sensitive, and only set if there is either.
+	Written       *Value `protobuf:"bytes,13,opt,name=written,proto3" json:"written,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1641,6 +1643,13 @@ func (x *Artifact) GetProperties() map[string]*Value {
 func (x *Artifact) GetProcessor() *Processor {
 	if x != nil {
 		return x.Processor
+	}
+	return nil
+}
+
+func (x *Artifact) GetWritten() *Value {
+	if x != nil {
+		return x.Written
 	}
 	return nil
 }
@@ -2072,7 +2081,7 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\tprocessor\x18\x06 \x01(\v2\x19.tutti.model.v1.ProcessorR\tprocessor\x12\x1d\n" +
 	"\aretries\x18\a \x01(\rH\x00R\aretries\x88\x01\x01B\n" +
 	"\n" +
-	"\b_retries\"\x94\x04\n" +
+	"\b_retries\"\xc5\x04\n" +
 	"\bArtifact\x12+\n" +
 	"\x05range\x18\x01 \x01(\v2\x15.tutti.model.v1.RangeR\x05range\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x12\n" +
@@ -2091,7 +2100,8 @@ const file_tutti_model_v1_types_proto_rawDesc = "" +
 	"\n" +
 	"properties\x18\v \x03(\v2(.tutti.model.v1.Artifact.PropertiesEntryR\n" +
 	"properties\x127\n" +
-	"\tprocessor\x18\f \x01(\v2\x19.tutti.model.v1.ProcessorR\tprocessor\x1aT\n" +
+	"\tprocessor\x18\f \x01(\v2\x19.tutti.model.v1.ProcessorR\tprocessor\x12/\n" +
+	"\awritten\x18\r \x01(\v2\x15.tutti.model.v1.ValueR\awritten\x1aT\n" +
 	"\x0fPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.tutti.model.v1.ValueR\x05value:\x028\x01\"\x8d\x02\n" +
@@ -2271,46 +2281,47 @@ var file_tutti_model_v1_types_proto_depIdxs = []int32{
 	48,  // 64: tutti.model.v1.Artifact.range:type_name -> tutti.model.v1.Range
 	46,  // 65: tutti.model.v1.Artifact.properties:type_name -> tutti.model.v1.Artifact.PropertiesEntry
 	16,  // 66: tutti.model.v1.Artifact.processor:type_name -> tutti.model.v1.Processor
-	48,  // 67: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
-	47,  // 68: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
-	18,  // 69: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
-	48,  // 70: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
-	1,   // 71: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
-	0,   // 72: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
-	0,   // 73: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
-	3,   // 74: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 75: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 76: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 77: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 78: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 79: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 80: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 81: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
-	3,   // 82: tutti.model.v1.Types.FunctionEntry.value:type_name -> tutti.model.v1.Type
-	49,  // 83: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	7,   // 84: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 85: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	12,  // 86: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	10,  // 87: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
-	15,  // 88: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
-	49,  // 89: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
-	7,   // 90: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 91: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 92: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 93: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
-	12,  // 94: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
-	7,   // 95: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	13,  // 96: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
-	13,  // 97: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
-	7,   // 98: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
-	7,   // 99: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
-	49,  // 100: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
-	49,  // 101: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
-	102, // [102:102] is the sub-list for method output_type
-	102, // [102:102] is the sub-list for method input_type
-	102, // [102:102] is the sub-list for extension type_name
-	102, // [102:102] is the sub-list for extension extendee
-	0,   // [0:102] is the sub-list for field type_name
+	49,  // 67: tutti.model.v1.Artifact.written:type_name -> tutti.model.v1.Value
+	48,  // 68: tutti.model.v1.Processor.range:type_name -> tutti.model.v1.Range
+	47,  // 69: tutti.model.v1.Processor.inputs:type_name -> tutti.model.v1.Processor.InputsEntry
+	18,  // 70: tutti.model.v1.StateWaits.waits:type_name -> tutti.model.v1.StateWait
+	48,  // 71: tutti.model.v1.StateWait.range:type_name -> tutti.model.v1.Range
+	1,   // 72: tutti.model.v1.StateWait.node:type_name -> tutti.model.v1.End
+	0,   // 73: tutti.model.v1.StateWait.reaches:type_name -> tutti.model.v1.NodeState
+	0,   // 74: tutti.model.v1.StateWait.wait_other:type_name -> tutti.model.v1.NodeState
+	3,   // 75: tutti.model.v1.Types.DataEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 76: tutti.model.v1.Types.ArtifactEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 77: tutti.model.v1.Types.CapabilityEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 78: tutti.model.v1.Types.InterfaceEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 79: tutti.model.v1.Types.RelationshipEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 80: tutti.model.v1.Types.NodeEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 81: tutti.model.v1.Types.GroupEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 82: tutti.model.v1.Types.PolicyEntry.value:type_name -> tutti.model.v1.Type
+	3,   // 83: tutti.model.v1.Types.FunctionEntry.value:type_name -> tutti.model.v1.Type
+	49,  // 84: tutti.model.v1.Type.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	7,   // 85: tutti.model.v1.Type.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 86: tutti.model.v1.Type.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	12,  // 87: tutti.model.v1.Type.InterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	10,  // 88: tutti.model.v1.Type.CapabilitiesEntry.value:type_name -> tutti.model.v1.CapabilityDefinition
+	15,  // 89: tutti.model.v1.Type.ArtifactsEntry.value:type_name -> tutti.model.v1.Artifact
+	49,  // 90: tutti.model.v1.Definition.MetadataEntry.value:type_name -> tutti.model.v1.Value
+	7,   // 91: tutti.model.v1.CapabilityDefinition.PropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 92: tutti.model.v1.CapabilityDefinition.AttributesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 93: tutti.model.v1.RequirementDefinition.RelationshipPropertiesEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 94: tutti.model.v1.RequirementDefinition.RelationshipAttributesEntry.value:type_name -> tutti.model.v1.Definition
+	12,  // 95: tutti.model.v1.RequirementDefinition.RelationshipInterfacesEntry.value:type_name -> tutti.model.v1.Interface
+	7,   // 96: tutti.model.v1.Interface.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	13,  // 97: tutti.model.v1.Interface.OperationsEntry.value:type_name -> tutti.model.v1.Operation
+	13,  // 98: tutti.model.v1.Interface.NotificationsEntry.value:type_name -> tutti.model.v1.Operation
+	7,   // 99: tutti.model.v1.Operation.InputsEntry.value:type_name -> tutti.model.v1.Definition
+	7,   // 100: tutti.model.v1.Operation.OutputsEntry.value:type_name -> tutti.model.v1.Definition
+	49,  // 101: tutti.model.v1.Artifact.PropertiesEntry.value:type_name -> tutti.model.v1.Value
+	49,  // 102: tutti.model.v1.Processor.InputsEntry.value:type_name -> tutti.model.v1.Value
+	103, // [103:103] is the sub-list for method output_type
+	103, // [103:103] is the sub-list for method input_type
+	103, // [103:103] is the sub-list for extension type_name
+	103, // [103:103] is the sub-list for extension extendee
+	0,   // [0:103] is the sub-list for field type_name
 }
 
 func init() { file_tutti_model_v1_types_proto_init() }
