@@ -70,9 +70,11 @@ func (c *Conductor) undeploy(ctx context.Context, name address.Deployment, id st
 		return nil, fmt.Errorf("cannot plan the teardown: %w", explain(diagnostics))
 	}
 	teardown.Request = id
-	if c.checkUnmanaged(ctx, d) != nil {
+	if err := c.checkUnmanaged(ctx, d); errors.Is(err, fault.ErrRefused) {
 		teardown.Earlier = runsOf(d)
 		plan.Wake(teardown, standing)
+	} else if err != nil {
+		return nil, err
 	}
 	begin := &enginev1.Begin{Revision: d.Revision(), Events: d.Events(), Forced: force}
 	if begin.Plan, err = c.putPlan(ctx, teardown); err != nil {
