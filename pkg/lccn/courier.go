@@ -13,6 +13,7 @@ import (
 
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/outbound"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/sol013"
 	"github.com/tutti-tosca/tutti/pkg/store"
 )
@@ -37,14 +38,14 @@ func (c *courier) run(ctx context.Context) {
 			return
 		}
 		if err == nil {
-			sleep(ctx, c.pauseLeft(box))
+			pause.For(ctx, c.pauseLeft(box))
 			err = c.store.Exclusively(ctx, "notify "+c.id, c.drain)
 		}
 		if err != nil && ctx.Err() == nil {
 			if !errors.Is(err, store.ErrConflict) {
 				c.warn("cannot read or record notifications", err)
 			}
-			sleep(ctx, c.limits.firstPause)
+			pause.For(ctx, c.limits.firstPause)
 		}
 	}
 }
@@ -55,13 +56,6 @@ func (c *courier) pauseLeft(box *nfvv1.Outbox) time.Duration {
 		return left
 	}
 	return 0
-}
-
-func sleep(ctx context.Context, pause time.Duration) {
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
-	}
 }
 
 // drain delivers until nothing is left or a pause begins.
@@ -112,8 +106,8 @@ func (c *courier) record(ctx context.Context, entry *nfvv1.Outbox_Entry, done bo
 		switch {
 		case len(box.GetEntries()) == 0:
 		case !done:
-			pause := min(c.limits.firstPause<<min(box.GetFailures(), 16), c.limits.lastPause)
-			box.Failures, box.Due = box.GetFailures()+1, timestamppb.New(time.Now().Add(pause))
+			wait := min(c.limits.firstPause<<min(box.GetFailures(), 16), c.limits.lastPause)
+			box.Failures, box.Due = box.GetFailures()+1, timestamppb.New(time.Now().Add(wait))
 		case box.GetEntries()[0].GetEvent() == entry.GetEvent(): // or else it has been crowded out
 			box.Entries, box.Failures, box.Due = box.GetEntries()[1:], 0, nil
 		}

@@ -18,6 +18,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	nfvv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/nfv/v1"
 	"github.com/tutti-tosca/tutti/pkg/outbound"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/vnfm"
 )
 
@@ -106,12 +107,8 @@ func (g *Granter) insist(ctx context.Context, method, address string, body []byt
 }
 
 func (g *Granter) wait(ctx context.Context, asked time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(max(asked, g.pause)):
-		return nil
-	}
+	pause.For(ctx, max(asked, g.pause))
+	return context.Cause(ctx)
 }
 
 func (g *Granter) call(ctx context.Context, method, address string, body []byte) (grantAnswer, error) {

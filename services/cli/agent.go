@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	fleetv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/fleet/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
@@ -89,8 +90,8 @@ func (a *app) awaitAgents(ctx context.Context, s *session, names []string, done 
 			a.document["agents"] = exportedAll(a, agents)
 			return agents, nil
 		}
-		if err := pause(ctx, agentPoll); err != nil {
-			return nil, err
+		if !pause.For(ctx, agentPoll) {
+			return nil, ctx.Err()
 		}
 	}
 }

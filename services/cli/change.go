@@ -14,6 +14,7 @@ import (
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
@@ -137,8 +138,8 @@ func (c *changing) awaitTurn(ctx context.Context, s *session, run *modelv1.Summa
 			return err
 		}
 		// A watch ends with an interruption, which the run's scripts outlast.
-		if err := pause(ctx, quietWait); err != nil {
-			return err
+		if !pause.For(ctx, quietWait) {
+			return ctx.Err()
 		}
 	}
 }

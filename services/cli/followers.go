@@ -15,6 +15,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	"github.com/tutti-tosca/tutti/pkg/inventory"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
@@ -49,8 +50,8 @@ func (a *app) awaitFollowers(ctx context.Context, s *session, provider *modelv1.
 		if before, wasQuiet = followers, quiet; quiet {
 			continue
 		}
-		if err := pause(ctx, wait); err != nil {
-			return err
+		if !pause.For(ctx, wait) {
+			return ctx.Err()
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 	"github.com/tutti-tosca/tutti/pkg/logline"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 )
 
 func (a *app) logsCommand() *cobra.Command {
@@ -58,8 +59,8 @@ func awaitContinuation(ctx context.Context, c client, name *modelv1.DeploymentNa
 		if err != nil || response.GetStatus().GetSummary().GetState() != modelv1.RunState_RUN_STATE_INTERRUPTED {
 			return err
 		}
-		if err := pause(ctx, retryInterval); err != nil {
-			return err
+		if !pause.For(ctx, retryInterval) {
+			return ctx.Err()
 		}
 	}
 	return nil

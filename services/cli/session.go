@@ -15,6 +15,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/fault"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/pkg/pki"
 	"github.com/tutti-tosca/tutti/services/cli/embedded"
 )
@@ -116,8 +117,8 @@ func (s *session) do(ctx context.Context, attempt func(context.Context, client) 
 			s.disconnect()
 			s.lostHost = true
 		}
-		if err := pause(ctx, retryInterval); err != nil {
-			return err
+		if !pause.For(ctx, retryInterval) {
+			return ctx.Err()
 		}
 	}
 }
@@ -155,15 +156,6 @@ func (s *session) nobodyAnswers() bool {
 }
 
 func (s *session) answered() { s.reached, s.outage, s.warned = true, time.Time{}, false }
-
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
 
 // stepAside lets go of another command, which must not have to stay for as long as the user thinks.
 func (s *session) stepAside() {

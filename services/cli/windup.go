@@ -8,6 +8,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/export"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
+	"github.com/tutti-tosca/tutti/pkg/pause"
 	"github.com/tutti-tosca/tutti/services/cli/view"
 )
 
@@ -67,8 +68,8 @@ func (s *session) runErrands(ctx context.Context, names []address.Deployment) (e
 				s.noticef("Staying for the errands of %s. Press Ctrl-C to leave them for tutti resume.", name)
 			}
 		}
-		if err := pause(ctx, retryInterval); err != nil {
-			return err
+		if !pause.For(ctx, retryInterval) {
+			return ctx.Err()
 		}
 		if names, err = s.host.OnErrands(ctx); err != nil {
 			return err
