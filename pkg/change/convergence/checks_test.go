@@ -199,7 +199,7 @@ func (p passage) down(o *operator, name string) (down []string) {
 }
 
 // mayRoll is false where all of a template's instances have to go before any can come back:
-// they are replaced, and something that they all stand on or use makes way for another.
+// they are replaced, and something that they all stand on or use makes way for another, or for a change to one.
 func (p passage) mayRoll(name string) bool {
 	a, b := p.from.node(name), p.to.node(name)
 	if a == nil || b == nil {
@@ -209,7 +209,7 @@ func (p passage) mayRoll(name string) bool {
 	for _, other := range slices.Concat(p.from.design, p.to.design) {
 		if (a.uses(other.name) || b.uses(other.name)) && p.mayReplace(name) {
 			before, after, anew := p.from.instances(other.name), p.to.instances(other.name), p.mayReplace(other.name)
-			loses, gains = loses || before > after || anew && before > 0, gains || after > before || anew && after > 0
+			loses, gains = loses || before > after || anew && before > 0, gains || after > before || p.mayTouch(other.name) && after > 0
 		}
 		if b.uses(other.name) && p.mayReplace(b.host) && p.waitsFor(other.name, b.host) {
 			return false
