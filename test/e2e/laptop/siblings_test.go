@@ -42,7 +42,7 @@ func TestSiblingsBehaveAsOnAVM(t *testing.T) {
 	engine, s := harness.Docker(t), harness.New(t)
 	machine, public := deploySiblings(t, s, engine)
 	// The machine must still be there to restart.
-	s.Tutti("update", engine.Name, "--compute-image", absentImage(t), "--allow-replace").Exits(1).Says(`cannot make node "server"`, "cannot pull it")
+	s.Tutti("update", engine.Name, "--compute", "laptop", "--compute-image", absentImage(t), "--allow-replace").Exits(1).Says(`cannot make node "server"`, "cannot pull it")
 	engine.Run("restart", machine)
 	harness.Eventually(t, "an answer after a restart", func() bool { return ask("tcp", "127.0.0.2", public) == "hello" })
 
