@@ -1,7 +1,7 @@
 package access
 
 import (
-	"encoding/base64"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -9,6 +9,7 @@ import (
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	accessv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/access/v1"
 	"github.com/tutti-tosca/tutti/pkg/pki"
+	"github.com/tutti-tosca/tutti/pkg/seal"
 )
 
 const (
@@ -41,8 +42,7 @@ func (g *Gate) Pass(r *http.Request, id, text string) (pass string, life time.Du
 }
 
 func (g *Gate) sealPass(token pki.Token, until time.Time) string {
-	content := until.UTC().Format(time.RFC3339Nano) + " " + token.Reveal()
-	return passPrefix + base64.RawURLEncoding.EncodeToString(g.store.Key().Seal([]byte(content), passPrefix))
+	return passPrefix + g.store.Key().SealUntil(token.Reveal(), passPrefix, until)
 }
 
 // redeem returns the text of the token behind a pass, and any other text as it is.
@@ -51,17 +51,12 @@ func (g *Gate) redeem(text string) (string, error) {
 	if !isPass {
 		return text, nil
 	}
-	sealed, err := base64.RawURLEncoding.DecodeString(encoded)
-	if err != nil {
-		return "", unknownToken()
-	}
-	content, err := g.store.Key().Open(sealed, passPrefix)
-	if err != nil {
-		return "", unknownToken()
-	}
-	when, token, _ := strings.Cut(string(content), " ")
-	if until, err := time.Parse(time.RFC3339Nano, when); err != nil || !time.Now().Before(until) {
+	token, err := g.store.Key().OpenUnexpired(encoded, passPrefix)
+	switch {
+	case errors.Is(err, seal.ErrExpired):
 		return "", fault.Newf(fault.ErrUnauthenticated, "the access token has expired; get another from /oauth/token")
+	case err != nil:
+		return "", unknownToken()
 	}
 	return token, nil
 }

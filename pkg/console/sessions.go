@@ -2,7 +2,6 @@ package console
 
 import (
 	"crypto/rand"
-	"encoding/base64"
 	"errors"
 	"net/http"
 	"strings"
@@ -57,8 +56,7 @@ func (s Sessions) signIn(w http.ResponseWriter, v *visit) {
 		showError(w, v, err)
 	default:
 		v.Key = rand.Text()
-		sealed := s.Seal.Seal([]byte(time.Now().Add(sessionLife).Format(time.RFC3339)+" "+token), sessionLabel(v.Key))
-		setCookie(w, v.urlOf(""), base64.RawURLEncoding.EncodeToString(sealed), 0)
+		setCookie(w, v.urlOf(""), s.Seal.SealUntil(token, sessionLabel(v.Key), time.Now().Add(sessionLife)), 0)
 		http.Redirect(w, v.Request, v.urlOf(page), http.StatusSeeOther)
 	}
 }
@@ -75,27 +73,12 @@ func (s Sessions) admit(v *visit) error {
 	key := v.PathValue("key")
 	// Another port of the host can set more cookies of this name.
 	for _, cookie := range v.CookiesNamed(sessionCookie) {
-		if token, ok := s.open(cookie.Value, key); ok {
+		if token, err := s.Seal.OpenUnexpired(cookie.Value, sessionLabel(key)); err == nil {
 			v.Key, v.SignedIn = key, true
 			return v.show(token)
 		}
 	}
 	return errStranger
-}
-
-// open returns the token of a session that has not ended.
-func (s Sessions) open(cookie, key string) (token string, ok bool) {
-	sealed, err := base64.RawURLEncoding.DecodeString(cookie)
-	if err != nil {
-		return "", false
-	}
-	content, err := s.Seal.Open(sealed, sessionLabel(key))
-	if err != nil {
-		return "", false
-	}
-	until, token, _ := strings.Cut(string(content), " ")
-	end, err := time.Parse(time.RFC3339, until)
-	return token, err == nil && time.Now().Before(end)
 }
 
 // refuse offers the form. If the browser has a session under another key, the form's script goes on to that.
