@@ -39,6 +39,8 @@ func TestWriteFixture(t *testing.T) {
 	s.Tutti("deploy", "db.yaml", "--name", "db", "-i", "password="+password).Exits(0)
 	s.Tutti("deploy", "app.yaml", "--name", "app").Exits(0)
 	s.Tutti("deploy", "part.yaml", "--name", "broken", "-i", "label=broken").Exits(1)
+	s.Tutti("deploy", "part.yaml", "--name", "changed", "-i", "label=first").Exits(0)
+	s.Tutti("update", "changed", "-i", "label=second", "--allow-replace").Exits(0)
 	s.Tutti("deploy", "part.yaml", "--name", "gone", "-i", "label=gone").Exits(0)
 	s.Tutti("undeploy", "gone").Exits(0)
 	s.Tutti("catalog", "add", "cache.yaml", "--name", "cache").Exits(0)
@@ -80,6 +82,14 @@ func TestFixturesOpen(t *testing.T) {
 			s.Tutti("restore", filepath.Join(fixture, "backup"), "--key-file", key, "--data", "data").Exits(0)
 			useFixture(t, s, fixture)
 		})
+		// These expire from the store as it was written, but a restore starts their time anew.
+		t.Run(entry.Name()+"/output and the record", func(t *testing.T) {
+			s := harness.New(t)
+			s.Tutti("restore", filepath.Join(fixture, "backup"), "--key-file", key, "--data", "data").Exits(0)
+			serveFixture(t, s, fixture)
+			s.Tutti("logs", "broken").Exits(0).Says("create broken")
+			s.Tutti("audit", "--since", "1000000h").Exits(0).Says("CreateToken")
+		})
 		t.Run(entry.Name()+"/after retention", func(t *testing.T) {
 			s := harness.New(t)
 			s.Tutti("restore", filepath.Join(fixture, "backup"), "--key-file", key, "--data", "data").Exits(0)
@@ -101,20 +111,25 @@ func age(t *testing.T, data string) {
 		harness.Check(t, retention.New(s, retention.Policy{}).Collect(t.Context(), time.Now().AddDate(0, months, 0)))
 	}
 	names, err := s.Deployments(t.Context())
-	if harness.Check(t, err); len(names) != 3 {
+	if harness.Check(t, err); len(names) != 4 {
 		t.Errorf("the logs that remain are those of %v", names)
 	}
+}
+
+func serveFixture(t *testing.T, s *harness.Sandbox, fixture string) *harness.Server {
+	t.Helper()
+	server := s.Serve("--data", "data")
+	server.Token = strings.TrimSpace(harness.Read(t, filepath.Join(fixture, "admin.token")))
+	return server.Use()
 }
 
 // useFixture serves the sandbox's folder "data", reads it, and undeploys everything.
 func useFixture(t *testing.T, s *harness.Sandbox, fixture string) {
 	t.Helper()
-	token := func(name string) string { return strings.TrimSpace(harness.Read(t, filepath.Join(fixture, name))) }
-	server := s.Serve("--data", "data")
-	server.Token = token("admin.token")
-	server.Use()
+	server := serveFixture(t, s, fixture)
+	viewer := strings.TrimSpace(harness.Read(t, filepath.Join(fixture, "viewer.token")))
 
-	if names := s.Deployments(); !slices.Equal(names, []string{"app", "broken", "db"}) {
+	if names := s.Deployments(); !slices.Equal(names, []string{"app", "broken", "changed", "db"}) {
 		t.Errorf("the deployments are %q", names)
 	}
 	for name, want := range map[string]string{"db": "succeeded", "app": "succeeded", "broken": "failed"} {
@@ -125,9 +140,10 @@ func useFixture(t *testing.T, s *harness.Sandbox, fixture string) {
 	if got := s.Outputs("db", "--show-sensitive")["password"]; got != password {
 		t.Errorf("the password is %v", got)
 	}
-	if shown := server.StartAs(token("viewer.token"), "outputs", "db").Wait().Exits(0); strings.Contains(shown.Output(), password) {
+	if shown := server.StartAs(viewer, "outputs", "db").Wait().Exits(0); strings.Contains(shown.Output(), password) {
 		t.Error("a viewer sees the password")
 	}
+	s.Tutti("history", "changed").Exits(0).Says("update label")
 	s.Tutti("agent", "list").Exits(0).Says("old-host", "old-worker")
 	s.Tutti("inventory", "list").Exits(0).Says("old-host", "db/database", "tables 1 of 5")
 	s.Tutti("undeploy", "db").Exits(1).Says(`in use by the deployment "app"`)
@@ -135,10 +151,11 @@ func useFixture(t *testing.T, s *harness.Sandbox, fixture string) {
 	server.Agent("--pool", "orchestrator")
 	s.Unpack("testdata/fixture.txtar", "templates")
 	s.Tutti("deploy", "templates/cached.yaml", "--name", "gone").Exits(0)
-	for _, name := range []string{"gone", "app", "broken", "db"} {
+	s.Tutti("rollback", "changed", "--allow-replace").Exits(0)
+	for _, name := range []string{"changed", "gone", "app", "broken", "db"} {
 		s.Tutti("undeploy", name).Exits(0)
 	}
-	want := "create cache\ndelete cache\ndelete app\ndelete broken\ndelete db with " + password + "\n"
+	want := "create cache\ndelete second\ncreate first\ndelete first\ndelete cache\ndelete app\ndelete broken\ndelete db with " + password + "\n"
 	if got := harness.Read(t, filepath.Join(s.Dir, "ran")); got != want {
 		t.Errorf("the scripts recorded:\n%swant:\n%s", got, want)
 	}
