@@ -14,19 +14,20 @@ mkdir "$root/DEBIAN"
 
 if [[ $package == tutti ]]; then
   cp -a "$content" "$root/usr"
-  gzip -n "$root"/usr/share/man/man1/*
   mv "$root"/usr/share/zsh/{site-functions,vendor-completions}
   description=$'TOSCA orchestrator\n Validates, plans and deploys TOSCA service templates.'
 else
   install -D -m 755 "$content" "$root/usr/bin/tutti-agent"
   install -D -m 644 "$source/pkg/install/tutti-agent.service" "$root/usr/lib/systemd/system/tutti-agent.service"
   install -D -m 644 "$source/deploy/debian/default" "$root/etc/default/tutti-agent"
+  install -D -m 644 "$source/deploy/debian/tutti-agent.8" "$root/usr/share/man/man8/tutti-agent.8"
   for hook in postinst prerm postrm; do
     install -m 755 "$source/deploy/debian/$hook.sh" "$root/DEBIAN/$hook"
   done
   echo /etc/default/tutti-agent >"$root/DEBIAN/conffiles"
   description=$'agent of the Tutti TOSCA orchestrator\n Runs the operations that an orchestrator addresses to this machine.'
 fi
+gzip -n "$root"/usr/share/man/*/*
 
 cat >"$root/DEBIAN/control" <<CONTROL
 Package: $package

@@ -49,6 +49,7 @@ func TestRelease(t *testing.T) {
 			dpkg --install /dist/*.deb
 			test "$(tutti-agent --version)" = "tutti-agent $2"
 			test -s /usr/share/man/man1/tutti-deploy.1.gz
+			test -s /usr/share/man/man8/tutti-agent.8.gz
 			useradd --create-home ada
 			runuser -u ada -- env --chdir /home/ada bash -c "$1" newcomer /usr "$2"
 			dpkg --purge tutti-agent
@@ -85,8 +86,8 @@ func useHere(t *testing.T, prefix string) {
 	run(t, s.Dir, "env", "-i", "HOME="+s.Dir, "TUTTI_HOME="+s.Home, "TMPDIR="+s.Temp, "PATH="+prefix+"/bin:/usr/bin:/bin",
 		"bash", "-c", harness.Read(t, "testdata/newcomer.sh"), "newcomer", prefix, version)
 	for file, want := range map[string]string{
-		"man/man1/tutti-deploy.1":              "--compute",
-		"man/man1/tutti-agent-install.1":       "--host-key",
+		"man/man1/tutti-deploy.1":              `\-\-compute PROVIDER`,
+		"man/man1/tutti-agent-install.1":       `\-\-host\-key KEY`,
 		"bash-completion/completions/tutti":    "__start_tutti",
 		"zsh/site-functions/_tutti":            "#compdef tutti",
 		"fish/vendor_completions.d/tutti.fish": "complete -c tutti",
@@ -94,9 +95,6 @@ func useHere(t *testing.T, prefix string) {
 		if !strings.Contains(harness.Read(t, filepath.Join(prefix, "share", file)), want) {
 			t.Errorf("%s lacks %q", file, want)
 		}
-	}
-	if modules := run(t, s.Dir, "go", "version", "-m", prefix+"/lib/tutti/tutti"); strings.Contains(modules, "md2man") {
-		t.Error("tutti links a man-page library")
 	}
 }
 
