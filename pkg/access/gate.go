@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -30,7 +31,7 @@ type Gate struct {
 func NewGate(s *store.Store, embedded bool, log *slog.Logger) *Gate {
 	g := &Gate{Keyring: NewKeyring(s), log: log}
 	if embedded {
-		g.local = &accessv1.Token{Id: "local", Name: "uid " + strconv.Itoa(os.Getuid()), Role: accessv1.Role_ROLE_ADMIN}
+		g.local = &accessv1.Token{Id: "local", Name: cmp.Or(os.Getenv("USER"), "uid "+strconv.Itoa(os.Getuid())), Role: accessv1.Role_ROLE_ADMIN}
 	}
 	return g
 }

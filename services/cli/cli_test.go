@@ -30,6 +30,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TUTTI_HOME", filepath.Join(env.WorkDir, "home"))
+			env.Setenv("USER", "ada")
 			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, "cache"))
 			// Whatever a template imports, no request leaves loopback.
 			env.Setenv("HTTP_PROXY", "http://127.0.0.1:1")
