@@ -33,8 +33,7 @@ linters:
 formatters:
   enable:
     - gofumpt
-    - goimports
+    - gci
   settings:
-    goimports:
-      local-prefixes:
-        - github.com/tutti-tosca/tutti
+    gci:
+      sections: [standard, default, prefix(github.com/tutti-tosca/tutti)]

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 
-	"github.com/docker/docker-credential-helpers/client"
 	"github.com/spf13/cobra"
 
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
