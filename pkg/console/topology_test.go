@@ -200,8 +200,11 @@ func TestNodePageTellsAttributesFromProperties(t *testing.T) {
 	s := sketchShop()
 	s.Model.Nodes[2].Properties["port"] = value.Text("80")
 	for _, now := range []namedValue{
-		{"login", value.List(value.Text("alice"), &modelv1.Value{Sensitive: true})}, {"motto", value.Text("<b>hello</b>")},
-		{"password", &modelv1.Value{Sensitive: true}}, {"peer", value.Text("10.0.0.7")}, {"port", value.Text("8080")},
+		{"login", value.List(value.Text("alice"), &modelv1.Value{Sensitive: true})},
+		{"motto", value.Text("<b>hello</b>")},
+		{"password", &modelv1.Value{Sensitive: true}},
+		{"peer", value.Text("10.0.0.7")},
+		{"port", value.Text("8080")},
 	} {
 		s.Values = append(s.Values, &modelv1.Assignment{Target: &modelv1.Reference{Name: now.Name}, Value: now.Value})
 	}
