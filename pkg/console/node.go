@@ -29,13 +29,14 @@ type nodePage struct {
 }
 
 type nodeOperation struct {
-	*modelv1.StepStatus
-	Where, Why string
-	Waits      excerpt[*modelv1.ExplainedWait]
+	ID, Where, Why string
+	// Status is nil unless the operation is of the latest run.
+	Status *modelv1.StepStatus
+	Waits  excerpt[*modelv1.ExplainedWait]
 }
 
 func loadNode(v *visit) (any, error) {
-	described, err := v.describe(&orchestratorv1.DescribeRequest{Name: v.Name, ValuesOf: v.PathValue("id")})
+	described, err := v.describe(&orchestratorv1.DescribeRequest{Name: v.Name, ValuesOf: v.PathValue("id"), ReasonsOf: v.PathValue("id")})
 	if err != nil {
 		return nil, err
 	}
@@ -52,12 +53,11 @@ func newNodePage(described *orchestratorv1.DescribeResponse, id string) (*nodePa
 		p.Around = slices.Insert(p.Around, 0, outer)
 	}
 	explanation := &modelv1.Explanation{Origin: []string{"The current revision no longer has it."}}
+	if explanations := described.GetExplanations(); len(explanations) > 0 && explanations[0].GetNode() == id {
+		explanation = explanations[0]
+	}
 	if node := f.graph.Node(id); node != nil {
-		explanations, err := explain.Node(described.GetModel(), described.GetPlan(), id)
-		if err != nil {
-			return nil, err
-		}
-		explanation, p.Values = explanations[0], valuesOf(node, described.GetValues())
+		p.Values = valuesOf(node, described.GetValues())
 	}
 	p.Place, p.Origin = diag.Renderer{}.Place(explanation.GetRange()), explanation.GetOrigin()
 	p.Bindings = excerptOf(explanation.GetRelationships(), mostRelated)
@@ -67,16 +67,19 @@ func newNodePage(described *orchestratorv1.DescribeResponse, id string) (*nodePa
 }
 
 func nodeOperations(id string, status *modelv1.Status, explanation *modelv1.Explanation) []nodeOperation {
-	reasons := map[string]*modelv1.ExplainedOperation{}
-	for _, operation := range explanation.GetOperations() {
-		reasons[operation.GetId()] = operation
-	}
 	var operations []nodeOperation
+	index := map[string]int{}
+	for i, explained := range explanation.GetOperations() {
+		index[explained.GetId()] = i
+		operations = append(operations, nodeOperation{
+			ID: explained.GetId(), Where: explain.Where(explained.GetPlacement()), Why: explained.GetWhy(), Waits: excerptOf(explained.GetWaits(), mostWaits),
+		})
+	}
 	for _, step := range status.GetSteps() {
-		if step.GetNode() == id {
-			operation := nodeOperation{StepStatus: step, Where: explain.Where(step.GetPlacement()), Why: reasons[step.GetId()].GetWhy()}
-			operation.Waits = excerptOf(reasons[step.GetId()].GetWaits(), mostWaits)
-			operations = append(operations, operation)
+		if i, explained := index[step.GetId()]; explained {
+			operations[i].Status, operations[i].Where = step, explain.Where(step.GetPlacement())
+		} else if step.GetNode() == id { // The node is leaving, and has no explanation.
+			operations = append(operations, nodeOperation{ID: step.GetId(), Where: explain.Where(step.GetPlacement()), Status: step})
 		}
 	}
 	return operations

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	"github.com/tutti-tosca/tutti/pkg/fault"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
@@ -181,7 +182,9 @@ func TestPagesOfALargeTopologyAreSmallAndMissNoNode(t *testing.T) {
 }
 
 func TestNodePageGivesReasonsAndKeepsValuesText(t *testing.T) {
-	page, err := newNodePage(sketchShop().DescribeResponse, "app_0")
+	s := sketchShop()
+	s.Explanations = explain.Deployed(explain.Planned{Model: s.Model, Plan: s.Plan}, explain.Planned{}, "app_0")
+	page, err := newNodePage(s.DescribeResponse, "app_0")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -193,6 +196,27 @@ func TestNodePageGivesReasonsAndKeepsValuesText(t *testing.T) {
 		if !strings.Contains(html, want) {
 			t.Errorf("no %q in %s", want, html)
 		}
+	}
+}
+
+func TestNodePageHasOperationsThatTheLatestRunLacks(t *testing.T) {
+	s := sketchShop()
+	standing := explain.Planned{Model: s.Model, Plan: s.Plan}
+	s.Plan, s.Status.Steps = &modelv1.Plan{}, nil
+	s.create("web_0", "server_0", modelv1.StepState_STEP_STATE_RUNNING)
+	s.Explanations = explain.Deployed(explain.Planned{Model: s.Model, Plan: s.Plan}, standing, "app_0")
+	page, err := newNodePage(s.DescribeResponse, "app_0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	html := htmlOf(t, "node", page)
+	for _, want := range []string{"operation-app_0:Standard.create", "not in the latest run", "app_0 is hosted on web_0, which is on server_0"} {
+		if !strings.Contains(html, want) {
+			t.Errorf("no %q in %s", want, html)
+		}
+	}
+	if got := len(page.Operations.Shown); got != 1 {
+		t.Errorf("%d operations in %s", got, html)
 	}
 }
 

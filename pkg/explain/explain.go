@@ -21,16 +21,29 @@ type explainer struct {
 	plan  *modelv1.Plan
 }
 
+// Planned is a model with a plan that was made of it. The plan may be nil.
+type Planned struct {
+	Model *modelv1.Model
+	Plan  *modelv1.Plan
+}
+
 // Node explains the instance that has name as its id, or else each instance of
 // that node template. The plan may be nil.
 func Node(model *modelv1.Model, planned *modelv1.Plan, name string) ([]*modelv1.Explanation, error) {
-	e := &explainer{topology.New(model), planned}
+	explanations := Deployed(Planned{model, planned}, Planned{}, name)
+	if len(explanations) == 0 {
+		return nil, notFound(model, name)
+	}
+	return explanations, nil
+}
+
+// Deployed is [Node] for a deployment, whose latest run may have left a node alone: before that run's
+// operations come the others that deploy the node as it stands. An unknown name has no explanations.
+func Deployed(latest, standing Planned, name string) []*modelv1.Explanation {
+	e := &explainer{topology.New(latest.Model), latest.Plan}
 	nodes := e.graph.Instances(name)
 	if node := e.graph.Node(name); node != nil {
 		nodes = []*modelv1.Node{node}
-	}
-	if len(nodes) == 0 {
-		return nil, notFound(model, name)
 	}
 	explanations := make([]*modelv1.Explanation, len(nodes))
 	byNode := map[string]*modelv1.Explanation{}
@@ -41,18 +54,34 @@ func Node(model *modelv1.Model, planned *modelv1.Plan, name string) ([]*modelv1.
 		}
 		byNode[node.GetId()] = explanations[i]
 	}
-	for _, late := range model.GetLate() {
+	for _, late := range latest.Model.GetLate() {
 		if explanation := byNode[late.GetSource()]; explanation != nil && e.graph.Relationship(late.GetId()) == nil {
 			explanation.Relationships = append(explanation.Relationships, unbound(late))
 		}
 	}
-	for _, step := range planned.GetSteps() {
-		if explanation := byNode[step.GetNode()]; explanation != nil && !plan.IsMilestone(step) {
-			explanation.Origin = append(explanation.Origin, backedBy(step.GetBacking())...)
-			explanation.Operations = append(explanation.Operations, e.operation(step))
+	if standing.Plan != nil {
+		inLatest := map[string]bool{}
+		for _, step := range latest.Plan.GetSteps() {
+			inLatest[step.GetId()] = true
 		}
+		(&explainer{topology.New(standing.Model), standing.Plan}).addOperations(byNode, inLatest)
 	}
-	return explanations, nil
+	e.addOperations(byNode, nil)
+	return explanations
+}
+
+func (e *explainer) addOperations(byNode map[string]*modelv1.Explanation, except map[string]bool) {
+	for _, step := range e.plan.GetSteps() {
+		explanation := byNode[step.GetNode()]
+		if explanation == nil || plan.IsMilestone(step) || except[step.GetId()] {
+			continue
+		}
+		// Several of a node's steps may have the same backing.
+		if backed := backedBy(step.GetBacking()); len(backed) > 0 && !slices.Contains(explanation.GetOrigin(), backed[0]) {
+			explanation.Origin = append(explanation.Origin, backed...)
+		}
+		explanation.Operations = append(explanation.Operations, e.operation(step))
+	}
 }
 
 func notFound(model *modelv1.Model, name string) error {

@@ -57,6 +57,16 @@ func Undeploy(standing *modelv1.Standing) (*modelv1.Plan, []*modelv1.Diagnostic)
 	}, nil
 }
 
+// AsItStands plans the deployment of what stands, each node where its own revision put it.
+// The plan is to be explained, and lacks what a run needs.
+func AsItStands(standing *modelv1.Standing) (*modelv1.Plan, []*modelv1.Diagnostic) {
+	p := NewRecord(standing).planner()
+	if !p.arrange() {
+		return nil, p.diagnostics.All()
+	}
+	return &modelv1.Plan{Workflow: modelv1.Workflow_WORKFLOW_DEPLOY, Steps: p.stepsWithProcessors(p.deploy, nil)}, nil
+}
+
 // planner holds what the passes share.
 type planner struct {
 	model       *modelv1.Model

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tutti-tosca/tutti/pkg/diag"
 	"github.com/tutti-tosca/tutti/pkg/explain"
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -15,12 +16,12 @@ func (a *app) explainCommand() *cobra.Command {
 		Long: "Say where a node came from, why each of its requirements has its target, and why each of its operations\n" +
 			"runs where and when it does. NODE is a node template or one instance, of a deployment or of a template.",
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.withSubject(command, args[0], &flags, func(s subject) error {
+			return a.withSubject(command, args[0], args[1], &flags, func(s subject) error {
 				a.findings.Add(s.diagnostics...)
 				if s.model == nil {
 					return a.settle()
 				}
-				explanations, err := explain.Node(s.model, s.plan, args[1])
+				explanations, err := s.explain(args[1])
 				if err != nil {
 					return err
 				}
@@ -41,4 +42,12 @@ func (a *app) explainCommand() *cobra.Command {
 	flags.register(command)
 	a.registerServer(command)
 	return command
+}
+
+// explain returns the reasons that a deployment gave. It works out a template's, and the error for an unknown node.
+func (s subject) explain(node string) ([]*modelv1.Explanation, error) {
+	if len(s.explanations) > 0 {
+		return s.explanations, nil
+	}
+	return explain.Node(s.model, s.plan, node)
 }

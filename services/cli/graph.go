@@ -36,7 +36,7 @@ func (a *app) graphCommand() *cobra.Command {
 				}
 				return a.withTemplate(args[0], inputFlags{}, func(t *template) error { return draw(diagram.OfTemplate(t.Template)) })
 			}
-			return a.withSubject(command, args[0], &flags, func(s subject) error {
+			return a.withSubject(command, args[0], "", &flags, func(s subject) error {
 				switch {
 				case s.model != nil:
 					return draw(diagram.OfModel(s.model, s.status))

@@ -19,8 +19,9 @@ type subject struct {
 	// For a template, these are nil if a diagnostic stands in their way.
 	model *modelv1.Model
 	plan  *modelv1.Plan
-	// Only a deployment has this.
-	status *modelv1.Status
+	// Only a deployment has these.
+	status       *modelv1.Status
+	explanations []*modelv1.Explanation
 	// Only a template has these. The diagnostics have not been reported.
 	template    *modelv1.Template
 	diagnostics []*modelv1.Diagnostic
@@ -28,15 +29,16 @@ type subject struct {
 
 // withSubject calls use with a deployment or a template. A deployment often has
 // the name of its folder, and then a bare name means the deployment.
-func (a *app) withSubject(command *cobra.Command, argument string, flags *planFlags, use func(subject) error) error {
+// reasonsOf, unless it is empty, names the nodes that a deployment is to explain.
+func (a *app) withSubject(command *cobra.Command, argument, reasonsOf string, flags *planFlags, use func(subject) error) error {
 	info, statErr := os.Stat(argument)
 	forTemplate := flags.inputs.given() || flags.compute.given() || len(a.profilePath)+len(a.catalog) > 0 || a.trust != ""
 	if !forTemplate && (statErr != nil || info.IsDir() && !strings.Contains(argument, "/")) {
-		switch described, err := a.describe(command, argument); {
+		switch described, err := a.describe(command, argument, reasonsOf); {
 		case err != nil:
 			return err
 		case described != nil:
-			return use(subject{model: described.GetModel(), plan: described.GetPlan(), status: described.GetStatus()})
+			return use(subject{model: described.GetModel(), plan: described.GetPlan(), status: described.GetStatus(), explanations: described.GetExplanations()})
 		case errors.Is(statErr, os.ErrNotExist):
 			return fmt.Errorf("there is no deployment, file or folder named %q", argument)
 		}
@@ -59,12 +61,12 @@ func (a *app) withSubject(command *cobra.Command, argument string, flags *planFl
 }
 
 // describe returns nil if no deployment has the name.
-func (a *app) describe(command *cobra.Command, text string) (described *orchestratorv1.DescribeResponse, err error) {
+func (a *app) describe(command *cobra.Command, text, reasonsOf string) (described *orchestratorv1.DescribeResponse, err error) {
 	err = a.withSession(command, func(ctx context.Context, s *session) (err error) {
 		if s.empty() {
 			return nil
 		}
-		described, err = call(ctx, s, client.Describe, &orchestratorv1.DescribeRequest{Name: &modelv1.DeploymentName{Project: a.project, Name: text}})
+		described, err = call(ctx, s, client.Describe, &orchestratorv1.DescribeRequest{Name: &modelv1.DeploymentName{Project: a.project, Name: text}, ReasonsOf: reasonsOf})
 		if err == nil {
 			a.setOrigin(s.origin(described.GetStatus().GetSummary().GetUid()))
 		}

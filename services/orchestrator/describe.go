@@ -26,6 +26,11 @@ func (s *Service) Describe(ctx context.Context, request *orchestratorv1.Describe
 	if request.GetValuesOf() != "" {
 		response.Values = currentValues(d, request.GetValuesOf())
 	}
+	if request.GetReasonsOf() != "" {
+		if response.Explanations, err = s.Reasons(ctx, d, request.GetReasonsOf()); err != nil {
+			return nil, err
+		}
+	}
 	return response, nil
 }
 

@@ -1077,7 +1077,9 @@ type DescribeRequest struct {
 	// Optional: the id of a node whose values are wanted.
 	ValuesOf string `protobuf:"bytes,2,opt,name=values_of,json=valuesOf,proto3" json:"values_of,omitempty"`
 	// Leaves out the model, which is most of a large response.
-	WithoutModel  bool `protobuf:"varint,3,opt,name=without_model,json=withoutModel,proto3" json:"without_model,omitempty"`
+	WithoutModel bool `protobuf:"varint,3,opt,name=without_model,json=withoutModel,proto3" json:"without_model,omitempty"`
+	// Optional: the id of a node, or a node template, that is to be explained.
+	ReasonsOf     string `protobuf:"bytes,4,opt,name=reasons_of,json=reasonsOf,proto3" json:"reasons_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1133,6 +1135,13 @@ func (x *DescribeRequest) GetWithoutModel() bool {
 	return false
 }
 
+func (x *DescribeRequest) GetReasonsOf() string {
+	if x != nil {
+		return x.ReasonsOf
+	}
+	return ""
+}
+
 type DescribeResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Sensitive values keep only their mark.
@@ -1142,7 +1151,10 @@ type DescribeResponse struct {
 	Status *v1.Status `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
 	// What the properties and attributes of that node and of its capabilities are now, ordered
 	// by capability and name. Those without a value are left out, and sensitive ones keep only their mark.
-	Values        []*v1.Assignment `protobuf:"bytes,4,rep,name=values,proto3" json:"values,omitempty"`
+	Values []*v1.Assignment `protobuf:"bytes,4,rep,name=values,proto3" json:"values,omitempty"`
+	// One for each node that reasons_of names. Each has the operations that deploy the node
+	// and that the latest run lacks, and then those of that run.
+	Explanations  []*v1.Explanation `protobuf:"bytes,5,rep,name=explanations,proto3" json:"explanations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1201,6 +1213,13 @@ func (x *DescribeResponse) GetStatus() *v1.Status {
 func (x *DescribeResponse) GetValues() []*v1.Assignment {
 	if x != nil {
 		return x.Values
+	}
+	return nil
+}
+
+func (x *DescribeResponse) GetExplanations() []*v1.Explanation {
+	if x != nil {
+		return x.Explanations
 	}
 	return nil
 }
@@ -2442,7 +2461,7 @@ var File_tutti_orchestrator_v1_orchestrator_proto protoreflect.FileDescriptor
 
 const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\n" +
-	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1atutti/access/v1/role.proto\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\x1a\x18tutti/model/v1/vnf.proto\"\xd5\x02\n" +
+	"(tutti/orchestrator/v1/orchestrator.proto\x12\x15tutti.orchestrator.v1\x1a\x1atutti/access/v1/role.proto\x1a\x1etutti/catalog/v1/catalog.proto\x1a\"tutti/inventory/v1/inventory.proto\x1a\x1ftutti/model/v1/diagnostic.proto\x1a tutti/model/v1/explanation.proto\x1a\x1dtutti/model/v1/instance.proto\x1a\x1ctutti/model/v1/package.proto\x1a\x19tutti/model/v1/plan.proto\x1a\x1btutti/model/v1/status.proto\x1a\x19tutti/model/v1/task.proto\x1a\x1atutti/model/v1/value.proto\x1a\x18tutti/model/v1/vnf.proto\"\xd5\x02\n" +
 	"\vPlanRequest\x121\n" +
 	"\apackage\x18\x01 \x01(\v2\x17.tutti.model.v1.PackageR\apackage\x12.\n" +
 	"\x06inputs\x18\x02 \x01(\v2\x16.tutti.model.v1.InputsR\x06inputs\x125\n" +
@@ -2500,16 +2519,19 @@ const file_tutti_orchestrator_v1_orchestrator_proto_rawDesc = "" +
 	"\rStatusRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\"@\n" +
 	"\x0eStatusResponse\x12.\n" +
-	"\x06status\x18\x01 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"\x87\x01\n" +
+	"\x06status\x18\x01 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\"\xa6\x01\n" +
 	"\x0fDescribeRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x1b\n" +
 	"\tvalues_of\x18\x02 \x01(\tR\bvaluesOf\x12#\n" +
-	"\rwithout_model\x18\x03 \x01(\bR\fwithoutModel\"\xcd\x01\n" +
+	"\rwithout_model\x18\x03 \x01(\bR\fwithoutModel\x12\x1d\n" +
+	"\n" +
+	"reasons_of\x18\x04 \x01(\tR\treasonsOf\"\x8e\x02\n" +
 	"\x10DescribeResponse\x12+\n" +
 	"\x05model\x18\x01 \x01(\v2\x15.tutti.model.v1.ModelR\x05model\x12(\n" +
 	"\x04plan\x18\x02 \x01(\v2\x14.tutti.model.v1.PlanR\x04plan\x12.\n" +
 	"\x06status\x18\x03 \x01(\v2\x16.tutti.model.v1.StatusR\x06status\x122\n" +
-	"\x06values\x18\x04 \x03(\v2\x1a.tutti.model.v1.AssignmentR\x06values\"T\n" +
+	"\x06values\x18\x04 \x03(\v2\x1a.tutti.model.v1.AssignmentR\x06values\x12?\n" +
+	"\fexplanations\x18\x05 \x03(\v2\x1b.tutti.model.v1.ExplanationR\fexplanations\"T\n" +
 	"\fWatchRequest\x122\n" +
 	"\x04name\x18\x01 \x01(\v2\x1e.tutti.model.v1.DeploymentNameR\x04name\x12\x10\n" +
 	"\x03uid\x18\x1e \x01(\tR\x03uid\"t\n" +
@@ -2686,10 +2708,11 @@ var file_tutti_orchestrator_v1_orchestrator_proto_goTypes = []any{
 	(*v11.Entry)(nil),                 // 54: tutti.inventory.v1.Entry
 	(*v1.Status)(nil),                 // 55: tutti.model.v1.Status
 	(*v1.Assignment)(nil),             // 56: tutti.model.v1.Assignment
-	(*v1.StepStatus)(nil),             // 57: tutti.model.v1.StepStatus
-	(*v1.Output)(nil),                 // 58: tutti.model.v1.Output
-	(*v12.Entry)(nil),                 // 59: tutti.catalog.v1.Entry
-	(*v1.Value)(nil),                  // 60: tutti.model.v1.Value
+	(*v1.Explanation)(nil),            // 57: tutti.model.v1.Explanation
+	(*v1.StepStatus)(nil),             // 58: tutti.model.v1.StepStatus
+	(*v1.Output)(nil),                 // 59: tutti.model.v1.Output
+	(*v12.Entry)(nil),                 // 60: tutti.catalog.v1.Entry
+	(*v1.Value)(nil),                  // 61: tutti.model.v1.Value
 }
 var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
 	45, // 0: tutti.orchestrator.v1.PlanRequest.package:type_name -> tutti.model.v1.Package
@@ -2719,80 +2742,81 @@ var file_tutti_orchestrator_v1_orchestrator_proto_depIdxs = []int32{
 	50, // 24: tutti.orchestrator.v1.DescribeResponse.plan:type_name -> tutti.model.v1.Plan
 	55, // 25: tutti.orchestrator.v1.DescribeResponse.status:type_name -> tutti.model.v1.Status
 	56, // 26: tutti.orchestrator.v1.DescribeResponse.values:type_name -> tutti.model.v1.Assignment
-	48, // 27: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
-	53, // 28: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
-	57, // 29: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
-	48, // 30: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	24, // 31: tutti.orchestrator.v1.LogsRequest.tail:type_name -> tutti.orchestrator.v1.Tail
-	58, // 32: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
-	48, // 33: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
-	44, // 34: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
-	51, // 35: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	48, // 36: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
-	0,  // 37: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
-	53, // 38: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
-	48, // 39: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
-	53, // 40: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
-	48, // 41: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
-	53, // 42: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
-	48, // 43: tutti.orchestrator.v1.RunRequest.name:type_name -> tutti.model.v1.DeploymentName
-	46, // 44: tutti.orchestrator.v1.RunRequest.inputs:type_name -> tutti.model.v1.Inputs
-	53, // 45: tutti.orchestrator.v1.RunResponse.summary:type_name -> tutti.model.v1.Summary
-	51, // 46: tutti.orchestrator.v1.RunResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	48, // 47: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
-	53, // 48: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
-	45, // 49: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
-	59, // 50: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
-	51, // 51: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
-	59, // 52: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
-	60, // 53: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
-	1,  // 54: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
-	3,  // 55: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
-	5,  // 56: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
-	7,  // 57: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
-	9,  // 58: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
-	11, // 59: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
-	13, // 60: tutti.orchestrator.v1.OrchestratorService.ListProjects:input_type -> tutti.orchestrator.v1.ListProjectsRequest
-	15, // 61: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
-	17, // 62: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
-	19, // 63: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
-	21, // 64: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
-	23, // 65: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
-	26, // 66: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
-	28, // 67: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
-	30, // 68: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
-	32, // 69: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
-	34, // 70: tutti.orchestrator.v1.OrchestratorService.Run:input_type -> tutti.orchestrator.v1.RunRequest
-	36, // 71: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
-	38, // 72: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
-	40, // 73: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
-	42, // 74: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
-	2,  // 75: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
-	4,  // 76: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
-	6,  // 77: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
-	8,  // 78: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
-	10, // 79: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
-	12, // 80: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
-	14, // 81: tutti.orchestrator.v1.OrchestratorService.ListProjects:output_type -> tutti.orchestrator.v1.ListProjectsResponse
-	16, // 82: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
-	18, // 83: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
-	20, // 84: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
-	22, // 85: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
-	25, // 86: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
-	27, // 87: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
-	29, // 88: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
-	31, // 89: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
-	33, // 90: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
-	35, // 91: tutti.orchestrator.v1.OrchestratorService.Run:output_type -> tutti.orchestrator.v1.RunResponse
-	37, // 92: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
-	39, // 93: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
-	41, // 94: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
-	43, // 95: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
-	75, // [75:96] is the sub-list for method output_type
-	54, // [54:75] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	57, // 27: tutti.orchestrator.v1.DescribeResponse.explanations:type_name -> tutti.model.v1.Explanation
+	48, // 28: tutti.orchestrator.v1.WatchRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 29: tutti.orchestrator.v1.WatchResponse.summary:type_name -> tutti.model.v1.Summary
+	58, // 30: tutti.orchestrator.v1.WatchResponse.steps:type_name -> tutti.model.v1.StepStatus
+	48, // 31: tutti.orchestrator.v1.LogsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	24, // 32: tutti.orchestrator.v1.LogsRequest.tail:type_name -> tutti.orchestrator.v1.Tail
+	59, // 33: tutti.orchestrator.v1.LogsResponse.output:type_name -> tutti.model.v1.Output
+	48, // 34: tutti.orchestrator.v1.OutputsRequest.name:type_name -> tutti.model.v1.DeploymentName
+	44, // 35: tutti.orchestrator.v1.OutputsResponse.outputs:type_name -> tutti.orchestrator.v1.OutputsResponse.OutputsEntry
+	51, // 36: tutti.orchestrator.v1.OutputsResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	48, // 37: tutti.orchestrator.v1.ResumeRequest.name:type_name -> tutti.model.v1.DeploymentName
+	0,  // 38: tutti.orchestrator.v1.ResumeRequest.mode:type_name -> tutti.orchestrator.v1.ResumeMode
+	53, // 39: tutti.orchestrator.v1.ResumeResponse.summary:type_name -> tutti.model.v1.Summary
+	48, // 40: tutti.orchestrator.v1.InterruptRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 41: tutti.orchestrator.v1.InterruptResponse.summary:type_name -> tutti.model.v1.Summary
+	48, // 42: tutti.orchestrator.v1.CancelRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 43: tutti.orchestrator.v1.CancelResponse.summary:type_name -> tutti.model.v1.Summary
+	48, // 44: tutti.orchestrator.v1.RunRequest.name:type_name -> tutti.model.v1.DeploymentName
+	46, // 45: tutti.orchestrator.v1.RunRequest.inputs:type_name -> tutti.model.v1.Inputs
+	53, // 46: tutti.orchestrator.v1.RunResponse.summary:type_name -> tutti.model.v1.Summary
+	51, // 47: tutti.orchestrator.v1.RunResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	48, // 48: tutti.orchestrator.v1.UndeployRequest.name:type_name -> tutti.model.v1.DeploymentName
+	53, // 49: tutti.orchestrator.v1.UndeployResponse.summary:type_name -> tutti.model.v1.Summary
+	45, // 50: tutti.orchestrator.v1.AddToCatalogRequest.package:type_name -> tutti.model.v1.Package
+	60, // 51: tutti.orchestrator.v1.AddToCatalogResponse.entry:type_name -> tutti.catalog.v1.Entry
+	51, // 52: tutti.orchestrator.v1.AddToCatalogResponse.diagnostics:type_name -> tutti.model.v1.Diagnostic
+	60, // 53: tutti.orchestrator.v1.ListCatalogResponse.entries:type_name -> tutti.catalog.v1.Entry
+	61, // 54: tutti.orchestrator.v1.OutputsResponse.OutputsEntry.value:type_name -> tutti.model.v1.Value
+	1,  // 55: tutti.orchestrator.v1.OrchestratorService.Plan:input_type -> tutti.orchestrator.v1.PlanRequest
+	3,  // 56: tutti.orchestrator.v1.OrchestratorService.Deploy:input_type -> tutti.orchestrator.v1.DeployRequest
+	5,  // 57: tutti.orchestrator.v1.OrchestratorService.Upload:input_type -> tutti.orchestrator.v1.UploadRequest
+	7,  // 58: tutti.orchestrator.v1.OrchestratorService.AddResources:input_type -> tutti.orchestrator.v1.AddResourcesRequest
+	9,  // 59: tutti.orchestrator.v1.OrchestratorService.ListResources:input_type -> tutti.orchestrator.v1.ListResourcesRequest
+	11, // 60: tutti.orchestrator.v1.OrchestratorService.RemoveResource:input_type -> tutti.orchestrator.v1.RemoveResourceRequest
+	13, // 61: tutti.orchestrator.v1.OrchestratorService.ListProjects:input_type -> tutti.orchestrator.v1.ListProjectsRequest
+	15, // 62: tutti.orchestrator.v1.OrchestratorService.List:input_type -> tutti.orchestrator.v1.ListRequest
+	17, // 63: tutti.orchestrator.v1.OrchestratorService.Status:input_type -> tutti.orchestrator.v1.StatusRequest
+	19, // 64: tutti.orchestrator.v1.OrchestratorService.Describe:input_type -> tutti.orchestrator.v1.DescribeRequest
+	21, // 65: tutti.orchestrator.v1.OrchestratorService.Watch:input_type -> tutti.orchestrator.v1.WatchRequest
+	23, // 66: tutti.orchestrator.v1.OrchestratorService.Logs:input_type -> tutti.orchestrator.v1.LogsRequest
+	26, // 67: tutti.orchestrator.v1.OrchestratorService.Outputs:input_type -> tutti.orchestrator.v1.OutputsRequest
+	28, // 68: tutti.orchestrator.v1.OrchestratorService.Resume:input_type -> tutti.orchestrator.v1.ResumeRequest
+	30, // 69: tutti.orchestrator.v1.OrchestratorService.Interrupt:input_type -> tutti.orchestrator.v1.InterruptRequest
+	32, // 70: tutti.orchestrator.v1.OrchestratorService.Cancel:input_type -> tutti.orchestrator.v1.CancelRequest
+	34, // 71: tutti.orchestrator.v1.OrchestratorService.Run:input_type -> tutti.orchestrator.v1.RunRequest
+	36, // 72: tutti.orchestrator.v1.OrchestratorService.Undeploy:input_type -> tutti.orchestrator.v1.UndeployRequest
+	38, // 73: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:input_type -> tutti.orchestrator.v1.AddToCatalogRequest
+	40, // 74: tutti.orchestrator.v1.OrchestratorService.ListCatalog:input_type -> tutti.orchestrator.v1.ListCatalogRequest
+	42, // 75: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:input_type -> tutti.orchestrator.v1.RemoveFromCatalogRequest
+	2,  // 76: tutti.orchestrator.v1.OrchestratorService.Plan:output_type -> tutti.orchestrator.v1.PlanResponse
+	4,  // 77: tutti.orchestrator.v1.OrchestratorService.Deploy:output_type -> tutti.orchestrator.v1.DeployResponse
+	6,  // 78: tutti.orchestrator.v1.OrchestratorService.Upload:output_type -> tutti.orchestrator.v1.UploadResponse
+	8,  // 79: tutti.orchestrator.v1.OrchestratorService.AddResources:output_type -> tutti.orchestrator.v1.AddResourcesResponse
+	10, // 80: tutti.orchestrator.v1.OrchestratorService.ListResources:output_type -> tutti.orchestrator.v1.ListResourcesResponse
+	12, // 81: tutti.orchestrator.v1.OrchestratorService.RemoveResource:output_type -> tutti.orchestrator.v1.RemoveResourceResponse
+	14, // 82: tutti.orchestrator.v1.OrchestratorService.ListProjects:output_type -> tutti.orchestrator.v1.ListProjectsResponse
+	16, // 83: tutti.orchestrator.v1.OrchestratorService.List:output_type -> tutti.orchestrator.v1.ListResponse
+	18, // 84: tutti.orchestrator.v1.OrchestratorService.Status:output_type -> tutti.orchestrator.v1.StatusResponse
+	20, // 85: tutti.orchestrator.v1.OrchestratorService.Describe:output_type -> tutti.orchestrator.v1.DescribeResponse
+	22, // 86: tutti.orchestrator.v1.OrchestratorService.Watch:output_type -> tutti.orchestrator.v1.WatchResponse
+	25, // 87: tutti.orchestrator.v1.OrchestratorService.Logs:output_type -> tutti.orchestrator.v1.LogsResponse
+	27, // 88: tutti.orchestrator.v1.OrchestratorService.Outputs:output_type -> tutti.orchestrator.v1.OutputsResponse
+	29, // 89: tutti.orchestrator.v1.OrchestratorService.Resume:output_type -> tutti.orchestrator.v1.ResumeResponse
+	31, // 90: tutti.orchestrator.v1.OrchestratorService.Interrupt:output_type -> tutti.orchestrator.v1.InterruptResponse
+	33, // 91: tutti.orchestrator.v1.OrchestratorService.Cancel:output_type -> tutti.orchestrator.v1.CancelResponse
+	35, // 92: tutti.orchestrator.v1.OrchestratorService.Run:output_type -> tutti.orchestrator.v1.RunResponse
+	37, // 93: tutti.orchestrator.v1.OrchestratorService.Undeploy:output_type -> tutti.orchestrator.v1.UndeployResponse
+	39, // 94: tutti.orchestrator.v1.OrchestratorService.AddToCatalog:output_type -> tutti.orchestrator.v1.AddToCatalogResponse
+	41, // 95: tutti.orchestrator.v1.OrchestratorService.ListCatalog:output_type -> tutti.orchestrator.v1.ListCatalogResponse
+	43, // 96: tutti.orchestrator.v1.OrchestratorService.RemoveFromCatalog:output_type -> tutti.orchestrator.v1.RemoveFromCatalogResponse
+	76, // [76:97] is the sub-list for method output_type
+	55, // [55:76] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_tutti_orchestrator_v1_orchestrator_proto_init() }
