@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tutti-tosca/tutti/pkg/address"
 	"github.com/tutti-tosca/tutti/pkg/complete/completetest"
+	"github.com/tutti-tosca/tutti/pkg/explain"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/golden"
 	"github.com/tutti-tosca/tutti/pkg/plan"
@@ -40,6 +42,22 @@ func settings(comment, key string) []string {
 	return found
 }
 
+// checkAsItStands checks that what a deploy has made is explained as that deploy was.
+func checkAsItStands(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, options *modelv1.PlanOptions, deploy *modelv1.Plan) {
+	t.Helper()
+	stands, diagnostics := plan.AsItStands(run(deploy, func(string) bool { return false }).standing(model, pkg, options))
+	if stands == nil {
+		t.Fatalf("as it stands: %v", diagnostics)
+	}
+	for _, node := range model.GetNodes() {
+		got := explain.Deployed(explain.Planned{Model: model}, explain.Planned{Model: model, Plan: stands}, node.GetId())
+		want := explain.Deployed(explain.Planned{Model: model, Plan: deploy}, explain.Planned{}, node.GetId())
+		if !proto.Equal(got[0], want[0]) {
+			t.Errorf("as it stands: %v\nwant %v", got, want)
+		}
+	}
+}
+
 func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment string) string {
 	t.Helper()
 	out := &printer{graph: topology.New(model), everyStep: len(settings(comment, "show")) > 0}
@@ -50,6 +68,7 @@ func describe(t *testing.T, model *modelv1.Model, pkg *modelv1.Package, comment 
 		return out.String()
 	}
 	out.plan("deploy", deploy)
+	checkAsItStands(t, model, pkg, options, deploy)
 	for _, failed := range append([]string{""}, settings(comment, "fail")...) {
 		teardown, diagnostics := plan.Undeploy(run(deploy, func(id string) bool { return id == failed }).standing(model, pkg, options))
 		if len(diagnostics) > 0 {

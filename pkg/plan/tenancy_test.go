@@ -89,6 +89,7 @@ func (p *printer) deployTo(t *testing.T, state *inventory.State, name string, fi
 		return
 	}
 	p.placements(t, model, planned)
+	checkAsItStands(t, model, pkg, options, planned)
 	change, err := state.Reserve(time.Time{}, name, name, inventory.Taken(model, options.GetTenancies()))
 	if err != nil {
 		t.Fatalf("reserving what was chosen: %v", err)
