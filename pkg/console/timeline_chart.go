@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"slices"
 	"time"
@@ -23,13 +22,12 @@ const (
 	laneRowHeight = 24
 	// minBarWidth and minLabelledWidth are percentages of the chart's width.
 	minBarWidth, minLabelledWidth = 0.3, 6
-	axisMarks                     = 4
 )
 
 // timelineChart draws the steps that have begun.
 type timelineChart struct {
-	Axis  []string
-	Lanes paged[*timelineLane]
+	Ticks, Folds []axisMark
+	Lanes        paged[*timelineLane]
 	// Omitted counts the steps of these lanes beyond maxBars.
 	Omitted int
 }
@@ -63,12 +61,8 @@ func chartOf(stretches, path []*stretch, query url.Values) timelineChart {
 	for _, s := range path {
 		critical[s] = true
 	}
-	origin := stretches[0].start
-	length := max(slices.MaxFunc(stretches, func(a, b *stretch) int { return a.end.Compare(b.end) }).end.Sub(origin), time.Millisecond)
-	var chart timelineChart
-	for mark := range time.Duration(axisMarks + 1) {
-		chart.Axis = append(chart.Axis, roughly(length*mark/axisMarks))
-	}
+	axis := axisOf(stretches)
+	chart := timelineChart{Ticks: axis.ticks(), Folds: axis.folds()}
 	sought := searchOf(query)
 	stretches = slices.DeleteFunc(slices.Clone(stretches), func(s *stretch) bool { return !sought.findsStep(s.step) })
 	chart.Lanes = pageOf(lanesOf(stretches), lanesOnAPage, query)
@@ -80,7 +74,7 @@ func chartOf(stretches, path []*stretch, query url.Values) timelineChart {
 	drawn := worthDrawing(stretches, critical)
 	chart.Omitted = drawn.More()
 	for _, s := range drawn.Shown {
-		shown[laneName(s.step.GetPlacement())].draw(s, origin, length, critical[s])
+		shown[laneName(s.step.GetPlacement())].draw(s, axis, critical[s])
 	}
 	return chart
 }
@@ -114,7 +108,7 @@ func worthDrawing(stretches []*stretch, critical map[*stretch]bool) excerpt[*str
 	return kept
 }
 
-func (l *timelineLane) draw(s *stretch, origin time.Time, length time.Duration, critical bool) {
+func (l *timelineLane) draw(s *stretch, axis timeAxis, critical bool) {
 	row := slices.IndexFunc(l.rows, func(free time.Time) bool { return !free.After(s.start) })
 	switch {
 	case row >= 0:
@@ -124,11 +118,11 @@ func (l *timelineLane) draw(s *stretch, origin time.Time, length time.Duration, 
 		row = len(l.Bars) % maxLaneRows
 	}
 	l.rows[row] = s.end
-	width := max(100*float64(s.end.Sub(s.start))/float64(length), minBarWidth)
-	x := min(100*float64(s.start.Sub(origin))/float64(length), 100-width)
+	width := max(axis.place(s.end)-axis.place(s.start), minBarWidth)
+	x := min(axis.place(s.start), 100-width)
 	l.Bars = append(l.Bars, timelineBar{
 		Step: s.step.GetId(), State: export.Name(s.step.GetState()), Took: roughly(s.end.Sub(s.start)),
-		X: fmt.Sprintf("%.2f%%", x), Width: fmt.Sprintf("%.2f%%", width), Y: row*laneRowHeight + 2,
+		X: percent(x), Width: percent(width), Y: row*laneRowHeight + 2,
 		Critical: critical, Labelled: width >= minLabelledWidth,
 	})
 }
