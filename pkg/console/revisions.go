@@ -28,6 +28,8 @@ type revisionsPage struct {
 type changeCount struct {
 	Kind  modelv1.ChangeKind
 	Count int
+	// Of is "node" or "relationship".
+	Of string
 }
 
 type changeRow struct {
@@ -67,11 +69,11 @@ func newRevisionsPage(history []*changev1.HistoryEntry, from, to uint32) (*revis
 		modelv1.ChangeKind_CHANGE_KIND_REMOVED, modelv1.ChangeKind_CHANGE_KIND_REPLACED, modelv1.ChangeKind_CHANGE_KIND_CHANGED,
 		modelv1.ChangeKind_CHANGE_KIND_FINISHED, modelv1.ChangeKind_CHANGE_KIND_ADDED,
 	} {
-		ofKind := slices.Concat(changeRows(difference.GetNodes(), kind, false), changeRows(difference.GetRelationships(), kind, true))
-		if len(ofKind) > 0 {
-			rows, p.Counts = append(rows, ofKind...), append(p.Counts, changeCount{kind, len(ofKind)})
-		}
+		nodes, relationships := changeRows(difference.GetNodes(), kind, false), changeRows(difference.GetRelationships(), kind, true)
+		rows = slices.Concat(rows, nodes, relationships)
+		p.Counts = append(p.Counts, changeCount{kind, len(nodes), "node"}, changeCount{kind, len(relationships), "relationship"})
 	}
+	p.Counts = slices.DeleteFunc(p.Counts, func(c changeCount) bool { return c.Count == 0 })
 	p.Changes, p.Others = excerptOf(rows, maxListedChanges), excerptOf(difference.GetOthers(), maxListedChanges)
 	return p, nil
 }

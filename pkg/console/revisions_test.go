@@ -3,6 +3,7 @@ package console
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tutti-tosca/tutti/pkg/fault"
@@ -20,7 +21,7 @@ func TestTheGravestChangesComeFirst(t *testing.T) {
 	if err != nil || len(page.Revisions) != 2 || page.Revisions[0].GetRevision() != 3 {
 		t.Fatalf("got %+v and %v", page, err)
 	}
-	want := []changeCount{{modelv1.ChangeKind_CHANGE_KIND_REMOVED, 1}, {modelv1.ChangeKind_CHANGE_KIND_ADDED, maxListedChanges}}
+	want := []changeCount{{modelv1.ChangeKind_CHANGE_KIND_REMOVED, 1, "relationship"}, {modelv1.ChangeKind_CHANGE_KIND_ADDED, maxListedChanges, "node"}}
 	if !slices.Equal(page.Counts, want) || page.Changes.More() != 1 {
 		t.Errorf("the counts are %v, with %d not shown", page.Counts, page.Changes.More())
 	}
@@ -29,5 +30,17 @@ func TestTheGravestChangesComeFirst(t *testing.T) {
 	}
 	if _, err := newRevisionsPage(history, 0, 2); !errors.Is(err, fault.ErrNotFound) {
 		t.Errorf("a revision that is not kept gives %v", err)
+	}
+}
+
+func TestNodesAndRelationshipsAreCountedApart(t *testing.T) {
+	added := &modelv1.Change{Kind: modelv1.ChangeKind_CHANGE_KIND_ADDED}
+	difference := &modelv1.Difference{Nodes: []*modelv1.Change{added, added}, Relationships: []*modelv1.Change{added}}
+	page, err := newRevisionsPage([]*changev1.HistoryEntry{{Revision: 2, Difference: difference}}, 0, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := htmlOf(t, "revisions", page); !strings.Contains(got, ">2 nodes added<") || !strings.Contains(got, ">1 relationship added<") {
+		t.Error(got)
 	}
 }
