@@ -19,7 +19,7 @@ func (c *console) action(name string, act func(*visit) error) {
 		}
 		next := v.urlOf(v.Place())
 		if name == "undeploy" {
-			next = v.link("") // Its own pages are about to go.
+			next = v.link("", "undeploy", v.Name.GetName()) // Its own pages are about to go.
 		}
 		http.Redirect(w, v.Request, next, http.StatusSeeOther)
 		return nil

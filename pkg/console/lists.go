@@ -24,11 +24,31 @@ func listOf[T any](rows []T, query url.Values, texts func(T) []string) list[T] {
 	return list[T]{pageOf(rows, pageSize, query), total, len(rows)}
 }
 
+// deploymentsPage also tells how an undeploy goes, for the user whom it has led here.
+type deploymentsPage struct {
+	list[*modelv1.Summary]
+	// Undeployed is that deployment's name, and Remains is what is left of it, if anything.
+	Undeployed string
+	Remains    *modelv1.Summary
+}
+
 func loadDeployments(v *visit) (any, error) {
 	response, err := v.Orchestrator.List(v.Context(), &orchestratorv1.ListRequest{Project: v.Project})
-	return listOf(response.GetDeployments(), v.URL.Query(), func(s *modelv1.Summary) []string {
+	return deploymentsPageOf(response.GetDeployments(), v.URL.Query()), err
+}
+
+func deploymentsPageOf(deployments []*modelv1.Summary, query url.Values) (p deploymentsPage) {
+	name := query.Get("undeploy")
+	switch at := slices.IndexFunc(deployments, func(s *modelv1.Summary) bool { return s.GetName().GetName() == name }); {
+	case at < 0:
+		p.Undeployed = name
+	case deployments[at].GetWorkflow() == modelv1.Workflow_WORKFLOW_UNDEPLOY: // Otherwise it has been deployed anew.
+		p.Undeployed, p.Remains = name, deployments[at]
+	}
+	p.list = listOf(deployments, query, func(s *modelv1.Summary) []string {
 		return []string{s.GetName().GetName(), export.Name(s.GetState())}
-	}), err
+	})
+	return p
 }
 
 func loadAgents(v *visit) (any, error) {

@@ -77,7 +77,8 @@ func TestAnOperatorWatchesAndActs(t *testing.T) {
 
 	b.unfold("Undeploy…")
 	b.press("Undeploy shop")
-	b.sees("no deployments")
+	b.sees("shop has been undeployed", "no deployments")
+	b.photograph("undeployed")
 	if left := s.Deployments(); len(left) > 0 {
 		t.Errorf("%v is still deployed", left)
 	}
