@@ -87,7 +87,7 @@ func (a *account) adoptAddress(ctx context.Context, owner provider.Owner, noted 
 	same := func(ip address) bool {
 		return ip.ID == result.IPAddress.ID && ip.Allocated == result.IPAddress.Allocated
 	}
-	found, err := a.listAddresses(ctx, params{"associatednetworkid": noted.ResourceID})
+	found, err := a.listAddresses(ctx, params{"associatednetworkid": noted.ResourceID, "ipaddress": result.IPAddress.IPAddress.String()})
 	if ip := first(found, same); ip != nil {
 		return a.own(ctx, addressType, ip.resource, owner)
 	}

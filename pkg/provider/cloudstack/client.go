@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -149,32 +148,4 @@ func (c *client) sign(command string, p params, now time.Time) string {
 	mac.Write([]byte(strings.ToLower(strings.Join(pairs, "&"))))
 	form.Set("signature", base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	return form.Encode()
-}
-
-// list returns every page of a list, whose items are under key. The server refuses a
-// page larger than its own limit, so the first page, which asks for no size, sets it.
-func list[T any](ctx context.Context, c *client, command, key string, p params) ([]T, error) {
-	var all []T
-	p = maps.Clone(p)
-	for page := 1; ; page++ {
-		var answer map[string]json.RawMessage
-		if err := c.call(ctx, command, p, &answer); err != nil {
-			return nil, err
-		}
-		if answer[key] == nil {
-			return all, nil
-		}
-		var items []T
-		if err := decode(command, answer[key], &items); err != nil {
-			return nil, err
-		}
-		all = append(all, items...)
-		if count, _ := strconv.Atoi(string(answer["count"])); len(items) == 0 || len(all) >= count {
-			return all, nil
-		}
-		if page == 1 {
-			p["pagesize"] = strconv.Itoa(len(items))
-		}
-		p["page"] = strconv.Itoa(page + 1)
-	}
 }

@@ -121,7 +121,7 @@ func (c *Cloud) list(kind, key string, r request) fields {
 }
 
 func (o *object) matches(r request) bool {
-	for _, name := range []string{"id", "name", "type", "virtualmachineid", "ipaddressid", "networkid", "associatednetworkid", "forvpc", "guestiptype"} {
+	for _, name := range []string{"id", "name", "type", "virtualmachineid", "ipaddress", "ipaddressid", "networkid", "associatednetworkid", "forvpc", "guestiptype"} {
 		if r[name] != "" && r[name] != o.text(name) {
 			return false
 		}
