@@ -132,7 +132,7 @@ bin/share: always
 # Each tool module stays outside go.work, so that its dependencies move neither
 # Tutti's nor another tool's. buf takes minutes to optimise, and runs for seconds.
 $(PROTO_TOOLS): scripts/tools/go.mod scripts/tools/go.sum
-	GOWORK=off go -C scripts/tools build -gcflags 'all=-N -l -dwarf=false' -gcflags 'std=-dwarf=false' -o '$(CURDIR)/bin/tools/' tool
+	GOWORK=off go -C scripts/tools build -gcflags 'all=-N -l -dwarf=false' -gcflags 'std=' -o '$(CURDIR)/bin/tools/' tool
 
 bin/tools/golangci-lint: scripts/tools/golangci-lint/go.mod scripts/tools/golangci-lint/go.sum
 	GOWORK=off go -C scripts/tools/golangci-lint build -o '$(CURDIR)/bin/tools/' tool
