@@ -5,7 +5,9 @@ package view
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -105,13 +107,27 @@ func (s *Screen) Error(err error) {
 	s.printf("%s %s\n", s.paint(bad, "error:"), printable.Text(err.Error()))
 }
 
+// maxAlike is how many warnings with one code are shown, so that they do not bury the rest.
+const maxAlike = 20
+
 // Diagnostics prints findings about a template.
 func (s *Screen) Diagnostics(diagnostics []*modelv1.Diagnostic) {
 	var text strings.Builder
 	renderer := s.renderer()
+	warnings := map[string]int{}
 	for _, d := range diagnostics {
+		if d.GetSeverity() == modelv1.Severity_SEVERITY_WARNING {
+			if warnings[d.GetCode()]++; warnings[d.GetCode()] > maxAlike {
+				continue
+			}
+		}
 		text.WriteString(renderer.Text(d))
 		text.WriteByte('\n')
+	}
+	for _, code := range slices.Sorted(maps.Keys(warnings)) {
+		if more := warnings[code] - maxAlike; more > 0 {
+			fmt.Fprintf(&text, "... and %s [%s]\n\n", Count(more, "more warning"), printable.Line(code))
+		}
 	}
 	if text.Len() > 0 {
 		s.printf("%s", text.String())

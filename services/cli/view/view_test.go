@@ -10,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tutti-tosca/tutti/pkg/diag"
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/logline"
 )
@@ -69,5 +70,21 @@ func TestStatusHasTheRestOfACauseOnlyBelowItsTable(t *testing.T) {
 	NewScreen(&out).Status(&modelv1.Status{Steps: []*modelv1.StepStatus{step}})
 	if got := out.String(); strings.Count(got, "nothing fulfils it\n") != 2 || strings.Count(got, "it is full") != 1 {
 		t.Errorf("the status is:\n%s", got)
+	}
+}
+
+func TestWarningsOfOneKindDoNotBuryTheRest(t *testing.T) {
+	var diagnostics diag.List
+	for i := range 25 {
+		diagnostics.Warnf(diag.Nonstandard, nil, "odd %d", i)
+		diagnostics.Errorf(diag.MissingInput, nil, "wrong %d", i)
+	}
+	diagnostics.Warnf(diag.StaleImport, nil, "stale")
+	var out strings.Builder
+	NewScreen(&out).Diagnostics(diagnostics.All())
+	got := out.String()
+	if strings.Count(got, "odd ") != 20 || strings.Count(got, "wrong ") != 25 || !strings.Contains(got, "warning: stale") ||
+		!strings.HasSuffix(got, "... and 5 more warnings [nonstandard]\n\n") {
+		t.Errorf("got:\n%s", got)
 	}
 }
