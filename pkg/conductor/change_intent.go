@@ -44,11 +44,11 @@ func (c *Conductor) intentOf(ctx context.Context, current *enginev1.Revision, re
 			return nil, err
 		}
 	}
-	in := &intent{from: numberOf(from), pkg: &modelv1.Package{}, options: overridden(&modelv1.PlanOptions{Hosts: from.GetOptions().GetHosts()}, current.GetOptions())}
-	if err := c.store.GetMessage(ctx, from.GetPackage(), in.pkg); err != nil {
+	in := &intent{from: numberOf(from), before: &processorv1.ProcessRequest{}, options: overridden(&modelv1.PlanOptions{Hosts: from.GetOptions().GetHosts()}, current.GetOptions())}
+	if in.pkg, err = c.store.Package(ctx, from.GetPackage()); err != nil {
 		return nil, err
 	}
-	if in.before, err = c.askedOf(ctx, from, in.pkg); err != nil {
+	if err := c.store.GetMessage(ctx, from.GetRequest(), in.before); err != nil {
 		return nil, err
 	}
 	in.asked = &processorv1.ProcessRequest{
@@ -68,21 +68,6 @@ func (c *Conductor) intentOf(ctx context.Context, current *enginev1.Revision, re
 		return nil, fault.Newf(fault.ErrInvalid, "a change must be an update, a rollback, a scale or a heal")
 	}
 	return in, nil
-}
-
-// askedOf reads a revision's request. For one that was stored without, the inputs
-// are those of its model that the template itself does not spell out.
-func (c *Conductor) askedOf(ctx context.Context, revision *enginev1.Revision, pkg *modelv1.Package) (*processorv1.ProcessRequest, error) {
-	if revision.GetRequest() != "" {
-		asked := &processorv1.ProcessRequest{}
-		return asked, c.store.GetMessage(ctx, revision.GetRequest(), asked)
-	}
-	model := &modelv1.Model{}
-	err := c.store.GetMessage(ctx, revision.GetModel(), model)
-	maps.DeleteFunc(model.GetInputs(), func(_ string, v *modelv1.Value) bool {
-		return value.IsNull(v) || slices.ContainsFunc(pkg.GetFiles(), func(file *modelv1.File) bool { return file.GetPath() == v.GetRange().GetFile() })
-	})
-	return remembered(&modelv1.Inputs{Values: model.GetInputs()}, nil, model), err
 }
 
 // remembered returns the request that a revision stores: the inputs, marked so that

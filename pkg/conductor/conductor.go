@@ -17,6 +17,7 @@ import (
 	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	processorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/processor/v1"
 	"github.com/tutti-tosca/tutti/pkg/owner"
+	"github.com/tutti-tosca/tutti/pkg/replay"
 	"github.com/tutti-tosca/tutti/pkg/store"
 	"github.com/tutti-tosca/tutti/pkg/telemetry"
 )
@@ -89,4 +90,14 @@ func (c *Conductor) awaitIdle(ctx context.Context, name address.Deployment) erro
 
 func idle(summary *modelv1.Summary) bool {
 	return summary.GetState() != modelv1.RunState_RUN_STATE_RUNNING && summary.GetRunning() == 0
+}
+
+// Preload reads what a change of a deployment will. Requests share that for as long as the caller holds the result.
+func (c *Conductor) Preload(ctx context.Context, name address.Deployment) (held any, err error) {
+	d, err := replay.Existing(ctx, c.store, name)
+	if err != nil {
+		return nil, err
+	}
+	editions, err := c.editions(ctx, d)
+	return []any{d, editions}, err
 }

@@ -24,15 +24,11 @@ func (c *Conductor) editions(ctx context.Context, d *engine.Deployment) (map[uin
 	if err != nil {
 		return nil, err
 	}
-	editions, packages := map[uint32]*modelv1.Edition{}, map[string]*modelv1.Package{}
+	editions := map[uint32]*modelv1.Edition{}
 	for _, revision := range d.Revisions() {
-		pkg := packages[revision.GetPackage()]
-		if pkg == nil {
-			pkg = &modelv1.Package{}
-			if err := c.store.GetMessage(ctx, revision.GetPackage(), pkg); err != nil {
-				return nil, err
-			}
-			packages[revision.GetPackage()] = pkg
+		pkg, err := c.store.Package(ctx, revision.GetPackage())
+		if err != nil {
+			return nil, err
 		}
 		options := overridden(&modelv1.PlanOptions{Accounts: accounts}, revision.GetOptions())
 		editions[revision.GetNumber()] = &modelv1.Edition{Package: pkg, Options: options}

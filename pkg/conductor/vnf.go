@@ -194,7 +194,7 @@ func (e vnfEngine) Cancel(ctx context.Context, instance *nfvv1.Instance, forcefu
 // checkUnmanaged refuses to act on a VNF's deployment, as its manager's record would then be untrue.
 func (c *Conductor) checkUnmanaged(ctx context.Context, d *engine.Deployment) error {
 	name := d.Revision().GetName().GetName()
-	if !strings.HasPrefix(name, vnfPrefix) || d.Revision().GetRequest() == "" {
+	if !strings.HasPrefix(name, vnfPrefix) {
 		return nil
 	}
 	asked := &processorv1.ProcessRequest{}

@@ -115,7 +115,7 @@ func (p vnfPlanner) changing(ctx context.Context, snapshot *inventoryv1.Inventor
 	if p.work.Account != "" {
 		c.intent.options.Compute = p.work.Account
 	}
-	if err := p.store.GetMessage(ctx, p.work.Instance.GetPackage(), c.intent.pkg); err != nil {
+	if c.intent.pkg, err = p.store.Package(ctx, p.work.Instance.GetPackage()); err != nil {
 		return nil, err
 	}
 	o, err := c.workOut(ctx, snapshot)

@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 
+	modelv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/model/v1"
 	"github.com/tutti-tosca/tutti/pkg/seal"
 )
 
@@ -28,8 +29,9 @@ type Store struct {
 	js   jetstream.JetStream
 	key  *seal.Key
 	// copies is the fewest servers that hold each stream.
-	copies int
-	models models
+	copies   int
+	models   inMemory[modelv1.Model]
+	packages inMemory[modelv1.Package]
 
 	logs                                           [shards]jetstream.Stream
 	blobs, output, active, catalogs, pools, tables jetstream.Stream

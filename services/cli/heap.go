@@ -21,7 +21,7 @@ func collectLate() {
 }
 
 // changeGarbage is how much more garbage may gather while a change is worked out.
-const changeGarbage = 256 << 20
+const changeGarbage = 96 << 20
 
 // collectSeldom lets the heap grow further between collections, until the function that it
 // returns is called. A change holds two models, and nearly all that it allocates is still in use

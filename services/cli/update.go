@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tutti-tosca/tutti/pkg/address"
 	changev1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/change/v1"
-	orchestratorv1 "github.com/tutti-tosca/tutti/pkg/gen/tutti/orchestrator/v1"
 )
 
 // updateFlags are what update and plan have in common, beyond planFlags.
@@ -116,9 +116,11 @@ func (c *changing) warmUp() (wait func()) {
 	if c.server == "" && c.openSession() == nil && !c.session.empty() {
 		reading.Go(func() {
 			// The change itself meets any error again, and reports it.
-			_ = c.session.try(context.Background(), func(ctx context.Context, orchestrator client) error {
-				_, err := orchestrator.Outputs(ctx, &orchestratorv1.OutputsRequest{Name: c.request.GetName()})
-				return err
+			_ = c.session.try(context.Background(), func(ctx context.Context, _ client) error {
+				if host := c.session.host; host != nil {
+					host.Preload(ctx, address.Deployment{Project: c.project, Name: c.request.GetName().GetName()})
+				}
+				return nil
 			})
 		})
 	}

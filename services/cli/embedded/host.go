@@ -44,6 +44,8 @@ type Host struct {
 	// pools are those that the agent serves beside the orchestrator's.
 	pools []string
 	doors *doors
+	// preloaded is only held, so that the services still find it in memory.
+	preloaded any
 	// stops undo the steps of starting, in the order of those steps.
 	stops  []func()
 	failed context.Context
